@@ -30,6 +30,13 @@ export const AGENTS: ClientEntry[] = [
     logs: ['~/Library/Logs/Claude', `${CLAUDE_MSIX}/logs`, '{app}/Claude/logs'].map(
       (folder) => `${folder}/mcp-server-{name}.log`,
     ),
+    launch: {
+      startedFrom: 'desktop',
+      passes: 'sdk',
+      cwd: 'root',
+      startupLimitMs: 60_000,
+      callLimitMs: 60_000,
+    },
     takesEffect:
       'Quit it fully and open it again. It can write over the edit while it runs, so it is best quit first.',
   },
@@ -65,6 +72,7 @@ export const AGENTS: ClientEntry[] = [
       '~/Library/Caches/claude-cli-nodejs',
       '{LOCALAPPDATA|}/claude-cli-nodejs/Cache',
     ].map((folder) => `${folder}/{folder}/mcp-logs-{name}/*.jsonl`),
+    launch: { startedFrom: 'terminal', passes: 'all', cwd: 'project', startupLimitMs: 30_000 },
     takesEffect: NEW_SESSION,
   },
   {
@@ -77,6 +85,13 @@ export const AGENTS: ClientEntry[] = [
     merges: true,
     variables: [],
     projects: [{ path: CODEX_CONFIG, at: ['projects'] }],
+    launch: {
+      startedFrom: 'terminal',
+      passes: ['HOME', 'LANG', 'LC_ALL', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'TZ', 'USER'],
+      cwd: 'project',
+      readsCwd: true,
+      callLimitMs: 300_000,
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -105,6 +120,14 @@ export const AGENTS: ClientEntry[] = [
       { path: `${GEMINI}/projects.json`, at: ['projects'] },
       { path: `${GEMINI}/trustedFolders.json`, at: [] },
     ],
+    launch: {
+      startedFrom: 'terminal',
+      passes: 'all-but-secrets',
+      cwd: 'project',
+      readsCwd: true,
+      startupLimitMs: 600_000,
+      callLimitMs: 600_000,
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -120,6 +143,13 @@ export const AGENTS: ClientEntry[] = [
     ],
     merges: true,
     variables: ['{env:V}', '{file:P}'],
+    launch: {
+      startedFrom: 'terminal',
+      passes: 'all',
+      cwd: 'project',
+      startupLimitMs: 30_000,
+      callLimitMs: 60_000,
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -135,6 +165,14 @@ export const AGENTS: ClientEntry[] = [
     variables: ['${V}', '$V'],
     switches: [{ path: `${COPILOT}/settings.json`, at: ['disabledMcpServers'] }],
     projects: [{ path: `${COPILOT}/permissions-config.json`, at: ['locations'] }],
+    launch: {
+      startedFrom: 'terminal',
+      passes: 'all',
+      cwd: 'project',
+      readsCwd: true,
+      startupLimitMs: 65_000,
+      callLimitMs: 180_000,
+    },
     takesEffect: NEW_SESSION,
   },
   {

@@ -33,6 +33,22 @@ export interface Lookup {
   at: string[];
 }
 
+/** How a client starts a server. What is not known is left out. */
+export interface LaunchHabits {
+  /** `desktop`: started from an icon, so it lacks what the shell's start-up files export. */
+  startedFrom: 'desktop' | 'terminal';
+  /** A desktop client that asks the login shell for its `path`, or for its whole `environment`. */
+  asksShellFor?: 'path' | 'environment';
+  /** Which of its own variables it passes on. `sdk`: the SDK's short list. */
+  passes: 'all' | 'all-but-secrets' | 'sdk' | string[];
+  /** Where a server starts if its entry names no folder. `project`: the open one, else home. */
+  cwd: 'project' | 'home' | 'root';
+  /** Set if it honours `cwd` in an entry. */
+  readsCwd?: true;
+  startupLimitMs?: number;
+  callLimitMs?: number;
+}
+
 /** Everything that MCP Deck knows about one client. */
 export interface ClientEntry {
   id: string;
@@ -55,6 +71,7 @@ export interface ClientEntry {
   /** The project folders that it knows: the keys or items of each. */
   projects?: Lookup[];
   logs?: PathTemplate[];
+  launch?: LaunchHabits;
   /** Set if it is known to keep its old tool list after `list_changed`. */
   ignoresListChanged?: true;
   /** What the user must do before an edited entry is used. */

@@ -26,6 +26,7 @@ export const EDITORS: ClientEntry[] = [
     variables: ['${env:V}', '${workspaceFolder}'],
     projects: [workspacesOf('Cursor')],
     logs: ['{app}/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *-{name}.log'],
+    launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'project' },
     takesEffect: 'Switch the server off and on in its MCP settings, or restart it.',
   },
   {
@@ -46,6 +47,13 @@ export const EDITORS: ClientEntry[] = [
     variables: ['${env:V}', '${workspaceFolder}', '${input:ID}', '~'],
     projects: VSCODE.map(workspacesOf),
     logs: VSCODE.map((name) => `{app}/${name}/logs/*/window*/mcpServer.*.{name}.log`),
+    launch: {
+      startedFrom: 'desktop',
+      asksShellFor: 'environment',
+      passes: 'all',
+      cwd: 'project',
+      readsCwd: true,
+    },
     takesEffect: 'Restart the server from "MCP: List Servers". It may ask you to trust the changed entry.',
   },
   {
@@ -77,6 +85,13 @@ export const EDITORS: ClientEntry[] = [
       { ...user('{app}/Zed/settings.json', ['context_servers']), on: 'win32' },
     ],
     variables: [],
+    launch: {
+      startedFrom: 'desktop',
+      asksShellFor: 'environment',
+      passes: 'all',
+      cwd: 'project',
+      callLimitMs: 60_000,
+    },
     takesEffect: 'Switch the server off and on in its agent settings, or restart it.',
   },
   {
@@ -90,6 +105,14 @@ export const EDITORS: ClientEntry[] = [
       ...inEditors('saoudrizwan.claude-dev', 'cline_mcp_settings.json'),
     ],
     variables: ['${env:V}'],
+    launch: {
+      startedFrom: 'desktop',
+      asksShellFor: 'environment',
+      passes: 'sdk',
+      cwd: 'project',
+      readsCwd: true,
+      callLimitMs: 60_000,
+    },
     takesEffect: ON_SAVE,
   },
   {
@@ -100,6 +123,14 @@ export const EDITORS: ClientEntry[] = [
     isExtension: true,
     places: [project('.roo/mcp.json'), ...inEditors('rooveterinaryinc.roo-cline', 'mcp_settings.json')],
     variables: ['${env:V}', '${workspaceFolder}'],
+    launch: {
+      startedFrom: 'desktop',
+      asksShellFor: 'environment',
+      passes: 'sdk',
+      cwd: 'project',
+      readsCwd: true,
+      callLimitMs: 60_000,
+    },
     takesEffect: ON_SAVE,
   },
   {
@@ -132,6 +163,14 @@ export const EDITORS: ClientEntry[] = [
       user('{CONTINUE_GLOBAL_DIR|~/.continue}/config.yaml'),
     ],
     variables: ['${{ secrets.V }}'],
+    launch: {
+      startedFrom: 'desktop',
+      asksShellFor: 'path',
+      passes: 'sdk',
+      cwd: 'project',
+      readsCwd: true,
+      startupLimitMs: 20_000,
+    },
     takesEffect: 'Reload its config, or the editor window.',
   },
   {

@@ -1,0 +1,65 @@
+import type { Remedy } from './remedy';
+
+export type Severity = 'error' | 'warning' | 'hint';
+
+export interface Evidence {
+  title: string;
+  lines: string[];
+}
+
+/** One diagnosed problem. It is shown and exported, so it holds no secret. */
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  /** A few plain words with no full stop, for a table cell. */
+  title: string;
+  /** One sentence. */
+  cause: string;
+  evidence: Evidence[];
+  /** What to do, concretely. */
+  fix: string;
+  /** The line of a config or source file that is at fault. */
+  location?: { file: string; line: number };
+  /** Edits to the server's entry that would carry out the fix, best first. */
+  remedies?: Remedy[];
+  /** The rules whose findings are only symptoms of this one. */
+  explains?: string[];
+}
+
+export type Verdict = Omit<Finding, 'rule'>;
+
+/** What the rule reference says of a rule. */
+export interface RuleEntry {
+  id: string;
+  /** Every severity that it can have. */
+  severities: Severity[];
+  /** When it applies, as one sentence of Markdown. */
+  when: string;
+}
+
+export interface Rule<Subject> extends RuleEntry {
+  check(subject: Subject): Verdict | Verdict[] | false | undefined;
+}
+
+export function applyRules<Subject>(rules: Rule<Subject>[], subject: Subject): Finding[] {
+  return rules.flatMap((rule) =>
+    [rule.check(subject) || []].flat().map((verdict) => ({ rule: rule.id, ...verdict })),
+  );
+}
+
+export const WORST_FIRST: Record<Severity, number> = { error: 0, warning: 1, hint: 2 };
+
+/** One server's findings without their symptoms, worst first. A cause is as grave as what it explains. */
+export function rootCauses<F extends Finding>(findings: F[]): F[] {
+  const explains = (cause: F, symptom: F) =>
+    cause.rule !== symptom.rule && cause.explains?.includes(symptom.rule) === true;
+  const bySeverity = (a: F, b: F) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity];
+  const causes = findings.filter(({ explains }) => explains);
+  return findings
+    .filter((finding) => !causes.some((cause) => explains(cause, finding)))
+    .map((cause) => {
+      const symptoms = cause.explains ? findings.filter((finding) => explains(cause, finding)) : [];
+      return { ...cause, severity: ([cause, ...symptoms].sort(bySeverity)[0] ?? cause).severity };
+    })
+    .sort(bySeverity);
+}
