@@ -1,9 +1,9 @@
 import { DECK_CLIENT } from '../clients/identity';
+import { rootCauses, type Finding } from '../doctor/finding';
+import { sessionFindings, type Situation } from '../doctor/session';
+import { quietestCall } from '../doctor/session/wire-rules';
 import { formatAge } from '../format';
-import { TROUBLE_FIRST, type Health, type Situation } from './health';
-import { PROCESS_RULES } from './process-rules';
-import { RELOAD_RULES } from './reload-rules';
-import { quietestCall, WIRE_RULES } from './wire-rules';
+import { healthOf, type Health } from './health';
 
 const NOTEWORTHY_CALL_MS = 2000;
 
@@ -11,19 +11,19 @@ export interface Assessment {
   health: Health;
   /** Everything that is wrong, worst first. `health` is the first of them, if any. */
   problems: Health[];
+  /** The root causes behind the problems, and the hints. */
+  findings: Finding[];
 }
 
-export function assessHealth(situation: Situation): Assessment {
-  const problems = [...PROCESS_RULES, ...RELOAD_RULES, ...WIRE_RULES]
-    .flatMap((rule) => rule(situation) ?? [])
-    // A reply that was broken explains a silence, so the cause goes before its symptom.
-    .sort((a, b) => rank(a) - rank(b));
-  return { health: problems[0] ?? untroubled(situation), problems };
+/** `further` is what is known from outside the recording, which may explain what is in it. */
+export function assessHealth(situation: Situation, further: Finding[] = []): Assessment {
+  const findings = rootCauses([...sessionFindings(situation), ...further]);
+  const problems = findings.filter(({ severity }) => severity !== 'hint').map(healthOf);
+  return { health: problems[0] ?? untroubled(situation), problems, findings };
 }
 
-const rank = ({ level, rule }: Health) => TROUBLE_FIRST[level] + (rule === 'silent' ? 0.5 : 0);
-
-function untroubled({ digest, now, live }: Situation): Health {
+/** The health when no finding counts. */
+export function untroubled({ digest, now, live }: Situation): Health {
   const { run } = digest;
   const unknown = (rule: string, reason: string): Health => ({ level: 'unknown', rule, reason });
 

@@ -1,11 +1,6 @@
-import type { Digest } from '../session/digest';
+import type { Evidence, Finding } from '../doctor/finding';
 
 export type HealthLevel = 'ok' | 'warning' | 'failing' | 'unknown';
-
-export interface Evidence {
-  title: string;
-  lines: string[];
-}
 
 export interface Health {
   level: HealthLevel;
@@ -18,14 +13,10 @@ export interface Health {
   evidence?: Evidence[];
 }
 
-export interface Situation {
-  digest: Digest;
-  /** For a session that has ended, the time of its end. */
-  now: number;
-  live: boolean;
+export function healthOf({ severity, rule, title, cause, fix, evidence }: Finding): Health {
+  const level = severity === 'error' ? 'failing' : 'warning';
+  return { level, rule, reason: title, advice: `${cause} ${fix}`, evidence };
 }
-
-export type HealthRule = (situation: Situation) => Health | undefined;
 
 export const TROUBLE_FIRST: Record<HealthLevel, number> = { failing: 0, warning: 1, ok: 2, unknown: 3 };
 

@@ -5,7 +5,7 @@ import { noOpenRequests, type OpenRequests } from '../protocol/pairing';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
-export const DIGEST_VERSION = 1;
+export const DIGEST_VERSION = 2;
 
 export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
 
@@ -33,7 +33,6 @@ export interface SeenList {
   pages: { place: Place; member: number; count: number }[];
   outdated: boolean;
   listedAt: number;
-  malformed?: { count: number; name: string; problem: string };
   error?: string;
 }
 

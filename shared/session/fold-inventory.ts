@@ -1,6 +1,5 @@
 import { SETTLING_MS } from '../compare/history';
 import { truncate } from '../format';
-import { itemLabel, itemProblem } from '../inventory/items';
 import { listKindOf, LISTS, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging } from '../inventory/paging';
 import { asObject, asString } from '../json';
@@ -87,9 +86,4 @@ function foldPage(
 
   const items = acceptPage(list.paging, kind, response.result);
   list.pages.push({ place: at.place, member: at.member, count: items.length });
-  for (const item of items) {
-    const problem = itemProblem(kind, item);
-    if (problem)
-      (list.malformed ??= { count: 0, name: truncate(itemLabel(kind, item), 80), problem }).count++;
-  }
 }

@@ -1,6 +1,6 @@
 import { DECK_CLIENT, identifyClient, type ClientIdentity } from '../clients/identity';
+import { missedLists } from '../doctor/session/reload-rules';
 import { assessHealth, type Assessment } from '../health/assess';
-import { missedLists } from '../health/reload-rules';
 import { mapLists, type ListKind } from '../inventory/lists';
 import type { Era, Implementation } from '../protocol/messages';
 import type { Digest, SeenInventory } from './digest';

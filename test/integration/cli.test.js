@@ -47,9 +47,8 @@ describe('list', () => {
   });
 
   test('shows the other tools beside malformed ones', async ({ box }) => {
-    const { stdout, stderr } = await box.cli(['list', '--', ...fixture('malformed')]);
+    const { stdout } = await box.cli(['list', '--', ...fixture('malformed')]);
     expect(stdout).toMatch(/11 tools[^]*echo[^]*no_schema +It has no inputSchema/);
-    expect(stderr).toContain('2 malformed tools');
   });
 
   test('ends paging at a repeated cursor, and says so', async ({ box }) => {

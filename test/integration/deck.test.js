@@ -66,7 +66,7 @@ describe('launched instances', () => {
     await deck.until('dev', {
       pid,
       state: 'running',
-      health: { rule: 'restart-failed', advice: expect.stringMatching(/SyntaxError.* in .*build\.cjs:1$/) },
+      health: { rule: 'restart-failed', advice: expect.stringMatching(/SyntaxError.* in .*build\.cjs:1\. /) },
     });
     build(working(1));
     expect(await box.json(['restart', 'dev'])).toMatchObject([{ restarted: true, session: id }]);

@@ -1,7 +1,7 @@
 import type { InstanceView } from '../../../shared/api';
 import { clientById, DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
-import { processProblems } from '../../../shared/health/fleet-rules';
-import { TROUBLE_FIRST, type Health } from '../../../shared/health/health';
+import { processFindings } from '../../../shared/doctor/session';
+import { healthOf, TROUBLE_FIRST, type Health } from '../../../shared/health/health';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
 import { ownKey } from '../../../shared/servers/name';
@@ -36,7 +36,7 @@ function judged(
   own: [Health, ...Health[]],
   facts: ProcessFacts | undefined,
 ): Pick<InstanceView, 'health' | 'otherProblems'> {
-  const all = [...own, ...(facts ? processProblems(facts, Date.now()) : [])].sort(
+  const all = [...own, ...(facts ? processFindings(facts, Date.now()).map(healthOf) : [])].sort(
     (a, b) => TROUBLE_FIRST[a.level] - TROUBLE_FIRST[b.level],
   );
   return {

@@ -1,7 +1,7 @@
+import { stderrEvidence } from '../../../shared/doctor/session';
 import { DeckError } from '../../../shared/errors';
 import { assessHealth } from '../../../shared/health/assess';
 import { explainHealth, type Health } from '../../../shared/health/health';
-import { stderrEvidence } from '../../../shared/health/process-rules';
 import { emptyDigest } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord } from '../../../shared/session/journal';

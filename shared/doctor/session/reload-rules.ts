@@ -1,0 +1,80 @@
+import { CLIENTS } from '../../clients/registry';
+import { LISTS, type ListKind } from '../../inventory/lists';
+import { currentInventory, type Digest } from '../../session/digest';
+import { describeEvent, describeFailure } from '../../session/events';
+import { clientOf, sentence, type SessionRule } from './situation';
+
+/** Clients that listen fetch at once, or after the call that is running. */
+const RELIST_GRACE_MS = 3000;
+
+/** The lists that the last restart changed, and that the client had fetched before but has not since. */
+export function missedLists(digest: Digest): ListKind[] {
+  const { changes = [], time = 0 } = digest.lastSwap ?? {};
+  const lists = currentInventory(digest)?.lists;
+  return changes.flatMap(({ kind }) => ((lists?.[kind]?.listedAt ?? Infinity) < time ? kind : []));
+}
+
+export const RELOAD_RULES: SessionRule[] = [
+  {
+    id: 'restart-failed',
+    severities: ['warning', 'error'],
+    when: 'A build or a new run failed; an error if no previous run was kept.',
+    check({ digest: { failedRestart: failure }, live }) {
+      if (!failure || (failure.kept && !live)) return false;
+      const what = failure.step === 'build' ? 'The build failed' : 'New build failed to start';
+      return {
+        severity: failure.kept ? 'warning' : 'error',
+        title: failure.kept ? `${what}, previous build kept` : what,
+        cause: sentence(describeFailure(failure)),
+        evidence: [
+          { title: failure.reason, lines: failure.output.length > 0 ? failure.output : ['(no output)'] },
+        ],
+        fix: 'Correct it and rebuild.',
+      };
+    },
+  },
+  {
+    id: 'reconnect',
+    severities: ['warning'],
+    when: 'The new build has other capabilities or another protocol version.',
+    check(situation) {
+      const { lastSwap } = situation.digest;
+      if (!lastSwap?.renegotiated || !situation.live) return false;
+      const { label } = clientOf(situation);
+      return {
+        severity: 'warning',
+        title: `Reconnect ${label} once`,
+        cause: `${lastSwap.renegotiated}, and that is fixed at the handshake.`,
+        evidence: [{ title: 'The restart', lines: [describeEvent(lastSwap)] }],
+        fix: `Reconnect the server in ${label}.`,
+        explains: ['not-listed-again'],
+      };
+    },
+  },
+  {
+    id: 'not-listed-again',
+    severities: ['warning'],
+    when: '3 s after a restart, the client has not fetched a list that changed.',
+    check(situation) {
+      const { digest, now, live } = situation;
+      const { lastSwap } = digest;
+      if (!lastSwap || !live || now - lastSwap.time < RELIST_GRACE_MS) return false;
+      const missed = [...new Set(missedLists(digest).map((kind) => LISTS[kind].capability))].join(' and ');
+      if (missed === '') return false;
+      const { id, label } = clientOf(situation);
+      const isKnown = CLIENTS.some((client) => client.id === id && client.ignoresListChanged);
+      const fix = isKnown
+        ? `${label} is known to ignore the notification, so reconnect it whenever they change.`
+        : lastSwap.unheard
+          ? `${lastSwap.unheard}. Reconnect it once with "Restart on rebuild" on.`
+          : 'It was told that they changed. Reconnect it if they do not show up.';
+      return {
+        severity: 'warning',
+        title: `${label} has not listed the ${missed} again`,
+        cause: `The new code is running, but the client still has the old ${missed}.`,
+        evidence: [{ title: 'The restart', lines: [describeEvent(lastSwap)] }],
+        fix,
+      };
+    },
+  },
+];
