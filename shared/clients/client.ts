@@ -49,6 +49,32 @@ export interface LaunchHabits {
   callLimitMs?: number;
 }
 
+/** Something about a tool that some clients cannot take. */
+export type ToolTrait =
+  | 'malformed'
+  | 'root-not-object'
+  | 'invalid-input-schema'
+  | 'invalid-output-schema'
+  | 'root-union'
+  | 'tuple-items'
+  | 'array-without-items'
+  | 'property-key'
+  | 'older-output-dialect'
+  | 'name-characters'
+  | 'name-length';
+
+/** `may-lose`: only some of its versions or models lose the tool. */
+export type Reaction = 'accepts' | 'may-lose' | 'loses-tool' | 'loses-all';
+
+/** Which tools a client can offer to its model. What is not known is left out. */
+export interface ToolLimits {
+  reactions: Partial<Record<ToolTrait, Reaction>>;
+  /** The longest name that works, counted with the prefix, in which `{server}` is the server's name. */
+  name?: { prefix: string; maxLength: number };
+  /** For all servers together. Some versions lift it. */
+  maxTools?: number;
+}
+
 /** Everything that MCP Deck knows about one client. */
 export interface ClientEntry {
   id: string;
@@ -72,6 +98,7 @@ export interface ClientEntry {
   projects?: Lookup[];
   logs?: PathTemplate[];
   launch?: LaunchHabits;
+  tools?: ToolLimits;
   /** Set if it is known to keep its old tool list after `list_changed`. */
   ignoresListChanged?: true;
   /** What the user must do before an edited entry is used. */

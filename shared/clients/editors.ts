@@ -1,5 +1,6 @@
 import type { ClientEntry, ConfigPlace } from './client';
 import { NEW_SESSION, project, UNCONFIRMED, user } from './places';
+import { STRICT_LIST } from './reactions';
 
 const VSCODE = ['Code', 'Code - Insiders'];
 const EXTENSION_HOSTS = [...VSCODE, 'Cursor', 'Windsurf'];
@@ -27,6 +28,11 @@ export const EDITORS: ClientEntry[] = [
     projects: [workspacesOf('Cursor')],
     logs: ['{app}/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *-{name}.log'],
     launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'project' },
+    tools: {
+      reactions: { 'array-without-items': 'accepts', 'name-length': 'may-lose' },
+      name: { prefix: '{server}', maxLength: 60 },
+      maxTools: 40,
+    },
     takesEffect: 'Switch the server off and on in its MCP settings, or restart it.',
   },
   {
@@ -53,6 +59,15 @@ export const EDITORS: ClientEntry[] = [
       passes: 'all',
       cwd: 'project',
       readsCwd: true,
+    },
+    tools: {
+      reactions: {
+        'invalid-input-schema': 'loses-tool',
+        'root-union': 'accepts',
+        'tuple-items': 'accepts',
+        'array-without-items': 'loses-all',
+      },
+      maxTools: 128,
     },
     takesEffect: 'Restart the server from "MCP: List Servers". It may ask you to trust the changed entry.',
   },
@@ -113,6 +128,7 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 60_000,
     },
+    tools: { reactions: STRICT_LIST },
     takesEffect: ON_SAVE,
   },
   {
@@ -131,6 +147,7 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 60_000,
     },
+    tools: { reactions: { ...STRICT_LIST, 'name-length': 'accepts' } },
     takesEffect: ON_SAVE,
   },
   {
@@ -171,6 +188,7 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       startupLimitMs: 20_000,
     },
+    tools: { reactions: STRICT_LIST },
     takesEffect: 'Reload its config, or the editor window.',
   },
   {

@@ -1,5 +1,10 @@
-import { asObject, asString, isObject } from '../json';
+import { truncate } from '../format';
+import { asObject, asString, isObject, limitDepth } from '../json';
+import { ITEM_SHAPES, LEGACY_TOOL_SHAPE, type Shape } from './item-shapes';
 import { LISTS, type ListKind } from './lists';
+
+/** About right for JSON under today's tokenizers, and all that an estimate needs. */
+const CHARACTERS_PER_TOKEN = 4;
 
 export function itemKey(kind: ListKind, item: unknown): string | undefined {
   return asString(asObject(item)[LISTS[kind].key]);
@@ -9,17 +14,62 @@ export function itemLabel(kind: ListKind, item: unknown): string {
   return itemKey(kind, item) ?? asString(asObject(item).name) ?? '(no name)';
 }
 
-/** What makes an SDK client refuse this item, and with it the whole list. */
-export function itemProblem(kind: ListKind, item: unknown): string | undefined {
-  if (!isObject(item)) return 'It is not an object';
-  if (itemKey(kind, item) === undefined) return `It has no ${LISTS[kind].key}`;
-  if (typeof item.name !== 'string') return 'It has no name';
-  if (item.description !== undefined && typeof item.description !== 'string') {
-    return 'Its description is not a string';
+/** A field for which SDK clients refuse an item, and with it the whole list. */
+export interface FieldFault {
+  steps: (string | number)[];
+  /** A sentence about the item, with no full stop. */
+  problem: string;
+  expected: string;
+}
+
+/** A server's value in a few words. */
+export function describeValue(value: unknown): string {
+  if (typeof value === 'string') return `the string ${JSON.stringify(truncate(value, 40))}`;
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty array' : 'an array';
+  return isObject(value) ? 'an object' : String(value);
+}
+
+/** Such as `icons[0].src`. */
+export function fieldPath(steps: FieldFault['steps']): string {
+  const parts = steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${truncate(step, 40)}`));
+  return parts.join('').slice(1);
+}
+
+function addFaults(faults: FieldFault[], shape: Shape, value: unknown, steps: FieldFault['steps']): void {
+  const { expected, fields = {}, required = [], each } = shape;
+  if (!shape.accepts(value)) {
+    const subject = steps.length === 0 ? 'It' : `Its ${fieldPath(steps)}`;
+    faults.push({ steps, expected, problem: `${subject} is ${describeValue(value)}, not ${expected}` });
+    return;
   }
-  if (kind !== 'tools') return undefined;
-  if (!isObject(item.inputSchema)) return 'It has no inputSchema';
-  return item.inputSchema.type === 'object' ? undefined : 'Its inputSchema lacks "type": "object"';
+  for (const [name, field] of Object.entries(fields)) {
+    const held = asObject(value)[name];
+    if (held !== undefined) addFaults(faults, field, held, [...steps, name]);
+    else if (required.includes(name)) {
+      const path = [...steps, name];
+      faults.push({ steps: path, expected: field.expected, problem: `It has no ${fieldPath(path)}` });
+    }
+  }
+  if (!each) return;
+  const members = Array.isArray(value) ? value.entries() : Object.entries(asObject(value));
+  for (const [step, member] of members) addFaults(faults, each, member, [...steps, step]);
+}
+
+/** Without `isLegacy`, only what is wrong in every revision. */
+export function fieldFaults(kind: ListKind, item: unknown, isLegacy = false): FieldFault[] {
+  const faults: FieldFault[] = [];
+  addFaults(faults, kind === 'tools' && isLegacy ? LEGACY_TOOL_SHAPE : ITEM_SHAPES[kind], item, []);
+  return faults;
+}
+
+export function itemProblem(kind: ListKind, item: unknown): string | undefined {
+  return fieldFaults(kind, item)[0]?.problem;
+}
+
+/** Estimated from what a client puts before the model: the name, description and input schema. */
+export function toolTokens(tool: unknown): number {
+  const { name, description, inputSchema } = asObject(tool);
+  return JSON.stringify(limitDepth([name, description, inputSchema])).length / CHARACTERS_PER_TOKEN;
 }
 
 /** By name, with a number for a name that a list has more than once. */

@@ -1,0 +1,98 @@
+import type { ClientEntry } from '../../clients/client';
+import { CLIENTS } from '../../clients/registry';
+import { quoted } from '../../compare/change';
+import { formatCount, plural, truncate } from '../../format';
+import { LISTS } from '../../inventory/lists';
+import type { Evidence, Rule, RuleEntry, Severity, Verdict } from '../finding';
+import { knownClient, reactionTo, toll } from './losses';
+import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
+
+const NAMED_IN_A_SENTENCE = 3;
+const EVIDENCE_LINES = 50;
+
+/** A rule that finds faults in items, and gives one finding for each root cause among them. */
+export interface FaultRule extends RuleEntry {
+  title: string;
+  faults(subject: InventorySubject): Fault[];
+  /** Why it matters: the end of the cause's sentence. */
+  effect: string | ((fault: Fault) => string);
+  /** When nothing is known of how the client reacts. */
+  severity: Severity | ((fault: Fault) => Severity);
+  /** When the client is known to take it. The default is `hint`. */
+  ifAccepted?: Severity;
+}
+
+export function namesOf(items: Item[]): string {
+  const names = items.slice(0, NAMED_IN_A_SENTENCE).map(({ label }) => quoted(label));
+  const last = items.length > names.length ? `${formatCount(items.length - names.length)} more` : names.pop();
+  return names.length > 0 ? `${names.join(', ')} and ${last}` : (last ?? '');
+}
+
+export function evidenceOf<T>(title: string, entries: T[], line: (entry: T) => string): Evidence {
+  const lines = entries.slice(0, EVIDENCE_LINES).map(line);
+  const leftOut = entries.length - lines.length;
+  return { title, lines: leftOut > 0 ? [...lines, `… and ${formatCount(leftOut)} more, left out`] : lines };
+}
+
+function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySubject): string | undefined {
+  const { lost, fatal } = toll(faults, client, subject.server);
+  const all = itemsOf(subject, 'tools').length;
+  if (fatal) return `${client.label} loses ${all === 1 ? 'the only tool' : `all ${plural(all, 'tool')}`}`;
+  if (lost.size === 0) return undefined;
+  const names = namesOf([...lost.keys()]);
+  return [...lost.values()].some(({ isCertain }) => isCertain)
+    ? `${client.label} loses ${names}`
+    : `${client.label} loses ${names} in some versions or with some models`;
+}
+
+function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): Severity {
+  const client = knownClient(subject);
+  const reactions = new Set(faults.map((fault) => client && reactionTo(fault, client, subject.server)));
+  if (reactions.has('loses-all') || reactions.has('loses-tool')) return 'error';
+  if (reactions.has('may-lose')) return 'warning';
+  if (!reactions.has(undefined)) return rule.ifAccepted ?? 'hint';
+  return typeof rule.severity === 'string' ? rule.severity : rule.severity(faults[0]);
+}
+
+type Group = [Fault, ...Fault[]];
+
+function byRootCause(faults: Fault[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const fault of faults) {
+    const key = `${fault.item.kind} ${fault.trait} ${fault.fix}`;
+    const group = groups.get(key);
+    if (group) group.push(fault);
+    else groups.set(key, [fault]);
+  }
+  return [...groups.values()];
+}
+
+function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): Verdict {
+  const [first] = faults;
+  const items = [...new Set(faults.map(({ item }) => item))];
+  const { noun } = LISTS[first.item.kind];
+  const where = items.length === 1 ? `the ${noun}` : `the ${noun}s`;
+  const problem = first.problem.replace(/^./, (letter) => letter.toLowerCase());
+  const varies = faults.some((fault) => fault.problem !== first.problem);
+  const effect = typeof rule.effect === 'string' ? rule.effect : rule.effect(first);
+  const losses = first.trait ? CLIENTS.flatMap((client) => describeLoss(faults, client, subject) ?? []) : [];
+  return {
+    severity: severityOf(rule, faults, subject),
+    title: rule.title.replace('{item}', noun),
+    cause: `In ${where} ${namesOf(items)}, ${problem}${varies ? ' (the first case)' : ''}; ${effect}.`,
+    evidence: [
+      evidenceOf('Where', faults, ({ item, path, problem }) =>
+        [truncate(item.label, 140), path && ` ${truncate(path, 300)}`, `: ${problem}`].join(''),
+      ),
+      ...(losses.length > 0 ? [{ title: 'What clients lose', lines: losses }] : []),
+    ],
+    fix: first.fix,
+  };
+}
+
+export function toRule(rule: FaultRule): Rule<InventorySubject> {
+  const { id, severities, when } = rule;
+  const check = (subject: InventorySubject) =>
+    byRootCause(rule.faults(subject)).map((faults) => verdictOn(rule, faults, subject));
+  return { id, severities, when, check };
+}

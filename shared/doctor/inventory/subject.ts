@@ -1,0 +1,65 @@
+import type { ToolTrait } from '../../clients/client';
+import type { Inventory } from '../../inventory/inventory';
+import { itemKey, itemLabel } from '../../inventory/items';
+import { mapLists, type ListKind } from '../../inventory/lists';
+import { asObject, type JsonObject } from '../../json';
+import { MODERN_VERSION } from '../../protocol/messages';
+
+export interface InventorySubject {
+  inventory: Inventory;
+  /** Its configured name, which clients put before each tool's. */
+  server: string;
+  /** A client's id. One that is not known, like none, means no particular client. */
+  client?: string;
+  called?: { tools: ReadonlySet<string>; calls: number };
+}
+
+/** One entry of a list. */
+export interface Item {
+  kind: ListKind;
+  label: string;
+  value: unknown;
+  fields: JsonObject;
+}
+
+/** One thing that is wrong with one item. Faults with the same fix have one root cause. */
+export interface Fault {
+  item: Item;
+  /** A JSON Pointer within the item. */
+  path: string;
+  /** A sentence with no full stop. */
+  problem: string;
+  fix: string;
+  trait?: ToolTrait;
+}
+
+/** For work that several rules share. */
+export function once<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, { value: Value }>();
+  return (key) => {
+    const entry = known.get(key) ?? { value: compute(key) };
+    known.set(key, entry);
+    return entry.value;
+  };
+}
+
+const listed = once((subject: InventorySubject) =>
+  mapLists((kind) =>
+    subject.inventory.lists[kind].items.map((value, index): Item => {
+      const fields = asObject(value);
+      const hasLabel = itemKey(kind, value) !== undefined || typeof fields.name === 'string';
+      return { kind, value, fields, label: hasLabel ? itemLabel(kind, value) : `${kind}[${index}]` };
+    }),
+  ),
+);
+
+export const itemsOf = (subject: InventorySubject, kind: ListKind): Item[] => listed(subject)[kind];
+
+export const allItems = (subject: InventorySubject): Item[] => Object.values(listed(subject)).flat();
+
+/** Revisions are dates, so they sort as text. */
+export function isBefore({ inventory }: InventorySubject, revision: string): boolean {
+  return inventory.protocolVersion !== undefined && inventory.protocolVersion < revision;
+}
+
+export const isLegacy = (subject: InventorySubject) => isBefore(subject, MODERN_VERSION);
