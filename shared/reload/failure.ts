@@ -1,5 +1,6 @@
 const ERROR_LINE = /^\s*[\w.]*(Error|Exception)\b.*:|^\s*(error|fatal|panic)\b|[:-] (fatal )?error\b/i;
-const NOT_OURS = /node_modules|site-packages|^node:|^<|[\\/]lib[\\/]python/;
+const NOT_OURS =
+  /node_modules|site-packages|^(node|ext):|^internal\/|^<|[\\/]lib[\\/]python|\/src\/runtime\/|^\/rustc\/|: /;
 
 const CONFLICT =
   /EADDRINUSE|address (is )?already in use|only one usage of each socket address|port \d+ is (already )?in use|database is locked|SQLITE_BUSY|ELOCKED|(EEXIST|File exists|temporarily unavailable).*\b(lock|pid)|(could not|cannot|can't|unable to|failed to) (acquire|obtain|get|set|take)\b.*lock|\block(ed| ?file)?\b.*\b(held|exists|in use|another)|(another|other) (instance|process|copy)\b.*(running|lock)|already running/i;
@@ -12,17 +13,39 @@ export function causeIn(lines: string[]): string | undefined {
   return (fromCompiler ?? lines.findLast((line) => ERROR_LINE.test(line)) ?? lines.at(-1))?.trim();
 }
 
-/** `file:line`, in the user's own code. */
-export function locationIn(lines: string[]): string | undefined {
+export function isFaultInCode(cause: string): boolean {
+  return FAULT_IN_CODE.test(cause);
+}
+
+/** Where a trace or a compiler points, in the user's own code. */
+export function placeIn(lines: string[]): { file: string; line: number } | undefined {
   const places = (pattern: RegExp) =>
     lines.flatMap((line) => {
       const [, file, number] = pattern.exec(line) ?? [];
-      return file && !NOT_OURS.test(file) ? `${file.replace(/^file:\/\//, '')}:${number}` : [];
+      return file && !NOT_OURS.test(file) ? { file: pathOf(file), line: Number(number) } : [];
     });
   return (
     places(/^\s*File "([^"]+)", line (\d+)/).at(-1) ??
-    places(/^(?:\s*at (?:.* \()?|\s*--> )?(\S[^()]*?\.[a-z]{1,4})[(:](\d+)(?:$|[,:])/)[0]
+    places(/(?:^\s+at .* in |panicked at |^\t(?!at ))(\S.*?\.(?:cs|rs|go)):(?:line )?(\d+)/)[0] ??
+    places(/^(?:\s*at (?:.* \(|\S+\(|async )?|\s*--> )?(\S[^()]*?\.[a-z]{1,4})[(:](\d+)(?:$|[,:)])/)[0]
   );
+}
+
+/** Node names an ES module by its URL. */
+function pathOf(file: string): string {
+  if (!file.startsWith('file://')) return file;
+  const path = file.replace(/^file:\/\/(\/(?=[A-Za-z]:))?/, '');
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
+
+/** `file:line`, in the user's own code. */
+export function locationIn(lines: string[]): string | undefined {
+  const place = placeIn(lines);
+  return place && `${place.file}:${place.line}`;
 }
 
 /** Whether a run failed because another copy holds its port or lock. Judged by the cause alone: a trace may quote source. */

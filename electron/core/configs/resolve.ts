@@ -46,6 +46,14 @@ export function expectedOf(entry: ConfigEntry, machine: Machine): Expected[] {
   ];
 }
 
+/** Where starting an entry as its client does differs from starting it ourselves. */
+export interface ClientWays {
+  /** What the server gets of the environment that the entry is expanded in. */
+  passed: NodeJS.ProcessEnv;
+  /** What stands for a reference with no value. Undefined if the client has a value that we lack. */
+  unset: (reference: string) => string | undefined;
+}
+
 /**
  * How to start an entry ourselves, with values read now and kept nowhere. `given` takes the place of the
  * entry's own variables, and `folder` stands for the project of an entry that has none.
@@ -55,6 +63,7 @@ export function resolveEntry(
   machine: Machine,
   given: Record<string, string> = {},
   folder = machine.home,
+  ways?: ClientWays,
 ): CommandSpec {
   if (entry.command === undefined) {
     throw new DeckError(
@@ -76,7 +85,7 @@ export function resolveEntry(
   const expand = expander(
     entry,
     { ...machine, env: { ...machine.env, ...given } },
-    (variable) => (missing.add(variable), ''),
+    (variable) => ways?.unset(variable) ?? (missing.add(variable), ''),
     project,
     readFile,
   );
@@ -102,7 +111,7 @@ export function resolveEntry(
       args,
       cwd,
       env: {
-        ...machine.env,
+        ...(ways?.passed ?? machine.env),
         ...(envFile && parseEnv(readConfig(envFile).text)),
         ...Object.fromEntries(own),
         ...given,

@@ -1,5 +1,6 @@
 import { delimiter } from 'node:path';
 import { userInfo } from 'node:os';
+import { attempt } from '../attempt';
 import { outputOf } from '../supervisor/spawn';
 
 const LOGIN_SHELL_TIMEOUT_MS = 5000;
@@ -28,26 +29,43 @@ export function inheritedEnvironment(): NodeJS.ProcessEnv {
   );
 }
 
-/** An app started from an icon lacks what version managers add to PATH in the shell's start-up files. */
-export async function environmentWithLoginPath(): Promise<NodeJS.ProcessEnv> {
+/** The marks set the variables apart from any greeting, and NUL keeps a value of several lines whole. */
+const PRINT_ENVIRONMENT = `echo ${MARK}; /usr/bin/env -0; echo ${MARK}`;
+
+/** What a shell sets about itself. */
+const SHELL_STATE = ['_', 'SHLVL', 'PWD', 'OLDPWD'];
+
+/** The environment that a shell, given as the words before its script, ends up with. Empty if it does not say. */
+export async function environmentOfShell(
+  [shell = '', ...args]: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<NodeJS.ProcessEnv> {
+  const output = await outputOf(shell, [...args, PRINT_ENVIRONMENT], LOGIN_SHELL_TIMEOUT_MS, env).catch(
+    () => '',
+  );
+  const [, between = ''] = output.split(`${MARK}\n`);
+  return Object.fromEntries(
+    between.split('\0').flatMap((pair) => {
+      const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+      return name && !SHELL_STATE.includes(name) ? [[name, value]] : [];
+    }),
+  );
+}
+
+/** What the user has in a terminal. An app started from an icon lacks what the shell's start-up files export. */
+export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
   const env = inheritedEnvironment();
   if (process.platform === 'win32') return env;
-  let output = '';
-  try {
-    // printenv, because fish would expand $PATH with spaces. The marks set it apart from any greeting.
-    const script = `echo ${MARK}; /usr/bin/env printenv PATH; echo ${MARK}`;
-    output = await outputOf(
-      env.SHELL || userInfo().shell || '/bin/sh',
-      ['-i', '-l', '-c', script],
-      LOGIN_SHELL_TIMEOUT_MS,
-      env,
-    );
-  } catch {
-    // With no shell to ask, our own PATH is all there is.
-  }
-  const [, between = ''] = output.split(MARK);
-  const login = between.trim().split(delimiter).filter(Boolean);
+  const shell = env.SHELL || attempt(() => userInfo())?.shell || '/bin/sh';
+  const exported = await environmentOfShell([shell, '-i', '-l', '-c'], env);
+  const login = (exported.PATH ?? '').split(delimiter).filter(Boolean);
   // Folders that the login shell lacks were added on purpose, by `nvm use` or a virtualenv, so they lead.
   const added = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !login.includes(folder));
-  return { ...env, PATH: [...added, ...login].join(delimiter) };
+  return { ...env, ...exported, PATH: [...added, ...login].join(delimiter) };
+}
+
+/** Our own environment, with what version managers add to PATH. */
+export async function environmentWithLoginPath(): Promise<NodeJS.ProcessEnv> {
+  const env = inheritedEnvironment();
+  return process.platform === 'win32' ? env : { ...env, PATH: (await loginEnvironment()).PATH };
 }

@@ -1,0 +1,132 @@
+import type { LaunchHabits, Platform } from '../../../shared/clients/client';
+import { CLIENTS } from '../../../shared/clients/registry';
+import type { ConfigEntry } from '../../../shared/configs/entries';
+import { DeckError } from '../../../shared/errors';
+import { plural } from '../../../shared/format';
+import { isSecretVariable } from '../../../shared/masking/names';
+import type { Launch } from '../../../shared/session/journal';
+import type { Machine } from '../configs/locations';
+import { resolveEntry } from '../configs/resolve';
+import { isFolder, type CommandSpec } from '../supervisor/spawn-failure';
+
+const LIKE_THE_SDK: LaunchHabits = { startedFrom: 'terminal', passes: 'sdk', cwd: 'project', readsCwd: true };
+
+const SDK_VARIABLES = ['HOME', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'USER'];
+const SDK_WINDOWS_VARIABLES =
+  'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'.split(
+    ' ',
+  );
+
+/** What launchd or a display manager sets before any shell has run. */
+const SESSION_VARIABLE =
+  /^(HOME|USER|LOGNAME|SHELL|TMPDIR|LANG|SSH_AUTH_SOCK|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_(RUNTIME_DIR|SESSION_\w+|CURRENT_DESKTOP|DATA_DIRS))$/;
+const SESSION_PATH = {
+  darwin: '/usr/bin:/bin:/usr/sbin:/sbin',
+  linux: '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
+};
+
+export interface ClientStart {
+  client: string;
+  /** With the environment of the user's shell. */
+  shell: Machine;
+  entry?: ConfigEntry;
+  /** In place of an entry. Its `env` is not used: its own variables are `given`. */
+  spec?: CommandSpec;
+  given?: Record<string, string>;
+  /** The current project. */
+  folder: string;
+  /** How the client was last recorded starting it. */
+  seen?: Launch;
+}
+
+export function habitsOf(client: string): LaunchHabits & { label: string; isKnown: boolean } {
+  const { label = client, launch } = CLIENTS.find(({ id }) => id === client) ?? {};
+  return { ...(launch ?? LIKE_THE_SDK), label, isKnown: launch !== undefined };
+}
+
+function pick(env: NodeJS.ProcessEnv, keeps: (name: string) => boolean): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => keeps(name)));
+}
+
+/** Windows ignores the case of a name. */
+function among(names: string[], platform: Platform): (name: string) => boolean {
+  const spell = (name: string) => (platform === 'win32' ? name.toUpperCase() : name);
+  const known = new Set(names.map(spell));
+  return (name) => known.has(spell(name));
+}
+
+/** The client's own environment. On Windows, icons and shells both take theirs from the registry. */
+function clientEnvironment({ startedFrom, asksShellFor }: LaunchHabits, { env, platform }: Machine) {
+  if (startedFrom === 'terminal' || asksShellFor === 'environment' || platform === 'win32') return env;
+  const PATH = asksShellFor === 'path' ? env.PATH : SESSION_PATH[platform];
+  return { ...pick(env, (name) => SESSION_VARIABLE.test(name)), PATH };
+}
+
+function passedBy({ passes }: LaunchHabits, platform: Platform, entry?: ConfigEntry) {
+  if (passes === 'all') return () => true;
+  if (passes === 'all-but-secrets') return (name: string) => !isSecretVariable(name);
+  // Codex passes on the further names that an entry lists.
+  const asked = [entry?.raw.env_vars].flat().filter((name) => typeof name === 'string');
+  const listed = passes === 'sdk' ? [] : [...passes, ...asked];
+  const basic = platform === 'win32' ? SDK_WINDOWS_VARIABLES : passes === 'sdk' ? SDK_VARIABLES : [];
+  return among([...basic, ...listed], platform);
+}
+
+/** An unset `${env:V}` becomes empty and a `${V}` stays as written. What a client asks for or keeps, only it knows. */
+function unset(reference: string): string | undefined {
+  if (/^\$?\{(env|file):/.test(reference)) return '';
+  return /^\$(\w+|\{\w+\})$/.test(reference) ? reference : undefined;
+}
+
+function folderOf(habits: LaunchHabits, { shell, entry, folder, seen }: ClientStart): string {
+  if (seen && isFolder(seen.cwd)) return seen.cwd;
+  if (habits.cwd === 'project') return entry?.project ?? folder;
+  if (habits.cwd === 'home') return shell.home;
+  if (shell.platform !== 'win32') return '/';
+  const [windows = 'C:\\Windows'] = Object.values(pick(shell.env, among(['SYSTEMROOT'], 'win32')));
+  return `${windows}\\System32`;
+}
+
+/** The command with the environment, PATH and working directory that this client would give it. */
+export function specAsClient(start: ClientStart): { spec: CommandSpec; summary: string } {
+  const { client, shell, entry, given = {}, folder, seen } = start;
+  const habits = habitsOf(client);
+  const own = clientEnvironment(habits, shell);
+  const passed = seen
+    ? pick({ ...shell.env, ...own }, among(seen.envNames, shell.platform))
+    : pick(own, passedBy(habits, shell.platform, entry));
+
+  const named = entry
+    ? resolveEntry(
+        habits.readsCwd ? entry : { ...entry, cwd: undefined },
+        { ...shell, env: own },
+        given,
+        folder,
+        {
+          passed,
+          unset,
+        },
+      )
+    : start.spec && { ...start.spec, env: { ...passed, ...given } };
+  if (!named) throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
+  const namesFolder = (entry ?? named).cwd !== undefined;
+  const cwd = namesFolder && habits.readsCwd ? named.cwd : folderOf(habits, start);
+
+  const count = Object.keys(passed).filter((name) => name in shell.env).length;
+  const all = Object.keys(shell.env).length;
+  const path =
+    named.env.PATH !== passed.PATH
+      ? "the entry's PATH"
+      : own.PATH === shell.env.PATH
+        ? "your shell's PATH"
+        : "a desktop session's usual PATH";
+  const basis = seen
+    ? `As ${habits.label} last started it`
+    : habits.isKnown
+      ? `As ${habits.label} is known to start servers`
+      : `As the MCP SDK starts servers, since the ways of ${habits.label} are not known`;
+  const variables =
+    count === all ? "all of your shell's variables" : `${count} of your shell's ${plural(all, 'variable')}`;
+  const ignored = namesFolder && !habits.readsCwd ? " (it ignores the entry's cwd)" : '';
+  return { spec: { ...named, cwd }, summary: `${basis}: ${variables}, ${path}, in ${cwd}${ignored}` };
+}

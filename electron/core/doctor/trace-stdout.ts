@@ -1,0 +1,83 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
+import * as z from 'zod/mini';
+import { truncate } from '../../../shared/format';
+import { attempt } from '../attempt';
+import type { CommandSpec } from '../supervisor/spawn-failure';
+import { NODE_PRELOAD, PYTHON_PRELOAD, RECORD_FILE } from './trace-stdout-preloads';
+
+export interface Writer {
+  file: string;
+  line: number;
+  /** The source line, not masked. Empty if the file cannot be read. */
+  text: string;
+  /** The library that this line called, which did the writing. */
+  via?: string;
+}
+
+export interface StdoutTrace {
+  spec: CommandSpec;
+  /** The lines that have written so far, in the order in which they first did. */
+  writers(): Writer[];
+  dispose(): void;
+}
+
+const LONGEST_TEXT = 200;
+const stackSchema = z.array(z.tuple([z.string(), z.int()]));
+
+/** The last match names the package, since packages nest. The third form is Python's own library. */
+const LIBRARY =
+  /^.*\/(?:(?:node_modules|(?:site|dist)-packages)\/((?:@[^/]+\/)?[^/]+)|(?:lib\/python[\d.]+t?|Python[^/]*\/Lib)\/(?!(?:site|dist)-packages)([^/]+))/i;
+
+function libraryOf(file: string): string | undefined {
+  const [, installed, standard] = LIBRARY.exec(file.replaceAll('\\', '/')) ?? [];
+  return (installed ?? standard)?.replace(/\.py$/, '');
+}
+
+const isStandard = (file: string) => LIBRARY.exec(file.replaceAll('\\', '/'))?.[2] !== undefined;
+
+/** The innermost line of the user's own. In an installed server, the innermost line outside the runtime. */
+function writerIn(record: string): Omit<Writer, 'text'> | undefined {
+  const frames =
+    attempt(() => stackSchema.parse(JSON.parse(record)))?.filter(([file]) => isAbsolute(file)) ?? [];
+  const frame =
+    frames.find(([file]) => !libraryOf(file) && !/[\\/](bin|Scripts)[\\/][^.\\/]+$/.test(file)) ??
+    frames.find(([file]) => !isStandard(file));
+  if (!frame) return undefined;
+  const via = frames.slice(0, frames.indexOf(frame)).map(([file]) => libraryOf(file));
+  const [file, line] = frame;
+  return { file, line, ...(via.at(-1) && { via: via.at(-1) }) };
+}
+
+function sourceLine(file: string, line: number): string {
+  const text = attempt(() => readFileSync(file, 'utf8'))?.split('\n', line)[line - 1];
+  return truncate(text?.trim() ?? '', LONGEST_TEXT);
+}
+
+/** The same start, in which Node and Python record every line of code that writes stray text to stdout. */
+export function traceStdout(spec: CommandSpec): StdoutTrace {
+  const folder = mkdtempSync(join(tmpdir(), 'mcpdeck-trace-'));
+  const preload = join(folder, 'preload.cjs');
+  writeFileSync(preload, NODE_PRELOAD);
+  writeFileSync(join(folder, 'sitecustomize.py'), PYTHON_PRELOAD);
+  const { NODE_OPTIONS, PYTHONPATH } = spec.env;
+  const env = {
+    ...spec.env,
+    NODE_OPTIONS: [`--require ${JSON.stringify(preload)}`, NODE_OPTIONS].filter(Boolean).join(' '),
+    PYTHONPATH: [folder, PYTHONPATH].filter(Boolean).join(delimiter),
+  };
+  return {
+    spec: { ...spec, env },
+    writers() {
+      const records = attempt(() => readFileSync(join(folder, RECORD_FILE), 'utf8'))?.split('\n') ?? [];
+      const writers = records.flatMap((record) => writerIn(record) ?? []);
+      const distinct = new Map(writers.map((writer) => [`${writer.file}:${writer.line}`, writer]));
+      return [...distinct.values()].map((writer) => ({
+        ...writer,
+        text: sourceLine(writer.file, writer.line),
+      }));
+    },
+    dispose: () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }),
+  };
+}

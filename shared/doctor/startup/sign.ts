@@ -1,0 +1,129 @@
+import { truncate } from '../../format';
+import { causeIn, isFaultInCode, placeIn } from '../../reload/failure';
+import type { Exit, Launch } from '../../session/journal';
+import type { Rule, Severity } from '../finding';
+
+/** A run that exited unasked, or has not answered. */
+export interface StartupSubject {
+  /** Its last lines, without escape codes. */
+  stderr: string[];
+  launch?: Launch;
+  /** Absent while it is still running. */
+  exit?: Exit;
+  /** A sample of the text on stdout that was no message. */
+  stdout?: string;
+  waitedMs?: number;
+}
+
+export interface Reading extends StartupSubject {
+  /** The lines that can name the cause. */
+  lines: string[];
+  /** The same, joined. */
+  text: string;
+}
+
+export interface Explanation {
+  title: string;
+  cause: string;
+  fix: string;
+  severity?: Severity;
+}
+
+/** What a pattern caught in its group `name`, and the line that it matched. */
+export interface Match {
+  name: string | undefined;
+  line: string;
+}
+
+interface Sign {
+  id: string;
+  when: string;
+  /** The state of the run in which it means something. `exited` unless set. */
+  during?: 'silence' | 'either';
+  severities?: Severity[];
+  /** Earlier patterns win. With none, `explain` alone decides. */
+  patterns?: RegExp[];
+  /** Set if the fault may be at the line that a trace points to. */
+  isInCode?: true;
+  explain(match: Match, reading: Reading): Explanation | false | undefined;
+}
+
+export const START_SYMPTOMS = ['exited-before-handshake', 'crashed', 'crash-loop', 'silent'];
+
+/** Keeps the cost of every pattern small, whatever a server prints. */
+const LONGEST_LINE = 500;
+const LONGEST_QUOTE = 160;
+const STDOUT_LINES = 10;
+
+/** A log level or a wording which says that the program carried on. */
+const HARMLESS =
+  /^\W*(?:[\d:.,/TZ+ -]{8,35}\W*)?(?:[\w.:-]+\W+)?(?:info|debug|trace|notice|note|hint|tip|warn|warning)\b(?![./\\'"])|level\W+(?:info|debug|warn)|^\S*:\d+: \w+Warning:|^\(node:\d+\)|\b(?:falling back|continuing|skipping|ignor(?:ed|ing)|using (?:the )?defaults?|optional\b(?! dep))/i;
+const FRAME = /^\s+(?:at |File ")/;
+
+/** Runtimes quote the source around a fault, and the source may hold any words. */
+function isTrace(line: string, at: number, lines: string[]): boolean {
+  return (
+    FRAME.test(line) ||
+    (/^\s+File "/.test(lines[at - 1] ?? '') && /^\s/.test(line)) ||
+    (/^\s*[\^~]+\s*$/.test(lines[at + 1] ?? '') && !/^error\b/.test(line)) ||
+    /^\s*\d+ \| /.test(line)
+  );
+}
+
+function read(subject: StartupSubject, keepsLogs: boolean): Reading {
+  const stdout = subject.stdout?.split(/\r?\n/).slice(-STDOUT_LINES) ?? [];
+  const all = [...stdout, ...subject.stderr].map((line) => truncate(line.trimEnd(), LONGEST_LINE));
+  const said = all.filter(
+    (line, at) => line !== '' && !isTrace(line, at, all) && (keepsLogs || !HARMLESS.test(line)),
+  );
+  // Whatever was logged before a fault in the code, the program survived it.
+  const cause = causeIn(said) ?? '';
+  const lines = isFaultInCode(cause) ? said.slice(said.findLastIndex((line) => line.includes(cause))) : said;
+  return { ...subject, lines, text: lines.join('\n') };
+}
+
+function find(patterns: RegExp[], lines: string[]): Match | undefined {
+  for (const pattern of patterns) {
+    const line = lines.findLast((candidate) => pattern.test(candidate));
+    if (line !== undefined) return { line: line.trim(), name: pattern.exec(line)?.groups?.name };
+  }
+  return undefined;
+}
+
+/** A line of output, fit to end a sentence. */
+export function quote(line: string): string {
+  return truncate(line.trim().replace(/[\s.:{]+$/, ''), LONGEST_QUOTE);
+}
+
+export function sign(entry: Sign): Rule<StartupSubject> {
+  const { id, when, during, patterns, severities = ['error'] } = entry;
+  return {
+    id,
+    when,
+    severities,
+    check(subject) {
+      if (during !== 'either' && (during === 'silence') === (subject.exit !== undefined)) return false;
+      const reading = read(subject, during === 'silence');
+      const match = patterns
+        ? find(patterns, reading.lines)
+        : { name: undefined, line: causeIn(reading.lines) ?? '' };
+      const explanation = match && entry.explain(match, reading);
+      if (!explanation) return false;
+      const stderr = subject.stderr.map((line) => truncate(line, LONGEST_LINE));
+      const stdout = subject.stdout?.trimEnd().split(/\r?\n/).slice(-STDOUT_LINES);
+      const location = entry.isInCode && placeIn(stderr);
+      return {
+        severity: 'error',
+        ...explanation,
+        evidence: [
+          { title: 'Last lines on stderr', lines: stderr.length > 0 ? stderr : ['(nothing)'] },
+          ...(stdout?.[0] === undefined || !subject.stdout
+            ? []
+            : [{ title: 'Text on stdout', lines: stdout }]),
+        ],
+        ...(location && { location }),
+        explains: START_SYMPTOMS,
+      };
+    },
+  };
+}
