@@ -1,6 +1,6 @@
 import type { ClientEntry } from './client';
 import { managed, NEW_SESSION, project, UNCONFIRMED, user } from './places';
-import { STRICT_LIST } from './reactions';
+import * as limits from './tool-limits';
 
 const CLAUDE_STATE = '{CLAUDE_CONFIG_DIR|~}/.claude.json';
 const CLAUDE_MSIX = '{LOCALAPPDATA|}/Packages/Claude_*/LocalCache/Roaming/Claude';
@@ -38,18 +38,7 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 60_000,
       callLimitMs: 60_000,
     },
-    tools: {
-      reactions: {
-        'invalid-input-schema': 'may-lose',
-        'root-union': 'may-lose',
-        'tuple-items': 'may-lose',
-        'array-without-items': 'accepts',
-        'older-output-dialect': 'may-lose',
-        'name-characters': 'may-lose',
-        'name-length': 'may-lose',
-      },
-      name: { prefix: '', maxLength: 64 },
-    },
+    tools: limits.CLAUDE_DESKTOP,
     takesEffect:
       'Quit it fully and open it again. It can write over the edit while it runs, so it is best quit first.',
   },
@@ -86,19 +75,7 @@ export const AGENTS: ClientEntry[] = [
       '{LOCALAPPDATA|}/claude-cli-nodejs/Cache',
     ].map((folder) => `${folder}/{folder}/mcp-logs-{name}/*.jsonl`),
     launch: { startedFrom: 'terminal', passes: 'all', cwd: 'project', startupLimitMs: 30_000 },
-    tools: {
-      reactions: {
-        'root-not-object': 'loses-tool',
-        'invalid-input-schema': 'may-lose',
-        'root-union': 'accepts',
-        'tuple-items': 'may-lose',
-        'array-without-items': 'accepts',
-        'property-key': 'loses-tool',
-        'name-characters': 'accepts',
-        'name-length': 'loses-all',
-      },
-      name: { prefix: 'mcp__{server}__', maxLength: 128 },
-    },
+    tools: limits.CLAUDE_CODE,
     takesEffect: NEW_SESSION,
   },
   {
@@ -118,14 +95,7 @@ export const AGENTS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 300_000,
     },
-    tools: {
-      reactions: {
-        'root-not-object': 'accepts',
-        'array-without-items': 'accepts',
-        'property-key': 'accepts',
-        'name-characters': 'accepts',
-      },
-    },
+    tools: limits.CODEX,
     takesEffect: NEW_SESSION,
   },
   {
@@ -162,14 +132,7 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 600_000,
       callLimitMs: 600_000,
     },
-    tools: {
-      reactions: {
-        ...STRICT_LIST,
-        'property-key': 'accepts',
-        'name-characters': 'accepts',
-        'name-length': 'accepts',
-      },
-    },
+    tools: limits.GEMINI_CLI,
     takesEffect: NEW_SESSION,
   },
   {
@@ -192,10 +155,7 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 30_000,
       callLimitMs: 60_000,
     },
-    tools: {
-      reactions: { ...STRICT_LIST, 'name-characters': 'accepts', 'name-length': 'may-lose' },
-      name: { prefix: '{server}_', maxLength: 64 },
-    },
+    tools: limits.OPENCODE,
     takesEffect: NEW_SESSION,
   },
   {
@@ -219,15 +179,7 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 65_000,
       callLimitMs: 180_000,
     },
-    tools: {
-      reactions: {
-        'root-not-object': 'accepts',
-        'root-union': 'accepts',
-        'array-without-items': 'accepts',
-        'name-characters': 'accepts',
-        'name-length': 'accepts',
-      },
-    },
+    tools: limits.COPILOT_CLI,
     takesEffect: NEW_SESSION,
   },
   {

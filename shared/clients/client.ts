@@ -51,19 +51,27 @@ export interface LaunchHabits {
 
 /** Something about a tool that some clients cannot take. */
 export type ToolTrait =
-  | 'malformed'
+  | 'null-field'
   | 'root-not-object'
+  /** `properties` or `required` at the root of the input schema has the wrong shape. */
+  | 'malformed-input-root'
+  | 'malformed-output-root'
+  /** Any other field that is missing or has the wrong type. */
+  | 'malformed'
+  | 'boolean-property'
   | 'invalid-input-schema'
   | 'invalid-output-schema'
   | 'root-union'
-  | 'tuple-items'
+  /** `items` as an array, in a schema that declares a dialect which has that. */
+  | 'declared-tuple'
+  | 'undeclared-tuple'
   | 'array-without-items'
   | 'property-key'
   | 'older-output-dialect'
   | 'name-characters'
   | 'name-length';
 
-/** `may-lose`: only some of its versions or models lose the tool. */
+/** `may-lose`: it depends on the version, the model or the details of the schema. */
 export type Reaction = 'accepts' | 'may-lose' | 'loses-tool' | 'loses-all';
 
 /** Which tools a client can offer to its model. What is not known is left out. */

@@ -1,6 +1,6 @@
 import type { ClientEntry, ConfigPlace } from './client';
 import { NEW_SESSION, project, UNCONFIRMED, user } from './places';
-import { STRICT_LIST } from './reactions';
+import * as limits from './tool-limits';
 
 const VSCODE = ['Code', 'Code - Insiders'];
 const EXTENSION_HOSTS = [...VSCODE, 'Cursor', 'Windsurf'];
@@ -28,11 +28,7 @@ export const EDITORS: ClientEntry[] = [
     projects: [workspacesOf('Cursor')],
     logs: ['{app}/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *-{name}.log'],
     launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'project' },
-    tools: {
-      reactions: { 'array-without-items': 'accepts', 'name-length': 'may-lose' },
-      name: { prefix: '{server}', maxLength: 60 },
-      maxTools: 40,
-    },
+    tools: limits.CURSOR,
     takesEffect: 'Switch the server off and on in its MCP settings, or restart it.',
   },
   {
@@ -60,15 +56,7 @@ export const EDITORS: ClientEntry[] = [
       cwd: 'project',
       readsCwd: true,
     },
-    tools: {
-      reactions: {
-        'invalid-input-schema': 'loses-tool',
-        'root-union': 'accepts',
-        'tuple-items': 'accepts',
-        'array-without-items': 'loses-all',
-      },
-      maxTools: 128,
-    },
+    tools: limits.VSCODE,
     takesEffect: 'Restart the server from "MCP: List Servers". It may ask you to trust the changed entry.',
   },
   {
@@ -86,6 +74,7 @@ export const EDITORS: ClientEntry[] = [
     ],
     variables: ['${env:V}', '${file:P}'],
     projects: [workspacesOf('Windsurf')],
+    tools: limits.WINDSURF,
     takesEffect: "Press Refresh in its MCP panel. A team's allow-list may refuse the changed command.",
   },
   {
@@ -128,7 +117,6 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 60_000,
     },
-    tools: { reactions: STRICT_LIST },
     takesEffect: ON_SAVE,
   },
   {
@@ -147,7 +135,7 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 60_000,
     },
-    tools: { reactions: { ...STRICT_LIST, 'name-length': 'accepts' } },
+    tools: limits.ROO,
     takesEffect: ON_SAVE,
   },
   {
@@ -188,7 +176,7 @@ export const EDITORS: ClientEntry[] = [
       readsCwd: true,
       startupLimitMs: 20_000,
     },
-    tools: { reactions: STRICT_LIST },
+    tools: limits.CONTINUE,
     takesEffect: 'Reload its config, or the editor window.',
   },
   {

@@ -17,8 +17,8 @@ export function itemLabel(kind: ListKind, item: unknown): string {
 /** A field for which SDK clients refuse an item, and with it the whole list. */
 export interface FieldFault {
   steps: (string | number)[];
-  /** A sentence about the item, with no full stop. */
-  problem: string;
+  /** Absent if the field is missing. */
+  value?: unknown;
   expected: string;
 }
 
@@ -38,17 +38,13 @@ export function fieldPath(steps: FieldFault['steps']): string {
 function addFaults(faults: FieldFault[], shape: Shape, value: unknown, steps: FieldFault['steps']): void {
   const { expected, fields = {}, required = [], each } = shape;
   if (!shape.accepts(value)) {
-    const subject = steps.length === 0 ? 'It' : `Its ${fieldPath(steps)}`;
-    faults.push({ steps, expected, problem: `${subject} is ${describeValue(value)}, not ${expected}` });
+    faults.push({ steps, value, expected });
     return;
   }
   for (const [name, field] of Object.entries(fields)) {
     const held = asObject(value)[name];
     if (held !== undefined) addFaults(faults, field, held, [...steps, name]);
-    else if (required.includes(name)) {
-      const path = [...steps, name];
-      faults.push({ steps: path, expected: field.expected, problem: `It has no ${fieldPath(path)}` });
-    }
+    else if (required.includes(name)) faults.push({ steps: [...steps, name], expected: field.expected });
   }
   if (!each) return;
   const members = Array.isArray(value) ? value.entries() : Object.entries(asObject(value));
@@ -63,7 +59,11 @@ export function fieldFaults(kind: ListKind, item: unknown, isLegacy = false): Fi
 }
 
 export function itemProblem(kind: ListKind, item: unknown): string | undefined {
-  return fieldFaults(kind, item)[0]?.problem;
+  const [fault] = fieldFaults(kind, item);
+  if (!fault) return undefined;
+  const { steps, value, expected } = fault;
+  if (value === undefined) return `It has no ${fieldPath(steps)}`;
+  return `${steps.length === 0 ? 'It' : `Its ${fieldPath(steps)}`} is ${describeValue(value)}, not ${expected}`;
 }
 
 /** Estimated from what a client puts before the model: the name, description and input schema. */

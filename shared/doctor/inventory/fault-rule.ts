@@ -42,7 +42,7 @@ function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySu
   const names = namesOf([...lost.keys()]);
   return [...lost.values()].some(({ isCertain }) => isCertain)
     ? `${client.label} loses ${names}`
-    : `${client.label} loses ${names} in some versions or with some models`;
+    : `${client.label} may lose ${names}`;
 }
 
 function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): Severity {
@@ -71,15 +71,14 @@ function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): V
   const [first] = faults;
   const items = [...new Set(faults.map(({ item }) => item))];
   const { noun } = LISTS[first.item.kind];
-  const where = items.length === 1 ? `the ${noun}` : `the ${noun}s`;
+  const others = items.length > 1 ? ` (and likewise in ${namesOf(items.slice(1))})` : '';
   const problem = first.problem.replace(/^./, (letter) => letter.toLowerCase());
-  const varies = faults.some((fault) => fault.problem !== first.problem);
   const effect = typeof rule.effect === 'string' ? rule.effect : rule.effect(first);
   const losses = first.trait ? CLIENTS.flatMap((client) => describeLoss(faults, client, subject) ?? []) : [];
   return {
     severity: severityOf(rule, faults, subject),
     title: rule.title.replace('{item}', noun),
-    cause: `In ${where} ${namesOf(items)}, ${problem}${varies ? ' (the first case)' : ''}; ${effect}.`,
+    cause: `In the ${noun} ${quoted(first.item.label)}${others}, ${problem}; ${effect}.`,
     evidence: [
       evidenceOf('Where', faults, ({ item, path, problem }) =>
         [truncate(item.label, 140), path && ` ${truncate(path, 300)}`, `: ${problem}`].join(''),

@@ -1,7 +1,8 @@
+import type { ToolTrait } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
 import { pointer, quoted } from '../../compare/change';
 import { plural } from '../../format';
-import { fieldFaults, fieldPath, itemKey, type FieldFault } from '../../inventory/items';
+import { describeValue, fieldFaults, fieldPath, itemKey, type FieldFault } from '../../inventory/items';
 import { LIST_KINDS, LISTS } from '../../inventory/lists';
 import { asArray, asObject, asString } from '../../json';
 import type { FaultRule } from './fault-rule';
@@ -19,8 +20,11 @@ const EXPRESSION = /\{([^{}]*)\}/g;
 /** RFC 6570, and the hyphen that SDKs also take. */
 const VARIABLE = /^[\w%.-]+(\*|:[1-9]\d{0,3})?$/;
 
-function fixFor({ kind, fields }: Item, { steps, expected }: FieldFault): string {
+function fixFor({ kind, fields }: Item, fault: FieldFault): string {
+  const { steps, expected } = fault;
   const [field, inner] = steps;
+  if (kind === 'tools' && traitOf(fault) === 'null-field')
+    return 'Leave out an optional field that has no value, instead of sending null.';
   if (field === undefined) return `List each ${LISTS[kind].noun} as an object.`;
   if (field === 'uri' && 'uriTemplate' in fields)
     return 'List what has a `uriTemplate` under `resources/templates/list`, or give it a `uri`.';
@@ -31,22 +35,36 @@ function fixFor({ kind, fields }: Item, { steps, expected }: FieldFault): string
   if (inner === 'type')
     return `Put \`"type": "object"\` at the root of \`${field}\`. If a generator left the schema empty, match its version to the schema library's: zod-to-json-schema cannot read zod 4.`;
   if (inner === 'properties' && steps.length > 2) return `Make each of \`${field}.properties\` ${expected}.`;
-  const path = fieldPath(steps).replace(/\[\d+\]/g, '[]');
-  return `Make \`${path}\` ${expected}. Leave out an optional field that has no value, since null is refused.`;
+  return `Make \`${fieldPath(steps).replace(/\[\d+\]/g, '[]')}\` ${expected}.`;
+}
+
+function problemIn({ steps, value, expected }: FieldFault): string {
+  const field = steps.length === 0 ? 'The entry' : quoted(fieldPath(steps));
+  return value === undefined ? `${field} is missing` : `${field} is ${describeValue(value)}, not ${expected}`;
+}
+
+function traitOf({ steps: [field, inner], value }: FieldFault): ToolTrait {
+  if (field === 'inputSchema' && inner !== undefined)
+    return inner === 'type' ? 'root-not-object' : 'malformed-input-root';
+  if (field === 'outputSchema' && inner !== undefined) return 'malformed-output-root';
+  const isOptional =
+    field !== undefined && field !== 'name' && field !== 'inputSchema' && typeof inner !== 'number';
+  return value === null && isOptional ? 'null-field' : 'malformed';
 }
 
 export const malformed = once((subject: InventorySubject): Fault[] =>
   allItems(subject).flatMap((item) =>
-    fieldFaults(item.kind, item.value, isLegacy(subject)).map((fault): Fault => {
-      const path = pointer(...fault.steps);
-      const trait = path === '/inputSchema/type' ? 'root-not-object' : 'malformed';
-      const { problem } = fault;
-      return { item, path, problem, fix: fixFor(item, fault), ...(item.kind === 'tools' && { trait }) };
-    }),
+    fieldFaults(item.kind, item.value, isLegacy(subject)).map((fault) => ({
+      item,
+      path: pointer(...fault.steps),
+      problem: problemIn(fault),
+      fix: fixFor(item, fault),
+      trait: item.kind === 'tools' ? traitOf(fault) : undefined,
+    })),
   ),
 );
 
-/** The places of each name that comes more than once, by the first of them. */
+/** For each name that comes more than once, its first entry and its count. */
 function repeats<T>(entries: T[], nameOf: (entry: T) => string | undefined): [T, number][] {
   const seen = new Map<string, [T, number]>();
   for (const entry of entries) {

@@ -56,7 +56,7 @@ export function lossesFrom(faults: Fault[], subject: InventorySubject): ClientLo
       const reason = own?.isCertain
         ? own.fault.problem
         : (withTheRest ??
-          (own && `${own.fault.problem} (only some versions or models)`) ??
+          (own && `${own.fault.problem} (it depends on the version, model or schema)`) ??
           (index >= maxTools && pastLimit));
       return reason ? [{ tool: tool.label, reason }] : [];
     });

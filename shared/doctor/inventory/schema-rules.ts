@@ -50,16 +50,17 @@ function traitOf({ onlyIn }: KeywordFault, isOutput: boolean): ToolTrait | undef
   return onlyIn === 'compile' ? undefined : 'invalid-input-schema';
 }
 
-const TUPLE_FIX = 'Use `prefixItems` for a tuple, or one schema in `items` for a list.';
-
-function tupleFault({ schema, path }: SchemaNode): Found | [] {
+function tupleFault({ schema, path }: SchemaNode, { root, isOutput }: ToolSchema): Found | [] {
   if (!Array.isArray(schema.items)) return [];
   const problem = '`items` is an array, which JSON Schema 2020-12 no longer allows';
-  return { path: `${path}/items`, problem, fix: TUPLE_FIX, trait: 'tuple-items' };
+  const trait = (declaredDraft(root.schema) ?? 2020) === 2020 ? 'undeclared-tuple' : 'declared-tuple';
+  const fix = 'Use `prefixItems` for a tuple, or one schema in `items` for a list.';
+  return { path: `${path}/items`, problem, fix, trait: isOutput ? undefined : trait };
 }
 
-const keywordsOf = inSchemas(({ nodes, draft, isOutput }) =>
-  nodes.flatMap((node) => {
+const keywordsOf = inSchemas((schema) =>
+  schema.nodes.flatMap((node) => {
+    const { draft, isOutput } = schema;
     const found = Object.keys(node.schema).flatMap((keyword) =>
       keywordFaults(node.schema[keyword], { keyword, draft, isCompiled: isOutput }).map((fault): Found => ({
         path: `${node.path}/${keyword}${fault.at}`,
@@ -68,8 +69,7 @@ const keywordsOf = inSchemas(({ nodes, draft, isOutput }) =>
         trait: traitOf(fault, isOutput),
       })),
     );
-    const tuples = draft === 2020 ? [tupleFault(node)].flat() : [];
-    return [...found, ...tuples.map((tuple) => (isOutput ? { ...tuple, trait: undefined } : tuple))];
+    return draft === 2020 ? found.concat(tupleFault(node, schema)) : found;
   }),
 );
 
@@ -184,11 +184,11 @@ export const SCHEMA_RULES: FaultRule[] = [
   },
   {
     id: 'tuple-items',
-    severities: ['warning', 'hint'],
+    severities: ['error', 'warning', 'hint'],
     when: 'An input schema in an older dialect gives `items` as an array.',
     title: 'Tuple in an older dialect',
-    faults: inInputNodes((node, { draft }) => (draft === 2020 ? [] : tupleFault(node))),
-    effect: "Anthropic's API takes only that dialect",
+    faults: inInputNodes((node, schema) => (schema.draft === 2020 ? [] : tupleFault(node, schema))),
+    effect: "Anthropic's API asks for that dialect, and some clients drop the tool",
     severity: 'warning',
   },
   {
@@ -211,7 +211,7 @@ export const SCHEMA_RULES: FaultRule[] = [
   },
   {
     id: 'boolean-property',
-    severities: ['warning'],
+    severities: ['error', 'warning', 'hint'],
     when: 'Before revision 2026-07-28, a top-level property has `true` or `false` as its schema.',
     title: 'Boolean in place of a schema',
     faults: inSchemas(({ root }, subject) =>
@@ -221,6 +221,7 @@ export const SCHEMA_RULES: FaultRule[] = [
           path: root.path + pointer('properties', key),
           problem: `The schema of ${quoted(key)} is ${String(schema)}`,
           fix: 'Write `{}` in place of `true`, and leave out a property that is `false`.',
+          trait: 'boolean-property',
         })),
     ),
     effect: 'that is valid, but clients on version 1 of the TypeScript SDK refuse the whole tool list',

@@ -1,7 +1,9 @@
 import { overlap, wordsIn } from '../../compare/similarity';
+import { asString } from '../../json';
 import type { Item } from './subject';
 
 const NEARLY_THE_SAME = 0.9;
+const BOILERPLATE_USES = 3;
 /** Twins differ in few words, so they share one of their rarest. Bounding both keeps the search linear. */
 const RAREST_WORDS = 3;
 const RIVALS_PER_WORD = 6;
@@ -11,13 +13,29 @@ interface Wording {
   words: Set<string>;
 }
 
+function counted(texts: string[]): (text: string) => number {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return (text) => counts.get(text) ?? 0;
+}
+
+/** Without the sentences that a server adds to many descriptions, unless nothing else is left. */
+function wordingsOf(tools: Item[]): Wording[] {
+  const texts = tools.map((tool) => {
+    const description = asString(tool.fields.description) ?? '';
+    return { tool, description, sentences: description.split(/(?<=[.!?]) |\n/) };
+  });
+  const usesOf = counted(texts.flatMap(({ sentences }) => sentences));
+  return texts.map(({ tool, description, sentences }) => {
+    const own = wordsIn(sentences.filter((sentence) => usesOf(sentence) < BOILERPLATE_USES).join(' '));
+    return { tool, words: own.size > 0 ? own : wordsIn(description) };
+  });
+}
+
 /** Each tool whose description is nearly that of an earlier tool with another name, and that tool. */
 export function findTwins(tools: Item[]): [Item, Item][] {
-  const wordings = tools.map((tool) => ({ tool, words: wordsIn(tool.fields.description) }));
-  const uses = new Map<string, number>();
-  for (const { words } of wordings) for (const word of words) uses.set(word, (uses.get(word) ?? 0) + 1);
-  const usesOf = (word: string) => uses.get(word) ?? 0;
-
+  const wordings = wordingsOf(tools);
+  const usesOf = counted(wordings.flatMap(({ words }) => [...words]));
   const byWord = new Map<string, Wording[]>();
   const twins: [Item, Item][] = [];
   for (const wording of wordings) {
