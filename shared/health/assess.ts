@@ -1,7 +1,7 @@
 import { DECK_CLIENT } from '../clients/identity';
 import { rootCauses, type Finding } from '../doctor/finding';
 import { sessionFindings, type Situation } from '../doctor/session';
-import { quietestCall } from '../doctor/session/wire-rules';
+import { quietestCall } from '../doctor/session/lifecycle-rules';
 import { formatAge } from '../format';
 import { healthOf, type Health } from './health';
 

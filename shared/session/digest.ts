@@ -2,10 +2,11 @@ import type { Paging } from '../inventory/paging';
 import type { ListKind } from '../inventory/lists';
 import type { Era, Implementation, RequestId } from '../protocol/messages';
 import { noOpenRequests, type OpenRequests } from '../protocol/pairing';
+import type { Fault, FaultKind, Loss, LossKind } from './faults';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
-export const DIGEST_VERSION = 2;
+export const DIGEST_VERSION = 3;
 
 export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
 
@@ -19,6 +20,17 @@ export interface OpenCall {
   progressToken?: RequestId;
   /** Set on a request of the modern era. */
   protocolVersion?: string;
+  /** The step of the handshake that should have come before it. */
+  skipped?: string;
+  /** Set when the client cancelled it for taking too long. */
+  timedOut?: true;
+}
+
+export interface Position {
+  time: number;
+  place: Place;
+  /** The message's position in its batch. */
+  member: number;
 }
 
 export interface Outcome {
@@ -57,7 +69,27 @@ export interface SeenInventory {
   offered?: SeenInventory['lists'];
 }
 
-export type FaultKind = 'text' | 'broken-reply' | 'not-json-rpc' | 'not-utf8' | 'id-type' | 'stray-answer';
+/** One way in which messages differ from what strict clients accept. */
+export interface Rejection {
+  method: string;
+  isAnswer: boolean;
+  /** Set on an answer that clients drop unread, so that they go on waiting. */
+  isDropped?: boolean;
+  path: string;
+  problem: string;
+  count: number;
+  sample: string;
+}
+
+/** Where some results of one tool lie, to be checked against its `outputSchema`. */
+interface ResultSamples {
+  structured: Position[];
+  /** How many structured results there have been. */
+  seen: number;
+  /** The first success without structured content, and the first error with it. */
+  plain?: Position;
+  failed?: Position;
+}
 
 export interface RunDigest {
   number: number;
@@ -72,16 +104,37 @@ export interface RunDigest {
   handshakeError?: { timedOut: boolean; reason: string };
   open: OpenRequests<OpenCall>;
   progress: Map<RequestId, OpenCall>;
-  cancelled: Set<RequestId>;
+  cancelled: Map<RequestId, OpenCall>;
   /** Our own exchanges with the run, which are no part of the client's. */
   privateListing?: Digest;
   abandoned?: Outcome;
   outcomes: Outcome[];
-  faults: Partial<Record<FaultKind, { count: number; sample: string }>>;
+  /** The legacy handshake: both sides' versions, and whether the client has confirmed it. */
+  greeting?: { asked?: string; answered?: string; isConfirmed: boolean };
+  /** The capabilities whose changes the handshake promised to announce. */
+  announces?: string[];
+  toolsChangedAt?: number;
+  /** The id of the last answer, until the client sends another request. */
+  justAnswered?: RequestId;
+  lastNotification?: string;
+  /** `nudgeAt` is the last request after a pause; `bursts`, the answers in a row that came only at one. */
+  pace: { requestAt: number; nudgeAt: number; answerAt: number; bursts: string[] };
+  faults: Partial<Record<FaultKind, Fault>>;
+  losses: Map<LossKind, Loss>;
+  rejections: Map<string, Rejection>;
+  samples: Map<string, ResultSamples>;
+  longestResult?: { label: string; length: number; start: string };
+  firstTextAt?: number;
+  /** The outer lines of indented JSON that is being written to stdout. */
+  block?: string[];
   unfinishedStdout?: EventOf<'unfinished-line'>;
   unfinishedStderr?: string;
   stderrTail: string[];
   stop?: StopReason;
+  stoppedAt?: number;
+  inputClosedAt?: number;
+  /** When each was first sent. */
+  signals: Map<string, number>;
   /** When the client closed stdin or sent a signal. */
   clientLeftAt?: number;
   exit?: Exit & { time: number };
@@ -100,6 +153,14 @@ export interface Digest {
   lastTime: number;
   messages: number;
   maskedRecords: number;
+  toolCalls: number;
+  /** The first 2,000 names. */
+  calledTools: Set<string>;
+  clientSentSecret?: true;
+  /** Whether a run that we started again without `server/discover` had answered it. */
+  answeredProbe?: boolean;
+  /** How such a run ended, if it had not. */
+  probeFailure?: { exit?: Exit; stderrTail: string[] };
   client?: Implementation;
   clientCapabilities?: string[];
   run: RunDigest;
@@ -126,9 +187,14 @@ export function newRun(number: number, startedAt: number): RunDigest {
     wentPastProbe: false,
     open: noOpenRequests(),
     progress: new Map(),
-    cancelled: new Set(),
+    cancelled: new Map(),
     outcomes: [],
+    pace: { requestAt: 0, nudgeAt: 0, answerAt: 0, bursts: [] },
     faults: {},
+    losses: new Map(),
+    rejections: new Map(),
+    samples: new Map(),
+    signals: new Map(),
     stderrTail: [],
   };
 }
@@ -138,6 +204,8 @@ export function emptyDigest(): Digest {
     lastTime: 0,
     messages: 0,
     maskedRecords: 0,
+    toolCalls: 0,
+    calledTools: new Set(),
     run: newRun(0, 0),
     inventories: [],
     activity: new Map(),

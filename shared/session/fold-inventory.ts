@@ -4,16 +4,9 @@ import { listKindOf, LISTS, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging } from '../inventory/paging';
 import { asObject, asString } from '../json';
 import { isHandshake, METHOD_NOT_FOUND, serverInfoOf, type Response } from '../protocol/messages';
-import { currentInventory, type Digest, type OpenCall, type SeenInventory } from './digest';
-import type { Place } from './journal';
+import { currentInventory, type Digest, type OpenCall, type Position, type SeenInventory } from './digest';
 
 const SUPERSEDED_KEPT = 100;
-
-interface Position {
-  time: number;
-  place: Place;
-  member: number;
-}
 
 /** Follows what a client is shown. Answers decide the era, since a request proves nothing of the server. */
 export function foldInventory(digest: Digest, call: OpenCall, response: Response, at: Position): void {

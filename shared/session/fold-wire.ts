@@ -1,6 +1,6 @@
 import { truncate } from '../format';
 import { listsChangedBy } from '../inventory/lists';
-import { asObject, asString, limitDepth } from '../json';
+import { asObject, asString, type JsonObject } from '../json';
 import {
   asImplementation,
   asRequestId,
@@ -13,6 +13,7 @@ import {
   type Notification,
   type Peer,
   type Request,
+  type RequestId,
   type Response,
 } from '../protocol/messages';
 import { cancelledId, takeAnswered } from '../protocol/pairing';
@@ -20,34 +21,29 @@ import {
   currentInventory,
   pushBounded,
   type Digest,
-  type FaultKind,
   type OpenCall,
+  type Position,
   type RunDigest,
 } from './digest';
+import { clearSuspect, noteFault, SAMPLE_LENGTH, sampleOf } from './faults';
+import { delayOf, foldAnswerTime, noteRequestTime } from './fold-framing';
 import { foldInventory } from './fold-inventory';
-import type { Place } from './journal';
+import { checkAnswer, checkServerCall, foldStrayAnswer, isFinal, owedStep } from './fold-protocol';
+import { countToolCall, foldToolResult, maskedExcerpt, noteSecret } from './fold-results';
 
 export const ACTIVITY_SLOT_MS = 10_000;
 export const ACTIVITY_SLOTS = 30;
 const OUTCOMES_KEPT = 200;
-const SAMPLE_LENGTH = 300;
+const CANCELLED_KEPT = 1000;
 /** A cancellation after this long is a client's time-out, not a change of mind. */
 const GAVE_UP_AFTER_MS = 10_000;
 
-export interface Arrival {
+interface Arrival extends Position {
   from: Peer;
-  time: number;
-  place: Place;
-  /** The message's position in its batch. */
-  member: number;
-}
-
-export function noteFault(run: RunDigest, kind: FaultKind, sample: unknown): void {
-  const fault = (run.faults[kind] ??= {
-    count: 0,
-    sample: truncate(asString(sample) ?? JSON.stringify(limitDepth(sample)), SAMPLE_LENGTH),
-  });
-  fault.count++;
+  /** The message as it was sent. */
+  raw: JsonObject;
+  masked?: true;
+  isInBatch: boolean;
 }
 
 export function foldMessage(
@@ -55,6 +51,12 @@ export function foldMessage(
   message: Request | Notification | Response,
   arrival: Arrival,
 ): void {
+  if (
+    arrival.from === 'server' &&
+    message.kind !== 'response' &&
+    !checkServerCall(digest, message, arrival.raw)
+  )
+    return;
   if (message.kind === 'request') foldRequest(digest, message, arrival);
   else if (message.kind === 'response') foldResponse(digest, message, arrival);
   else foldNotification(digest, message, arrival);
@@ -65,7 +67,7 @@ function isWork(method: string): boolean {
   return !isHandshake(method) && !isStream(method) && method !== 'ping';
 }
 
-function foldRequest(digest: Digest, request: Request, { from, time }: Arrival): void {
+function foldRequest(digest: Digest, request: Request, { from, time, masked }: Arrival): void {
   const { run } = digest;
   const { method, params } = request;
   const meta = asObject(params._meta);
@@ -88,7 +90,23 @@ function foldRequest(digest: Digest, request: Request, { from, time }: Arrival):
   if (declared) digest.clientCapabilities = Object.keys(asObject(declared)).sort();
   run.firstRequestAt ??= time;
   run.wentPastProbe ||= method !== 'server/discover';
-  if (isWork(method)) countActivity(digest.activity, time);
+  run.justAnswered = undefined;
+  noteRequestTime(run, time);
+  if (
+    masked &&
+    !digest.clientSentSecret &&
+    maskedExcerpt([params.arguments, params.uri, params.inputResponses])
+  )
+    digest.clientSentSecret = true;
+  if (method === 'initialize') {
+    const asked = asString(params.protocolVersion);
+    run.greeting = { asked: asked && sampleOf(asked), isConfirmed: false };
+  }
+  if (!isWork(method)) return;
+  countActivity(digest.activity, time);
+  if (method === 'tools/call') countToolCall(digest, params.name);
+  call.skipped = call.protocolVersion ? undefined : owedStep(run);
+  if (call.skipped) noteFault(run, 'skipped-step', call.label, call.skipped);
 }
 
 function countActivity(activity: Digest['activity'], time: number): void {
@@ -100,23 +118,29 @@ function countActivity(activity: Digest['activity'], time: number): void {
 function foldResponse(digest: Digest, response: Response, arrival: Arrival): void {
   const { run } = digest;
   const answered = takeAnswered(run.open, arrival.from, response.id);
-  if (arrival.from === 'client') return;
-  if (!answered) {
-    const isLate = response.id !== undefined && run.cancelled.delete(response.id);
-    if (!isLate && !digest.gap)
-      noteFault(run, 'stray-answer', { id: response.id ?? null, error: response.error });
+  if (arrival.from === 'client') {
+    if (arrival.masked) digest.clientSentSecret = true;
     return;
   }
+  if (!answered) return foldUnpaired(digest, response, arrival);
 
   const call = answered.request;
+  const { id = '', result, error } = response;
+  run.justAnswered = id;
+  clearSuspect(run, answered.idTypeChanged ? (typeof id === 'string' ? Number(id) : String(id)) : id);
   if (call.progressToken !== undefined) run.progress.delete(call.progressToken);
-  if (answered.idTypeChanged) noteFault(run, 'id-type', { id: response.id });
+  if (answered.idTypeChanged) noteFault(run, 'id-type', { id });
+  if (!isStream(call.method) && foldAnswerTime(run, call, arrival.time)) return;
+  checkAnswer(digest, call, response, arrival.raw, arrival.isInBatch);
   if (call.method === 'initialize') {
     const reason = `The server refused the handshake: ${truncate(response.error?.message ?? '', SAMPLE_LENGTH)}`;
     run.handshakeError = response.error && { timedOut: false, reason };
     // A probe that the server ignored is settled once the client has moved on.
     for (const [id, open] of run.open.client) {
-      if (open.method === 'server/discover' && run.open.client.delete(id)) run.cancelled.add(id);
+      if (open.method !== 'server/discover') continue;
+      giveUpOn(run, id, open);
+      clearSuspect(run, id);
+      noteFault(run, 'ignored-probe', open.method);
     }
   }
   foldInventory(digest, call, response, arrival);
@@ -124,6 +148,17 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   // Clients ask for lists that were never offered, and "no such method" is the right answer.
   const isRightRefusal = response.error?.code === METHOD_NOT_FOUND && call.method !== 'tools/call';
   if (!isWork(call.method) || isRightRefusal) return;
+  if (call.method === 'tools/call' && !error && isFinal(result)) foldToolResult(run, call, result, arrival);
+  if (arrival.masked) {
+    const shown = [
+      result.content,
+      result.structuredContent,
+      result.contents,
+      result.messages,
+      error?.message,
+    ];
+    noteSecret(digest, 'secret-in-result', shown, call.label);
+  }
   const failure = failureOf(response);
   const outcome = { time: arrival.time, label: call.label, took: arrival.time - call.sentAt };
   pushBounded(
@@ -133,27 +168,59 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   );
 }
 
-function foldNotification(digest: Digest, notification: Notification, { from, time }: Arrival): void {
+function foldUnpaired({ run, gap }: Digest, response: Response, { raw, time }: Arrival): void {
+  const { id = '' } = response;
+  const call = run.cancelled.get(id);
+  if (!call) return gap ? undefined : foldStrayAnswer(run, response, raw);
+  run.cancelled.delete(id);
+  clearSuspect(run, id);
+  if (call.method === 'server/discover') delete run.faults['ignored-probe'];
+  if (!call.timedOut || response.error) return;
+  foldAnswerTime(run, call, time);
+  noteFault(run, 'late-answer', delayOf(call, time), call.label);
+}
+
+function giveUpOn({ open, cancelled }: RunDigest, id: RequestId, call: OpenCall): void {
+  open.client.delete(id);
+  cancelled.set(id, call);
+  const [oldest = id] = cancelled.keys();
+  if (cancelled.size > CANCELLED_KEPT) cancelled.delete(oldest);
+}
+
+function foldNotification(digest: Digest, notification: Notification, { from, time, masked }: Arrival): void {
   const { run } = digest;
   const id = cancelledId(notification);
   const cancelled = id === undefined ? undefined : run.open[from].get(id);
   if (id !== undefined && cancelled) {
     run.open[from].delete(id);
     if (from === 'server') return;
-    run.cancelled.add(id);
+    giveUpOn(run, id, cancelled);
     if (cancelled.progressToken !== undefined) run.progress.delete(cancelled.progressToken);
-    if (!isStream(cancelled.method) && time - cancelled.heardAt >= GAVE_UP_AFTER_MS) {
+    const saysTimeOut = /timed?.?out/i.test(asString(notification.params.reason) ?? '');
+    if (!isStream(cancelled.method) && (saysTimeOut || time - cancelled.heardAt >= GAVE_UP_AFTER_MS)) {
+      cancelled.timedOut = true;
       run.abandoned = { time, label: cancelled.label, took: time - cancelled.sentAt };
     }
   }
-  if (from === 'client') return;
+  if (from === 'client') {
+    run.lastNotification = truncate(notification.method, 120);
+    if (notification.method === 'notifications/initialized' && run.greeting) run.greeting.isConfirmed = true;
+    return;
+  }
 
+  if (masked && notification.method === 'notifications/message')
+    noteSecret(digest, 'secret-in-log', notification.params.data, 'a log message');
   if (notification.method === 'notifications/progress') {
     const call = run.progress.get(asRequestId(notification.params.progressToken) ?? '');
     if (call) call.heardAt = time;
   }
   for (const kind of listsChangedBy(notification.method)) {
     const list = currentInventory(digest)?.lists[kind];
+    if (kind === 'tools') {
+      if (!list?.outdated) run.toolsChangedAt = time;
+      // They answer to schemas that are about to be replaced.
+      run.samples.clear();
+    }
     if (list) list.outdated = true;
   }
 }

@@ -1,4 +1,5 @@
 import { truncate } from '../format';
+import { asObject } from '../json';
 import { isStream, messagesIn } from '../protocol/messages';
 import { noOpenRequests } from '../protocol/pairing';
 import { plainLine } from '../terminal-text';
@@ -11,7 +12,11 @@ import {
   type EventOf,
   type RunDigest,
 } from './digest';
-import { foldMessage, noteFault } from './fold-wire';
+import { noteFault } from './faults';
+import { foldStdout, noteAnswerOnStderr } from './fold-framing';
+import { foldNonMessage } from './fold-protocol';
+import { noteSecret } from './fold-results';
+import { foldMessage } from './fold-wire';
 import type { DeckEvent, Exit, JournalRecord, LineRecord, Place } from './journal';
 
 const STDERR_TAIL_LINES = 30;
@@ -32,36 +37,47 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   if (mark === 'private' && record.run === run.number) return foldPrivateListing(digest, record, place);
   // The rest is about what the client saw, and about the run that serves it.
   if (mark === 'private' || mark === 'withheld' || (isOwnText && record.run !== run.number)) return;
-  if (record.from === 'stderr') {
-    const line = plainLine(truncate(record.text ?? '', STDERR_LINE_LENGTH));
-    if (line) pushBounded(run.stderrTail, line, STDERR_TAIL_LINES);
-    run.unfinishedStderr = undefined;
-    return;
-  }
-  if (record.from === 'server') noteFraming(run, record);
-  if (record.text !== undefined) return;
+  if (record.from === 'stderr') return foldStderr(digest, record);
+  const { from, time, text, message: frame, masked } = record;
+  if (from === 'server') foldStdout(run, record, place);
+  else if (text?.trim() && !record.cutFrom && !record.unfinished) noteFault(run, 'client-text', text);
+  if (text !== undefined) return;
 
-  const { from, time } = record;
-  messagesIn(record.message).forEach((message, member) => {
+  const batch: unknown[] | undefined = Array.isArray(frame) && frame.length > 0 ? frame : undefined;
+  messagesIn(frame).forEach((message, member) => {
+    const raw = batch ? batch[member] : frame;
     if (message.kind !== 'invalid') {
       digest.messages++;
-      foldMessage(digest, message, { from, time, place, member });
+      foldMessage(digest, message, {
+        from,
+        time,
+        place,
+        member,
+        raw: asObject(raw),
+        masked,
+        isInBatch: !!batch,
+      });
     } else if (from === 'server') {
-      noteFault(run, 'not-json-rpc', record.message);
+      foldNonMessage(run, raw);
     }
   });
 }
 
-function noteFraming(run: RunDigest, record: LineRecord): void {
-  if (!record.unfinished) run.unfinishedStdout = undefined;
-  if (record.notUtf8) noteFault(run, 'not-utf8', record.text ?? record.message);
-  if (record.cutFrom) {
-    // Too large to record, so its id is unknown. Any open call may be the one that it answered.
-    run.open.client.clear();
-  } else if (record.text?.trim()) {
-    const holdsReply = !record.unfinished && /"jsonrpc" ?:/.test(record.text);
-    noteFault(run, holdsReply ? 'broken-reply' : 'text', record.text);
-  }
+function foldStderr(digest: Digest, { text = '', masked }: LineRecord): void {
+  const { run } = digest;
+  const line = plainLine(truncate(text, STDERR_LINE_LENGTH));
+  if (line) pushBounded(run.stderrTail, line, STDERR_TAIL_LINES);
+  run.unfinishedStderr = undefined;
+  noteAnswerOnStderr(run, text);
+  if (masked) noteSecret(digest, 'secret-in-log', text, 'stderr');
+}
+
+/** We are about to start the server again without the probe, and the next run will show if that was to blame. */
+function noteProbeOutcome(digest: Digest): void {
+  const { open, exit, stderrTail } = digest.run;
+  digest.answeredProbe = ![...open.client.values()].some(({ method }) => method === 'server/discover');
+  const hasFailed = exit ?? stderrTail.some((line) => line.includes('server/discover'));
+  digest.probeFailure = !digest.answeredProbe && hasFailed ? { exit, stderrTail } : undefined;
 }
 
 function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
@@ -93,6 +109,8 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'stop':
       if (event.run !== run.number) break;
       run.stop = event.why;
+      if (event.why !== 'replaced') run.stoppedAt ??= time;
+      if (event.why === 'probe') noteProbeOutcome(digest);
       // An exit on our own era probe is no crash: a legacy server has never heard of it.
       if (event.why === 'probe' && run.exit) digest.lastCrash = undefined;
       if (event.why === 'restart') digest.lastCrash = digest.crashLoop = undefined;
@@ -100,7 +118,10 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'signal':
     case 'client-closed':
       if (event.type === 'signal' && event.signal.startsWith('SIGUSR')) break;
-      if (!run.exit) run.clientLeftAt ??= time;
+      if (run.exit) break;
+      run.clientLeftAt ??= time;
+      if (event.type === 'client-closed') run.inputClosedAt ??= time;
+      else if (!run.signals.has(event.signal)) run.signals.set(event.signal, time);
       break;
     case 'unfinished-line':
       if (event.from === 'server') run.unfinishedStdout = event;
@@ -115,6 +136,7 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'gap':
       digest.gap = event;
       run.open = noOpenRequests();
+      run.losses.clear();
       break;
     case 'end':
       digest.ended = true;
@@ -150,6 +172,7 @@ function foldSwap(digest: Digest, event: EventOf<'swap'>, time: number): void {
     firstRequestAt,
     wentPastProbe,
     connectedAt,
+    greeting: old.greeting,
     outcomes: [],
   };
   digest.standby = digest.failedRestart = digest.crashLoop = undefined;

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { assessHealth } from '../../shared/health/assess';
 import { emptyDigest } from '../../shared/session/digest';
 import { foldRecord } from '../../shared/session/fold';
+import { parseRecord } from '../../shared/session/journal';
 
 /** Builds a session record by record, on a clock of its own. */
 export class Story {
@@ -32,16 +34,40 @@ export class Story {
     return this.client({ id, method, params }).server({ id, ...answer });
   }
 
-  connect(capabilities = { tools: {} }) {
+  /** The handshake, without the client's confirmation. */
+  greet(result, client = 'Zed', declared = {}) {
+    const protocolVersion = '2025-11-25';
+    const serverInfo = { name: 'story', version: '1' };
     return this.wait(1).exchange(
       'initialize',
-      { clientInfo: { name: 'Zed' } },
-      { result: { protocolVersion: '2025-11-25', capabilities } },
+      { protocolVersion, capabilities: declared, clientInfo: { name: client } },
+      { result: { protocolVersion, capabilities: { tools: {} }, serverInfo, ...result } },
     );
+  }
+
+  connect(capabilities = { tools: {} }, client, declared) {
+    return this.greet({ capabilities }, client, declared).client({ method: 'notifications/initialized' });
+  }
+
+  findings({ live = true, client } = {}) {
+    return assessHealth({ digest: this.digest, now: this.time, live, client }).findings;
   }
 
   health(live = true) {
     const { level, reason } = assessHealth({ digest: this.digest, now: this.time, live }).health;
     return `${level}: ${reason}`;
   }
+}
+
+/** The digest of a journal on disk, as far as it has been written. */
+export function digestOf(file) {
+  const digest = emptyDigest();
+  const [header, ...lines] = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+  let offset = Buffer.byteLength(header ?? '') + 1;
+  for (const line of lines) {
+    const length = Buffer.byteLength(line);
+    foldRecord(digest, parseRecord(line), { offset, length });
+    offset += length + 1;
+  }
+  return digest;
 }

@@ -54,13 +54,18 @@ test.for([
       connected()
         .client(call(1, { progressToken: 'p' }))
         .wait(50_000)
-        .server({ method: 'notifications/progress', params: { progressToken: 'p' } })
+        .server({ method: 'notifications/progress', params: { progressToken: 'p', progress: 1 } })
         .wait(20_000),
     'ok: Running build for 70 s',
   ],
   [
     'a call that waits for the user',
-    () => connected().client(call(1)).server({ id: 1, method: 'elicitation/create' }).wait(99_000),
+    () =>
+      new Story()
+        .connect(undefined, 'Zed', { elicitation: {} })
+        .client(call(1))
+        .server({ id: 1, method: 'elicitation/create' })
+        .wait(99_000),
     'ok: Healthy',
   ],
   [
@@ -187,6 +192,8 @@ test('no sequence of odd messages breaks the digest', () => {
       const { digest, time } = records.reduce((story, next) => story.add(next), new Story());
       const summary = summarise({ control: 'attached' }, digest, { live: true }, time);
       expect(summary.health.reason).toMatch(/\w/);
+      for (const { cause, fix, evidence } of summary.findings)
+        expect(JSON.stringify([cause, fix, evidence])).not.toMatch(/undefined|\[object/);
       expect(summary.client.label).toBeTypeOf('string');
     }),
     { numRuns: 400 },

@@ -1,11 +1,11 @@
-import { CLIENTS } from '../../clients/registry';
 import { LISTS, type ListKind } from '../../inventory/lists';
 import { currentInventory, type Digest } from '../../session/digest';
 import { describeEvent, describeFailure } from '../../session/events';
+import { judgeOf } from './client-limits';
 import { clientOf, sentence, type SessionRule } from './situation';
 
 /** Clients that listen fetch at once, or after the call that is running. */
-const RELIST_GRACE_MS = 3000;
+export const RELIST_GRACE_MS = 3000;
 
 /** The lists that the last restart changed, and that the client had fetched before but has not since. */
 export function missedLists(digest: Digest): ListKind[] {
@@ -61,9 +61,8 @@ export const RELOAD_RULES: SessionRule[] = [
       if (!lastSwap || !live || now - lastSwap.time < RELIST_GRACE_MS) return false;
       const missed = [...new Set(missedLists(digest).map((kind) => LISTS[kind].capability))].join(' and ');
       if (missed === '') return false;
-      const { id, label } = clientOf(situation);
-      const isKnown = CLIENTS.some((client) => client.id === id && client.ignoresListChanged);
-      const fix = isKnown
+      const { label, ignoresListChanged } = judgeOf(situation);
+      const fix = ignoresListChanged
         ? `${label} is known to ignore the notification, so reconnect it whenever they change.`
         : lastSwap.unheard
           ? `${lastSwap.unheard}. Reconnect it once with "Restart on rebuild" on.`

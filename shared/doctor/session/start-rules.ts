@@ -2,15 +2,15 @@ import { formatAge } from '../../format';
 import { causeIn } from '../../reload/failure';
 import type { Crash, Digest, RunDigest } from '../../session/digest';
 import { describeExit } from '../../session/events';
+import { SLOW_HANDSHAKE_MS } from '../../session/fold-framing';
 import type { SpawnErrorCode } from '../../session/journal';
 import type { Evidence, Verdict } from '../finding';
+import { judgeOf } from './client-limits';
+import { faultEvidence, quote } from './fault-rule';
 import { sentence, stderrEvidence, type SessionRule, type Situation } from './situation';
 
-/** Longer than an ordinary start, and well short of the time that clients allow. */
-const SLOW_HANDSHAKE_MS = 10_000;
 const SILENT_HANDSHAKE_MS = 30_000;
 const RECENT_CRASH_MS = 60_000;
-const EXIT_AFTER_EOF_MS = 10_000;
 
 const SPAWN_ERRORS: Record<SpawnErrorCode, { when: string; fix: string }> = {
   'command-not-found': {
@@ -66,11 +66,20 @@ function standingCrash({ run, lastCrash, crashLoop }: Digest): Crash | undefined
 
 function handshakeEvidence(run: RunDigest): Evidence[] {
   const ending = run.exit ? [{ title: 'Once asked to end', lines: [describeExit(run.exit)] }] : [];
-  return [stderrEvidence(run), ...ending];
+  const late = run.faults['late-handshake'];
+  const open = [...run.open.client]
+    .slice(0, 5)
+    .map(([id, { label }]) => `${label}, id ${JSON.stringify(id)}`);
+  return [
+    ...(open.length > 0 ? [quote('Not answered', open)] : []),
+    ...(late ? [faultEvidence('After the client had given up', late)] : []),
+    stderrEvidence(run),
+    ...ending,
+  ];
 }
 
 /** How long the handshake has gone unanswered, once that is too long. */
-function handshakeWait({ digest: { run }, now }: Situation): number | undefined {
+export function handshakeWait({ digest: { run }, now }: Situation): number | undefined {
   if (run.connectedAt !== undefined || run.firstRequestAt === undefined) return undefined;
   if (run.handshakeError?.timedOut === false) return undefined;
   const waited = (run.clientLeftAt ?? run.exit?.time ?? now) - run.firstRequestAt;
@@ -94,7 +103,9 @@ export const START_RULES: SessionRule[] = [
     when: 'It exited unasked after the handshake, and no later run has connected.',
     check({ digest }) {
       const crash = standingCrash(digest);
-      return crash && crash.when !== 'before the handshake' && crashVerdict(crash);
+      return (
+        crash && crash.when !== 'before the handshake' && { ...crashVerdict(crash), explains: ['no-newline'] }
+      );
     },
   },
   {
@@ -112,67 +123,41 @@ export const START_RULES: SessionRule[] = [
     id: 'handshake-refused',
     severities: ['error'],
     when: 'It gave an error or an invalid answer to `initialize`.',
-    check: ({ digest: { run } }) =>
-      run.handshakeError?.timedOut === false && {
-        severity: 'error',
-        title: run.handshakeError.reason,
-        cause: 'Without a good answer to initialize, a client sends nothing else.',
-        evidence: handshakeEvidence(run),
-        fix: 'Answer initialize with a protocolVersion, capabilities and serverInfo.',
-      },
-  },
-  {
-    id: 'no-newline',
-    severities: ['error'],
-    when: 'The handshake is unanswered, and output is waiting on stdout for its newline.',
-    check(situation) {
-      const { run } = situation.digest;
-      if (!run.unfinishedStdout || handshakeWait(situation) === undefined) return false;
+    check({ digest: { run } }) {
+      if (run.handshakeError?.timedOut !== false) return false;
+      const { reason } = run.handshakeError;
+      const isOverVersion = /protocol.?version|unsupported.{0,20}version|\d{4}-\d\d-\d\d/i.test(reason);
       return {
         severity: 'error',
-        title: 'Output on stdout with no newline',
-        cause: 'A client reads nothing until a line ends.',
-        evidence: [
-          { title: 'Waiting on stdout', lines: [`${run.unfinishedStdout.start}…`] },
-          ...handshakeEvidence(run),
-        ],
-        fix: 'End each message with a newline.',
-        explains: ['silent'],
+        title: reason,
+        cause: isOverVersion
+          ? `It refuses protocol version ${run.greeting?.asked ?? 'none'} instead of offering one that it has.`
+          : 'Without a good answer to initialize, a client sends nothing else.',
+        evidence: handshakeEvidence(run),
+        fix: isOverVersion
+          ? 'Answer initialize with a version that the server supports, and let the client decide. If it has only 2026-07-28, update the client.'
+          : 'Answer initialize with a protocolVersion, capabilities and serverInfo.',
       };
     },
   },
   {
     id: 'silent',
     severities: ['warning', 'error'],
-    when: 'The handshake has had no answer for 10 s; an error from 30 s.',
+    when: 'The handshake has had no answer for 10 s; an error once the client gives up, or from its limit, which is 30 s if not known.',
     check(situation) {
       const { run } = situation.digest;
       const waited = handshakeWait(situation);
       if (waited === undefined) return false;
+      const limit = judgeOf(situation).launch?.startupLimitMs ?? SILENT_HANDSHAKE_MS;
       return {
-        severity: run.handshakeError || run.exit || waited >= SILENT_HANDSHAKE_MS ? 'error' : 'warning',
+        severity: run.handshakeError || run.exit || run.clientLeftAt || waited >= limit ? 'error' : 'warning',
         title: run.handshakeError?.reason ?? `No answer to the handshake in ${formatAge(waited)}`,
-        cause: 'It may be installing, buffering its output, or serving HTTP instead of stdio.',
+        cause: run.faults['late-handshake']
+          ? 'It took longer to start than the client waits.'
+          : 'It may be installing, buffering its output, waiting for Content-Length headers, or serving HTTP instead of stdio.',
         evidence: handshakeEvidence(run),
         fix: 'Install it beforehand, flush stdout after each message, and check that it is started in stdio mode.',
       };
-    },
-  },
-  {
-    id: 'outlives-client',
-    severities: ['warning'],
-    when: 'It still runs 10 s after its client closed stdin or sent a signal.',
-    check({ digest: { run }, now, live }) {
-      if (!live || run.exit || run.clientLeftAt === undefined) return false;
-      return (
-        now - run.clientLeftAt >= EXIT_AFTER_EOF_MS && {
-          severity: 'warning',
-          title: `Still running ${formatAge(now - run.clientLeftAt)} after its client left`,
-          cause: 'A server should exit when stdin ends.',
-          evidence: [stderrEvidence(run)],
-          fix: 'It is safe to stop.',
-        }
-      );
     },
   },
   {

@@ -1,0 +1,46 @@
+import type { Fault, FaultKind } from '../../session/faults';
+import { escapeControls } from '../../terminal-text';
+import type { Evidence, RuleEntry, Verdict } from '../finding';
+import type { SessionRule, Situation } from './situation';
+
+/** What a client sees when answers do not reach it. */
+export const SILENCE = ['silent', 'id-zero-ignored', 'unanswered', 'client-gave-up', 'ignores-probe'];
+
+export function quote(title: string, lines: string[]): Evidence {
+  return {
+    title,
+    lines: lines.map((line) => escapeControls(line).replaceAll('\ufeff', '\\ufeff').replaceAll('\n', '\\n')),
+  };
+}
+
+export function faultEvidence(title: string, { count, samples }: Fault): Evidence {
+  return quote(count > samples.length ? `${title}, the first ${samples.length} of ${count}` : title, samples);
+}
+
+interface FaultRule extends RuleEntry {
+  fault: FaultKind;
+  /** The title of the evidence. */
+  seen: string;
+  verdict: (
+    fault: Fault,
+    situation: Situation,
+  ) => (Omit<Verdict, 'evidence' | 'severity'> & Partial<Verdict>) | false;
+}
+
+/** A rule that reports a fault which the fold has noted. Unless the verdict says, it has its first severity. */
+export function faultRule({ fault: kind, seen, verdict, ...entry }: FaultRule): SessionRule {
+  return {
+    ...entry,
+    check(situation) {
+      const fault = situation.digest.run.faults[kind];
+      const found = fault && verdict(fault, situation);
+      return (
+        found && {
+          severity: entry.severities[0] ?? 'warning',
+          evidence: [faultEvidence(seen, fault)],
+          ...found,
+        }
+      );
+    },
+  };
+}

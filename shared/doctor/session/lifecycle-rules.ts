@@ -1,0 +1,160 @@
+import { formatAge, formatClock, formatDuration } from '../../format';
+import { isStream } from '../../protocol/messages';
+import type { OpenCall, RunDigest } from '../../session/digest';
+import { describeExit } from '../../session/events';
+import type { Evidence } from '../finding';
+import { judgeOf } from './client-limits';
+import { faultRule, quote } from './fault-rule';
+import { stderrEvidence, type SessionRule, type Situation } from './situation';
+
+export const RECENT_MS = 5 * 60_000;
+const UNANSWERED_MS = 30_000;
+/** The time-out of the SDK clients. */
+const SDK_CALL_LIMIT_MS = 60_000;
+/** Whatever a client allows, a call that has been quiet this long has hung. */
+const HUNG_MS = 5 * 60_000;
+/** A server that is killed sooner than this had no fair chance to exit. */
+const FAIR_WAIT_MS = 1000;
+const OUTLIVES_MS = 10_000;
+const EXIT_AT_END_OF_INPUT = "Exit when stdin ends: in Node, process.stdin.on('end', () => process.exit()).";
+
+/** The call that has been quiet longest. None while the server itself waits for the client. */
+export function quietestCall(run: RunDigest): OpenCall | undefined {
+  if (run.connectedAt === undefined || run.open.server.size > 0) return undefined;
+  let quietest: OpenCall | undefined;
+  for (const call of run.open.client.values()) {
+    if (!isStream(call.method) && call.heardAt < (quietest?.heardAt ?? Infinity)) quietest = call;
+  }
+  return quietest;
+}
+
+function endingEvidence({ inputClosedAt, signals, exit }: RunDigest): Evidence {
+  const steps: [string, number | undefined][] = [['stdin closed', inputClosedAt], ...signals];
+  if (exit) steps.push([describeExit(exit), exit.time]);
+  return quote(
+    'How it was ended',
+    steps.flatMap(([what, time]) => (time ? `${formatClock(time)} ${what}` : [])),
+  );
+}
+
+function outlivedFor({ digest: { run }, now, live }: Situation): number | undefined {
+  const since = now - (run.clientLeftAt ?? now);
+  return live && !run.exit && since >= OUTLIVES_MS ? since : undefined;
+}
+
+export const LIFECYCLE_RULES: SessionRule[] = [
+  {
+    id: 'unanswered',
+    severities: ['warning', 'error'],
+    when: "A call has had no answer or progress for 30 s; an error from the client's limit, which is 60 s if not known and 5 minutes at most.",
+    check(situation) {
+      const { run } = situation.digest;
+      const call = quietestCall(run);
+      const quiet = call ? (run.exit?.time ?? situation.now) - call.heardAt : 0;
+      if (!call || quiet < UNANSWERED_MS) return false;
+      const { label, launch } = judgeOf(situation);
+      const limit = launch?.callLimitMs;
+      return {
+        severity:
+          quiet >= Math.min(limit ?? (launch ? HUNG_MS : SDK_CALL_LIMIT_MS), HUNG_MS) ? 'error' : 'warning',
+        title: `No answer to ${call.label} for ${formatAge(quiet)}`,
+        cause: `It reports no progress either, and ${limit ? `${label} gives up after ${formatAge(limit)}` : 'many clients give up after 60 s'}.`,
+        evidence: [quote('Still open', [`${formatClock(call.sentAt)} ${call.label}`]), stderrEvidence(run)],
+        fix: 'Give its work a time-out and report progress meanwhile. A child process must not inherit stdin, or it takes the requests.',
+        explains: ['client-gave-up'],
+      };
+    },
+  },
+  faultRule({
+    id: 'late-answer',
+    severities: ['warning'],
+    when: 'It answered a call after the client had given up on it.',
+    fault: 'late-answer',
+    seen: 'Too late',
+    verdict: ({ subject }, { digest: { run }, now, live }) =>
+      (!live || now - (run.abandoned?.time ?? now) <= RECENT_MS) && {
+        title: `${subject} was answered after the client gave up`,
+        cause: 'The work was done, but the client had reported a time-out and discarded the result.',
+        fix: "Report progress, or return a handle to poll, or raise the client's time-out. Stop work that is cancelled.",
+        explains: ['client-gave-up'],
+      },
+  }),
+  {
+    id: 'client-gave-up',
+    severities: ['warning'],
+    when: 'In the last 5 minutes, the client cancelled a call for a time-out or after 10 s of silence.',
+    check: ({ digest: { run }, now }) =>
+      run.abandoned &&
+      now - run.abandoned.time <= RECENT_MS && {
+        severity: 'warning',
+        title: `The client gave up on ${run.abandoned.label} after ${formatAge(run.abandoned.took)}`,
+        cause: 'The call had no answer within the time that the client allows.',
+        evidence: [
+          quote('Cancelled', [`${formatClock(run.abandoned.time)} ${run.abandoned.label}`]),
+          stderrEvidence(run),
+        ],
+        fix: 'Answer sooner, or report progress meanwhile.',
+      },
+  },
+  {
+    id: 'outlives-client',
+    severities: ['warning'],
+    when: 'It still runs 10 s after its client closed stdin or sent a signal.',
+    check(situation) {
+      const { run } = situation.digest;
+      const since = outlivedFor(situation);
+      const ignored = [...(run.inputClosedAt ? ['the end of its input'] : []), ...run.signals.keys()];
+      return (
+        since !== undefined && {
+          severity: 'warning',
+          title: `Still running ${formatAge(since)} after its client left`,
+          cause: `It has ignored ${ignored.join(' and ')}.`,
+          evidence: [endingEvidence(run), stderrEvidence(run)],
+          fix: `It is safe to stop. ${EXIT_AT_END_OF_INPUT}`,
+          explains: ['ignores-end-of-input', 'ignores-sigterm'],
+        }
+      );
+    },
+  },
+  {
+    id: 'ignores-end-of-input',
+    severities: ['warning'],
+    when: 'With nothing left to answer, it was still running 1 s or more after stdin closed, and had to be signalled.',
+    check({ digest: { run } }) {
+      const { inputClosedAt, signals, connectedAt } = run;
+      if (inputClosedAt === undefined || connectedAt === undefined || signals.size === 0) return false;
+      // Finishing its calls first is no fault.
+      const isBusy = [...run.open.client.values()].some(({ method }) => !isStream(method));
+      const waited = Math.min(...signals.values()) - Math.max(inputClosedAt, run.outcomes.at(-1)?.time ?? 0);
+      return (
+        !isBusy &&
+        waited >= FAIR_WAIT_MS && {
+          severity: 'warning',
+          title: 'It does not exit when stdin ends',
+          cause: `It was still running ${formatDuration(waited)} after its input ended, so a client that crashes or only closes stdin leaves it behind.`,
+          evidence: [endingEvidence(run)],
+          fix: EXIT_AT_END_OF_INPUT,
+        }
+      );
+    },
+  },
+  {
+    id: 'ignores-sigterm',
+    severities: ['warning'],
+    when: 'It was still running 1 s or more after SIGTERM, and had to be killed.',
+    check({ digest: { run } }) {
+      const { signals, exit } = run;
+      const killedAt = signals.get('SIGKILL') ?? (exit?.signal === 'SIGKILL' ? exit.time : 0);
+      const waited = killedAt - (signals.get('SIGTERM') ?? Infinity);
+      return (
+        waited >= FAIR_WAIT_MS && {
+          severity: 'warning',
+          title: 'It does not exit on SIGTERM',
+          cause: `It was still running ${formatDuration(waited)} after SIGTERM, so only SIGKILL ends it.`,
+          evidence: [endingEvidence(run), stderrEvidence(run)],
+          fix: 'Exit at the end of its SIGTERM handler. In a container, add --init to docker run.',
+        }
+      );
+    },
+  },
+];

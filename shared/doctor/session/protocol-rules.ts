@@ -1,0 +1,262 @@
+import { DECK_CLIENT } from '../../clients/identity';
+import { formatClock, plural } from '../../format';
+import { CAPABILITIES, LIST_KINDS, LISTS, type ListKind } from '../../inventory/lists';
+import { isHandshake } from '../../protocol/messages';
+import { currentInventory, type Rejection, type SeenList } from '../../session/digest';
+import { escapeControls } from '../../terminal-text';
+import type { Verdict } from '../finding';
+import { judgeOf } from './client-limits';
+import { faultRule, quote, SILENCE } from './fault-rule';
+import { lossRule } from './framing-rules';
+import { RELIST_GRACE_MS } from './reload-rules';
+import { stderrEvidence, type SessionRule, type Situation } from './situation';
+
+/** Version 2 of the TypeScript SDK fails a list that has more. */
+const SDK_PAGES = 64;
+
+const eachList =
+  (judge: (list: SeenList, kind: ListKind, situation: Situation) => Verdict | false) =>
+  (situation: Situation) =>
+    LIST_KINDS.flatMap((kind) => {
+      const list = currentInventory(situation.digest)?.lists[kind];
+      return (list && judge(list, kind, situation)) || [];
+    });
+
+/** Whether the client has had time to act on something, and was there to do so. */
+function hadTimeSince(time: number, { digest: { run }, now }: Situation): boolean {
+  const isBusy = [...run.open.client.values()].some(
+    ({ method }) => method === 'tools/call' || method.endsWith('/list'),
+  );
+  return !isBusy && (run.clientLeftAt ?? run.stoppedAt ?? run.exit?.time ?? now) - time >= RELIST_GRACE_MS;
+}
+
+const placeOf = ({ method, isAnswer }: Rejection) => (isAnswer ? `the answer to ${method}` : method);
+const problemOf = ({ path, problem }: Rejection) => escapeControls(path ? `${path}: ${problem}` : problem);
+
+export const PROTOCOL_RULES: SessionRule[] = [
+  {
+    id: 'invalid-message',
+    severities: ['warning', 'error'],
+    when: 'A message has a form that the SDK clients reject; an error if it is an answer.',
+    check({ digest: { run } }) {
+      const all = [...run.rejections.values()];
+      const worst = all.find(({ isAnswer }) => isAnswer) ?? all[0];
+      if (!worst) return false;
+      const atStart = all.some(({ method }) => isHandshake(method))
+        ? ['handshake-refused', 'handshake-incomplete', 'no-capabilities']
+        : [];
+      return {
+        severity: worst.isAnswer ? 'error' : 'warning',
+        title: `Strict clients reject ${placeOf(worst)}`,
+        cause: `In ${placeOf(worst)}, ${problemOf(worst)}.`,
+        evidence: all.map((one) =>
+          quote(`In ${placeOf(one)}${one.count > 1 ? `, ${one.count} times` : ''}`, [
+            problemOf(one),
+            one.sample,
+          ]),
+        ),
+        fix: worst.problem.startsWith('null ')
+          ? `Leave ${escapeControls(worst.path)} out when it has no value, or give it one.`
+          : `Correct ${escapeControls(worst.path) || 'it'} where the server builds this message.`,
+        explains: [...(all.some(({ isDropped }) => isDropped) ? SILENCE : []), ...atStart],
+      };
+    },
+  },
+  lossRule(
+    'wrong-id',
+    { id: 'wrong-id', when: 'An answer carries an id that no request has, while a request goes unanswered.' },
+    (_, run) => ({
+      title: 'An answer with the wrong id',
+      cause: `The client cannot match the answer to its request, whose id is ${JSON.stringify([...(run.losses.get('wrong-id')?.suspects ?? [])].at(-1))}.`,
+      fix: "Copy each request's id into its answer, even when it is 0 or a string.",
+      explains: [...SILENCE, 'stray-answer'],
+    }),
+  ),
+  faultRule({
+    id: 'id-type',
+    severities: ['warning'],
+    when: 'An id came back with another JSON type.',
+    fault: 'id-type',
+    seen: 'On stdout',
+    verdict: () => ({
+      title: 'Answers change the type of the id',
+      cause: 'Strict clients do not take "1" as the answer to 1.',
+      fix: 'Send the id back untouched.',
+      explains: ['handshake-incomplete'],
+    }),
+  }),
+  faultRule({
+    id: 'stray-answer',
+    severities: ['warning'],
+    when: 'It answered a notification, or a request twice.',
+    fault: 'stray-answer',
+    seen: 'On stdout',
+    verdict: ({ subject }) => ({
+      title: 'An answer to no request',
+      cause: `The server answered ${subject === 'twice' ? 'one request twice' : subject || 'something that was not asked'}, and some clients disconnect at that.`,
+      fix:
+        subject === 'twice'
+          ? 'Answer each request once.'
+          : 'Never answer a message that has no id, even one with an unknown method.',
+    }),
+  }),
+  faultRule({
+    id: 'reused-id',
+    severities: ['warning'],
+    when: 'It sent a request with the id of another that is still open.',
+    fault: 'reused-id',
+    seen: 'On stdout',
+    verdict: () => ({
+      title: 'Two open requests share an id',
+      cause: "The server cannot tell which of its requests the client's answer is for.",
+      fix: 'Number the requests that it sends with a counter.',
+    }),
+  }),
+  faultRule({
+    id: 'echoes-requests',
+    severities: ['warning'],
+    when: 'It wrote to stdout a message that only a client sends.',
+    fault: 'wrong-direction',
+    seen: 'On stdout',
+    verdict: ({ subject }, { digest: { run } }) => ({
+      title: "The client's messages come back on stdout",
+      cause: `Only a client sends ${subject}, so the server is logging its input to stdout, or a terminal echoes it.`,
+      fix: 'Log to stderr, and start the server without a terminal: no -t for docker or ssh.',
+      explains: run.connectedAt === undefined ? [...SILENCE, 'handshake-refused'] : undefined,
+    }),
+  }),
+  {
+    id: 'undeclared-capability',
+    severities: ['warning', 'error'],
+    when: 'It serves tools, resources or prompts that its handshake does not declare; an error for tools.',
+    check({ digest }) {
+      const { offers, lists = {} } = currentInventory(digest) ?? {};
+      const isServed = (name: string) =>
+        (name === 'tools' && digest.run.samples.size > 0) ||
+        LIST_KINDS.some((kind) => LISTS[kind].capability === name && lists[kind]?.paging.count);
+      const missing = CAPABILITIES.filter((name) => offers?.includes(name) === false && isServed(name));
+      return (
+        missing.length > 0 && {
+          severity: missing.includes('tools') ? 'error' : 'warning',
+          title: `It serves ${missing.join(' and ')} without declaring them`,
+          cause: 'Many clients ask only for what the handshake declares, and so show none.',
+          evidence: [quote('Declared', offers?.length ? offers : ['(nothing)'])],
+          fix: `Add ${missing.map((name) => `"${name}": {}`).join(' and ')} to its capabilities.`,
+          explains: ['no-capabilities'],
+        }
+      );
+    },
+  },
+  {
+    id: 'no-capabilities',
+    severities: ['warning'],
+    when: 'Its handshake declares no tools, resources or prompts.',
+    check({ digest }) {
+      const offers = digest.run.announces && currentInventory(digest)?.offers;
+      return (
+        offers &&
+        !CAPABILITIES.some((name) => offers.includes(name)) && {
+          severity: 'warning',
+          title: 'It declares no tools, resources or prompts',
+          cause: 'A client connects and then asks for nothing.',
+          evidence: [quote('Declared', offers.length > 0 ? offers : ['(nothing)'])],
+          fix: 'Add "tools": {} to its capabilities. With an SDK, register the tools before connecting the transport.',
+        }
+      );
+    },
+  },
+  faultRule({
+    id: 'client-lacks-capability',
+    severities: ['warning'],
+    when: 'It asked for sampling, elicitation or roots, which the client did not declare.',
+    fault: 'client-lacks',
+    seen: 'It asked',
+    verdict: ({ subject }, { digest }) => ({
+      title: `It asks for ${subject}, which the client lacks`,
+      cause: `The client declared ${escapeControls(digest.clientCapabilities?.join(', ') ?? '') || 'no capabilities'}, so it refuses or ignores the request.`,
+      fix: `Check the client's capabilities first, and do without ${subject} where it is missing.`,
+    }),
+  }),
+  {
+    id: 'bad-list',
+    severities: ['warning'],
+    when: 'A list that the server offers fails, never ends or has over 64 pages.',
+    check: eachList(({ error, paging, pages }, kind, { digest }) => {
+      const { method, noun } = LISTS[kind];
+      const title =
+        error ?? paging.problem ?? (pages.length > SDK_PAGES && `${method} has ${pages.length} pages`);
+      return (
+        title !== false && {
+          severity: 'warning',
+          title,
+          cause:
+            (error ?? paging.problem)
+              ? `The client cannot get the whole list of ${noun}s.`
+              : `Some clients fail a list of more than ${SDK_PAGES} pages.`,
+          evidence: [
+            error
+              ? stderrEvidence(digest.run)
+              : quote('Received', [`${plural(paging.count, noun)} in ${plural(pages.length, 'page')}`]),
+          ],
+          fix: error
+            ? `Make ${method} succeed, or stop declaring ${LISTS[kind].capability}.`
+            : `Return the items as "${kind}" in large pages, and leave nextCursor out of the last.`,
+        }
+      );
+    }),
+  },
+  {
+    id: 'unread-pages',
+    severities: ['hint', 'warning'],
+    when: 'The client did not fetch the next page of a list; a warning for tools.',
+    check: eachList(
+      ({ paging, error, listedAt }, kind, situation) =>
+        paging.nextCursor !== undefined &&
+        !error &&
+        hadTimeSince(listedAt, situation) && {
+          severity: kind === 'tools' ? 'warning' : 'hint',
+          title: `The client fetched only the first ${plural(paging.count, LISTS[kind].noun)}`,
+          cause: 'The list has a further page, which this client did not ask for.',
+          evidence: [
+            quote(LISTS[kind].method, [`nextCursor: ${JSON.stringify(paging.nextCursor.slice(0, 100))}`]),
+          ],
+          fix: 'Return the whole list in one page, with no nextCursor.',
+        },
+    ),
+  },
+  {
+    id: 'list-change-ignored',
+    severities: ['warning'],
+    when: '3 s after the server announced a change to its tools, the client has not listed them again.',
+    check(situation) {
+      const { digest } = situation;
+      const { toolsChangedAt, announces } = digest.run;
+      const { id, label, ignoresListChanged } = judgeOf(situation);
+      if (
+        !currentInventory(digest)?.lists.tools?.outdated ||
+        toolsChangedAt === undefined ||
+        digest.lastSwap ||
+        id === DECK_CLIENT
+      )
+        return false;
+      const isUndeclared = announces?.includes('tools') === false;
+      return (
+        hadTimeSince(toolsChangedAt, situation) && {
+          severity: 'warning',
+          title: `${label} has not seen the changed tools`,
+          cause: isUndeclared
+            ? 'The server announced a change without having declared listChanged, so clients do not listen for it.'
+            : `${label} ${ignoresListChanged ? 'is known to ignore' : 'did not act on'} the notification.`,
+          evidence: [
+            quote('With no tools/list after it', [
+              `${formatClock(toolsChangedAt)} notifications/tools/list_changed`,
+            ]),
+          ],
+          fix: isUndeclared
+            ? 'Declare "tools": { "listChanged": true }.'
+            : 'Reconnect the client, or offer every tool from the start.',
+        }
+      );
+    },
+  },
+];

@@ -1,0 +1,80 @@
+import { isJsonDump, readsAsError, signOfCut } from '../doctor/session/result-text';
+import { formatCount } from '../format';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
+import { MASK } from '../masking/names';
+import type { Digest, OpenCall, Position, RunDigest } from './digest';
+import { noteFault } from './faults';
+
+const CALLED_TOOLS_KEPT = 2000;
+const TOOLS_SAMPLED = 100;
+const SAMPLES_PER_TOOL = 4;
+/** Reading and validating a larger result would hold up every look at the session. */
+const SAMPLE_BYTES = 2 ** 20;
+const EXCERPT_LENGTH = 60;
+
+export function countToolCall(digest: Digest, name: unknown): void {
+  digest.toolCalls++;
+  if (typeof name === 'string' && name.length <= 256 && digest.calledTools.size < CALLED_TOOLS_KEPT)
+    digest.calledTools.add(name);
+}
+
+/** The text around the first masked secret in a value. */
+export function maskedExcerpt(value: unknown): string | undefined {
+  const text = asString(value) ?? JSON.stringify(limitDepth(value ?? null));
+  const at = text.indexOf(MASK);
+  return at === -1
+    ? undefined
+    : text.slice(Math.max(0, at - EXCERPT_LENGTH), at + MASK.length + EXCERPT_LENGTH);
+}
+
+/** For the shown parts of a masked record. Once the client has sent a secret, this one may be that. */
+export function noteSecret(
+  digest: Digest,
+  kind: 'secret-in-result' | 'secret-in-log',
+  value: unknown,
+  subject: string,
+): void {
+  const excerpt = digest.clientSentSecret ? undefined : maskedExcerpt(value);
+  if (excerpt) noteFault(digest.run, kind, excerpt, subject);
+}
+
+export function foldToolResult(run: RunDigest, { label }: OpenCall, result: JsonObject, at: Position): void {
+  sampleResult(run, label, result, at);
+  let length = 0;
+  let text = '';
+  let texts = 0;
+  for (const block of asArray(result.content)) {
+    const { text: own, resource } = asObject(block);
+    length += (asString(own) ?? (resource ? asString(asObject(resource).text) : undefined))?.length ?? 0;
+    if (typeof own === 'string' && texts++ === 0) text = own;
+  }
+  if (length > (run.longestResult?.length ?? 0)) run.longestResult = { label, length, start: excerpt(text) };
+  if (result.isError === true) return;
+
+  if (readsAsError(text)) noteFault(run, 'error-as-text', `${label}: ${text}`, label);
+  if (result.structuredContent === undefined && isJsonDump(text))
+    noteFault(run, 'json-dump', `${label}, ${formatCount(text.length)} characters: ${excerpt(text)}`, label);
+  // A further block may be the notice, or the rest.
+  const sign = texts === 1 && signOfCut(text);
+  if (sign) noteFault(run, 'cut-result', `${label} ${sign}: …${text.slice(-EXCERPT_LENGTH)}`, label);
+}
+
+const excerpt = (text: string) => `${text.slice(0, EXCERPT_LENGTH)}…`;
+
+function sampleResult(
+  { samples }: RunDigest,
+  tool: string,
+  result: JsonObject,
+  { time, place, member }: Position,
+): void {
+  const isStructured = result.structuredContent !== undefined;
+  if (place.length > SAMPLE_BYTES || (result.isError === true && !isStructured)) return;
+  let kept = samples.get(tool);
+  if (!kept && samples.size < TOOLS_SAMPLED) samples.set(tool, (kept = { structured: [], seen: 0 }));
+  if (!kept) return;
+  if (!isStructured) kept.plain ??= { time, place, member };
+  else if (result.isError === true) kept.failed ??= { time, place, member };
+  // The first stays, and the latest take turns in the other places.
+  else
+    kept.structured[kept.seen++ && 1 + ((kept.seen - 2) % (SAMPLES_PER_TOOL - 1))] = { time, place, member };
+}
