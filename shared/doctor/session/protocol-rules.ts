@@ -33,6 +33,14 @@ function hadTimeSince(time: number, { digest: { run }, now }: Situation): boolea
 const placeOf = ({ method, isAnswer }: Rejection) => (isAnswer ? `the answer to ${method}` : method);
 const problemOf = ({ path, problem }: Rejection) => escapeControls(path ? `${path}: ${problem}` : problem);
 
+function correctionOf({ path, problem }: Rejection): string {
+  const field = escapeControls(path);
+  if (field === '') return 'Write each message on a line of its own, not in an array.';
+  if (problem.startsWith('null ')) return `Leave ${field} out when it has no value, or give it one.`;
+  const verb = problem.startsWith('nothing ') ? 'Add' : problem.includes(' where ') ? 'Correct' : 'Remove';
+  return `${verb} ${field} where the server builds this message.`;
+}
+
 export const PROTOCOL_RULES: SessionRule[] = [
   {
     id: 'invalid-message',
@@ -55,9 +63,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
             one.sample,
           ]),
         ),
-        fix: worst.problem.startsWith('null ')
-          ? `Leave ${escapeControls(worst.path)} out when it has no value, or give it one.`
-          : `Correct ${escapeControls(worst.path) || 'it'} where the server builds this message.`,
+        fix: correctionOf(worst),
         explains: [...(all.some(({ isDropped }) => isDropped) ? SILENCE : []), ...atStart],
       };
     },
@@ -122,7 +128,10 @@ export const PROTOCOL_RULES: SessionRule[] = [
       title: "The client's messages come back on stdout",
       cause: `Only a client sends ${subject}, so the server is logging its input to stdout, or a terminal echoes it.`,
       fix: 'Log to stderr, and start the server without a terminal: no -t for docker or ssh.',
-      explains: run.connectedAt === undefined ? [...SILENCE, 'handshake-refused'] : undefined,
+      explains: [
+        'stray-answer',
+        ...(run.connectedAt === undefined ? [...SILENCE, 'handshake-refused', 'wrong-id'] : []),
+      ],
     }),
   }),
   {

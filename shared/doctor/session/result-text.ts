@@ -6,7 +6,7 @@ const DUMP_LENGTH = 20_000;
 const SHORTEST_CUT = 500;
 
 const ERROR_OPENINGS = new RegExp(
-  String.raw`^[\s❌⚠\ufe0f*[]{0,6}(?:${[
+  String.raw`^(?:[\s❌*[]|⚠\ufe0f?){0,6}(?:${[
     String.raw`(?:[\w.]{1,30} ?)?(?:Error|Exception|ERROR)(?: \w{1,20}ing\b[^:\n]{0,80}| \d{3})?[:\]]`,
     String.raw`(?:error|[Ff]atal|Failed): `,
     String.raw`(?:Failed|Unable) to \w`,
