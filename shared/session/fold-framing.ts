@@ -6,7 +6,7 @@ import { noteFault, noteLoss, SAMPLE_LENGTH, type FaultKind } from './faults';
 import type { LineRecord, Place } from './journal';
 
 /** The TypeScript SDKs close the connection at a longer line. */
-export const SDK_LINE_BYTES = 10 * 2 ** 20;
+const SDK_LINE_BYTES = 10 * 2 ** 20;
 /** Longer than an ordinary start, and well short of the time that clients allow. */
 export const SLOW_HANDSHAKE_MS = 10_000;
 /** An answer that took this long, and came just after something else happened, was waiting for that. */

@@ -1,4 +1,4 @@
-import * as v2 from '@modelcontextprotocol/core';
+import { specTypeSchemas as v2 } from '@modelcontextprotocol/client';
 import * as v1 from '@modelcontextprotocol/sdk/types.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -39,6 +39,8 @@ function* mutants(value) {
   }
 }
 
+const schemasOf = (name) => [v2[name], v1[`${name}Schema`] ?? []].flat();
+const accepts = (schema, value) => !schema['~standard'].validate(value).issues;
 const ofResult = (method) => (value) => resultMismatch(method, value, 'legacy');
 const ofNotification = (value) => notificationMismatch(value.method, value);
 const notifying = (method, params) => [
@@ -79,11 +81,9 @@ test.for([
   ['JSONRPCMessage', envelopeMismatch, { jsonrpc: '2.0', id: 1, error: { code: 1, message: 'a', data: 1 } }],
   ['JSONRPCMessage', envelopeMismatch, { jsonrpc: '2.0', id: 1, method: 'a', params: { _meta: {} } }],
 ])('the shape of %s agrees with the SDKs', ([name, mismatchIn, good, fixed]) => {
-  const schemas = [v1, v2].flatMap((sdk) => sdk[`${name}Schema`] ?? []);
-  expect(schemas).not.toEqual([]);
+  const schemas = schemasOf(name);
   const disagreements = [good, ...mutants(good)].filter(
-    (value) =>
-      schemas.every((schema) => schema.safeParse({ ...value, ...fixed }).success) !== !mismatchIn(value),
+    (value) => schemas.every((schema) => accepts(schema, { ...value, ...fixed })) !== !mismatchIn(value),
   );
   expect(disagreements).toEqual([]);
 });
@@ -97,8 +97,8 @@ test('any mix of envelope keys is judged as the SDKs judge it', () => {
     fc.property(
       fc.record({ jsonrpc: fc.constant('2.0'), ...fields }, { requiredKeys: ['jsonrpc'] }),
       (message) => {
-        for (const sdk of [v1, v2])
-          expect(!envelopeMismatch(message)).toBe(sdk.JSONRPCMessageSchema.safeParse(message).success);
+        for (const schema of schemasOf('JSONRPCMessage'))
+          expect(!envelopeMismatch(message)).toBe(accepts(schema, message));
       },
     ),
     { numRuns: 500 },
