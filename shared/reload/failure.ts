@@ -25,9 +25,11 @@ export function placeIn(lines: string[]): { file: string; line: number } | undef
       return file && !NOT_OURS.test(file) ? { file: pathOf(file), line: Number(number) } : [];
     });
   return (
-    places(/^\s*File "([^"]+)", line (\d+)/).at(-1) ??
+    places(/^[\s|]*File "([^"]+)", line (\d+)/).at(-1) ??
     places(/(?:^\s+at .* in |panicked at |^\t(?!at ))(\S.*?\.(?:cs|rs|go)):(?:line )?(\d+)/)[0] ??
-    places(/^(?:\s*at (?:.* \(|\S+\(|async )?|\s*--> )?(\S[^()]*?\.[a-z]{1,4})[(:](\d+)(?:$|[,:)])/)[0]
+    places(
+      /^(?:\s*at (?:[^(]*\((?=.*\)(?: \{)?$)|async )?|\s*--> )?([^\s(](?:[^()]|\([^()]*\))*?\.[a-z]{1,4})[(:](\d+)(?:$|[,:)])/,
+    )[0]
   );
 }
 

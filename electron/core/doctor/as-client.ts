@@ -25,6 +25,9 @@ const SESSION_PATH = {
   linux: '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
 };
 
+/** These put an entry's PATH after their own, where others replace it. */
+export const APPENDS_PATH = ['vscode'];
+
 export interface ClientStart {
   client: string;
   /** With the environment of the user's shell. */
@@ -109,6 +112,8 @@ export function specAsClient(start: ClientStart): { spec: CommandSpec; summary: 
       )
     : start.spec && { ...start.spec, env: { ...passed, ...given } };
   if (!named) throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
+  if (APPENDS_PATH.includes(client) && passed.PATH && named.env.PATH !== passed.PATH)
+    named.env.PATH = [passed.PATH, named.env.PATH].join(shell.platform === 'win32' ? ';' : ':');
   const namesFolder = (entry ?? named).cwd !== undefined;
   const cwd = namesFolder && habits.readsCwd ? named.cwd : folderOf(habits, start);
 

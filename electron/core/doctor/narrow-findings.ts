@@ -4,7 +4,7 @@ import type { EditStep, Remedy } from '../../../shared/doctor/remedy';
 import { baseName } from '../../../shared/processes/program';
 import { environmentOfShell } from '../instances/environment';
 import type { CommandSpec } from '../supervisor/spawn-failure';
-import { habitsOf } from './as-client';
+import { APPENDS_PATH, habitsOf } from './as-client';
 import { isFoundOnlyThere, withDifferences, wordsOf, type Difference, type Pair } from './narrow-differences';
 import {
   foldersOf,
@@ -146,15 +146,16 @@ async function explainFolders(folders: string[], outcome: Outcome): Promise<Expl
   const isEnough = (env: NodeJS.ProcessEnv) =>
     folders.every((folder) => foldersOf({ ...fails, env }).includes(folder)) &&
     programs.every((program) => locate(program.name, { ...fails, env })?.file === program.there);
+  const isTooLate = APPENDS_PATH.includes(outcome.client) && programs.some(({ here }) => here);
+  const setPath: EditStep = { type: 'set-variable', name, value: mended.env[name] ?? '' };
   const remedies: Remedy[] = [
     ...(await absolutePathRemedy(outcome)),
-    {
-      label: 'Set PATH in the entry',
-      steps: [{ type: 'set-variable', name, value: mended.env[name] ?? '' }],
-    },
+    ...(isTooLate ? [] : [{ label: 'Set PATH in the entry', steps: [setPath] }]),
     ...(await loginShellRemedy(outcome, isEnough)),
   ];
-  const fix = `Put ${list(folders)} first on PATH in the entry's environment.`;
+  const fix = isTooLate
+    ? `Name the program in ${list(folders)} by its absolute path, since ${label} searches an entry's PATH last.`
+    : `Put ${list(folders)} first on PATH in the entry's environment.`;
 
   const missing = programs.filter(({ here }) => !here).map((program) => program.name);
   const runtime = programs.find((program) => isRuntime(program.name));

@@ -1,7 +1,8 @@
 /*
  * Both run inside the user's server, on whatever version it uses, so they keep to old syntax and never throw.
  * For each write to stdout that is no part of a message, they add the stack to a file beside themselves: one
- * line of JSON, with a [file, line] for each frame, the innermost first.
+ * line of JSON, with what identifies that stdout and a [file, line] for each frame, the innermost first. A
+ * line with no frames says that a message went to that stdout.
  */
 
 export const RECORD_FILE = 'writes.ndjson';
@@ -17,7 +18,15 @@ const { fileURLToPath } = require('url');
 const record = require('path').join(__dirname, '${RECORD_FILE}');
 const seen = new Set();
 let inMessage = false;
+let hasSpoken = false;
 let depth = 0;
+
+function add(frames) {
+  const { dev, ino } = fs.fstatSync(1);
+  const line = JSON.stringify([dev + ':' + ino, frames]);
+  if (!seen.has(line)) fs.appendFileSync(record, line + '\n');
+  seen.add(line);
+}
 
 function isStray(data) {
   const text = typeof data === 'string' ? data : Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString('latin1');
@@ -27,6 +36,7 @@ function isStray(data) {
     if (!inMessage && /\S/.test(part)) {
       inMessage = /^\s*\[?\{/.test(part) && (part.includes('"jsonrpc"') || (isOpen && !/\}\s*$/.test(part)));
       stray = stray || !inMessage;
+      if (!hasSpoken && part.includes('"jsonrpc"')) add([]), (hasSpoken = true);
     }
     if (!isOpen) inMessage = false;
   });
@@ -51,10 +61,8 @@ function note() {
   } finally {
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   }
-  const stack = JSON.stringify(sites.map(placeOf).filter(([file]) => file && file !== __filename));
-  if (seen.has(stack)) return;
-  seen.add(stack);
-  fs.appendFileSync(record, stack + '\n');
+  const frames = sites.map(placeOf).filter(([file]) => file && file !== __filename);
+  if (frames.length > 0) add(frames);
 }
 
 function watch(owner, name, dataOf) {
@@ -96,9 +104,28 @@ export const PYTHON_PRELOAD = String.raw`import os, sys
 
 
 def watch(here):
+    import builtins
+
     record = os.path.join(here, '${RECORD_FILE}')
     seen = set()
     state = {'in_message': False, 'depth': 0}
+
+    def identity():
+        status = os.fstat(1)
+        return '%d:%d' % (status.st_dev, status.st_ino)
+
+    wire = identity()
+
+    def add(stack):
+        # A server that has pointed descriptor 1 elsewhere keeps its text off the wire.
+        if stack in seen or identity() != wire:
+            return
+        seen.add(stack)
+        # Not the json module, which a file of the project's may stand in for.
+        escape = lambda text: ''.join('\\u%04x' % ord(c) if c in '"\\' or c < ' ' else c for c in text)
+        frames = ','.join('["%s",%d]' % (escape(name), line) for name, line in stack)
+        with open(record, 'a', encoding='utf-8') as file:
+            file.write('["%s",[%s]]\n' % (wire, frames))
 
     def is_stray(data):
         parts = (data if isinstance(data, str) else bytes(data).decode('latin1')).split('\n')
@@ -108,7 +135,9 @@ def watch(here):
             part = part.strip()
             if part and not state['in_message']:
                 is_begun = is_open and not part.endswith('}')
-                state['in_message'] = part.startswith(('{"', '[{"')) and ('"jsonrpc"' in part or is_begun)
+                state['in_message'] = part.startswith(('{', '[{')) and ('"jsonrpc"' in part or is_begun)
+                if '"jsonrpc"' in part:
+                    add(())
                 stray = stray or not state['in_message']
             if not is_open:
                 state['in_message'] = False
@@ -121,12 +150,8 @@ def watch(here):
             if not name.startswith(('<', here)):
                 stack.append((os.path.abspath(name), frame.f_lineno))
             frame = frame.f_back
-        if tuple(stack) not in seen:
-            seen.add(tuple(stack))
-            # Not the json module, which a file of the project's may stand in for.
-            escape = lambda text: ''.join('\\u%04x' % ord(c) if c in '"\\' or c < ' ' else c for c in text)
-            with open(record, 'a', encoding='utf-8') as file:
-                file.write('[%s]\n' % ','.join('["%s",%d]' % (escape(name), line) for name, line in stack))
+        if stack:
+            add(tuple(stack))
 
     def watched(original, data_of):
         def write(*args):
@@ -144,10 +169,23 @@ def watch(here):
 
         return write
 
-    # Text reaches the buffer later, from whichever line flushes it. So text that is known is not blamed twice.
-    text, flush = sys.stdout.write, sys.stdout.flush
-    sys.stdout.write = watched(text, lambda args: args[0])
-    sys.stdout.flush = watched(flush, lambda args: None)
+    def watch_text(stream):
+        if 'write' not in vars(stream) and stream.fileno() == 1 and hasattr(stream, 'buffer'):
+            stream.write = watched(stream.write, lambda args: args[0])
+            # The text reaches the buffer later, and the line that flushes it is not to blame.
+            stream.flush = watched(stream.flush, lambda args: None)
+
+    # Servers often put a stream of their own in sys.stdout, to set its encoding.
+    def watching_print(*args, **options):
+        try:
+            watch_text(sys.stdout)
+        except Exception:
+            pass
+        return plain_print(*args, **options)
+
+    plain_print = getattr(builtins, 'print')
+    setattr(builtins, 'print', watching_print)
+    watch_text(sys.stdout)
     sys.stdout.buffer.write = watched(sys.stdout.buffer.write, lambda args: args[0])
     os.write = watched(os.write, lambda args: args[0] == 1 and args[1])
 

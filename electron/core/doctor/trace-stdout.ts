@@ -24,7 +24,8 @@ export interface StdoutTrace {
 }
 
 const LONGEST_TEXT = 200;
-const stackSchema = z.array(z.tuple([z.string(), z.int()]));
+type Frame = [file: string, line: number];
+const recordSchema = z.tuple([z.string(), z.array(z.tuple([z.string(), z.int()]))]);
 
 /** The last match names the package, since packages nest. The third form is Python's own library. */
 const LIBRARY =
@@ -38,9 +39,8 @@ function libraryOf(file: string): string | undefined {
 const isStandard = (file: string) => LIBRARY.exec(file.replaceAll('\\', '/'))?.[2] !== undefined;
 
 /** The innermost line of the user's own. In an installed server, the innermost line outside the runtime. */
-function writerIn(record: string): Omit<Writer, 'text'> | undefined {
-  const frames =
-    attempt(() => stackSchema.parse(JSON.parse(record)))?.filter(([file]) => isAbsolute(file)) ?? [];
+function writerIn(stack: Frame[]): Omit<Writer, 'text'> | undefined {
+  const frames = stack.filter(([file]) => isAbsolute(file));
   const frame =
     frames.find(([file]) => !libraryOf(file) && !/[\\/](bin|Scripts)[\\/][^.\\/]+$/.test(file)) ??
     frames.find(([file]) => !isStandard(file));
@@ -48,6 +48,14 @@ function writerIn(record: string): Omit<Writer, 'text'> | undefined {
   const via = frames.slice(0, frames.indexOf(frame)).map(([file]) => libraryOf(file));
   const [file, line] = frame;
   return { file, line, ...(via.at(-1) && { via: via.at(-1) }) };
+}
+
+/** A helper whose output the server captures has another stdout than the one that messages go to. */
+function stacksIn(file: string): Frame[][] {
+  const lines = attempt(() => readFileSync(file, 'utf8'))?.split('\n') ?? [];
+  const records = lines.flatMap((line) => attempt(() => [recordSchema.parse(JSON.parse(line))]) ?? []);
+  const wires = new Set(records.flatMap(([stdout, stack]) => (stack.length === 0 ? stdout : [])));
+  return records.filter(([stdout]) => wires.size === 0 || wires.has(stdout)).map(([, stack]) => stack);
 }
 
 function sourceLine(file: string, line: number): string {
@@ -70,8 +78,7 @@ export function traceStdout(spec: CommandSpec): StdoutTrace {
   return {
     spec: { ...spec, env },
     writers() {
-      const records = attempt(() => readFileSync(join(folder, RECORD_FILE), 'utf8'))?.split('\n') ?? [];
-      const writers = records.flatMap((record) => writerIn(record) ?? []);
+      const writers = stacksIn(join(folder, RECORD_FILE)).flatMap((stack) => writerIn(stack) ?? []);
       const distinct = new Map(writers.map((writer) => [`${writer.file}:${writer.line}`, writer]));
       return [...distinct.values()].map((writer) => ({
         ...writer,

@@ -10,9 +10,9 @@ const FAULTS: Record<string, string> = {
   SIGABRT: 'a failed check',
 };
 const TRACE =
-  /^\s+at .*(?::\d+|\))|^Traceback \(|^\s+File ".*", line \d|^goroutine \d+ |panicked at |^Node\.js v\d/;
+  /^\s+at .*(?::\d+|\))|^Traceback \(|^[\s|]+File ".*", line \d|^goroutine \d+ |panicked at |^Node\.js v\d/;
 const THROWN =
-  /^(?:Exception in thread "[^"]*" |Unhandled exception\. |error: Uncaught (?:\(in promise\) )?|[\s|]*)((?:[\w.$]*(?:Error|Exception)\b|panic:).*)/;
+  /^(?:Exception in thread "[^"]*" |Unhandled exception\. |error: Uncaught (?:\(in promise\) )?|\s*)((?:[\w.$]*(?:Error|Exception)\b|panic:).*)/;
 /** Beyond this, a server that ends with status 0 has done more than fall off the end of its script. */
 const AT_ONCE_MS = 10_000;
 

@@ -194,7 +194,7 @@ export const LOADING_RULES = [
         : "Install the project's dependencies, and check that this is among them.";
       return {
         title: 'Missing module',
-        cause: `It imports ${name}, which its runtime cannot find.`,
+        cause: `It needs the module ${name}, which its runtime cannot find.`,
         fix: line.includes('No module named') ? python : other,
       };
     },

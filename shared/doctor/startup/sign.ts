@@ -45,6 +45,8 @@ interface Sign {
   patterns?: RegExp[];
   /** Set if the fault may be at the line that a trace points to. */
   isInCode?: true;
+  /** Tried on all lines together, if no pattern matches one. */
+  across?: RegExp[];
   explain(match: Match, reading: Reading): Explanation | false | undefined;
 }
 
@@ -57,7 +59,10 @@ const STDOUT_LINES = 10;
 
 /** A log level or a wording which says that the program carried on. */
 const HARMLESS =
-  /^\W*(?:[\d:.,/TZ+ -]{8,35}\W*)?(?:[\w.:-]+\W+)?(?:info|debug|trace|notice|note|hint|tip|warn|warning)\b(?![./\\'"])|level\W+(?:info|debug|warn)|^\S*:\d+: \w+Warning:|^\(node:\d+\)|\b(?:falling back|continuing|skipping|ignor(?:ed|ing)|using (?:the )?defaults?|optional\b(?! dep))/i;
+  /^[^a-z]{0,40}(?:T[\d:.+-]{8,21}Z?\W{1,4})?(?:[a-z][\w.-]{0,30}\W{1,4})?(?:info|debug|trace|notice|note|hint|tip|warn|warning)\b(?![./\\'"])|level\W+(?:info|debug|warn)|^\S*:\d+: \w+Warning:|^\(node:\d+\)|\b(?:falling back|continuing|skipping|ignor(?:ed|ing)|using (?:the )?defaults?|optional\b(?! dep))/i;
+const FATAL = /^(?:[\w.]*(?:Error|Exception)|error|fatal)\b/;
+/** Python's margin in a group of exceptions, and the words with which old Node lets a rejection pass. */
+const MARGIN = /^ {2,}[|+] |^\(node:\d+\) UnhandledPromiseRejectionWarning: (?=\w*Error)/;
 const FRAME = /^\s+(?:at |File ")/;
 
 /** Runtimes quote the source around a fault, and the source may hold any words. */
@@ -65,16 +70,23 @@ function isTrace(line: string, at: number, lines: string[]): boolean {
   return (
     FRAME.test(line) ||
     (/^\s+File "/.test(lines[at - 1] ?? '') && /^\s/.test(line)) ||
-    (/^\s*[\^~]+\s*$/.test(lines[at + 1] ?? '') && !/^error\b/.test(line)) ||
+    (/^\s*[\^~]+$/.test(lines[at + 1] ?? '') && !/^error\b/.test(line)) ||
     /^\s*\d+ \| /.test(line)
   );
 }
 
+function stdoutLines({ stdout = '' }: StartupSubject): string[] {
+  const lines = stdout.split(/\r?\n/).filter(Boolean).slice(-STDOUT_LINES);
+  return lines.map((line) => truncate(line, LONGEST_LINE));
+}
+
 function read(subject: StartupSubject, keepsLogs: boolean): Reading {
-  const stdout = subject.stdout?.split(/\r?\n/).slice(-STDOUT_LINES) ?? [];
-  const all = [...stdout, ...subject.stderr].map((line) => truncate(line.trimEnd(), LONGEST_LINE));
+  const all = [...stdoutLines(subject), ...subject.stderr].map((line) =>
+    truncate(line, LONGEST_LINE).trimEnd().replace(MARGIN, ''),
+  );
   const said = all.filter(
-    (line, at) => line !== '' && !isTrace(line, at, all) && (keepsLogs || !HARMLESS.test(line)),
+    (line, at) =>
+      line !== '' && !isTrace(line, at, all) && (keepsLogs || FATAL.test(line) || !HARMLESS.test(line)),
   );
   // Whatever was logged before a fault in the code, the program survived it.
   const cause = causeIn(said) ?? '';
@@ -92,7 +104,7 @@ function find(patterns: RegExp[], lines: string[]): Match | undefined {
 
 /** A line of output, fit to end a sentence. */
 export function quote(line: string): string {
-  return truncate(line.trim().replace(/[\s.:{]+$/, ''), LONGEST_QUOTE);
+  return truncate(line.trim().replace(/[\s.:{[]{1,9}$/, ''), LONGEST_QUOTE);
 }
 
 export function sign(entry: Sign): Rule<StartupSubject> {
@@ -105,21 +117,19 @@ export function sign(entry: Sign): Rule<StartupSubject> {
       if (during !== 'either' && (during === 'silence') === (subject.exit !== undefined)) return false;
       const reading = read(subject, during === 'silence');
       const match = patterns
-        ? find(patterns, reading.lines)
+        ? (find(patterns, reading.lines) ?? find(entry.across ?? [], [reading.text]))
         : { name: undefined, line: causeIn(reading.lines) ?? '' };
       const explanation = match && entry.explain(match, reading);
       if (!explanation) return false;
       const stderr = subject.stderr.map((line) => truncate(line, LONGEST_LINE));
-      const stdout = subject.stdout?.trimEnd().split(/\r?\n/).slice(-STDOUT_LINES);
+      const stdout = stdoutLines(subject);
       const location = entry.isInCode && placeIn(stderr);
       return {
         severity: 'error',
         ...explanation,
         evidence: [
           { title: 'Last lines on stderr', lines: stderr.length > 0 ? stderr : ['(nothing)'] },
-          ...(stdout?.[0] === undefined || !subject.stdout
-            ? []
-            : [{ title: 'Text on stdout', lines: stdout }]),
+          ...(stdout.length === 0 ? [] : [{ title: 'Text on stdout', lines: stdout }]),
         ],
         ...(location && { location }),
         explains: START_SYMPTOMS,

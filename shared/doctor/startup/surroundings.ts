@@ -2,7 +2,7 @@ import { conflictIn } from '../../reload/failure';
 import { quote, sign } from './sign';
 
 const NETWORK =
-  /ECONNREFUSED|ECONNRESET|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E(?:HOST|NET)UNREACH|connection refused|actively refused|could not connect|(?:failed|unable) to connect|can't connect|connect call failed|connection attempts failed|no such host|Name or service not known|failure in name resolution|nodename nor servname|UnknownHostException|dns error|connect(?:ion)? timed out|ServerSelectionTimeout|certificate verify failed|self.signed certificate|unable to (?:get local issuer|verify the first) certificate/i;
+  /\bE(?:CONNREFUSED|CONNRESET|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH|NETUNREACH)\b|connection refused|actively refused|could not connect|(?:failed|unable) to connect|can't connect|connect call failed|connection attempts failed|no such host|Name or service not known|failure in name resolution|nodename nor servname|UnknownHostException|dns error|connect(?:ion)? timed out|ServerSelectionTimeout|certificate verify failed|self.signed certificate|unable to (?:get local issuer|verify the first) certificate/i;
 
 const NAME = String.raw`(?<name>[A-Z][A-Z\d]*(?:_[A-Z\d]+)+)`;
 /** With no underscore, only the words around it show that it is a variable. */
@@ -108,8 +108,14 @@ export const SURROUNDINGS_RULES = [
     id: 'missing-variable',
     when: 'The server exits with an error that names an environment variable that it needs.',
     patterns: MISSING_VARIABLE,
-    explain: ({ name = '' }, { launch }) =>
-      launch?.envNames.includes(name)
+    // The reports of zod and pydantic-settings, which spread over lines.
+    across: [
+      /"path": \[\s+"(?<name>[A-Z][A-Z\d_]{2,})"\s+\],\s+"message": "(?:Required|.*received undefined)/,
+      /validation errors? for \w*(?:Settings|Config|Env)\w*\n(?<name>\w+)\n\s+Field required/,
+    ],
+    explain(match, { launch }) {
+      const name = match.name?.toUpperCase() ?? '';
+      return launch?.envNames.includes(name)
         ? {
             title: `${name} is not accepted`,
             cause: `It asks for ${name}, which it was given, so the value is empty or not of the right form.`,
@@ -119,7 +125,8 @@ export const SURROUNDINGS_RULES = [
             title: `${name} is not set`,
             cause: `It needs the variable ${name}, which it was not given.`,
             fix: `Set ${name} in the entry's environment. Many clients do not pass on what your shell exports.`,
-          },
+          };
+    },
   }),
   sign({
     id: 'credentials-refused',
