@@ -30,6 +30,10 @@ async function bisect<T extends Weighted>(items: T[], attempt: Attempt<T>): Prom
     }
     needed.push(...items.slice(high - 1, high));
     if (await attempt([...needed])) return needed;
+    // Before a search for one more, what it rests on must repeat.
+    const before = items.slice(0, high - 1);
+    if (!(await attempt([...needed, ...before])) || (await attempt([...needed.slice(0, -1), ...before])))
+      return undefined;
   }
   return undefined;
 }
@@ -41,7 +45,7 @@ async function bisect<T extends Weighted>(items: T[], attempt: Attempt<T>): Prom
 export async function findNeeded<T extends Weighted>(
   items: T[],
   attempt: Attempt<T>,
-): Promise<T[] | undefined> {
+): Promise<{ needed: T[]; isWellTested: boolean } | undefined> {
   let launches = 0;
   const needed = await bisect(items, (chosen) => (launches++, attempt(chosen)));
   if (!needed) return undefined;
@@ -53,5 +57,5 @@ export async function findNeeded<T extends Weighted>(
     if ((await attempt(needed.filter((item) => item !== omitted))) !== (omitted === undefined))
       return undefined;
   }
-  return needed;
+  return { needed, isWellTested: checks >= MOST_CHECKS - 1 };
 }

@@ -19,6 +19,8 @@ export interface Narrowing extends Pair {
 }
 
 const NAMES_SHOWN = 3;
+const FEW_REPEATS =
+  'This rests on few repeats, so if it also fails at times from your shell, run the doctor again first.';
 const SYMPTOMS = [...START_SYMPTOMS, 'command-not-found', ...STARTUP_RULES.map(({ id }) => id)];
 
 function describe(differences: Difference[], { works }: Pair): string {
@@ -41,10 +43,11 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
     return answers;
   };
 
-  const needed = await findNeeded(differencesOf(narrowing, stderr), (chosen) =>
+  const found = await findNeeded(differencesOf(narrowing, stderr), (chosen) =>
     tries(describe(chosen, narrowing), withDifferences(narrowing, chosen)),
   );
-  const explanations = needed && (await explainNeeded({ works, fails, client, shell, needed, tries }));
+  const explanations =
+    found && (await explainNeeded({ works, fails, client, shell, needed: found.needed, tries }));
   const evidence = [
     { title: `Experiments, each as ${habitsOf(client).label} starts it`, lines: experiments },
     { title: 'Last lines on stderr when it fails', lines: stderr },
@@ -52,6 +55,7 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
 
   const findings: Finding[] = explanations?.map((explanation) => ({
     ...explanation,
+    fix: found?.isWellTested ? explanation.fix : `${explanation.fix} ${FEW_REPEATS}`,
     severity: 'error',
     evidence,
     explains: SYMPTOMS,
