@@ -2,6 +2,12 @@ import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { DeckError } from './errors';
 import { tryParseJson } from './json';
 
+const LONE_BACKSLASH = 'a backslash that is not doubled';
+const CAUSES: Record<string, string> = {
+  InvalidEscapeCharacter: LONE_BACKSLASH,
+  InvalidUnicode: LONE_BACKSLASH,
+};
+
 /** Reads JSON as people save it: with comments and trailing commas. */
 export function parseJsonc(text: string): unknown {
   // Many times faster, which matters for a file of many megabytes.
@@ -13,16 +19,38 @@ export function parseJsonc(text: string): unknown {
   const [first] = errors;
   if (!first) return value;
 
-  const cause = /[“”‘’]/.test(text.charAt(first.offset))
+  const { offset, error } = first;
+  const around = text.slice(offset, offset + first.length);
+  const cause = /[“”‘’]/.test(around)
     ? 'a typographic quotation mark where JSON needs "'
-    : printParseErrorCode(first.error)
+    : (CAUSES[printParseErrorCode(error)] ??
+      printParseErrorCode(error)
         .replace(/\B[A-Z]/g, ' $&')
-        .toLowerCase();
-  throw syntaxError(text, first.offset, cause);
+        .toLowerCase());
+  throw syntaxError(text, offset, cause);
 }
 
-export function syntaxError(text: string, offset: number, cause: string): DeckError {
-  const linesBefore = text.slice(0, offset).split('\n');
-  const column = (linesBefore.at(-1)?.length ?? 0) + 1;
-  return new DeckError('bad-syntax', `line ${linesBefore.length}, column ${column}: ${cause}`);
+export class ConfigSyntaxError extends DeckError {
+  constructor(
+    message: string,
+    readonly offset: number,
+    readonly reason: string,
+  ) {
+    super('bad-syntax', message);
+  }
+}
+
+export function lineNumberAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}
+
+export function syntaxError(text: string, offset: number, cause: string): ConfigSyntaxError {
+  const column = offset - text.slice(0, offset).lastIndexOf('\n');
+  return new ConfigSyntaxError(
+    `line ${lineNumberAt(text, offset)}, column ${column}: ${cause}`,
+    offset,
+    cause,
+  );
 }

@@ -3,10 +3,12 @@ import { asObject, asString, isObject, type JsonObject } from '../json';
 
 export type KeyPath = (string | number)[];
 
-/** Where an entry keeps its command, relative to the entry. With no `command`, it leads `args`. */
+/** Where an entry keeps its fields, relative to the entry. With no `command`, it leads `args`. */
 export interface CommandPlace {
   command?: KeyPath;
   args: KeyPath;
+  env: KeyPath;
+  cwd: KeyPath;
 }
 
 export interface EntryFields {
@@ -75,6 +77,8 @@ export function readEntry(entry: JsonObject): EntryFields {
     place: {
       command: shape.command === undefined ? undefined : pathTo(shape.command),
       args: pathTo(shape.args),
+      env: pathTo(shape.env),
+      cwd: pathTo('cwd'),
     },
   };
 }

@@ -47,6 +47,12 @@ const SYNTAXES = {
 
 export type VariableSyntax = keyof typeof SYNTAXES;
 
+/** How a client with these syntaxes is told to look a variable up in its own environment, if it can be. */
+export function referenceTo(name: string, syntaxes: VariableSyntax[]): string | undefined {
+  const syntax = (['${env:V}', '${V}', '{env:V}'] as const).find((known) => syntaxes.includes(known));
+  return /^[A-Za-z_]\w*$/.test(name) ? syntax?.replace('V', name) : undefined;
+}
+
 /**
  * Expands text as a client with these syntaxes would, in one pass, so that a value is never expanded
  * again. `unresolved` gives what stands for a variable that has no value here.

@@ -1,16 +1,7 @@
 import { DeckError } from '../errors';
 import { asObject } from '../json';
 import { readEntry, valueAt, type KeyPath } from './entry-shapes';
-import {
-  gapLike,
-  insertion,
-  leadOf,
-  lineEndOf,
-  type Format,
-  type Located,
-  type Span,
-  type Splice,
-} from './formats/format';
+import { insertion, separatorAt, type Format, type Located, type Span, type Splice } from './formats/format';
 import { tapPrefixLength } from './tap-prefix';
 
 /** What the wrapped entry no longer shows of how it was written. Detaching works without it, less exactly. */
@@ -28,12 +19,12 @@ export interface Edit {
 }
 
 /** JSON's string syntax is also valid in TOML and YAML. */
-const quote = (word: string) => JSON.stringify(word);
+export const quote = (word: string) => JSON.stringify(word);
 const textOf = (text: string, { start, end }: Span) => text.slice(start, end);
-const cannotEdit = () =>
+export const cannotEdit = () =>
   new DeckError('cannot-edit', 'The entry is written in a way that MCP Deck cannot edit safely');
 
-function required<T>(found: T | undefined): T {
+export function required<T>(found: T | undefined): T {
   if (found === undefined) throw cannotEdit();
   return found;
 }
@@ -90,10 +81,7 @@ function checkedEdit(
 function prepend(text: string, list: Located, literals: string[]): Splice {
   const [first] = required(list.items);
   if (!first) return insertion(list.start + 1, literals.join(', '));
-  const isDashList = text[list.start] !== '[';
-  const separator = isDashList
-    ? lineEndOf(text) + leadOf(text, first.start)
-    : `,${gapLike(text, first.start)}`;
+  const separator = separatorAt(text, list, first);
   return insertion(first.start, literals.map((literal) => literal + separator).join(''));
 }
 

@@ -1,17 +1,15 @@
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { CLIENTS } from '../../../shared/clients/registry';
 import type { AttachPlan, Direction, PlannedChange } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { formatOf } from '../../../shared/configs/formats';
-import { endOfLine, leadOf } from '../../../shared/configs/formats/format';
 import { unwrapEntry, wrapEntry, type Edit, type Undo } from '../../../shared/configs/wrap';
 import { DeckError, messageOf } from '../../../shared/errors';
-import type { Masker } from '../../../shared/masking/masker';
-import { readConfig } from '../configs/config-files';
 import type { Machine } from '../configs/locations';
 import { maskerFor, placeId } from '../configs/present';
 import { digestOf } from '../digest';
 import type { DataPaths } from '../paths';
+import { EditableConfig, excerpt } from './editable';
 import { installLauncher, launcherPrefix } from './launcher';
 import { changedMeanwhile, writeConfig } from './safe-write';
 import { UndoStore, type AttachNote } from './undo-store';
@@ -27,35 +25,6 @@ interface FileWrite {
   before: Buffer;
   after: Buffer;
   undo: Map<string, AttachNote | undefined>;
-}
-
-/** The lines that an edit touches, as they are and as they will be. */
-function excerpt(text: string, edit: Edit, masker: Masker): Pick<PlannedChange, 'before' | 'after'> {
-  const first = Math.min(...edit.splices.map(({ start }) => start));
-  const last = Math.max(...edit.splices.map(({ end }) => end));
-  // Where a line holds more fields, as in a minified file, they are left out: they may be others' secrets.
-  const listEnd = Math.min(Math.max(last, edit.listEnd), endOfLine(text, last));
-  const rest = text.slice(listEnd, endOfLine(text, last));
-  const trail = text.slice(last, listEnd) + (/[:=]/.test(rest) ? '…' : rest);
-  const whole = leadOf(text, first);
-  const fieldStart = Math.max(whole.lastIndexOf(','), whole.lastIndexOf('{')) + 1;
-  const lead = fieldStart > 0 ? `…${whole.slice(fieldStart)}` : whole;
-  const show = (middle: string) => masker.text(lead + middle + trail).replaceAll('\r', '');
-  return {
-    before: show(text.slice(first, last)),
-    after: show(edit.text.slice(first, last + edit.text.length - text.length)),
-  };
-}
-
-/** Root may write anything, but a file marked read-only was marked so on purpose. */
-function checkWritable(file: string): void {
-  try {
-    accessSync(realpathSync(file), constants.W_OK);
-    if (statSync(file).mode & 0o200) return;
-  } catch {
-    // Said below.
-  }
-  throw new DeckError('cannot-edit', 'The file is read-only');
 }
 
 function reasonToSkip(
@@ -115,13 +84,11 @@ export class Attachment {
 
   #planFile(entries: ConfigEntry[]): void {
     const { file = '' } = entries[0] ?? {};
-    const { bytes, text: original } = readConfig(file);
-    const bom = bytes.subarray(0, bytes[0] === 0xef ? 3 : 0);
-    const encode = (text: string) => Buffer.concat([bom, Buffer.from(text)]);
+    const config = new EditableConfig(file);
     const masker = maskerFor(entries);
     const changes: PlannedChange[] = [];
     const undo: FileWrite['undo'] = new Map();
-    let text = original;
+    let { text } = config;
 
     for (const entry of entries) {
       const { name, client } = entry;
@@ -138,9 +105,7 @@ export class Attachment {
             : undefined;
         wanted = [...(prefix ?? []), ...wanted];
         if (entry.readOnly) throw new DeckError('cannot-edit', entry.readOnly);
-        if (changes.length === 0) checkWritable(file);
-        if (changes.length === 0 && !encode(original).equals(bytes))
-          throw new DeckError('cannot-edit', 'The file is not UTF-8, so saving it would change other text');
+        if (changes.length === 0) config.checkSavable();
 
         const format = formatOf(file);
         const edit: Edit & { undo?: Undo } = prefix
@@ -162,6 +127,6 @@ export class Attachment {
     }
     if (changes.length === 0) return;
     this.plan.files.push({ file, changes });
-    this.#writes.push({ file, before: bytes, after: encode(text), undo });
+    this.#writes.push({ file, before: config.bytes, after: config.encode(text), undo });
   }
 }

@@ -26,16 +26,20 @@ export function launcherFile(paths: DataPaths, { platform, home, env }: Machine)
   return join(home, '.local/share/mcpdeck', name);
 }
 
-/** The words to put before a server's own. */
-export function launcherPrefix(paths: DataPaths, machine: Machine, name: string, words: string[]): string[] {
-  const prefix = [launcherFile(paths, machine), `--name=${name}`, '--'];
-  if (machine.platform !== 'win32') return prefix;
-  const unsafe = [...prefix, ...words].find((word) => CMD_SYNTAX.test(word));
+export function checkSafeForCmd(words: string[]): void {
+  const unsafe = words.find((word) => CMD_SYNTAX.test(word));
   if (unsafe)
     throw new DeckError(
       'cannot-edit',
       `It has ${CMD_SYNTAX.exec(unsafe)?.[0]} in its command, which cmd.exe would act on`,
     );
+}
+
+/** The words to put before a server's own. */
+export function launcherPrefix(paths: DataPaths, machine: Machine, name: string, words: string[]): string[] {
+  const prefix = [launcherFile(paths, machine), `--name=${name}`, '--'];
+  if (machine.platform !== 'win32') return prefix;
+  checkSafeForCmd([...prefix, ...words]);
   // Clients cannot start a .cmd file themselves. Without `call`, cmd strips the quotes from a path with spaces.
   return [machine.env.ComSpec || 'cmd.exe', '/d', '/c', 'call', ...prefix];
 }

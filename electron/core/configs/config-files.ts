@@ -20,6 +20,8 @@ export function readConfig(file: string): { bytes: Buffer; text: string } {
   return { bytes, text: new TextDecoder().decode(bytes) };
 }
 
+export const stampOf = ({ ino, size, ctimeMs }: Stats) => `${ino} ${size} ${ctimeMs}`;
+
 /** Parsed config files, each read again only once it has changed. */
 export class ConfigFiles {
   #cache = new Map<string, { stamp: string; loaded: Loaded }>();
@@ -43,7 +45,7 @@ export class ConfigFiles {
     try {
       const stats = statSync(file, { throwIfNoEntry: false });
       if (!stats) return undefined;
-      stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+      stamp = stampOf(stats);
       const cached = this.#cache.get(file);
       if (cached?.stamp === stamp) return cached.loaded;
       loaded = { content: formatOf(file).parse(readConfig(file).text) };

@@ -17,10 +17,20 @@ import { asObject } from '../../../shared/json';
 import type { ConfigFiles } from './config-files';
 import { pathsOf, type Machine } from './locations';
 
+/** A file as the client that owns it reads it. */
+export interface ScannedFile {
+  file: string;
+  client: string;
+  /** Where that client looks for servers in it. */
+  roots: string[][];
+  isNamed?: true;
+}
+
 export interface ConfigScan {
   entries: ConfigEntry[];
   problems: ConfigProblem[];
   files: string[];
+  scanned: ScannedFile[];
 }
 
 export interface ScanRequest {
@@ -29,7 +39,11 @@ export interface ScanRequest {
   folders: string[];
   /** Files that the user named, in any client's format. */
   named?: string[];
+  /** A named file that is broken is then listed among the problems, where otherwise it is refused. */
+  keepsBroken?: boolean;
 }
+
+const OWN_FILE_NAME = /\/(claude_desktop_config|cline_mcp_settings)\.json$/;
 
 function asFolder(value: unknown): string[] {
   if (typeof value !== 'string') return [];
@@ -42,7 +56,10 @@ function asFolder(value: unknown): string[] {
 }
 
 /** Reads every client's config files. One that is broken is reported and hides no other. */
-export function scanConfigs(files: ConfigFiles, { machine, folders, named = [] }: ScanRequest): ConfigScan {
+export function scanConfigs(
+  files: ConfigFiles,
+  { machine, folders, named = [], keepsBroken }: ScanRequest,
+): ConfigScan {
   files.begin();
   const look = ({ path, at }: Lookup, project?: string, name = '') =>
     pathsOf(path, machine, project).map((file) =>
@@ -63,7 +80,7 @@ export function scanConfigs(files: ConfigFiles, { machine, folders, named = [] }
     ),
   ].filter((folder) => existsSync(folder));
 
-  const scan: ConfigScan = { entries: [], problems: [], files: [] };
+  const scan: ConfigScan = { entries: [], problems: [], files: [], scanned: [] };
   const read = (source: ConfigSource) => {
     const { content, problem } = files.load(source.file) ?? {};
     if (scan.files.includes(source.file)) return problem ? [] : entriesIn(source, content);
@@ -75,6 +92,7 @@ export function scanConfigs(files: ConfigFiles, { machine, folders, named = [] }
   for (const client of CLIENTS) {
     const sources = sourcesOf(client, machine, projects).filter(({ file }) => files.load(file));
     if (sources.every(({ place }) => place.borrowed)) continue;
+    scan.scanned.push(...scannedOf(sources));
     const exclusive = sources.flatMap(({ place, file }) => (place.excludesLater ? file : []));
     const entries = applyPrecedence(client, sources.flatMap(read)).map((entry) => {
       const switches = (client.switches ?? []).flatMap((lookup) => look(lookup, entry.project, entry.name));
@@ -88,16 +106,27 @@ export function scanConfigs(files: ConfigFiles, { machine, folders, named = [] }
   }
 
   for (const file of named) {
-    const { problem } = files.load(file) ?? { problem: 'There is no such file' };
-    if (problem) throw new DeckError('bad-config', `Cannot read ${file}: ${problem}`);
-    if (!scan.files.includes(file))
-      scan.entries.push(
-        ...(namedSources(file)
-          .map(read)
-          .find((entries) => entries.length > 0) ?? []),
-      );
+    const loaded = files.load(file);
+    const { problem } = loaded ?? { problem: 'There is no such file' };
+    if (problem && !(loaded && keepsBroken))
+      throw new DeckError('bad-config', `Cannot read ${file}: ${problem}`);
+    if (scan.files.includes(file)) continue;
+    const sources = namedSources(file);
+    scan.scanned.push(...scannedOf(sources).map((scanned) => ({ ...scanned, isNamed: true as const })));
+    scan.entries.push(...(sources.map(read).find((entries) => entries.length > 0) ?? []));
   }
   return scan;
+}
+
+/** Each file once, as the first client that has it for its own reads it. */
+function scannedOf(sources: ConfigSource[]): ScannedFile[] {
+  const byFile = new Map<string, ScannedFile>();
+  for (const { file, client, place } of sources.filter(({ place }) => !place.borrowed)) {
+    const scanned = byFile.get(file) ?? { file, client: client.id, roots: [] };
+    if (scanned.client === client.id) scanned.roots.push(place.root);
+    byFile.set(file, scanned);
+  }
+  return [...byFile.values()];
 }
 
 function sourcesOf(client: ClientEntry, machine: Machine, projects: string[]): ConfigSource[] {
@@ -122,6 +151,10 @@ function namedSources(file: string): ConfigSource[] {
     client.places.filter(({ borrowed }) => !borrowed).map((place) => ({ client, place })),
   );
   const known = places.filter(({ place }) => place.scope === 'project' && path.endsWith(tailOf(place)));
+  // Many programs have a settings.json or an mcp.json, but only one has a claude_desktop_config.json.
+  const namesake = places.find(
+    ({ place }) => OWN_FILE_NAME.test(path) && basename(place.path) === basename(path),
+  );
   const anyone: ClientEntry = {
     id: UNKNOWN_CLIENT,
     label: '',
@@ -136,6 +169,7 @@ function namedSources(file: string): ConfigSource[] {
       file,
       project: resolve(path.slice(0, -tailOf(place).length) || '/'),
     })),
+    ...(namesake ? [{ ...namesake, file }] : []),
     ...[
       ...new Set(
         places.filter(({ place }) => place.root.length === 1).map(({ place }) => place.root[0] ?? ''),

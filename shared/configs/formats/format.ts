@@ -14,10 +14,21 @@ export interface Splice extends Span {
   text: string;
 }
 
+/** A field from the start of its key, or an item of a list. */
+export interface Part extends Span {
+  path: KeyPath;
+}
+
 /** A config syntax. Edits are splices into the text, so that all else in a file stays byte for byte. */
 export interface Format {
   parse(text: string): unknown;
   locate(text: string, path: KeyPath): Located | undefined;
+  /** Every part that is wanted and lies in wanted ones, in one pass. A repeated key is there twice. */
+  outline(text: string, isWanted: (path: KeyPath) => boolean): Part[];
+  /** How `key` is written with the literal `value`. */
+  field(key: string, value: string): string;
+  /** Adds a written field below the header of the table at `path`. */
+  addToTable?(text: string, path: KeyPath, field: string): Splice | undefined;
   /** Adds `key` with the literal `value`, right after the field at `path`. */
   addField(text: string, path: KeyPath, key: string, value: string): Splice | undefined;
 }
@@ -39,4 +50,11 @@ export function endOfLine(text: string, offset: number): number {
 export function gapLike(text: string, offset: number): string {
   const lead = leadOf(text, offset);
   return /^[ \t]*$/.test(lead) ? lineEndOf(text) + lead : ' ';
+}
+
+/** What goes between `item` and a new neighbour, be the list in brackets or made of YAML's dashes. */
+export function separatorAt(text: string, list: Span, item: Span): string {
+  return text[list.start] === '['
+    ? `,${gapLike(text, item.start)}`
+    : lineEndOf(text) + leadOf(text, item.start);
 }

@@ -1,7 +1,7 @@
-import { parseTree, type Node } from 'jsonc-parser';
+import { parseTree, visit, type Node } from 'jsonc-parser';
 import { parseJsonc } from '../../jsonc';
 import type { KeyPath } from '../entry-shapes';
-import { gapLike, insertion, type Format } from './format';
+import { gapLike, insertion, type Format, type Part } from './format';
 
 const spanOf = ({ offset, length }: Node) => ({ start: offset, end: offset + length });
 
@@ -16,8 +16,47 @@ function nodeAt(text: string, path: KeyPath): Node | undefined {
   );
 }
 
+/** It builds no tree, which for a file of many megabytes would cost far more than the pass itself. */
+function outline(text: string, isWanted: (path: KeyPath) => boolean): Part[] {
+  const parts: Part[] = [];
+  const open: (Part | undefined)[] = [];
+  let keyStart = 0;
+  const begin = (offset: number, end: number, path: KeyPath) => {
+    if (!isWanted(path)) return undefined;
+    const part = { path, start: typeof path.at(-1) === 'string' ? keyStart : offset, end };
+    parts.push(part);
+    return part;
+  };
+  const onBegin = (offset: number, length: number, _line: number, _column: number, pathOf: () => KeyPath) => {
+    open.push(begin(offset, offset + length, pathOf()));
+    return open.at(-1) !== undefined;
+  };
+  const onEnd = (offset: number, length: number) => {
+    const part = open.pop();
+    if (part) part.end = offset + length;
+  };
+  visit(
+    text,
+    {
+      onObjectProperty: (_key, offset) => void (keyStart = offset),
+      onLiteralValue: (_value, offset, length, _line, _column, pathOf) =>
+        void begin(offset, offset + length, pathOf()),
+      onObjectBegin: onBegin,
+      onArrayBegin: onBegin,
+      onObjectEnd: onEnd,
+      onArrayEnd: onEnd,
+    },
+    { allowTrailingComma: true },
+  );
+  return parts;
+}
+
+const field = (key: string, value: string) => `${JSON.stringify(key)}: ${value}`;
+
 export const json: Format = {
   parse: parseJsonc,
+  outline,
+  field,
   locate(text, path) {
     const node = nodeAt(text, path);
     return node && { ...spanOf(node), items: node.type === 'array' ? node.children?.map(spanOf) : undefined };
@@ -25,7 +64,7 @@ export const json: Format = {
   addField(text, path, key, value) {
     const property = nodeAt(text, path)?.parent;
     return (
-      property && insertion(spanOf(property).end, `,${gapLike(text, property.offset)}"${key}": ${value}`)
+      property && insertion(spanOf(property).end, `,${gapLike(text, property.offset)}${field(key, value)}`)
     );
   },
 };

@@ -1,7 +1,8 @@
 import { getStaticTOMLValue, parseTOML, ParseError, type AST } from 'toml-eslint-parser';
+import { isSameJson } from '../../json';
 import { syntaxError } from '../../jsonc';
 import type { KeyPath } from '../entry-shapes';
-import { endOfLine, gapLike, insertion, lineEndOf, type Format } from './format';
+import { endOfLine, gapLike, insertion, lineEndOf, type Format, type Part } from './format';
 
 /** The newer grammar only adds to the older, and Codex reads it. */
 const parse = (text: string) => parseTOML(text, { tomlVersion: '1.1' });
@@ -22,7 +23,31 @@ function fieldIn(fields: (AST.TOMLKeyValue | AST.TOMLTable)[], path: KeyPath): A
 
 const fieldAt = (text: string, path: KeyPath) => fieldIn(parse(text).body[0].body, path);
 
+function partsIn(node: AST.TOMLKeyValue | AST.TOMLTable | AST.TOMLContentNode, above: KeyPath): Part[] {
+  if (node.type === 'TOMLValue') return [];
+  if (node.type === 'TOMLInlineTable') return node.body.flatMap((field) => partsIn(field, above));
+  if (node.type === 'TOMLArray')
+    return node.elements.map((item, index) => ({ path: [...above, index], ...spanOf(item) }));
+  const path = node.type === 'TOMLTable' ? node.resolvedKey : [...above, ...getStaticTOMLValue(node.key)];
+  const inner = node.type === 'TOMLTable' ? node.body : [node.value];
+  return [{ path, ...spanOf(node) }, ...inner.flatMap((child) => partsIn(child, path))];
+}
+
+const written = (key: string, value: string) =>
+  `${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)} = ${value}`;
+
 export const toml: Format = {
+  field: written,
+  outline: (text, isWanted) =>
+    parse(text)
+      .body[0].body.flatMap((node) => partsIn(node, []))
+      .filter(({ path }) => isWanted(path)),
+  addToTable(text, path, field) {
+    const table = parse(text).body[0].body.find(
+      (node) => node.type === 'TOMLTable' && isSameJson(node.resolvedKey, path),
+    );
+    return table && insertion(endOfLine(text, table.key.range[1]), lineEndOf(text) + field);
+  },
   parse(text) {
     try {
       return getStaticTOMLValue(parse(text));
@@ -43,7 +68,7 @@ export const toml: Format = {
     const field = fieldAt(text, path);
     if (!field) return undefined;
     const { start, end } = spanOf(field);
-    const added = `${text.slice(start, field.key.keys.at(-1)?.range[0])}${key} = ${value}`;
+    const added = `${text.slice(start, field.key.keys.at(-1)?.range[0])}${written(key, value)}`;
     if (field.parent.type === 'TOMLInlineTable') return insertion(end, `,${gapLike(text, start)}${added}`);
     return insertion(
       endOfLine(text, end),

@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import { syntaxError } from '../../jsonc';
-import { endOfLine, gapLike, insertion, leadOf, lineEndOf, type Format } from './format';
+import type { KeyPath } from '../entry-shapes';
+import { endOfLine, gapLike, insertion, leadOf, lineEndOf, type Format, type Part } from './format';
 
 const parse = (text: string) => parseDocument(text, { merge: true, prettyErrors: false, uniqueKeys: false });
 
@@ -9,7 +10,23 @@ function spanOf(node: unknown) {
   return { start, end };
 }
 
+function partsIn(node: unknown, above: KeyPath, isWanted: (path: KeyPath) => boolean): Part[] {
+  const children = isMap(node)
+    ? node.items.map(({ key, value }) => ({ key: String(key), first: key, value }))
+    : (isSeq(node) ? node.items : []).map((value, key) => ({ key, first: value, value }));
+  return children.flatMap(({ key, first, value }) => {
+    const path = [...above, key];
+    const part = { path, start: spanOf(first).start, end: spanOf(value ?? first).end };
+    return isWanted(path) ? [part, ...partsIn(value, path, isWanted)] : [];
+  });
+}
+
+const isPlainKey = (key: string) => /^[A-Za-z_]\w*$/.test(key) && !/^(true|false|null)$/i.test(key);
+const field = (key: string, value: string) => `${isPlainKey(key) ? key : JSON.stringify(key)}: ${value}`;
+
 export const yaml: Format = {
+  field,
+  outline: (text, isWanted) => partsIn(parse(text).contents, [], isWanted),
   parse(text) {
     const document = parse(text);
     const [error] = document.errors;
@@ -28,10 +45,10 @@ export const yaml: Format = {
     const pair = map.items.find((item) => isScalar(item.key) && item.key.value === path.at(-1));
     if (!pair) return undefined;
     const [{ start }, { end }] = [spanOf(pair.key), spanOf(pair.value)];
-    if (map.flow) return insertion(end, `,${gapLike(text, start)}${key}: ${value}`);
+    if (map.flow) return insertion(end, `,${gapLike(text, start)}${field(key, value)}`);
     return insertion(
       endOfLine(text, end - 1),
-      `${lineEndOf(text)}${' '.repeat(leadOf(text, start).length)}${key}: ${value}`,
+      `${lineEndOf(text)}${' '.repeat(leadOf(text, start).length)}${field(key, value)}`,
     );
   },
 };

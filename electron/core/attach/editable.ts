@@ -1,0 +1,60 @@
+import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import type { PlannedChange } from '../../../shared/configs/configured';
+import { endOfLine, leadOf } from '../../../shared/configs/formats/format';
+import type { Edit } from '../../../shared/configs/wrap';
+import { DeckError } from '../../../shared/errors';
+import type { Masker } from '../../../shared/masking/masker';
+import { readConfig } from '../configs/config-files';
+
+/** More than any secret's length, and far less than a minified file's one line. */
+const LEAD_LENGTH = 2 ** 15;
+
+/** The lines that an edit touches, as they are and as they will be. */
+export function excerpt(text: string, edit: Edit, masker: Masker): Pick<PlannedChange, 'before' | 'after'> {
+  const first = Math.min(...edit.splices.map(({ start }) => start));
+  const last = Math.max(...edit.splices.map(({ end }) => end));
+  // Where a line holds more fields, as in a minified file, they are left out: they may be others' secrets.
+  const listEnd = Math.min(Math.max(last, edit.listEnd), endOfLine(text, last));
+  const rest = text.slice(listEnd, endOfLine(text, last));
+  const trail = text.slice(last, listEnd) + (/[:=]/.test(rest) ? '…' : rest);
+  // Masked before it is cut, since a secret may hold a comma.
+  const whole = masker.text(leadOf(text, first).slice(-LEAD_LENGTH));
+  const fieldStart = Math.max(whole.lastIndexOf(','), whole.lastIndexOf('{')) + 1;
+  const lead = fieldStart > 0 ? `…${whole.slice(fieldStart)}` : whole;
+  const show = (middle: string) => masker.text(lead + middle + trail).replaceAll('\r', '');
+  return {
+    before: show(text.slice(first, last)),
+    after: show(edit.text.slice(first, last + edit.text.length - text.length)),
+  };
+}
+
+/** Root may write anything, but a file marked read-only was marked so on purpose. */
+function isWritable(file: string): boolean {
+  try {
+    accessSync(realpathSync(file), constants.W_OK);
+    return (statSync(file).mode & 0o200) !== 0;
+  } catch {
+    return false;
+  }
+}
+
+/** A client's file, read in order to be edited. */
+export class EditableConfig {
+  readonly bytes: Buffer;
+  readonly text: string;
+
+  constructor(readonly file: string) {
+    ({ bytes: this.bytes, text: this.text } = readConfig(file));
+  }
+
+  /** Keeps the file's BOM. */
+  encode(text: string): Buffer {
+    return Buffer.concat([this.bytes.subarray(0, this.bytes[0] === 0xef ? 3 : 0), Buffer.from(text)]);
+  }
+
+  checkSavable(): void {
+    if (!isWritable(this.file)) throw new DeckError('cannot-edit', 'The file is read-only');
+    if (!this.encode(this.text).equals(this.bytes))
+      throw new DeckError('cannot-edit', 'The file is not UTF-8, so saving it would change other text');
+  }
+}

@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs';
+import type { KeyPath } from '../../../../shared/configs/entry-shapes';
+import { maskFinding } from '../../../../shared/doctor/config';
+import { ConfigDocument } from '../../../../shared/doctor/config/document';
+import { examineFile } from '../../../../shared/doctor/config/file-rules';
+import type { Shown } from '../../../../shared/doctor/config/quote';
+import type { Finding } from '../../../../shared/doctor/finding';
+import { messageOf } from '../../../../shared/errors';
+import { Masker } from '../../../../shared/masking/masker';
+import { attempt } from '../../attempt';
+import { readConfig, stampOf } from '../../configs/config-files';
+import type { ScannedFile } from '../../configs/scan';
+
+const START_BYTES = 4;
+
+/** What has been worked out from one version of a config file. Its text, which may be huge, is not kept. */
+export class ExaminedFile {
+  readonly findings: Finding[];
+  readonly #quotes = new Map<string, Shown>();
+  #document?: ConfigDocument;
+
+  static stampOf(scanned: ScannedFile): string | undefined {
+    return attempt(() => stampOf(statSync(scanned.file)) + JSON.stringify(scanned));
+  }
+
+  constructor(
+    readonly scanned: ScannedFile,
+    readonly stamp: string,
+  ) {
+    let read: { text: string; start: number[]; unreadable?: string };
+    try {
+      const { bytes, text } = readConfig(scanned.file);
+      read = { text, start: [...bytes.subarray(0, START_BYTES)] };
+    } catch (error) {
+      read = { text: '', start: [], unreadable: messageOf(error) };
+    }
+    this.#document = new ConfigDocument(scanned.file, read.text, scanned.roots);
+    this.findings = examineFile({ ...scanned, ...read }, this.#document).map((finding) =>
+      maskFinding(finding, new Masker()),
+    );
+  }
+
+  quote(path: KeyPath, masker: Masker): Shown {
+    const { file, roots } = this.scanned;
+    const key = JSON.stringify(path);
+    const shown =
+      this.#quotes.get(key) ??
+      // The file may have been broken or removed since the scan.
+      attempt(() =>
+        (this.#document ??= new ConfigDocument(file, readConfig(file).text, roots)).quote(path, masker.known),
+      );
+    if (shown) this.#quotes.set(key, shown);
+    return shown ?? { evidence: [], location: { file, line: 1 } };
+  }
+
+  dropText(): void {
+    this.#document = undefined;
+  }
+}

@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import type { ConfigEntry } from '../../../../shared/configs/entries';
+import { valueAt, type KeyPath } from '../../../../shared/configs/entry-shapes';
+import { examineServer, type ConfigFinding } from '../../../../shared/doctor/config';
+import type { Spot } from '../../../../shared/doctor/config/facts';
+import { WORST_FIRST, type Finding } from '../../../../shared/doctor/finding';
+import { asArray } from '../../../../shared/json';
+import { Masker } from '../../../../shared/masking/masker';
+import { isSecretVariable, MASK } from '../../../../shared/masking/names';
+import { formatWords } from '../../../../shared/servers/command-line';
+import { attempt } from '../../attempt';
+import type { Machine } from '../../configs/locations';
+import { entryId, maskerFor } from '../../configs/present';
+import type { ConfigScan } from '../../configs/scan';
+import type { CommandSpec } from '../../supervisor/spawn-failure';
+import { disk } from './disk';
+import { ExaminedFile } from './examined-file';
+
+let examinedFiles = new Map<string, ExaminedFile>();
+
+function pathOf({ path, place, raw, args, attached }: ConfigEntry, spot: Spot): KeyPath {
+  if (typeof spot !== 'number') {
+    if ('variable' in spot) return [...path, ...place.env, spot.variable];
+    return spot.field ? [...path, ...place.args.slice(0, -1), spot.field] : path;
+  }
+  if (spot === 0 && place.command && !attached) return [...path, ...place.command];
+  // Counted from the end, since a tap may come first.
+  return [...path, ...place.args, asArray(valueAt(raw, place.args)).length - args.length + spot - 1];
+}
+
+/** The root causes in every config file and entry, worst first. It starts no server, and reads a file only once it has changed. */
+export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFinding[] {
+  const earlier = examinedFiles;
+  examinedFiles = new Map();
+  for (const scanned of scan.scanned) {
+    const [stamp, known] = [ExaminedFile.stampOf(scanned), earlier.get(scanned.file)];
+    if (stamp && !examinedFiles.has(scanned.file))
+      examinedFiles.set(scanned.file, known?.stamp === stamp ? known : new ExaminedFile(scanned, stamp));
+  }
+  const ofFiles = [...examinedFiles.values()].flatMap(({ findings, scanned: { file, client } }) =>
+    findings.map((finding) => ({ ...finding, file, client })),
+  );
+
+  const host = { ...machine, files: disk };
+  const ofEntries = scan.entries.flatMap((entry) => {
+    const { name, client, file, command, args, env, cwd, overriddenBy } = entry;
+    const masker = maskerFor([entry]);
+    const show = (spot: Spot) =>
+      examinedFiles.get(file)?.quote(pathOf(entry, spot), masker) ?? {
+        evidence: [],
+        location: { file, line: 1 },
+      };
+    const winner = overriddenBy
+      ? scan.entries.find(
+          (other) =>
+            other.file === overriddenBy && other.name === name && other.client === client && other !== entry,
+        )
+      : undefined;
+    return examineServer({ command, args, env, cwd, entry, winner, show }, host, masker).map((finding) => ({
+      ...finding,
+      ...{ file, client, server: name, entry: entryId(entry) },
+    }));
+  });
+  for (const examined of examinedFiles.values()) examined.dropText();
+  return [...ofFiles, ...ofEntries].sort((a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity]);
+}
+
+/** The same for a server that MCP Deck starts itself. Variables that it only inherits are not judged. */
+export function examineCommand({ command, args, env: all, cwd }: CommandSpec, machine: Machine): Finding[] {
+  const env = Object.fromEntries(
+    Object.entries(all).flatMap(([name, value]) =>
+      value === undefined || value === machine.env[name] ? [] : [[name, value] as const],
+    ),
+  );
+  const masker = new Masker();
+  masker.learn(all, args);
+  const folder = attempt(() => resolve(cwd ?? ''));
+  const show = (spot: Spot) => {
+    if (typeof spot === 'number')
+      return { evidence: [{ title: 'Command', lines: [formatWords(masker.args([command, ...args]))] }] };
+    if ('field' in spot)
+      return { evidence: [{ title: 'Working directory', lines: [masker.text(cwd ?? '')] }] };
+    const value = env[spot.variable] ?? '';
+    const shown = value && isSecretVariable(spot.variable) ? MASK : masker.text(value);
+    return { evidence: [{ title: 'Variable', lines: [`${spot.variable}=${shown}`] }] };
+  };
+  return examineServer({ command, args, env, cwd: folder, show }, { ...machine, files: disk }, masker);
+}

@@ -1,0 +1,175 @@
+import { asArray, asObject, isObject, isSameJson } from '../json';
+import { valueAt, type KeyPath } from './entry-shapes';
+import {
+  endOfLine,
+  insertion,
+  leadOf,
+  separatorAt,
+  type Format,
+  type Located,
+  type Span,
+  type Splice,
+} from './formats/format';
+import { cannotEdit, quote, required, type Edit } from './wrap';
+
+type Value = string | string[] | Record<string, string>;
+
+/** Copies along the path only, so what a YAML alias shows of the same object elsewhere is expected to stay. */
+function withValue(node: unknown, [key, ...rest]: KeyPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  const inner = withValue(valueAt(node, [key]), rest, value);
+  return Array.isArray(node) ? node.with(Number(key), inner) : { ...asObject(node), [key]: inner };
+}
+
+const GAP_THEN_COMMA = /^(?:\s|\/\*(?:[^*]|\*(?!\/))*\*\/|(?:\/\/|#)[^\n]*\n)*,/;
+
+/** A config's text under a series of splices, beside the content that they are meant to give it. */
+export class Draft {
+  #text: string;
+  #content: unknown;
+  #base: string;
+  /** How much of the start and the end of the text is untouched. */
+  #kept = { head: Infinity, tail: Infinity };
+
+  constructor(
+    readonly format: Format,
+    text: string,
+  ) {
+    this.#text = this.#base = text;
+    this.#content = format.parse(text);
+  }
+
+  at(path: KeyPath): unknown {
+    return valueAt(this.#content, path);
+  }
+
+  /** Replaces the value at `path`, or adds it as a field. */
+  set(path: KeyPath, value: Value): void {
+    if (isSameJson(this.at(path), value)) return;
+    const [parentPath, key] = [path.slice(0, -1), String(path.at(-1))];
+    const parent = this.at(parentPath);
+    const literal = this.#literal(value);
+    if (this.at(path) !== undefined) this.#replace(this.#locate(path), literal);
+    else if (isObject(parent)) this.#splice(this.#newField(parentPath, key, literal));
+    else if (typeof value === 'string' && (parent ?? null) === null) this.set(parentPath, { [key]: value });
+    else throw cannotEdit();
+    this.#content = withValue(this.#content, path, value);
+  }
+
+  insert(path: KeyPath, index: number, value: string): void {
+    if ((this.at(path) ?? null) === null) return this.set(path, [value]);
+    const list = this.#locate(path);
+    const items = required(list.items);
+    const neighbour = items[index] ?? items.at(-1);
+    if (!neighbour) this.#splice(insertion(list.start + 1, quote(value)));
+    else {
+      const separator = separatorAt(this.#text, list, neighbour);
+      const end = this.#hasDashes(list) ? endOfLine(this.#text, neighbour.end - 1) : neighbour.end;
+      this.#splice(
+        index < items.length
+          ? insertion(neighbour.start, quote(value) + separator)
+          : insertion(end, separator + quote(value)),
+      );
+    }
+    this.#content = withValue(this.#content, path, asArray(this.at(path)).toSpliced(index, 0, value));
+  }
+
+  remove(path: KeyPath, index: number): void {
+    const list = this.#locate(path);
+    const items = required(list.items);
+    const item = required(items[index]);
+    if (!this.#hasDashes(list)) this.#removeWithComma(list, item, items[index - 1]);
+    // Dashes may stand level with their key, where a bracket may not.
+    else if (items.length === 1) this.#splice({ start: list.start, end: item.end, text: ' []' });
+    else this.#cut({ start: this.#text.lastIndexOf('-', item.start - 1), end: item.end });
+    this.#content = withValue(this.#content, path, asArray(this.at(path)).toSpliced(index, 1));
+  }
+
+  /** What has changed since the last call, if anything has, with the text that it changed. */
+  takeEdit(): { original: string; edit: Edit } | undefined {
+    const [original, text, { head, tail }] = [this.#base, this.#text, this.#kept];
+    this.#base = text;
+    this.#kept = { head: Infinity, tail: Infinity };
+    if (original === text) return undefined;
+    const splice = { start: head, end: original.length - tail, text: text.slice(head, text.length - tail) };
+    return { original, edit: { text, splices: [splice], listEnd: 0 } };
+  }
+
+  /** The text, once parsing has shown that it says what was meant and nothing else. */
+  proven(): string {
+    try {
+      if (isSameJson(this.format.parse(this.#text), this.#content)) return this.#text;
+    } catch {
+      // The edit broke the syntax.
+    }
+    throw cannotEdit();
+  }
+
+  #locate(path: KeyPath): Located {
+    return required(this.format.locate(this.#text, path));
+  }
+
+  #hasDashes(list: Located): boolean {
+    return this.#text[list.start] !== '[';
+  }
+
+  #literal(value: Value): string {
+    if (typeof value === 'string') return quote(value);
+    if (Array.isArray(value)) return `[${value.map(quote).join(', ')}]`;
+    const fields = Object.entries(value).map(([key, text]) => this.format.field(key, quote(text)));
+    return `{ ${fields.join(', ')} }`;
+  }
+
+  /** After the last field that stands in the object itself, and not in a table or an alias of its own. */
+  #newField(parentPath: KeyPath, key: string, literal: string): Splice {
+    const siblings = Object.keys(asObject(this.at(parentPath)));
+    for (const sibling of siblings.toReversed()) {
+      const splice = this.format.addField(this.#text, [...parentPath, sibling], key, literal);
+      if (splice) return splice;
+    }
+    const field = this.format.field(key, literal);
+    const inTable = this.format.addToTable?.(this.#text, parentPath, field);
+    if (inTable) return inTable;
+    if (siblings.length > 0) throw cannotEdit();
+    return insertion(this.#locate(parentPath).start + 1, ` ${field} `);
+  }
+
+  #replace({ start, end }: Span, literal: string): void {
+    // A YAML value can be nothing at all, or a block that takes its line end along.
+    const old = this.#text.slice(start, end);
+    const gap = old === '' && this.#text[start - 1] === ':' ? ' ' : '';
+    const beforeComment = this.#text[end] === '#' && old === '' ? ' ' : '';
+    this.#splice({ start, end: start + old.trimEnd().length, text: gap + literal + beforeComment });
+  }
+
+  #removeWithComma(list: Located, item: Span, previous?: Span): void {
+    const commaAfter = ({ end }: Span) => {
+      const gap = GAP_THEN_COMMA.exec(this.#text.slice(end, list.end));
+      return gap ? { start: end + gap[0].length - 1, end: end + gap[0].length } : undefined;
+    };
+    const comma = commaAfter(item) ?? (previous && commaAfter(previous));
+    const parts = comma ? [item, comma].sort((a, b) => b.start - a.start) : [item];
+    for (const part of parts) this.#cut(part);
+  }
+
+  /** Takes along the spaces that would be left over, and the line if nothing else is on it. */
+  #cut({ start, end }: Span): void {
+    const lead = leadOf(this.#text, start);
+    const rest = this.#text.slice(end, endOfLine(this.#text, end));
+    if (lead.trim() === '' && rest.trim() === '') {
+      const lineStart = start - lead.length - (this.#text[start - lead.length - 2] === '\r' ? 2 : 1);
+      return this.#splice({ start: lineStart, end: end + rest.length, text: '' });
+    }
+    const beforeComment = /^\s*(#|\/[/*])/.test(rest);
+    const spaces = beforeComment ? 0 : rest.length - rest.trimStart().length;
+    this.#splice({ start, end: end + spaces, text: '' });
+  }
+
+  #splice({ start, end, text }: Splice): void {
+    this.#kept = {
+      head: Math.min(this.#kept.head, start),
+      tail: Math.min(this.#kept.tail, this.#text.length - end),
+    };
+    this.#text = this.#text.slice(0, start) + text + this.#text.slice(end);
+  }
+}

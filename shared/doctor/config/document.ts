@@ -1,0 +1,58 @@
+import type { KeyPath } from '../../configs/entry-shapes';
+import { formatOf } from '../../configs/formats';
+import type { Part } from '../../configs/formats/format';
+import { quoteLine, type Shown } from './quote';
+
+/** Enough for a variable in an entry that keeps its fields one level down. */
+const DEPTH_BELOW_ROOT = 4;
+/** A misplaced root key is looked for this deep. */
+const DEPTH_ELSEWHERE = 2;
+
+export const followsRoot = (root: string[], path: KeyPath) =>
+  root.every((key, at) => at >= path.length || key === '*' || key === path[at]);
+
+/** A config file's text, and where the parts that concern servers are in it. */
+export class ConfigDocument {
+  #parts?: Map<string, Part[]>;
+
+  constructor(
+    readonly file: string,
+    readonly text: string,
+    readonly roots: string[][],
+  ) {}
+
+  /** By path. A repeated key has several. */
+  get parts(): Map<string, Part[]> {
+    if (this.#parts) return this.#parts;
+    const isWanted = (path: KeyPath) =>
+      path.length <= DEPTH_ELSEWHERE ||
+      this.roots.some((root) => followsRoot(root, path) && path.length <= root.length + DEPTH_BELOW_ROOT);
+    const parts = new Map<string, Part[]>();
+    for (const part of formatOf(this.file).outline(this.text, isWanted)) {
+      const key = JSON.stringify(part.path);
+      if (!parts.get(key)?.push(part)) parts.set(key, [part]);
+    }
+    return (this.#parts = parts);
+  }
+
+  /** The line of the part at `path`, or of the nearest one that holds it. */
+  quote(path: KeyPath, knownSecrets?: string[]): Shown {
+    for (let length = path.length; length > 0; length--) {
+      const part =
+        this.parts.get(JSON.stringify(path.slice(0, length)))?.at(-1) ?? this.#firstBelow(path, length);
+      if (part) return quoteLine(this.file, this.text, part, knownSecrets);
+    }
+    return this.quoteAt(0);
+  }
+
+  quoteAt(start: number, end = start): Shown {
+    return quoteLine(this.file, this.text, { start, end });
+  }
+
+  /** TOML names a table only as the start of longer keys. */
+  #firstBelow(path: KeyPath, length: number): Part | undefined {
+    const start = `${JSON.stringify(path.slice(0, length)).slice(0, -1)},`;
+    for (const [key, [part]] of this.parts) if (key.startsWith(start)) return part;
+    return undefined;
+  }
+}

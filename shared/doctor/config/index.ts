@@ -1,0 +1,49 @@
+import type { Masker } from '../../masking/masker';
+import { applyRules, rootCauses, type Finding, type RuleEntry } from '../finding';
+import { DOCKER_RULES } from './docker-rules';
+import { factsOf, type Examined } from './facts';
+import { FILE_RULES } from './file-rules';
+import { PATH_RULES } from './path-rules';
+import type { Host } from './paths';
+import { RUNNER_RULES } from './runner-rules';
+import { OVERRIDDEN_RULES, SHAPE_RULES } from './shape-rules';
+import { VALUE_RULES } from './value-rules';
+
+/** `server` and `entry`, its id, are unset where the fault is the whole file's. */
+export type ConfigFinding = Finding & { file: string; client: string; server?: string; entry?: string };
+
+const ENTRY_RULES = [...SHAPE_RULES, ...VALUE_RULES, ...PATH_RULES, ...RUNNER_RULES, ...DOCKER_RULES];
+
+export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES].map(
+  ({ id, severities, when }) => ({ id, severities, when }),
+);
+
+/** A remedy that would have to repeat a secret is not offered. */
+export function maskFinding(finding: Finding, masker: Masker): Finding {
+  const isSafe = (value: unknown) => typeof value !== 'string' || masker.text(value) === value;
+  const remedies = finding.remedies?.filter(({ label, steps }) =>
+    [label, ...steps.flatMap(Object.values).flat()].every(isSafe),
+  );
+  return {
+    ...finding,
+    title: masker.text(finding.title),
+    cause: masker.text(finding.cause),
+    fix: masker.text(finding.fix),
+    remedies: remedies?.length ? remedies : undefined,
+  };
+}
+
+/** The root causes in one server's definition, masked. */
+export function examineServer(examined: Examined, host: Host, masker: Masker): Finding[] {
+  const { entry, command = '', args, env } = examined;
+  if (entry?.disabled) return [];
+  // What is in a whole command line cannot be told by its place.
+  masker.learn(
+    {},
+    [...command.split(/\s+/), ...args].map((word) => (/^\$|^\{/.test(word) ? '' : word)),
+  );
+  const findings = applyRules(entry?.overriddenBy ? OVERRIDDEN_RULES : ENTRY_RULES, factsOf(examined, host));
+  return rootCauses(findings).map((finding) =>
+    maskFinding(entry?.readOnly ? { ...finding, remedies: undefined } : finding, masker),
+  );
+}

@@ -1,0 +1,244 @@
+import { expandVariables, referenceTo } from '../../configs/variables';
+import { isSecretVariable } from '../../masking/names';
+import { baseName } from '../../processes/program';
+import type { Rule, Verdict } from '../finding';
+import type { EditStep } from '../remedy';
+import {
+  EARLY_END,
+  isPlaceholderPath,
+  NO_ENTRY_FILE,
+  setWord,
+  valueOf,
+  type EntryFacts,
+  type Spot,
+} from './facts';
+import { variableIn } from './paths';
+
+/** One text of an entry, with what is needed to speak of it and to change it. */
+interface Value {
+  spot: Spot;
+  name: string;
+  written: string;
+  /** What comes of it if it is wrong, where the server cannot start without it. */
+  symptoms?: string[];
+  step: (value: string) => EditStep;
+}
+
+/** What follows these is read by a shell or on another machine. */
+const INTERPRETS =
+  /^((ba|z|da|k|fi)?sh|cmd|powershell|pwsh|wsl|ssh|op|doppler|dotenvx?|env-cmd|cross-env(-shell)?)$/i;
+const INLINE_CODE = /^(-e|-c|-p|--eval|--print)$/;
+/** Bare `$NAME` and `%NAME%` count only at the start: further in, they are likelier part of a password or URL. */
+const VARIABLE =
+  /\$\{\{ *[\w.]+ *\}\}|\$\{(?:env:)?([A-Za-z_]\w*)(?::[^}]{0,200})?\}|\{env:(\w+)\}|(?<=^|^--[\w-]{1,40}=|^Bearer |:(?=\$PATH))(?:\$([A-Z][A-Z\d_]+)(?=$|[\\/:])|%([A-Za-z_]{3,40})%)/;
+const PLACEHOLDER =
+  /^<[\w -]+>$|^(your|insert|enter|replace|paste)[_ -][\w -]*(key|token|secret|password|id|url|here|me|this)$|^[\w-]*[_-](goes[_-])?here$|^(\w{2,4}[_-])?(x{5,}|\.{3})$|^change[_-]?me$/i;
+
+function valuesOf(facts: EntryFacts): Value[] {
+  const { command, args, env, cwd, script, folderAt, client } = facts;
+  const symptomsAt = (at: number) =>
+    at === 0
+      ? ['command-not-found']
+      : at === script?.at
+        ? NO_ENTRY_FILE
+        : at === folderAt
+          ? EARLY_END
+          : undefined;
+  const values: Value[] = (command ? [command, ...args] : []).map((written, at) => ({
+    spot: at,
+    name: at === 0 ? 'The command' : `Argument ${at}`,
+    written,
+    symptoms: symptomsAt(at),
+    step: (value) => setWord(at, value),
+  }));
+  for (const [name, written] of Object.entries(env))
+    values.push({
+      spot: { variable: name },
+      name,
+      written,
+      step: (value) => ({ type: 'set-variable', name, value }),
+    });
+  if (cwd !== undefined && (!client || client.launch?.readsCwd)) {
+    const step = (value: string): EditStep => ({ type: 'set-cwd', cwd: value });
+    values.push({
+      spot: { field: 'cwd' },
+      name: 'The working directory',
+      written: cwd,
+      symptoms: ['cwd-not-found'],
+      step,
+    });
+  }
+  return values;
+}
+
+/** The values that reach the server with no shell to read them on the way. */
+function literalValues(facts: EntryFacts): Value[] {
+  const { words, program, programAt } = facts;
+  const shell = words.findIndex((word) => INTERPRETS.test(baseName(word)));
+  const last = Math.min(shell === -1 ? Infinity : shell, program.kind === 'image' ? programAt : Infinity);
+  return valuesOf(facts).filter(
+    ({ spot }) => typeof spot !== 'number' || (spot <= last && !INLINE_CODE.test(words[spot - 1] ?? '')),
+  );
+}
+
+function severityOf({ symptoms }: Value, { habits, client, entry }: EntryFacts) {
+  // Of the clients that a named file could be for, only VS Code expands more, and it has its own root key.
+  const isSure = habits.expandsNoMore ?? (!client && entry?.path[0] !== 'servers');
+  return symptoms && isSure ? 'error' : 'warning';
+}
+
+function unexpandedVariable(value: Value, facts: EntryFacts): Verdict | [] {
+  const { entry, env, words, label, host, expand, show } = facts;
+  const [found, ...groups] = VARIABLE.exec(expand(value.written)) ?? [];
+  if (!found) return [];
+  const name = groups.find(Boolean);
+  // mcp-remote fills in its own headers, and VS Code has many more variables than we can give values for.
+  const isFilledLater =
+    (name && name in env && words.some((word) => word.includes('mcp-remote'))) ||
+    ((entry?.client === 'vscode' || entry?.scope === 'extension') &&
+      /^\$\{([a-z]|[A-Z]+\}$(?<=DESKTOP\}|DOCUMENTS\}|DOWNLOADS\}))/.test(found)) ||
+    (entry && !facts.client && found.startsWith('${input:'));
+  if (isFilledLater) return [];
+
+  const isHome = /^(HOME|USERPROFILE|userHome)$/.test(name ?? '');
+  const isVariable =
+    name !== undefined &&
+    !found.includes(':-') &&
+    /^[A-Z\d_]+$/.test(name) &&
+    !/^\$\{\w+:(?<!env:)/.test(found);
+  const own = isVariable ? referenceTo(name, entry?.variables ?? []) : undefined;
+  const replacement = isHome ? host.home : name === 'workspaceFolder' ? entry?.project : own;
+  const isCopy =
+    isVariable && found === value.written && value.name === name && variableIn(host.env, name, host.platform);
+  const steps: EditStep[] | undefined = replacement
+    ? [value.step(value.written.replaceAll(found, () => replacement))]
+    : isCopy
+      ? [{ type: 'copy-variable', name }]
+      : undefined;
+  return {
+    severity: found.startsWith('%') && host.platform === 'win32' ? 'warning' : severityOf(value, facts),
+    title: 'A variable is not expanded',
+    cause: `${value.name} holds ${found}, which ${label} ${facts.habits.expandsNoMore ? 'does not' : 'is not known to'} expand, so it is passed on as literal text.`,
+    fix: replacement ? `Write ${replacement} instead.` : 'Write the value itself instead.',
+    remedies: steps && [{ label: replacement ? `Use ${replacement}` : "Use your shell's value", steps }],
+    explains: value.symptoms,
+    ...show(value.spot),
+  };
+}
+
+/** The variables that a text needs and that the user's environment lacks. One with a default is not needed. */
+function unsetIn(text: string, { entry, host }: EntryFacts): string[] {
+  const unset = new Set<string>();
+  const context = { env: {}, home: host.home, separator: '/', readFile: () => undefined };
+  expandVariables(text, entry?.variables ?? [], context, (reference) => {
+    const [, name] = /^\$?\{?(?:env:)?([A-Z_][A-Z\d_]*)\}?$/.exec(reference) ?? [];
+    // A client sets some for its servers itself.
+    const isGiven = !name || /^(CLAUDE_(PROJECT|PLUGIN)_\w+|HOME|PWD)$/.test(name);
+    if (!isGiven && !variableIn(host.env, name, host.platform)) unset.add(name);
+    return '';
+  });
+  return [...unset];
+}
+
+export const VALUE_RULES: Rule<EntryFacts>[] = [
+  {
+    id: 'unexpanded-tilde',
+    severities: ['error', 'warning', 'hint'],
+    when: 'A path starts with `~`, which only a shell expands. It is a hint where the server may expand it itself.',
+    check(facts) {
+      const { host, label, words, expand, show } = facts;
+      const expandsItself = words.some((word) => word.includes('server-filesystem'));
+      return literalValues(facts).flatMap((value) => {
+        if (!/^~([\\/]|$)/.test(valueOf(expand(value.written))) || (expandsItself && !value.symptoms))
+          return [];
+        const full = value.written.replace('~', () => host.home);
+        return {
+          severity: value.symptoms ? severityOf(value, facts) : 'hint',
+          title: 'A ~ is not expanded',
+          cause: `${value.name} starts with ~, and ${label} uses no shell that would expand the tilde${value.symptoms ? '' : ', so it works only if the server does that'}.`,
+          fix: `Write the absolute path: ${full}`,
+          remedies: [{ label: 'Use the absolute path', steps: [value.step(full)] }],
+          explains: value.symptoms,
+          ...show(value.spot),
+        };
+      });
+    },
+  },
+  {
+    id: 'unexpanded-variable',
+    severities: ['error', 'warning'],
+    when: "A value refers to a variable in a shell's or another client's syntax, which this client passes on as it is.",
+    check: (facts) => literalValues(facts).flatMap((value) => unexpandedVariable(value, facts)),
+  },
+  {
+    id: 'placeholder-value',
+    severities: ['error', 'warning'],
+    when: 'A value is still an example from a README, such as `YOUR_API_KEY` or `/path/to/server.js`.',
+    check: (facts) =>
+      valuesOf(facts).flatMap(({ spot, name, written, symptoms }) => {
+        const value = written.replace(/^[\w-]+=|^(Authorization: ?)?Bearer /, '');
+        const isPath =
+          /^\S*[\\/]/.test(value) &&
+          !/<\/|\/>|\(\?/.test(value) &&
+          isPlaceholderPath(value) &&
+          !/^\w{2,}:/.test(value);
+        if (
+          isPath
+            ? facts.host.files.kindOf(facts.expand(value)) !== 'missing'
+            : value.startsWith('-') || !PLACEHOLDER.test(value)
+        )
+          return [];
+        const isFatal =
+          symptoms !== undefined && (isPath || value.startsWith('<')) && /^([\\/<]|[A-Za-z]:)/.test(value);
+        // A relative one may well exist where the server runs.
+        if (
+          symptoms &&
+          !isFatal &&
+          facts.startsIn &&
+          facts.host.files.kindOf(`${facts.startsIn}/${value}`) !== 'missing'
+        )
+          return [];
+        return {
+          severity: isFatal ? 'error' : 'warning',
+          title: 'A placeholder was left in',
+          cause: `${name} is still a placeholder from an example.`,
+          fix: `Replace it with the real ${isPath ? 'path' : 'value'}.`,
+          explains: symptoms,
+          ...facts.show(spot),
+        };
+      }),
+  },
+  {
+    id: 'unset-variable',
+    severities: ['warning'],
+    when: 'An entry refers to a variable that is unset or empty in your environment, and gives no default.',
+    check(facts) {
+      const values = facts.entry?.scope === 'extension' ? [] : valuesOf(facts);
+      const spots = new Map(
+        values.flatMap(({ written, spot }) => unsetIn(written, facts).map((name) => [name, spot])),
+      );
+      return [...spots].map(([name, spot]) => ({
+        severity: 'warning',
+        title: `${name} is not set`,
+        cause: `The entry refers to the variable ${name}, which is unset or empty in your environment.`,
+        fix: `Export ${name} where ${facts.label} is started, or in your shell's profile, and start it again.`,
+        ...facts.show(spot),
+      }));
+    },
+  },
+  {
+    id: 'empty-secret',
+    severities: ['warning'],
+    when: 'An entry sets a key, token or password to the empty text.',
+    check: ({ env, show }) =>
+      Object.keys(env)
+        .filter((name) => env[name] === '' && isSecretVariable(name))
+        .map((name) => ({
+          severity: 'warning',
+          title: `${name} is empty`,
+          cause: `The entry sets the variable ${name} to an empty value.`,
+          fix: 'Fill in its value, or remove it if the server does not need it.',
+          ...show({ variable: name }),
+        })),
+  },
+];
