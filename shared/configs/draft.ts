@@ -106,6 +106,8 @@ export class Draft {
   }
 
   #locate(path: KeyPath): Located {
+    const index = path.at(-1);
+    if (typeof index === 'number') return required(this.#locate(path.slice(0, -1)).items?.[index]);
     return required(this.format.locate(this.#text, path));
   }
 

@@ -3,6 +3,28 @@ import { formatOf } from '../../configs/formats';
 import type { Part } from '../../configs/formats/format';
 import { quoteLine, type Shown } from './quote';
 
+export interface ConfigFile {
+  file: string;
+  client: string;
+  roots: string[][];
+  isNamed?: true;
+  /** Without a BOM. */
+  text: string;
+  /** The file's first bytes. */
+  start: number[];
+  /** Why it could not be read at all. */
+  unreadable?: string;
+}
+
+export interface FileFacts extends ConfigFile {
+  label: string;
+  document: ConfigDocument;
+  isUtf16: boolean;
+  isPlainJson: boolean;
+  content?: unknown;
+  error?: unknown;
+}
+
 /** Enough for a variable in an entry that keeps its fields one level down. */
 const DEPTH_BELOW_ROOT = 4;
 /** A misplaced root key is looked for this deep. */

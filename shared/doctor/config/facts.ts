@@ -171,3 +171,10 @@ export function located(
 
 export const scriptFile = (facts: EntryFacts) =>
   facts.script && located(facts, facts.script.path, facts.script.at);
+
+export const isMissing = ({ host }: EntryFacts, path: string | undefined): path is string =>
+  path !== undefined && host.files.kindOf(path) === 'missing';
+
+/** A missing folder is the one cause of all that would be in it. */
+export const lacksFolder = (facts: EntryFacts) =>
+  isMissing(facts, facts.startsIn) || isMissing(facts, facts.runsIn);

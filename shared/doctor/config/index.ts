@@ -1,5 +1,6 @@
 import type { Masker } from '../../masking/masker';
 import { applyRules, rootCauses, type Finding, type RuleEntry } from '../finding';
+import { COMMAND_RULES } from './command-rules';
 import { DOCKER_RULES } from './docker-rules';
 import { factsOf, type Examined } from './facts';
 import { FILE_RULES } from './file-rules';
@@ -12,7 +13,14 @@ import { VALUE_RULES } from './value-rules';
 /** `server` and `entry`, its id, are unset where the fault is the whole file's. */
 export type ConfigFinding = Finding & { file: string; client: string; server?: string; entry?: string };
 
-const ENTRY_RULES = [...SHAPE_RULES, ...VALUE_RULES, ...PATH_RULES, ...RUNNER_RULES, ...DOCKER_RULES];
+const ENTRY_RULES = [
+  ...SHAPE_RULES,
+  ...VALUE_RULES,
+  ...COMMAND_RULES,
+  ...PATH_RULES,
+  ...RUNNER_RULES,
+  ...DOCKER_RULES,
+];
 
 export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES].map(
   ({ id, severities, when }) => ({ id, severities, when }),
@@ -22,7 +30,7 @@ export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ..
 export function maskFinding(finding: Finding, masker: Masker): Finding {
   const isSafe = (value: unknown) => typeof value !== 'string' || masker.text(value) === value;
   const remedies = finding.remedies?.filter(({ label, steps }) =>
-    [label, ...steps.flatMap(Object.values).flat()].every(isSafe),
+    [label, ...steps.flatMap((step): unknown[] => Object.values(step)).flat()].every(isSafe),
   );
   return {
     ...finding,
@@ -35,7 +43,7 @@ export function maskFinding(finding: Finding, masker: Masker): Finding {
 
 /** The root causes in one server's definition, masked. */
 export function examineServer(examined: Examined, host: Host, masker: Masker): Finding[] {
-  const { entry, command = '', args, env } = examined;
+  const { entry, command = '', args } = examined;
   if (entry?.disabled) return [];
   // What is in a whole command line cannot be told by its place.
   masker.learn(

@@ -1,39 +1,19 @@
-import { formatWords } from '../../servers/command-line';
 import type { Rule, Verdict } from '../finding';
+import { commandPath } from './command-rules';
 import {
   EARLY_END,
+  isMissing,
   isPlainPath,
-  located,
+  lacksFolder,
   NO_ENTRY_FILE,
   scriptFile,
   setWord,
   valueOf,
   type EntryFacts,
 } from './facts';
-import {
-  foldersOf,
-  hasFolder,
-  isAbsolute,
-  isInside,
-  parentOf,
-  programAt,
-  programIn,
-  variableIn,
-  within,
-} from './paths';
+import { hasFolder, isAbsolute, isInside, parentOf, within } from './paths';
 import { isCommandLine } from './shape-rules';
 
-/** Where installers put programs, which a client's PATH may have though ours does not. */
-const USUAL_FOLDERS = [
-  '/usr/local/bin',
-  '/usr/bin',
-  '/bin',
-  '/opt/homebrew/bin',
-  '.local/bin',
-  '.cargo/bin',
-  '.bun/bin',
-  'go/bin',
-];
 const BUILD_OUTPUT = /^(.*)[\\/](dist|build|out|target)[\\/]/;
 /** A checkout or a copy writes sources and output moments apart. */
 const BUILD_SLACK_MS = 2000;
@@ -44,19 +24,6 @@ const PROTECTED_FOLDERS = [
   'Library/Mobile Documents',
   'Library/CloudStorage',
 ];
-/** Set in a quarantine attribute once the user has agreed to open the file. */
-const USER_APPROVED = 0x40;
-
-function commandPath(facts: EntryFacts): string | undefined {
-  const [command = ''] = facts.words;
-  return hasFolder(command) && !isCommandLine(facts) ? located(facts, command, 0) : undefined;
-}
-
-const isMissing = ({ host }: EntryFacts, path: string | undefined): path is string =>
-  path !== undefined && host.files.kindOf(path) === 'missing';
-
-/** A missing folder is the one cause of all that would be in it. */
-const lacksFolder = (facts: EntryFacts) => isMissing(facts, facts.startsIn) || isMissing(facts, facts.runsIn);
 
 function relativePath(facts: EntryFacts): Verdict | undefined {
   const { entry, client, label, words, script, folderAt, program, startsIn, host, habits, show } = facts;
@@ -170,109 +137,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
     },
   },
   {
-    id: 'missing-command-file',
-    severities: ['error'],
-    when: 'The command is a path at which there is no program, or a file without execute permission.',
-    check(facts) {
-      const { host, show } = facts;
-      const path = commandPath(facts);
-      if (!path || lacksFolder(facts)) return;
-      const file = programAt(path, host);
-      if (file)
-        return (
-          host.platform !== 'win32' &&
-          host.files.kindOf(file) === 'file' &&
-          !host.files.isExecutable(file) && {
-            severity: 'error',
-            title: 'The command is not executable',
-            cause: `The command ${file} is not executable: it lacks execute permission.`,
-            fix: `Run ${formatWords(['chmod', '+x', file])}, or start it through its interpreter.`,
-            explains: ['not-executable'],
-            ...show(0),
-          }
-        );
-      const name = path.slice(parentOf(path).length + 1);
-      const other = programIn(
-        foldersOf(variableIn(host.env, 'PATH', host.platform), host).filter(isAbsolute),
-        name,
-        host,
-      );
-      // Another Python would lack the packages of the one that is gone.
-      const isStandIn = other !== undefined && !/^python/i.test(name);
-      return {
-        severity: 'error',
-        title: 'The command is not found',
-        cause: `The command is not found: there is no program at ${path}.`,
-        fix: isStandIn
-          ? `Correct the path. Your PATH has ${other}.`
-          : 'Correct the path, or build or install the program again.',
-        remedies: isStandIn ? [{ label: `Use ${other}`, steps: [setWord(0, other)] }] : undefined,
-        explains: ['command-not-found', 'not-executable'],
-        ...show(0),
-      };
-    },
-  },
-  {
-    id: 'command-not-installed',
-    severities: ['error', 'warning'],
-    when: "A bare command is in no folder of the entry's own PATH (an error), or is neither on your PATH nor where programs are usually installed.",
-    check(facts) {
-      const {
-        words: [command = ''],
-        env,
-        entry,
-        habits,
-        host,
-        expand,
-        show,
-      } = facts;
-      if (
-        !isPlainPath(command, host) ||
-        hasFolder(command) ||
-        isCommandLine(facts) ||
-        entry?.scope === 'extension'
-      )
-        return;
-      const own = foldersOf(expand(variableIn(env, 'PATH', host.platform) ?? ''), host);
-      if (
-        own.some((folder) => !isPlainPath(folder, host) || !isAbsolute(folder)) ||
-        programIn(own, command, host)
-      )
-        return;
-      const usual = entry ? USUAL_FOLDERS.map((folder) => within(host.home, folder)) : [];
-      const found = programIn(
-        [...foldersOf(variableIn(host.env, 'PATH', host.platform), host), ...usual],
-        command,
-        host,
-      );
-      // Claude Desktop adds folders of its own, and Windows looks in more places than PATH.
-      const isOwnPathAll =
-        own.length > 0 &&
-        !habits.extendsPath &&
-        host.platform !== 'win32' &&
-        (!entry || facts.client?.launch?.startedFrom === 'terminal');
-      if (found && !isOwnPathAll) return;
-      return {
-        severity: isOwnPathAll ? 'error' : 'warning',
-        title: 'The command is not found',
-        cause: `The command ${command} is not found in any folder of ${isOwnPathAll ? 'the PATH that the entry sets' : 'your PATH'}.`,
-        fix: found
-          ? `Add ${parentOf(found)} to that PATH.`
-          : `Install ${command}, check its spelling, or give its absolute path.`,
-        remedies: found
-          ? [
-              {
-                label: 'Add its folder to PATH',
-                steps: [{ type: 'set-variable', name: 'PATH', value: `${env.PATH}:${parentOf(found)}` }],
-              },
-            ]
-          : undefined,
-        explains: ['command-not-found'],
-        ...show(0),
-      };
-    },
-  },
-  {
     id: 'entry-file-not-found',
     severities: ['error'],
     when: 'The file that the interpreter is to run does not exist.',
@@ -348,25 +212,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
           ...evidence,
           { title: 'Last changed', lines: [dated(file, builtAt), dated(source.file, source.changedAt)] },
         ],
-        location,
-      };
-    },
-  },
-  {
-    id: 'quarantined-command',
-    severities: ['warning'],
-    when: 'On macOS, the command is a downloaded file that is still in quarantine.',
-    check(facts) {
-      const file = facts.host.platform === 'darwin' ? commandPath(facts) : undefined;
-      const mark = file && facts.host.files.quarantine(file);
-      if (!file || !mark || parseInt(mark, 16) & USER_APPROVED) return;
-      const { evidence, location } = facts.show(0);
-      return {
-        severity: 'warning',
-        title: 'The command is in quarantine',
-        cause: `macOS has ${file} in quarantine as a download, and Gatekeeper blocks it unless it is notarised.`,
-        fix: `If you trust it, run ${formatWords(['xattr', '-d', 'com.apple.quarantine', file])}`,
-        evidence: [...evidence, { title: 'com.apple.quarantine', lines: [mark] }],
         location,
       };
     },

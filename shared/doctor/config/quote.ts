@@ -10,23 +10,25 @@ export type Shown = Pick<Finding, 'evidence' | 'location'>;
 const REACH = 4096;
 const MAX_SHOWN = 240;
 const HIDDEN = '\0';
-const NAMED_VALUE = /(?<![\w-])([\w-]{1,80})(?=(["']?\s{0,80}[:=,]?\s{0,80}["'])([^\n]))/g;
+const NAMED_VALUE = /(?<![\w-])([\w-]{1,80})(?=(["']?\s{0,80}[:=,]\s{0,80}["']))/g;
+/** In a broken file, anything may stand between a name and its value. */
+const NEXT_VALUE = /(?<![\w-])([\w-]{1,80})(?![\w-])(?=(\W{1,160}["']))/g;
 const REFERENCE = /^(\$\w+|\$?\{[^}]*\}\}?)$/;
 const KEY = /["'”]\s*:|\w\s*=\s*["'[{]|\w:\s/g;
 
 /** Blanks secrets letter for letter, so that the text can be cut afterwards. It need not be valid. */
-function withoutSecrets(text: string, known: string[]): string {
+function withoutSecrets(text: string, known?: string[]): string {
   const plain = text.replace(/[“”„]/g, '"').replace(/[‘’]/g, "'");
   const spans = findSecrets(plain);
-  for (const { 1: name = '', 2: gap = '', index } of plain.matchAll(NAMED_VALUE)) {
-    const isFlag = name.startsWith('-');
-    if (!isSecretVariable(name) || gap.length < 2 || (!isFlag && gap.includes(','))) continue;
+  for (const { 1: name = '', 2: gap = '', index } of plain.matchAll(known ? NAMED_VALUE : NEXT_VALUE)) {
+    const isListed = known && gap.includes(',') && !name.startsWith('-');
+    if (!isSecretVariable(name) || isListed) continue;
     const start = index + name.length + gap.length;
     const value =
       (gap.endsWith('"') ? /^(?:[^"\\\r\n]|\\.)*/ : /^[^'\r\n]*/).exec(plain.slice(start))?.[0] ?? '';
     if (!value.startsWith('--')) spans.push([start, start + value.length]);
   }
-  for (const secret of known)
+  for (const secret of known ?? [])
     for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length))
       spans.push([at, at + secret.length]);
   const letters = text.split('');
@@ -36,7 +38,7 @@ function withoutSecrets(text: string, known: string[]): string {
 }
 
 /** The config line at `span`, masked. Of a line that holds several fields, only this one is shown. */
-export function quoteLine(file: string, text: string, span: Span, knownSecrets: string[] = []): Shown {
+export function quoteLine(file: string, text: string, span: Span, knownSecrets?: string[]): Shown {
   const from = Math.max(0, span.start - REACH);
   const near = withoutSecrets(text.slice(from, span.start + REACH), knownSecrets);
   const start = span.start - from;

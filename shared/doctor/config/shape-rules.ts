@@ -5,7 +5,7 @@ import { parseAssignment, splitWords } from '../../servers/command-line';
 import type { Rule } from '../finding';
 import type { EditStep } from '../remedy';
 import { insertWord, setWord, UNKNOWN, type EntryFacts } from './facts';
-import { serversIn } from './file-rules';
+import { serversIn } from './layout-rules';
 import { hasFolder, isAbsolute, programAt } from './paths';
 
 const MISSPELT = {
