@@ -63,6 +63,11 @@ const windows = (files) => ({ platform: 'win32', ...files });
 
 /** The rule and severity, the files that trigger it, a near miss, and what the quoted line holds. */
 const CASES = [
+  [
+    'config-unreadable warning',
+    { [CURSOR]: `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}` },
+    { [CURSOR]: '{"a":[[]]}' },
+  ],
   ['config-unreadable warning', { [`${CURSOR}/x`]: '' }, { [CURSOR]: '' }],
   [
     'config-encoding error',
@@ -210,7 +215,7 @@ const CASES = [
   [
     'placeholder-value warning',
     one(DESKTOP, 'node', { env: { API_KEY: 'YOUR_API_KEY' } }),
-    one(DESKTOP, 'node', { env: { TAG: '<b>x</b>' } }),
+    one(DESKTOP, 'node', { env: { TAG: '<b>x</b>', MODE: 'start-here' } }),
   ],
   [
     'unset-variable warning',

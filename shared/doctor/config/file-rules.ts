@@ -86,7 +86,7 @@ export const FILE_RULES: Rule<FileFacts>[] = [
   {
     id: 'config-unreadable',
     severities: ['warning'],
-    when: 'A config file cannot be opened, is not a regular file, or is over the size limit.',
+    when: 'A config file cannot be opened, is not a regular file, or is too large or too deeply nested.',
     check: ({ file, unreadable }) =>
       unreadable !== undefined && {
         severity: 'warning',

@@ -32,7 +32,7 @@ const INLINE_CODE = /^(-e|-c|-p|--eval|--print)$/;
 const VARIABLE =
   /\$\{\{ *[\w.]+ *\}\}|\$\{(?:env:)?([A-Za-z_]\w*)(?::[^}]{0,200})?\}|\{env:(\w+)\}|(?<=^|^--[\w-]{1,40}=|^Bearer |:(?=\$PATH))(?:\$([A-Z][A-Z\d_]+)(?=$|[\\/:])|%([A-Za-z_]{3,40})%)/;
 const PLACEHOLDER =
-  /^<[\w -]+>$|^(your|insert|enter|replace|paste)[_ -][\w -]*(key|token|secret|password|id|url|here|me|this)$|^[\w-]*[_-](goes[_-])?here$|^(\w{2,4}[_-])?(x{5,}|\.{3})$|^change[_-]?me$/i;
+  /^<[\w -]+>$|^(your|insert|enter|replace|paste)[_ -][\w -]*(key|token|secret|password|id|url|here|me|this)$|^[\w-]*(key|token|secret|password|id|url|goes)[_-]here$|^(\w{2,4}[_-])?(x{5,}|\.{3})$|^change[_-]?me$/i;
 
 function valuesOf(facts: EntryFacts): Value[] {
   const { command, args, env, cwd, script, folderAt, client } = facts;
@@ -92,11 +92,11 @@ function unexpandedVariable(value: Value, facts: EntryFacts): Verdict | [] {
   const [found, ...groups] = VARIABLE.exec(expand(value.written)) ?? [];
   if (!found) return [];
   const name = groups.find(Boolean);
-  // mcp-remote fills in its own headers, and VS Code has many more variables than we can give values for.
+  // mcp-remote fills in its own headers, and VS Code and extensions have more variables than we know.
   const isFilledLater =
     (name && name in env && words.some((word) => word.includes('mcp-remote'))) ||
     ((entry?.client === 'vscode' || entry?.scope === 'extension') &&
-      /^\$\{([a-z]|[A-Z]+\}$(?<=DESKTOP\}|DOCUMENTS\}|DOWNLOADS\}))/.test(found)) ||
+      /^\$\{([a-z]|DESKTOP|DOCUMENTS|DOWNLOADS)/.test(found)) ||
     (entry && !facts.client && found.startsWith('${input:'));
   if (isFilledLater) return [];
 

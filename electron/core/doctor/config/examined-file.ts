@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { KeyPath } from '../../../../shared/configs/entry-shapes';
 import { maskFinding } from '../../../../shared/doctor/config';
-import { ConfigDocument } from '../../../../shared/doctor/config/document';
+import { ConfigDocument, type ConfigFile } from '../../../../shared/doctor/config/document';
 import { examineFile } from '../../../../shared/doctor/config/file-rules';
 import type { Shown } from '../../../../shared/doctor/config/quote';
 import type { Finding } from '../../../../shared/doctor/finding';
@@ -27,17 +27,20 @@ export class ExaminedFile {
     readonly scanned: ScannedFile,
     readonly stamp: string,
   ) {
-    let read: { text: string; start: number[]; unreadable?: string };
+    let findings: Finding[];
     try {
       const { bytes, text } = readConfig(scanned.file);
-      read = { text, start: [...bytes.subarray(0, START_BYTES)] };
+      findings = this.#examine({ text, start: [...bytes.subarray(0, START_BYTES)] });
     } catch (error) {
-      read = { text: '', start: [], unreadable: messageOf(error) };
+      // Nesting too deep to walk ends here too, so that one file hides no other's findings.
+      findings = this.#examine({ text: '', start: [], unreadable: messageOf(error) });
     }
-    this.#document = new ConfigDocument(scanned.file, read.text, scanned.roots);
-    this.findings = examineFile({ ...scanned, ...read }, this.#document).map((finding) =>
-      maskFinding(finding, new Masker()),
-    );
+    this.findings = findings.map((finding) => maskFinding(finding, new Masker()));
+  }
+
+  #examine(read: Omit<ConfigFile, keyof ScannedFile>): Finding[] {
+    this.#document = new ConfigDocument(this.scanned.file, read.text, this.scanned.roots);
+    return examineFile({ ...this.scanned, ...read }, this.#document);
   }
 
   quote(path: KeyPath, masker: Masker): Shown {
