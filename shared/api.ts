@@ -5,6 +5,8 @@ import type { Skipped } from './compare/report';
 import type { SideBySide } from './compare/side-by-side';
 import type { CallDetail, CallRow, CallsView, InventoryView, ReplayOffer } from './compare/views';
 import type { AttachPlan, Configs } from './configs/configured';
+import { DOCTOR_ARGUMENTS, type DoctorResults } from './doctor/api';
+import type { Finding } from './doctor/finding';
 import type { Health } from './health/health';
 import type { Inventory } from './inventory/inventory';
 import type { InstanceState, InstanceStatus } from './lifecycle';
@@ -28,7 +30,8 @@ export interface InstanceView {
   client: ClientIdentity;
   state: InstanceState;
   health: Health;
-  otherProblems: Health[];
+  /** Its errors and warnings, worst first, muted ones too. */
+  findings: Finding[];
   live: boolean;
   canRestart: boolean;
   reload?: InstanceStatus['reload'];
@@ -43,7 +46,9 @@ export interface DeckState {
   demo: boolean;
   settingsProblem?: string;
   /** Absent until the first survey. `stamp` changes whenever a client's config does. */
-  configs?: { stamp: string; servers: number; troubles: number };
+  configs?: { stamp: string; servers: number; overwritten: number; errors: string[] };
+  /** What the doctor is doing to each copy that it has started. */
+  examining?: string[];
   recordings: { count: number; bytes: number };
   /** The servers whose tools have changed since the user last looked. */
   changedTools?: string[];
@@ -159,6 +164,7 @@ export const CALL_ARGUMENTS = {
   trafficDetail: z.tuple([session, index, filter]),
   console: z.tuple([session, index]),
   ...COMPARE_ARGUMENTS,
+  ...DOCTOR_ARGUMENTS,
   recordInventory: z.tuple([target]),
   replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
   cancelExperiment: z.tuple([]),
@@ -186,7 +192,7 @@ export const CALL_ARGUMENTS = {
   setDemo: z.tuple([z.boolean()]),
 };
 
-interface CallResults {
+interface CallResults extends DoctorResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

@@ -27,6 +27,14 @@ export interface Options {
   failOn?: string;
   markdown?: boolean;
   showHidden?: boolean;
+  as?: string;
+  strict?: boolean;
+  bundle?: string;
+  annotations?: boolean;
+  fix?: number;
+  writeSecrets?: boolean;
+  muteRule?: string;
+  unmuteRule?: string;
 }
 
 export interface Invocation {

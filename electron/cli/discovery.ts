@@ -19,7 +19,7 @@ export function currentProjects(): string[] {
 }
 
 /** The settings, or nothing if there are none to read. Damaged ones are reported, and stop only what needs them. */
-async function readSettings(): Promise<SettingsValue | Error | undefined> {
+export async function readSettings(): Promise<SettingsValue | Error | undefined> {
   if (!existsSync(settingsFile(dataPaths()))) return undefined;
   try {
     return (await openSettings()).read();

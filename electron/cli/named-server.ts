@@ -2,8 +2,10 @@ import { DECK_CLIENT } from '../../shared/clients/identity';
 import type { ConfigEntry } from '../../shared/configs/entries';
 import { DeckError } from '../../shared/errors';
 import { formatCommandLine } from '../../shared/servers/command-line';
+import type { ServerDefinition } from '../../shared/servers/definition';
 import { fingerprintOf, needsTrust, presentEntry } from '../core/configs/present';
 import { resolveEntry } from '../core/configs/resolve';
+import type { Discovery } from '../core/discovery/discovery';
 import { commandSpecOf } from '../core/instances/command-spec';
 import { inheritedEnvironment } from '../core/instances/environment';
 import type { CommandSpec } from '../core/supervisor/spawn-failure';
@@ -21,11 +23,19 @@ function inEffect(entries: ConfigEntry[]): ConfigEntry[] {
   return ofProject.length + general.length > 0 ? [...ofProject, ...general] : usable;
 }
 
-/** How to start the server of this name, be it the user's own or from a client's config. */
+export type Named = { own: ServerDefinition } | { entry: ConfigEntry; discovery: Discovery };
+
 export async function specOfNamed(name: string, options: Options): Promise<CommandSpec> {
+  const [named, env] = [await findNamed(name, options), inheritedEnvironment()];
+  return 'own' in named
+    ? commandSpecOf(named.own, env)
+    : resolveEntry(named.entry, { ...named.discovery.options.machine, env }, options.env, process.cwd());
+}
+
+/** The server of this name, be it the user's own or from a client's config, if it may be run. */
+export async function findNamed(name: string, options: Options): Promise<Named> {
   const { discovery, settings } = await openDiscovery(options, true);
-  const { named = [], machine } = discovery.options;
-  const env = inheritedEnvironment();
+  const { named = [] } = discovery.options;
   const scan = discovery.scan();
   const isWanted = (client: string) => options.client === undefined || options.client === client;
   const namesakes = scan.entries.filter((entry) => entry.name === name && isWanted(entry.client));
@@ -47,12 +57,12 @@ export async function specOfNamed(name: string, options: Options): Promise<Comma
       `${name} is defined differently in ${places.join(', ')}. Pick one with --client or --config`,
     );
   }
-  if (own) return commandSpecOf(own, env);
+  if (own) return { own };
 
   const entry = entries.find(
     (candidate) => named.includes(candidate.file) || !needsTrust(candidate, settings?.trusted ?? []),
   );
-  if (entry) return resolveEntry(entry, { ...machine, env }, options.env, process.cwd());
+  if (entry) return { entry, discovery };
   if (entries[0]) {
     const { file, command = '', args, env: variables = [] } = presentEntry(entries[0], [], new Set());
     const advice = `To run it, add --config ${file}, or launch it once in the app`;

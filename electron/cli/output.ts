@@ -25,6 +25,11 @@ export function printJson(value: unknown): void {
   print(stringifyExact(limitDepth(value), 2));
 }
 
+export function printEdit({ before, after }: { before: string; after: string }): void {
+  if (before) print(before.replace(/^/gm, '- '), 'red');
+  print(after.replace(/^/gm, '+ '), 'green');
+}
+
 export function printTable(rows: Cell[][], headings?: Cell[]): void {
   const asCell = (cell: Cell) => (typeof cell === 'string' ? { text: cell } : cell);
   const all = [

@@ -36,8 +36,11 @@ export const TARGET_OPTIONS = [
   JSON_OPTION,
 ];
 
-async function serverOf(invocation: Invocation): Promise<{ name: string; spec: CommandSpec }> {
-  const env = inheritedEnvironment();
+/** Without `words`, it is the name of a server that has yet to be looked up. */
+export function commandOrName(invocation: Invocation): {
+  name: string;
+  words?: Pick<CommandSpec, 'command' | 'args'>;
+} {
   const [command, ...args] = invocation.command ?? [];
   if (command && invocation.operands.length > 0) {
     throw new DeckError(
@@ -48,18 +51,21 @@ async function serverOf(invocation: Invocation): Promise<{ name: string; spec: C
   if (command)
     return {
       name: suggestName(command, args, invocation.options.cwd ?? process.cwd()),
-      spec: { command, args, env },
+      words: { command, args },
     };
 
   const name = onlyOperand(invocation, 'a server name, or -- and a command');
   if (/^https?:\/\//.test(name))
     throw new DeckError('not-stdio', 'That is a URL. MCP Deck runs stdio servers: give a name or a command');
-  return { name, spec: await (await import('./named-server')).specOfNamed(name, invocation.options) };
+  return { name };
 }
 
 export async function resolveTarget(invocation: Invocation): Promise<OneShot> {
   const { env, cwd, timeout = DEFAULT_TIMEOUT_MS } = invocation.options;
-  const { name, spec } = await serverOf(invocation);
+  const { name, words } = commandOrName(invocation);
+  const spec: CommandSpec = words
+    ? { ...words, env: inheritedEnvironment() }
+    : await (await import('./named-server')).specOfNamed(name, invocation.options);
   return {
     paths: dataPaths(),
     name,

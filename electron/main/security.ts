@@ -50,7 +50,7 @@ async function serveFile({ url }: Request): Promise<Response> {
     : new Response(null, { status: 404 });
 }
 
-/** Denies everything but showing our page and copying from it. The page's own CSP is in its HTML. */
+/** Denies everything but showing our page, and copying and saving from it. The page's own CSP is in its HTML. */
 export function lockDown(): void {
   protocol.handle(SCHEME, serveFile);
   const isAllowed = (permission: string) => permission === 'clipboard-sanitized-write';
@@ -60,7 +60,10 @@ export function lockDown(): void {
   );
   defaultSession.setPermissionCheckHandler((_contents, permission) => isAllowed(permission));
   defaultSession.setSpellCheckerLanguages([]);
-  defaultSession.on('will-download', (event) => event.preventDefault());
+  defaultSession.on('will-download', (event, item) => {
+    // Only what the page itself made, and then Electron asks where to save it.
+    if (!item.getURL().startsWith(`blob:${PAGE_URL}`)) event.preventDefault();
+  });
 
   app.on('web-contents-created', (_event, contents) => {
     contents.setWindowOpenHandler(() => ({ action: 'deny' }));

@@ -3,6 +3,8 @@
   import Clients from '../clients/Clients.svelte';
   import Empty from '../common/Empty.svelte';
   import Compare from '../compare/Compare.svelte';
+  import Doctor from '../doctor/Doctor.svelte';
+  import DoctorPanel from '../doctor/DoctorPanel.svelte';
   import InstancePage from '../instance/InstancePage.svelte';
   import Overview from '../overview/Overview.svelte';
   import ServerDialogs from '../servers/ServerDialogs.svelte';
@@ -37,6 +39,10 @@
           <Sessions state={deck.state} />
         {:else if screen === 'compare'}
           <Compare state={deck.state} before={first} after={second} tab={third || 'inventory'} />
+        {:else if screen === 'doctor' && first}
+          {#key first}<DoctorPanel ref={{ configured: first }} hasHeading />{/key}
+        {:else if screen === 'doctor'}
+          <Doctor />
         {:else if screen === 'clients'}
           <Clients state={deck.state} name={first} />
         {:else if screen === 'instance'}

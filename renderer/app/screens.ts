@@ -1,5 +1,6 @@
 export const SCREENS = [
   { id: 'overview', label: 'Overview' },
+  { id: 'doctor', label: 'Doctor' },
   { id: 'sessions', label: 'Sessions' },
   { id: 'compare', label: 'Compare' },
   { id: 'clients', label: 'Clients' },

@@ -6,6 +6,7 @@
   import { api } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
   import Dialog from '../common/Dialog.svelte';
+  import EditPreview from '../common/EditPreview.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
 
@@ -54,8 +55,7 @@
         <h3 class="prose">{file}</h3>
         {#each changes as { name, before, after }, index (index)}
           <b>{name}</b>
-          <pre class="before">{before.replace(/^/gm, '− ')}</pre>
-          <pre class="after">{after.replace(/^/gm, '+ ')}</pre>
+          <EditPreview {before} {after} />
         {/each}
       </section>
     {/each}
@@ -68,18 +68,3 @@
     {/each}
   {/if}
 </Dialog>
-
-<style>
-  section > pre {
-    padding: 2px 8px;
-  }
-
-  .before {
-    background: color-mix(in srgb, var(--failing) 11%, transparent);
-  }
-
-  .after {
-    margin-bottom: 6px;
-    background: color-mix(in srgb, var(--ok) 11%, transparent);
-  }
-</style>

@@ -1,24 +1,25 @@
 <script lang="ts">
-  import type { ConfiguredServer } from '../../shared/configs/configured';
   import Dialog from '../common/Dialog.svelte';
+  import FixDialog from '../doctor/FixDialog.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
-  import { launch } from './actions';
   import AttachDialog from './AttachDialog.svelte';
   import Definition from './Definition.svelte';
 
   const onclose = () => (dialogs.open = undefined);
 
-  function trust(server: ConfiguredServer) {
+  function trust(run: () => unknown) {
     onclose();
-    return launch(server);
+    return run();
   }
 </script>
 
 {#if dialogs.open?.kind === 'attach'}
   <AttachDialog direction={dialogs.open.direction} ids={dialogs.open.ids} {onclose} />
+{:else if dialogs.open?.kind === 'fix'}
+  <FixDialog ref={dialogs.open.ref} remedies={dialogs.open.remedies} {onclose} />
 {:else if dialogs.open?.kind === 'trust'}
-  {const { server } = $derived(dialogs.open)}
-  <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => trust(server)} {onclose}>
+  {const { server, run } = $derived(dialogs.open)}
+  <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => trust(run)} {onclose}>
     <p>
       This entry came with a project, so someone else may have written it. It would run as you. You will be
       asked again if it changes.

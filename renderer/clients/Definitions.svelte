@@ -2,7 +2,6 @@
   import { clientById } from '../../shared/clients/identity';
   import { statusOf } from '../../shared/configs/configured';
   import { href } from '../app/route.svelte';
-  import { dialogs } from '../servers/dialogs.svelte';
   import { launch, preview } from './actions';
   import Definition from './Definition.svelte';
   import type { MatrixRow } from './matrix';
@@ -22,11 +21,12 @@
       <header>
         <b class="clip">{clientById(server.client).label}</b>
         {#if word !== 'Configured'}<span class={['tag', tone]}>{word}</span>{/if}
+        <a class="button small end" href={href('doctor', server.id)}>Doctor</a>
         {#if server.command !== undefined}
           <button
-            class="small end"
+            class="small"
             title="Start a copy with MCP Deck as its client"
-            onclick={() => (server.needsTrust ? (dialogs.open = { kind: 'trust', server }) : launch(server))}
+            onclick={() => launch(server)}
           >
             Launch
           </button>

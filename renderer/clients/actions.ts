@@ -15,6 +15,14 @@ export function allFor(direction: Direction, servers: ConfiguredServer[]): Confi
   return chosen.some(({ command }) => command !== undefined) ? chosen : [];
 }
 
-export function launch({ id, fingerprint }: ConfiguredServer): Promise<void> {
-  return attempt(api.startConfigured(id, fingerprint).then(() => go('overview')));
+/** Runs at once, unless the entry came with a project and the user has yet to see it. */
+export function withTrust(server: ConfiguredServer | undefined, run: () => unknown): void {
+  if (server?.needsTrust) dialogs.open = { kind: 'trust', server, run };
+  else run();
+}
+
+export function launch(server: ConfiguredServer): void {
+  withTrust(server, () =>
+    attempt(api.startConfigured(server.id, server.fingerprint).then(() => go('overview'))),
+  );
 }

@@ -1,10 +1,10 @@
 <script lang="ts">
   import type { HealthLevel } from '../../shared/health/health';
 
-  const { level }: { level: HealthLevel } = $props();
+  const { level, label = level }: { level: HealthLevel; label?: string } = $props();
 </script>
 
-<svg class={level} viewBox="0 0 10 10" role="img" aria-label={level}>
+<svg class={level} viewBox="0 0 10 10" role="img" aria-label={label}>
   {#if level === 'failing'}
     <rect x="0.5" y="0.5" width="9" height="9" rx="1" />
   {:else if level === 'warning'}

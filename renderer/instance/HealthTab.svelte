@@ -8,9 +8,13 @@
   import CommandLine from '../common/CommandLine.svelte';
   import StatusMark from '../common/StatusMark.svelte';
 
-  const { view, session, health }: { view?: InstanceView; session?: SessionSummary; health: Health } =
-    $props();
-  const others = $derived(view ? view.otherProblems : (session?.problems.slice(1) ?? []));
+  const {
+    view,
+    session,
+    health,
+    doctor,
+  }: { view?: InstanceView; session?: SessionSummary; health: Health; doctor: string } = $props();
+  const problems = $derived((view ?? session)?.findings.length ?? 0);
 
   const facts = $derived.by(() => {
     const { usage, startedAt, evidence } = view?.process ?? {};
@@ -58,18 +62,21 @@
 </script>
 
 <div class="scroll pane">
-  {#each [health, ...others] as { level, reason, advice, evidence = [] }, index (index)}
-    <section class="card">
-      <h2><StatusMark {level} />{reason}</h2>
-      {#if advice}<p class="prose">{advice}</p>{/if}
-      {#each evidence as { title, lines } (title)}
-        <div>
-          <h3>{title}</h3>
-          <CommandLine text={lines.join('\n')} />
-        </div>
-      {/each}
-    </section>
-  {/each}
+  <section class="card">
+    <h2>
+      <StatusMark level={health.level} />{health.reason}
+      {#if problems > 0}<a class="button small end" href={doctor}>
+          {plural(problems, 'finding')} in Doctor
+        </a>{/if}
+    </h2>
+    {#if health.advice}<p class="prose">{health.advice}</p>{/if}
+    {#each health.evidence ?? [] as { title, lines }, index (index)}
+      <div>
+        <h3>{title}</h3>
+        <CommandLine text={lines.join('\n')} />
+      </div>
+    {/each}
+  </section>
   <dl class="facts">
     {#each facts as [name, value] (name)}
       <dt>{name}</dt>

@@ -9,6 +9,7 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import StatusMark from '../common/StatusMark.svelte';
+  import DoctorPanel from '../doctor/DoctorPanel.svelte';
   import InventoryTab from '../inventory/InventoryTab.svelte';
   import { INVENTORY_TABS } from '../inventory/tabs';
   import { dialogs } from '../servers/dialogs.svelte';
@@ -53,6 +54,7 @@
           { id: 'log', label: 'Client log' },
         ]
       : recordedTabs),
+    { id: 'doctor', label: 'Doctor' },
     { id: 'history', label: 'History' },
     { id: 'config', label: 'Config' },
   ]);
@@ -99,10 +101,12 @@
 
   {#if tab === 'config'}
     <ConfigTab {view} {session} />
+  {:else if tab === 'doctor'}
+    <DoctorPanel ref={{ instance: key }} />
   {:else if tab === 'history'}
     <HistoryTab name={subject.name} version={inventoryVersion} />
   {:else if tab === 'health' && (session || view?.live)}
-    <HealthTab {view} {session} health={subject.health} />
+    <HealthTab {view} {session} health={subject.health} doctor={href('instance', key, 'doctor')} />
   {:else if view?.observed}
     <ClientLogTab {view} />
   {:else if !session}

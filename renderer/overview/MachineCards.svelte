@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { DeckState } from '../../shared/api';
   import { formatBytes, plural } from '../../shared/format';
   import { href } from '../app/route.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
 
-  const { instances, troubles }: { instances: InstanceView[]; troubles: number } = $props();
+  const { instances, configs }: Pick<DeckState, 'instances' | 'configs'> = $props();
   const orphans = $derived(instances.filter(({ observed }) => observed?.orphan));
   const memory = $derived(orphans.reduce((sum, { process }) => sum + (process?.usage.memoryBytes ?? 0), 0));
 </script>
@@ -25,12 +25,22 @@
     </button>
   </section>
 {/if}
-{#if troubles > 0}
+{#if configs?.errors.length}
   <section class="card notice" aria-label="Config trouble">
+    <StatusMark level="failing" />
+    <p class="clip">
+      <b>{plural(configs.errors.length, 'error')}</b> in clients' configs.
+      <span class="dim">{configs.errors.join(' · ')}</span>
+    </p>
+    <a class="button end" href={href('doctor')}>Evidence</a>
+  </section>
+{/if}
+{#if configs?.overwritten}
+  <section class="card notice" aria-label="Overwritten entries">
     <StatusMark level="warning" />
     <p class="clip">
-      <b>{plural(troubles, 'problem')}</b> in clients' configs.
-      <span class="dim">A file cannot be read, or an attached entry was written over.</span>
+      <b>{plural(configs.overwritten, 'attached server')}</b> written back without the tap.
+      <span class="dim">A client can do that while it runs.</span>
     </p>
     <a class="button end" href={href('clients')}>Show</a>
   </section>

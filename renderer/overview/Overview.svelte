@@ -86,7 +86,7 @@
   {/if}
 </div>
 
-<MachineCards {instances} troubles={deckState.configs?.troubles ?? 0} />
+<MachineCards {instances} configs={deckState.configs} />
 {#if instances.length === 0}
   <FirstRun cli={deckState.cli} configured={deckState.configs?.servers ?? 0} />
 {:else if shown.length === 0}

@@ -14,7 +14,13 @@
   <p class="clip" title="{health.reason}. {health.advice ?? ''}">
     <b>{view.name}</b>: {health.reason}. <span class="dim">{health.advice}</span>
   </p>
-  <a class="button end" href={href('instance', view.key, 'health')}>Evidence</a>
+  <a class="button end" href={href('instance', view.key, 'doctor')}>Evidence</a>
+  {#if health.remedies}
+    {const { remedies = [] } = $derived(health)}
+    <button onclick={() => (dialogs.open = { kind: 'fix', ref: { instance: view.key }, remedies })}>
+      Preview fix
+    </button>
+  {/if}
   {#if view.own}<button onclick={() => (dialogs.open = { kind: 'edit', name: view.name })}>Edit</button>{/if}
   {#if health.rule === 'stale' && view.canRestart}<button
       onclick={() => (dialogs.open = { kind: 'reload', name: view.name, isFixed: false })}

@@ -1,5 +1,7 @@
 import type { InstanceView } from '../../shared/api';
 import type { ConfiguredServer, Direction } from '../../shared/configs/configured';
+import type { Remedy } from '../../shared/doctor/remedy';
+import type { ServerRef } from '../../shared/servers/reference';
 
 export type OpenDialog =
   | { kind: 'add' }
@@ -7,7 +9,8 @@ export type OpenDialog =
   | { kind: 'reload'; name: string; isFixed: boolean }
   | { kind: 'stop'; views: InstanceView[] }
   | { kind: 'attach'; direction: Direction; ids: string[] }
-  | { kind: 'trust'; server: ConfiguredServer };
+  | { kind: 'fix'; ref: ServerRef; remedies: Remedy[] }
+  | { kind: 'trust'; server: ConfiguredServer; run: () => unknown };
 
 /** The one dialog that is open, if any. */
 export const dialogs = $state<{ open?: OpenDialog }>({});

@@ -33,6 +33,7 @@ export const AGENTS: ClientEntry[] = [
     ),
     launch: {
       startedFrom: 'desktop',
+      asksShellFor: 'path',
       passes: 'sdk',
       cwd: 'root',
       startupLimitMs: 60_000,
@@ -74,7 +75,13 @@ export const AGENTS: ClientEntry[] = [
       '~/Library/Caches/claude-cli-nodejs',
       '{LOCALAPPDATA|}/claude-cli-nodejs/Cache',
     ].map((folder) => `${folder}/{folder}/mcp-logs-{name}/*.jsonl`),
-    launch: { startedFrom: 'terminal', passes: 'all', cwd: 'project', startupLimitMs: 30_000 },
+    launch: {
+      opensWithProbe: true,
+      startedFrom: 'terminal',
+      passes: 'all',
+      cwd: 'project',
+      startupLimitMs: 30_000,
+    },
     tools: limits.CLAUDE_CODE,
     takesEffect: NEW_SESSION,
   },
@@ -89,6 +96,7 @@ export const AGENTS: ClientEntry[] = [
     variables: [],
     projects: [{ path: CODEX_CONFIG, at: ['projects'] }],
     launch: {
+      opensWithProbe: true,
       startedFrom: 'terminal',
       passes: ['HOME', 'LANG', 'LC_ALL', 'LOGNAME', 'PATH', 'SHELL', 'TERM', 'TMPDIR', 'TZ', 'USER'],
       cwd: 'project',
@@ -125,6 +133,7 @@ export const AGENTS: ClientEntry[] = [
       { path: `${GEMINI}/trustedFolders.json`, at: [] },
     ],
     launch: {
+      opensWithProbe: false,
       startedFrom: 'terminal',
       passes: 'all-but-secrets',
       cwd: 'project',
@@ -149,6 +158,7 @@ export const AGENTS: ClientEntry[] = [
     merges: true,
     variables: ['{env:V}', '{file:P}'],
     launch: {
+      opensWithProbe: false,
       startedFrom: 'terminal',
       passes: 'all',
       cwd: 'project',
@@ -172,6 +182,7 @@ export const AGENTS: ClientEntry[] = [
     switches: [{ path: `${COPILOT}/settings.json`, at: ['disabledMcpServers'] }],
     projects: [{ path: `${COPILOT}/permissions-config.json`, at: ['locations'] }],
     launch: {
+      opensWithProbe: true,
       startedFrom: 'terminal',
       passes: 'all',
       cwd: 'project',

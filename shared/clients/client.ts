@@ -41,10 +41,14 @@ export interface LaunchHabits {
   asksShellFor?: 'path' | 'environment';
   /** Which of its own variables it passes on. `sdk`: the SDK's short list. */
   passes: 'all' | 'all-but-secrets' | 'sdk' | string[];
-  /** Where a server starts if its entry names no folder. `project`: the open one, else home. */
+  /** Where a server starts if its entry names no folder. `home`: unless the entry is a project's. */
   cwd: 'project' | 'home' | 'root';
   /** Set if it honours `cwd` in an entry. */
   readsCwd?: true;
+  /** Whether its first message is `server/discover`. */
+  opensWithProbe?: boolean;
+  /** It puts an entry's PATH after its own, where others replace it. */
+  extendsPath?: true;
   startupLimitMs?: number;
   callLimitMs?: number;
 }

@@ -27,7 +27,7 @@ export const EDITORS: ClientEntry[] = [
     variables: ['${env:V}', '${workspaceFolder}'],
     projects: [workspacesOf('Cursor')],
     logs: ['{app}/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *-{name}.log'],
-    launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'project' },
+    launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'home' },
     tools: limits.CURSOR,
     takesEffect: 'Switch the server off and on in its MCP settings, or restart it.',
   },
@@ -50,6 +50,7 @@ export const EDITORS: ClientEntry[] = [
     projects: VSCODE.map(workspacesOf),
     logs: VSCODE.map((name) => `{app}/${name}/logs/*/window*/mcpServer.*.{name}.log`),
     launch: {
+      extendsPath: true,
       startedFrom: 'desktop',
       asksShellFor: 'environment',
       passes: 'all',

@@ -1,5 +1,5 @@
 import type { Inventory, InventoryList } from '../inventory/inventory';
-import { byName } from '../inventory/items';
+import { byName, toolTokens } from '../inventory/items';
 import { LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
 import { asArray, asObject, isObject, isSameJson, type JsonObject } from '../json';
 import { bySeverity, pointer, quoted, type Change } from './change';
@@ -13,8 +13,6 @@ export const KIND_OF = {
   prompts: 'prompt',
 } as const;
 const RENAME_THRESHOLD = 0.45;
-/** About right for JSON under today's tokenizers, and all that an estimate needs. */
-const CHARACTERS_PER_TOKEN = 4;
 
 export interface InventoryDiff {
   /** Worst first. */
@@ -194,13 +192,8 @@ function serverChanges(before: Inventory, after: Inventory): Change[] {
   ];
 }
 
-/** Of what a client puts before the model: each tool's name, description and input schema. */
-function tokensOf({ items }: InventoryList): number {
-  const length = (tool: JsonObject) => JSON.stringify([tool.name, tool.description, tool.inputSchema]).length;
-  return Math.round(
-    items.reduce<number>((sum, tool) => sum + length(asObject(tool)), 0) / CHARACTERS_PER_TOKEN,
-  );
-}
+const tokensOf = ({ items }: InventoryList) =>
+  Math.round(items.reduce<number>((sum, tool) => sum + toolTokens(tool), 0));
 
 export function diffInventories(before: Inventory, after: Inventory): InventoryDiff {
   const diff: InventoryDiff = { changes: [], hidden: [], notes: [] };

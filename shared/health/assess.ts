@@ -2,28 +2,56 @@ import { DECK_CLIENT } from '../clients/identity';
 import { rootCauses, type Finding } from '../doctor/finding';
 import { sessionFindings, type Situation } from '../doctor/session';
 import { quietestCall } from '../doctor/session/lifecycle-rules';
+import { startupFindings } from '../doctor/startup';
 import { formatAge } from '../format';
 import { healthOf, type Health } from './health';
 
 const NOTEWORTHY_CALL_MS = 2000;
 
+const START_FAILURES = ['exited-before-handshake', 'crashed', 'crash-loop', 'silent'];
+
+/** What was seen stays the headline; what the server said of it becomes the cause. */
+function causeOf(symptom: Finding, { digest: { run, lastCrash }, now }: Situation): Finding[] {
+  const crash = symptom.rule === 'silent' ? undefined : lastCrash;
+  const subject = {
+    stderr: (crash ?? run).stderrTail.concat(crash ? [] : (run.unfinishedStderr ?? [])),
+    launch: run.launch,
+    exit: crash?.exit,
+    stdout: run.faults.text?.samples[0] ?? run.unfinishedStdout?.start,
+    waitedMs: (crash?.time ?? run.exit?.time ?? now) - run.startedAt,
+  };
+  // A run that had connected did not fail to start.
+  const causes = startupFindings(subject).filter(
+    ({ rule }) => rule !== 'exits-at-once' || run.connectedAt === undefined,
+  );
+  return causes.map((cause) => ({ ...cause, title: symptom.title, severity: symptom.severity }));
+}
+
+/** The root causes in a recording, worst first. `further` is known from outside it, and goes before what the same rule says of it. */
+export function diagnose(situation: Situation, further: Finding[] = []): Finding[] {
+  const seen = sessionFindings(situation).filter(({ rule }) => !further.some((known) => known.rule === rule));
+  const symptom = rootCauses(seen).find(({ rule }) => START_FAILURES.includes(rule));
+  return rootCauses([...(symptom ? causeOf(symptom, situation) : []), ...seen, ...further]);
+}
+
+export function problemsOf(findings: Finding[]): Health[] {
+  return findings.filter(({ severity }) => severity !== 'hint').map(healthOf);
+}
+
 export interface Assessment {
+  /** That of the first finding that is no hint, if there is one. */
   health: Health;
-  /** Everything that is wrong, worst first. `health` is the first of them, if any. */
-  problems: Health[];
-  /** The root causes behind the problems, and the hints. */
   findings: Finding[];
+  /** The health when no finding counts. */
+  untroubled: Health;
 }
 
-/** `further` is what is known from outside the recording, which may explain what is in it. */
 export function assessHealth(situation: Situation, further: Finding[] = []): Assessment {
-  const findings = rootCauses([...sessionFindings(situation), ...further]);
-  const problems = findings.filter(({ severity }) => severity !== 'hint').map(healthOf);
-  return { health: problems[0] ?? untroubled(situation), problems, findings };
+  const [findings, otherwise] = [diagnose(situation, further), untroubled(situation)];
+  return { health: problemsOf(findings)[0] ?? otherwise, findings, untroubled: otherwise };
 }
 
-/** The health when no finding counts. */
-export function untroubled({ digest, now, live }: Situation): Health {
+function untroubled({ digest, now, live }: Situation): Health {
   const { run } = digest;
   const unknown = (rule: string, reason: string): Health => ({ level: 'unknown', rule, reason });
 

@@ -1,4 +1,5 @@
 import type { Evidence, Finding } from '../doctor/finding';
+import type { Remedy } from '../doctor/remedy';
 
 export type HealthLevel = 'ok' | 'warning' | 'failing' | 'unknown';
 
@@ -11,11 +12,12 @@ export interface Health {
   /** What it means and what to do. */
   advice?: string;
   evidence?: Evidence[];
+  remedies?: Remedy[];
 }
 
-export function healthOf({ severity, rule, title, cause, fix, evidence }: Finding): Health {
+export function healthOf({ severity, rule, title, cause, fix, evidence, remedies }: Finding): Health {
   const level = severity === 'error' ? 'failing' : 'warning';
-  return { level, rule, reason: title, advice: `${cause} ${fix}`, evidence };
+  return { level, rule, reason: title, advice: `${cause} ${fix}`, evidence, remedies };
 }
 
 export const TROUBLE_FIRST: Record<HealthLevel, number> = { failing: 0, warning: 1, ok: 2, unknown: 3 };
@@ -25,7 +27,11 @@ export function isTroubled({ level }: Health): boolean {
 }
 
 /** Health as the lines of a message. */
-export function explainHealth({ reason, advice, evidence = [] }: Health): string {
+export function explainHealth({
+  reason,
+  advice,
+  evidence = [],
+}: Pick<Health, 'reason' | 'advice' | 'evidence'>): string {
   const quoted = evidence.flatMap(({ title, lines }) => [`${title}:`, ...lines.map((line) => `  ${line}`)]);
   return [advice ? `${reason}. ${advice}` : reason, ...quoted].join('\n');
 }

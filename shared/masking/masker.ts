@@ -43,6 +43,12 @@ export class Masker {
     this.#compileHints();
   }
 
+  /** Takes note of values that are to be masked whatever they are called. */
+  learnValues(values: string[]): void {
+    for (const value of values) this.#remember(value);
+    this.#compileHints();
+  }
+
   /** With `Masker.knowing`, lets another thread mask as this one does. */
   get known(): string[] {
     return [...this.#known];

@@ -63,7 +63,8 @@ function foldPage(
 ): void {
   const { error } = response;
   if (call.cursor === undefined) {
-    if (error && !inventory.offers?.includes(LISTS[kind].capability)) return;
+    const isServed = Array.isArray(response.result[kind]);
+    if (!isServed && !inventory.offers?.includes(LISTS[kind].capability)) return;
     if (kind === 'tools') keepSuperseded(inventory, at.time);
     inventory.lists[kind] = { paging: startPaging(), pages: [], outdated: false, listedAt: at.time };
     if (inventory.offered) inventory.offered[kind] = inventory.lists[kind];

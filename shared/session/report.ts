@@ -1,4 +1,5 @@
 import { DECK_CLIENT, identifyClient, type ClientIdentity } from '../clients/identity';
+import type { Finding } from '../doctor/finding';
 import { missedLists } from '../doctor/session/reload-rules';
 import { assessHealth, type Assessment } from '../health/assess';
 import { mapLists, type ListKind } from '../inventory/lists';
@@ -42,6 +43,8 @@ export interface SessionSummary extends Assessment {
   /** The last restart under a connected client, and whether that has fetched the lists that changed. */
   lastSwap?: { time: number; text: string; listedAgain?: boolean };
   lastExit?: Exit & { time: number };
+  /** If it has ended, whether that was unasked. */
+  crashed: boolean;
   latency?: { p50: number; p95: number; calls: number; failed: number };
   /** Calls in each ten seconds of the last five minutes. */
   activity: number[];
@@ -63,7 +66,7 @@ function latencyOf({ run }: Digest): SessionSummary['latency'] {
   return { p50: percentile(0.5), p95: percentile(0.95), calls: times.length, failed };
 }
 
-function stampOf(inventory: SeenInventory | undefined): string {
+export function stampOf(inventory: SeenInventory | undefined): string {
   const lists = Object.values(inventory?.lists ?? {});
   const marks = lists.map((list) => [list.pages.at(-1)?.place.offset, list.outdated, list.error]);
   return String([inventory?.run, inventory?.handshake?.place.offset, marks]);
@@ -74,15 +77,20 @@ export function summarise(
   digest: Digest,
   facts: Pick<SessionSummary, 'live' | 'file' | 'bytes' | 'indexed'>,
   currentTime: number,
+  further: Finding[],
 ): SessionSummary {
   const { run, inventories, lastSwap } = digest;
   const live = facts.live && !digest.ended;
   const now = live ? currentTime : digest.lastTime;
   const inventory = inventories.at(-1);
   const lastSlot = Math.floor(now / ACTIVITY_SLOT_MS);
+  const assessment = assessHealth({ digest, now, live }, further);
   return {
     ...facts,
-    ...assessHealth({ digest, now, live }),
+    ...assessment,
+    // Hints are long and seldom looked at, so they are asked for apart.
+    findings: assessment.findings.filter(({ severity }) => severity !== 'hint'),
+    crashed: !digest.lastExit || digest.lastCrash?.time === digest.lastExit.time,
     live,
     id: header.id,
     name: header.name,

@@ -2,12 +2,13 @@ import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.js';
 import compare from './compare.js';
 import discovery from './discovery.js';
+import doctor from './doctor.js';
 import list from './list.js';
 import reload from './reload.js';
 import tap from './tap.js';
 import window from './window.js';
 
-const GROUPS = { tap, reload, list, discovery, compare, window };
+const GROUPS = { tap, reload, list, doctor, discovery, compare, window };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}\n`);

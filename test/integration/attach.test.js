@@ -127,7 +127,7 @@ describe('attach and detach', () => {
 
     await api.applyAttach('attach', ids, (await api.planAttach('attach', ids)).stamp);
     box.write(CURSOR, changed);
-    await expect.poll(async () => (await api.state()).configs.troubles).toBe(1);
+    await expect.poll(async () => (await api.state()).configs.overwritten).toBe(1);
     expect(await box.json(['servers'])).toMatchObject([
       { name: 'a', overwritten: true },
       { name: 'b', overwritten: false },

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
+import { test } from '../support/test.js';
 import { specAsClient } from '../../electron/core/doctor/as-client';
 import { narrow } from '../../electron/core/doctor/narrow';
 import { CLIENTS } from '../../shared/clients/registry';
@@ -77,27 +78,33 @@ test.for([
   ['claude-code', ['API_KEY', 'HOME', 'PATH', 'REGION'], '/project'],
   ['gemini-cli', ['HOME', 'PATH', 'REGION'], '/own'],
   ['codex', ['HOME', 'PATH'], '/own'],
-])('%s passes on %j and starts in %s', ([client, names, cwd]) => {
-  const { spec } = start(client, { cwd: '/own' });
+])('%s passes on %j and starts in %s', async ([client, names, cwd]) => {
+  const { spec } = await start(client, { cwd: '/own' });
   expect([Object.keys(spec.env).sort(), spec.cwd]).toEqual([names, cwd]);
 });
 
-test('a client started from an icon lacks the PATH of the shell, except on Windows', () => {
-  expect(start('claude-desktop').spec.env.PATH).toBe('/usr/bin:/bin:/usr/sbin:/sbin');
+test('a client started from an icon has what a login shell exports and no more, except on Windows', async ({ box }) => {
+  box.write('.profile', 'export PATH=/from-profile:$PATH FROM_PROFILE=1');
+  const terminal = { ...SHELL, HOME: box.home, SHELL: '/bin/sh' };
+  const [desktop, editor] = await Promise.all(
+    ['claude-desktop', 'vscode'].map(async (id) => (await start(id, {}, { env: terminal })).spec.env),
+  );
+  expect(desktop.PATH).toMatch(/^\/from-profile:(?!.*\/nvm)/);
+  expect([desktop.FROM_PROFILE, editor.FROM_PROFILE, editor.REGION]).toEqual([undefined, '1', undefined]);
   const env = { Path: 'C:\\nvm', SystemRoot: 'D:\\Win', REGION: 'eu' };
-  const { spec } = start('claude-desktop', {}, { platform: 'win32', env });
+  const { spec } = await start('claude-desktop', {}, { platform: 'win32', env });
   expect([spec.env, spec.cwd]).toEqual([{ Path: 'C:\\nvm', SystemRoot: 'D:\\Win' }, 'D:\\Win\\System32']);
 });
 
-test('references are expanded, emptied or left as the client does it', () => {
+test('references are expanded, emptied or left as the client does it', async () => {
   const args = ['${REGION}', '${NONE}', '${env:NONE}'];
-  expect(start('claude-code', { args }).spec.args).toEqual(['eu', '${NONE}', '${env:NONE}']);
-  expect(start('cursor', { args }).spec.args).toEqual(['${REGION}', '${NONE}', '']);
-  expect(() => start('vscode', { args: ['${input:key}'] })).toThrow('${input:key}');
+  expect((await start('claude-code', { args })).spec.args).toEqual(['eu', '${NONE}', '${env:NONE}']);
+  expect((await start('cursor', { args })).spec.args).toEqual(['${REGION}', '${NONE}', '']);
+  await expect(start('vscode', { args: ['${input:key}'] })).rejects.toThrow('${input:key}');
 });
 
-test('a recorded start outweighs what is known of the client', () => {
-  const { spec, summary } = start(
+test('a recorded start outweighs what is known of the client', async () => {
+  const { spec, summary } = await start(
     'claude-desktop',
     {},
     { seen: { envNames: ['PATH', 'REGION'], cwd: process.cwd() } },
@@ -106,19 +113,20 @@ test('a recorded start outweighs what is known of the client', () => {
   expect(summary).toContain('last started it');
 });
 
-test('an unknown client is like the SDK, and the summary says so', () => {
+test('an unknown client is like the SDK, and the summary says so', async () => {
   const own = {
     entry: undefined,
     client: 'mine',
     spec: { command: 'node', args: [], env: SHELL },
     given: { A: '1' },
   };
-  const { spec, summary } = start('codex', {}, own);
+  const { spec, summary } = await start('codex', {}, own);
   expect(spec.env).toEqual({ HOME: '/home/u', PATH: SHELL.PATH, A: '1' });
   expect(summary).toContain('not known');
 });
 
 test("an entry's PATH replaces the client's, but VS Code appends it", () => {
-  const pathFor = (client) => start(client, { env: { PATH: '/own' } }).spec.env.PATH;
-  expect([pathFor('cursor'), pathFor('vscode')]).toEqual(['/own', '/nvm:/usr/bin:/own']);
+  const pathFor = async (client) => (await start(client, { env: { PATH: '/own' } })).spec.env.PATH;
+  expect(await pathFor('cursor')).toBe('/own');
+  expect(await pathFor('vscode')).toMatch(/\/usr\/bin:(.+:)?\/own$/);
 });

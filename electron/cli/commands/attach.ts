@@ -7,7 +7,7 @@ import { withLiveInstances } from '../../core/deck/survey';
 import type { Discovery } from '../../core/discovery/discovery';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand, type Invocation } from '../command';
 import { openDiscovery } from '../discovery';
-import { print, printError, printJson } from '../output';
+import { print, printEdit, printError, printJson } from '../output';
 import { openSettings } from '../settings';
 
 const OPTIONS = [
@@ -23,8 +23,7 @@ function printPlan({ files, skipped }: AttachPlan): void {
     print(file, 'bold');
     for (const { name, before, after } of changes) {
       print(`@ ${name}`, 'dim');
-      print(before.replace(/^/gm, '- '), 'red');
-      print(after.replace(/^/gm, '+ '), 'green');
+      printEdit({ before, after });
     }
   }
   for (const { name, client, file, reason, snippet } of skipped) {

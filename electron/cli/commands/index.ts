@@ -3,6 +3,7 @@ import { attach, detach } from './attach';
 import { call } from './call';
 import { add, remove } from './definitions';
 import { diff, replay } from './diff';
+import { doctor } from './doctor';
 import { ps, restart, stop } from './instances';
 import { list } from './list';
 import { log } from './log';
@@ -22,6 +23,7 @@ export const COMMANDS: CliCommand[] = [
   tap,
   restart,
   stop,
+  doctor,
   list,
   call,
   diff,

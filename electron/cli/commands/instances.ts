@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { Option } from 'commander';
 import type { InstanceView } from '../../../shared/api';
 import { clientLabel } from '../../../shared/clients/identity';
@@ -16,8 +15,9 @@ import {
   type CliCommand,
   type Invocation,
 } from '../command';
+import { confirm } from '../confirm';
 import { openDiscovery } from '../discovery';
-import { healthCell, print, printError, printJson, printTable, right, styled } from '../output';
+import { healthCell, print, printError, printJson, printTable, right } from '../output';
 
 async function look<T>(
   { options }: Invocation,
@@ -28,7 +28,7 @@ async function look<T>(
 
 function asJson(view: InstanceView) {
   const { name, pid, client, control, state, health, session, process, observed } = view;
-  const rules = [health, ...view.otherProblems].map(({ rule }) => rule);
+  const rules = view.findings.map(({ rule }) => rule);
   return {
     name,
     pid: pid ?? null,
@@ -110,14 +110,6 @@ function pick(instances: LiveInstance[], invocation: Invocation): LiveInstance[]
   throw new DeckError('not-running', `No live instance matches. ${live}`);
 }
 
-async function confirm(picked: LiveInstance[]): Promise<void> {
-  const question = `Stop ${picked.map(describe).join(', ')}?`;
-  if (!process.stdin.isTTY) throw new DeckError('needs-confirmation', `${question} Add --yes to do it`);
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await prompt.question(styled(`${question} [y/N] `)).finally(() => prompt.close());
-  if (!/^y/i.test(answer)) throw new DeckError('cancelled', 'Nothing was stopped');
-}
-
 export const stop: CliCommand = {
   name: 'stop',
   usage: 'NAME | --orphans',
@@ -134,7 +126,8 @@ export const stop: CliCommand = {
     look(invocation, async (instances) => {
       const { orphans, yes, json } = invocation.options;
       const picked = pick(instances, invocation);
-      if (orphans && !yes && picked.length > 0) await confirm(picked);
+      if (orphans && !yes && picked.length > 0)
+        await confirm(`Stop ${picked.map(describe).join(', ')}?`, 'Nothing was stopped');
       await Promise.all(picked.map((instance) => instance.stop()));
       if (json)
         printJson(

@@ -43,9 +43,10 @@ export const list: CliCommand = {
   async run(invocation) {
     const target = await resolveTarget(invocation);
     return withServer({ ...target, eofGraceMs: EOF_GRACE_MS }, async (connection) => {
-      const lists = await Promise.all(LIST_KINDS.map((kind) => connection.list(kind, target.timeoutMs)));
-      const { server, protocolVersion, capabilities, instructions } = connection.client;
-      const items = mapLists((kind) => lists[LIST_KINDS.indexOf(kind)]?.items);
+      const { server, protocolVersion, capabilities, instructions, lists } = await connection.inventory(
+        target.timeoutMs,
+      );
+      const items = mapLists((kind) => lists[kind].items);
       const found = {
         server: { name: server?.name ?? null, version: server?.version ?? null },
         protocolVersion,
@@ -59,7 +60,7 @@ export const list: CliCommand = {
       masker.learn(target.spec.env, target.spec.args);
       const snapshot = tryParseExact(masker.json(stringifyExact(limitDepth(found)))) as Snapshot;
       (invocation.options.json ? printJson : printSnapshot)(snapshot);
-      return lists.some(({ problem }) => problem) ? 1 : 0;
+      return Object.values(lists).some(({ problem }) => problem) ? 1 : 0;
     });
   },
 };

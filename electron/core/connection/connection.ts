@@ -1,8 +1,9 @@
 import { codeOf, DeckError, messageOf } from '../../../shared/errors';
 import { formatDuration } from '../../../shared/format';
-import { LISTS, type ListKind } from '../../../shared/inventory/lists';
+import type { Inventory, InventoryList } from '../../../shared/inventory/inventory';
+import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
 import { acceptPage, startPaging } from '../../../shared/inventory/paging';
-import type { JsonObject } from '../../../shared/json';
+import { limitDepth, type JsonObject } from '../../../shared/json';
 import { METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
 import { NO_SDK_TIMEOUT, type SdkClient } from './sdk';
 import type { RelayTransport } from './transport';
@@ -45,6 +46,21 @@ export class Connection {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  async inventory(timeoutMs?: number): Promise<Inventory> {
+    const { server, protocolVersion, capabilities, instructions } = this.client;
+    const found = await Promise.all(LIST_KINDS.map((kind) => this.list(kind, timeoutMs)));
+    const lists = mapLists((kind): InventoryList => {
+      const { items = [], problem } = found[LIST_KINDS.indexOf(kind)] ?? {};
+      const coverage = !capabilities[LISTS[kind].capability]
+        ? 'not-offered'
+        : problem
+          ? 'partial'
+          : 'complete';
+      return { items: limitDepth(items) as unknown[], problem, coverage, outdated: false };
+    });
+    return { server, protocolVersion, capabilities, instructions, lists };
   }
 
   /** Every page of a list; nothing for one that is not offered. */

@@ -3,15 +3,18 @@ import { DeckError } from '../../../shared/errors';
 import type { Machine } from '../configs/locations';
 import { RemoteInstances, type InstanceHandle } from '../control/client';
 import { maskedLaunchOf } from '../instances/command-spec';
+import { withPathOf } from '../instances/environment';
 import type { DataPaths } from '../paths';
 import type { LibraryApi, Overview } from '../sessions/library';
 import { Settings, type OpenStore } from '../settings/settings';
 import { Thread } from '../threads';
 import { coalesced, settlesWithin } from '../timing';
+import { DoctorDesk } from './doctor-desk';
 import { Experiments } from './experiments';
 import { MachineWatch } from './machine-watch';
 import { OwnServers } from './own-servers';
-import { failureViews, liveView, observedView, stoppedView } from './views';
+import { ServerRefs } from './server-refs';
+import { failureViews, knowledgeOf, liveView, observedView, stoppedView } from './views';
 
 const REFRESH_MS = 500;
 /** How long the first picture waits for the first survey, so that it does not open empty and then fill. */
@@ -24,7 +27,8 @@ export interface DeckOptions {
   /** The program that runs the tap for attached entries. */
   runtime: string;
   openStore: OpenStore;
-  environment: Promise<NodeJS.ProcessEnv>;
+  /** The environment of the user's login shell. */
+  shell: Promise<NodeJS.ProcessEnv>;
   onChange: () => void;
 }
 
@@ -41,20 +45,23 @@ export class Deck {
   readonly #library: Thread<LibraryApi>;
   readonly #machine: MachineWatch;
   readonly #experiments: Experiments;
+  readonly #doctor: DoctorDesk;
   readonly #timer: NodeJS.Timeout;
   #overview: Overview = { live: [], recent: [], recordings: { count: 0, bytes: 0 } };
   #closed = false;
 
   constructor(readonly options: DeckOptions) {
-    const { paths, machine, runtime, openStore, environment } = options;
+    const { paths, machine, runtime, openStore, shell } = options;
     const refreshSoon = () => void this.#refresh();
     const settings = new Settings(paths, openStore);
-    const own = (this.#own = new OwnServers(paths, settings, environment, refreshSoon));
+    const own = (this.#own = new OwnServers(paths, settings, shell.then(withPathOf), refreshSoon));
     this.#remote = new RemoteInstances(paths, refreshSoon);
     this.#library = new Thread('library-worker.cjs', paths);
     const supervisedPids = async () => (await this.#discover()).flatMap(({ status }) => status.pid ?? []);
-    this.#machine = new MachineWatch({ paths, machine, runtime }, own, supervisedPids, this.#refresh);
+    this.#machine = new MachineWatch({ paths, machine, runtime }, shell, own, supervisedPids, this.#refresh);
     this.#experiments = new Experiments(own, this.#machine, this.#library.api);
+    const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
+    this.#doctor = new DoctorDesk(refs, this.#library.api, machine, this.#refresh);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void own.autostart();
@@ -72,6 +79,7 @@ export class Deck {
       ...(Object.fromEntries(comparing) as CompareApi),
       ...this.#experiments.api,
       ...this.#machine.api,
+      ...this.#doctor.api,
       definition: (name) => Promise.resolve(settings.server(name)),
       launchOf: (name) => Promise.resolve(maskedLaunchOf(settings.server(name))),
       addServers: changing((servers) => settings.addServers(servers)),
@@ -97,7 +105,7 @@ export class Deck {
 
   /** Stops what we launched. Attached instances belong to their clients and are left alone. */
   async close(): Promise<void> {
-    await Promise.all([this.#own.close(), this.#experiments.cancel()]);
+    await Promise.all([this.#own.close(), this.#experiments.cancel(), this.#doctor.close()]);
     clearInterval(this.#timer);
     this.#closed = true;
     // Waits for a refresh that is under way.
@@ -132,29 +140,32 @@ export class Deck {
       .catch(() => this.#overview);
 
     const { live, recent, recordings, changedTools } = this.#overview;
-    const { servers, dismissed } = this.#own.value;
-    const { supervised, observed = [], configs } = this.#machine.survey ?? {};
+    const { servers, dismissed, muted } = this.#own.value;
+    const { supervised, observed = [], configs, findings = [] } = this.#machine.survey ?? {};
+    const knowledge = knowledgeOf(muted, findings, (...args) => this.#doctor.causesFor(...args));
     const sessions = new Map(live.map((session) => [session.id, session]));
     const running = statuses.map((status) =>
       liveView(
         status,
         sessions.get(status.session),
         supervised?.get(status.pid ?? -1),
+        knowledge,
         this.#own.isOwn(status),
       ),
     );
     const stopped = servers.filter(({ name }) => !running.some((view) => view.own && view.name === name));
     const instances = [
       ...running,
-      ...observed.map(observedView),
+      ...observed.map((instance) => observedView(instance, knowledge)),
       ...stopped.map(({ name }) => stoppedView(name, recent)),
-      ...failureViews(recent, running, dismissed),
+      ...failureViews(recent, running, dismissed, knowledge),
     ];
     this.snapshot = {
       instances,
       recordings,
       configs,
       changedTools,
+      examining: this.#doctor.activities,
       replay: this.#experiments.progress,
       settingsProblem: this.#own.problem,
     };

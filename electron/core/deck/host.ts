@@ -11,7 +11,7 @@ import { callee, overChannel, type Callee, type Channel } from '../../../shared/
 import { validated } from '../../../shared/servers/definition';
 import { thisMachine } from '../configs/locations';
 import { startDemo, type Demo } from '../demo/demo';
-import { environmentWithLoginPath } from '../instances/environment';
+import { loginEnvironment } from '../instances/environment';
 import { builtFile, dataPaths } from '../paths';
 import type { OpenStore } from '../settings/settings';
 import { coalesced } from '../timing';
@@ -44,7 +44,7 @@ export class DeckHost {
     this.#options = {
       openStore,
       runtime,
-      environment: environmentWithLoginPath(),
+      shell: loginEnvironment(),
       onChange: () => this.#publish(),
     };
     this.#wantsDemo = demo;

@@ -1,4 +1,5 @@
 import type { DeckApi } from '../../../shared/api';
+import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { Discovery, DiscoveryOptions, Survey } from '../discovery/discovery';
 import { tableOf } from '../processes/table';
 import { Thread } from '../threads';
@@ -22,6 +23,7 @@ export class MachineWatch {
 
   constructor(
     options: DiscoveryOptions,
+    shell: Promise<NodeJS.ProcessEnv>,
     readonly own: OwnServers,
     readonly supervisedPids: () => Promise<number[]>,
     readonly onChange: () => Promise<void>,
@@ -32,6 +34,8 @@ export class MachineWatch {
     const { settings } = own;
     // Without it, entries that we attached would run with no tap once the app had moved.
     discovery.refreshLauncher().catch(() => {});
+
+    shell.then(discovery.useShell).then(this.refresh, () => {});
 
     this.api = {
       configs: () => discovery.configs(),
@@ -48,19 +52,29 @@ export class MachineWatch {
     };
   }
 
-  /** A client's entry, ready to start. A project's needs the user's trust, which `fingerprint` gives. */
-  async resolve(id: string, fingerprint?: string) {
-    const { name, spec, trust } = await this.#thread.api.resolve(id, fingerprint, await this.own.environment);
+  entry(id: string): Promise<ConfigEntry> {
+    return this.#thread.api.entry(id);
+  }
+
+  /** An entry that may be run. A project's needs the user's trust, which `fingerprint` gives. */
+  async trustedEntry(id: string, fingerprint?: string): Promise<ConfigEntry> {
+    const { entry, trust } = await this.#thread.api.trustedEntry(id, fingerprint);
     if (trust) await this.own.settings.update(({ trusted }) => ({ trusted: [...trusted, trust] }));
-    return { name, spec };
+    return entry;
+  }
+
+  /** Such an entry, ready to start. */
+  async resolve(id: string, fingerprint?: string) {
+    const entry = await this.trustedEntry(id, fingerprint);
+    return { name: entry.name, spec: await this.#thread.api.resolve(entry, await this.own.environment) };
   }
 
   readonly refresh = coalesced(async () => {
     try {
       const pids = await this.supervisedPids();
       this.own.reload();
-      const { folders, trusted } = this.own.value;
-      await this.#thread.api.choose({ folders, trusted });
+      const { folders, trusted, muted } = this.own.value;
+      await this.#thread.api.choose({ folders, trusted, muted });
       this.survey = await this.#thread.api.survey(pids);
     } catch {
       // What the last survey said stands until the next.

@@ -71,6 +71,11 @@ export class OwnServers {
     this.launched.add(instance.status.session);
   }
 
+  /** What a running session was launched for: the key of a server of the user's, or a config entry's id. */
+  keyOf(session: string | undefined): string | undefined {
+    return [...this.#instances].find(([, { status }]) => status.session === session)?.[0];
+  }
+
   isOwn({ name, session }: InstanceStatus): boolean {
     return (
       this.#instances.get(ownKey(name))?.status.session === session &&

@@ -3,7 +3,7 @@ import { RemoteInstances } from '../control/client';
 import type { InstanceActions } from '../control/server';
 import type { Discovery } from '../discovery/discovery';
 import { SessionCatalogue } from '../sessions/catalogue';
-import { liveView, observedView } from './views';
+import { knowledgeOf, liveView, observedView } from './views';
 
 export interface LiveInstance extends InstanceActions {
   view: InstanceView;
@@ -26,17 +26,19 @@ export async function withLiveInstances<T>(
       new SessionCatalogue(paths).summaries(ids, new Set(ids)),
       discovery.survey(handles.flatMap(({ status }) => status.pid ?? [])),
     ]);
+    const knowledge = knowledgeOf(discovery.choices.muted, survey.findings);
     const supervised = handles.map((handle) => {
       const { pid, session } = handle.status;
       const view = liveView(
         handle.status,
         sessions.find(({ id }) => id === session),
         survey.supervised.get(pid ?? -1),
+        knowledge,
       );
       return { ...handle, view, pids: [pid, view.pid] };
     });
     const observed = survey.observed.map((instance) => ({
-      view: observedView(instance),
+      view: observedView(instance, knowledge),
       pids: [instance.outerPid, instance.usage.pid],
       stop: () => discovery.stopObserved(instance.id),
     }));

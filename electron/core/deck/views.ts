@@ -1,14 +1,41 @@
 import type { InstanceView } from '../../../shared/api';
 import { clientById, DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import type { ConfigFinding } from '../../../shared/doctor/config';
+import { applyRules, rootCauses, type Finding } from '../../../shared/doctor/finding';
+import { mutedRules, type Muted } from '../../../shared/doctor/muting';
+import { NOT_RECORDING } from '../../../shared/doctor/recording-rule';
 import { processFindings } from '../../../shared/doctor/session';
-import { healthOf, TROUBLE_FIRST, type Health } from '../../../shared/health/health';
+import { healthOf, type Health } from '../../../shared/health/health';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
 import { ownKey } from '../../../shared/servers/name';
 import type { SessionSummary } from '../../../shared/session/report';
 
 const DECK = clientById(DECK_CLIENT);
-const NOT_LIVE = { live: false, canRestart: false, otherProblems: [] };
+const NOT_LIVE = { live: false, canRestart: false };
+
+/** What bears on an instance's health from outside it. */
+export interface Knowledge {
+  muted: Muted;
+  /** Faults of its definition, which count only where they explain what the instance shows. */
+  causesFor(name: string, client: string, startedAt: number): Finding[];
+}
+
+export function knowledgeOf(
+  muted: Muted,
+  ofConfigs: ConfigFinding[],
+  examined?: Knowledge['causesFor'],
+): Knowledge {
+  return {
+    muted,
+    causesFor: (name, client, startedAt) => [
+      ...ofConfigs.filter((finding) => finding.server === name && finding.client === client),
+      ...(examined?.(name, client, startedAt) ?? []),
+    ],
+  };
+}
+
+type Unjudged = Omit<InstanceView, 'health' | 'findings'>;
 
 const unknown = (rule: string, reason: string, advice?: string): Health => ({
   level: 'unknown',
@@ -17,62 +44,51 @@ const unknown = (rule: string, reason: string, advice?: string): Health => ({
   advice,
 });
 
-/** The first is the instance's health; any others are further problems. */
-function findings(
-  { recordingProblem }: InstanceStatus,
-  session: SessionSummary | undefined,
-): [Health, ...Health[]] {
-  if (recordingProblem) {
-    const advice = `${recordingProblem}. The server is not affected, but its health cannot be judged.`;
-    return [{ level: 'warning', rule: 'not-recording', reason: 'Not being recorded', advice }];
-  }
-  if (!session) return [unknown('no-recording', 'Nothing recorded yet')];
-  return session.indexed < 1
-    ? [unknown('reading', 'Reading the recording')]
-    : [session.health, ...session.problems.slice(1)];
-}
-
-function judged(
-  own: [Health, ...Health[]],
-  facts: ProcessFacts | undefined,
-): Pick<InstanceView, 'health' | 'otherProblems'> {
-  const all = [...own, ...(facts ? processFindings(facts, Date.now()).map(healthOf) : [])].sort(
-    (a, b) => TROUBLE_FIRST[a.level] - TROUBLE_FIRST[b.level],
+/** `otherwise` is its health if no finding counts. */
+function judged(view: Unjudged, seen: Finding[], otherwise: Health, knowledge: Knowledge): InstanceView {
+  const { name, client, session } = view;
+  const explains = ({ explains = [] }: Finding) => seen.some(({ rule }) => explains.includes(rule));
+  const causes = seen.length > 0 ? knowledge.causesFor(name, client.id, session?.runStartedAt ?? 0) : [];
+  const findings = rootCauses([...causes.filter(explains), ...seen]).filter(
+    ({ severity }) => severity !== 'hint',
   );
-  return {
-    health: all[0] ?? own[0],
-    otherProblems: all.slice(1).filter(({ level }) => level === 'failing' || level === 'warning'),
-  };
+  const muted = mutedRules(knowledge.muted, name);
+  const worst = findings.find(({ rule }) => !muted.includes(rule));
+  // Muting an error must not make a server that is down look healthy.
+  const quiet =
+    findings[0]?.severity === 'error' ? unknown('muted', `Muted: ${findings[0].title}`) : otherwise;
+  return { ...view, findings, health: worst ? healthOf(worst) : quiet };
 }
 
 export function liveView(
   status: InstanceStatus,
   session: SessionSummary | undefined,
-  facts?: ProcessFacts,
+  facts: ProcessFacts | undefined,
+  knowledge: Knowledge,
   own = false,
 ): InstanceView {
-  const { name, control, state, canRestart, reload } = status;
+  const { name, control, state, canRestart, reload, recordingProblem } = status;
   const onWire = session?.client.id === UNKNOWN_CLIENT ? undefined : session?.client;
-  return {
+  const view = {
     key: own ? ownKey(name) : status.session,
     id: status.session,
-    name,
-    own,
-    control,
+    ...{ name, own, control, state, reload, canRestart, session },
     client: control === 'launched' ? DECK : (onWire ?? clientById(facts?.client ?? UNKNOWN_CLIENT)),
-    state,
-    // In reload mode the watcher knows better: it goes by content, not by dates.
-    ...judged(findings(status, session), facts && reload ? { ...facts, stale: undefined } : facts),
-    reload,
     live: true,
-    canRestart,
     pid: facts?.usage.pid ?? status.pid,
     process: facts,
-    session,
   };
+  const recorded = !recordingProblem && session?.indexed === 1 ? session : undefined;
+  // In reload mode the watcher knows better: it goes by content, not by dates.
+  const outside = facts ? processFindings(reload ? { ...facts, stale: undefined } : facts, Date.now()) : [];
+  const otherwise = session
+    ? unknown('reading', 'Reading the recording')
+    : unknown('no-recording', 'Nothing recorded yet');
+  const seen = [...(recorded?.findings ?? applyRules([NOT_RECORDING], recordingProblem)), ...outside];
+  return judged(view, seen, recorded?.untroubled ?? otherwise, knowledge);
 }
 
-export function observedView(observed: ObservedInstance): InstanceView {
+export function observedView(observed: ObservedInstance, knowledge: Knowledge): InstanceView {
   const { id, name, client, usage, entry } = observed;
   const health = entry?.attached
     ? unknown(
@@ -85,41 +101,25 @@ export function observedView(observed: ObservedInstance): InstanceView {
         'Running',
         'It is seen only in the process table, which says nothing of whether it answers.',
       );
-  const view = {
-    key: id,
-    id,
-    name,
-    own: false,
-    client: clientById(client),
-    pid: usage.pid,
-    process: observed,
-    observed,
+  const view: Unjudged = {
+    ...{ key: id, id, name, observed, process: observed, pid: usage.pid, client: clientById(client) },
+    ...{ own: false, control: 'observed', state: 'running', live: true, canRestart: false },
   };
-  return {
-    ...view,
-    ...judged([health], observed),
-    control: 'observed',
-    state: 'running',
-    live: true,
-    canRestart: false,
-  };
+  return judged(view, processFindings(observed, Date.now()), health, knowledge);
 }
 
 /** One of the user's servers that is not running, with its last session if that was recent. */
 export function stoppedView(name: string, recent: SessionSummary[]): InstanceView {
   const session = recent.find((last) => last.name === name && last.control === 'launched');
-  const health = unknown('stopped', 'Stopped');
   return {
-    ...NOT_LIVE,
-    key: ownKey(name),
-    id: session?.id,
-    name,
-    own: true,
-    client: DECK,
-    health,
-    session,
-    control: 'launched',
-    state: 'stopped',
+    ...{ ...NOT_LIVE, key: ownKey(name), id: session?.id, name, session, client: DECK },
+    ...{
+      own: true,
+      control: 'launched',
+      state: 'stopped',
+      health: unknown('stopped', 'Stopped'),
+      findings: [],
+    },
   };
 }
 
@@ -128,6 +128,7 @@ export function failureViews(
   recent: SessionSummary[],
   live: InstanceView[],
   dismissed: string[],
+  knowledge: Knowledge,
 ): InstanceView[] {
   const sessions = [...recent, ...live.flatMap((view) => view.session ?? [])].filter(
     ({ control }) => control === 'attached',
@@ -143,23 +144,10 @@ export function failureViews(
     .filter((last) => last.control === 'attached' && last.health.level === 'failing')
     .filter((last) => last.indexed === 1 && !dismissed.includes(last.id) && !wasTriedAgain(last))
     .map((session) => {
-      const { id, name, control, client, health, lastExit } = session;
-      const state =
-        lastExit && health.rule !== 'crashed' && health.rule !== 'exited-before-handshake'
-          ? 'stopped'
-          : 'crashed';
-      return {
-        ...NOT_LIVE,
-        key: id,
-        id,
-        name,
-        own: false,
-        control,
-        client,
-        state,
-        health,
-        otherProblems: session.problems.slice(1),
-        session,
-      };
-    });
+      const { id, name, control, client, crashed, findings, untroubled } = session;
+      const state = crashed ? 'crashed' : 'stopped';
+      const view: Unjudged = { ...NOT_LIVE, key: id, id, name, own: false, control, client, state, session };
+      return judged(view, findings, untroubled, knowledge);
+    })
+    .filter(({ health }) => health.level === 'failing');
 }

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { ClientLog, DeckState } from '../../../shared/api';
 import type { AttachPlan, Configs, Direction } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
+import type { ConfigFinding } from '../../../shared/doctor/config';
+import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import { DeckError } from '../../../shared/errors';
 import type { ObservedInstance } from '../../../shared/processes/facts';
 import { Attachment, type AttachContext } from '../attach/attach';
@@ -19,6 +22,7 @@ import {
   trustKey,
 } from '../configs/present';
 import { digestOf } from '../digest';
+import { examineConfigs } from '../doctor/config';
 import { expectedOf, resolveEntry } from '../configs/resolve';
 import { scanConfigs, type ConfigScan } from '../configs/scan';
 import { readProcessTable, type ProcessInfo } from '../processes/table';
@@ -26,6 +30,9 @@ import type { CommandSpec } from '../supervisor/spawn-failure';
 import { Observer, type Observation } from './observer';
 import { ProcessView } from './process-view';
 import { stopObserved } from './stop-observed';
+
+/** The files that an entry names can change while it does not. */
+const EXAMINE_AGAIN_MS = 10_000;
 
 export interface DiscoveryOptions extends AttachContext {
   /** Project folders beyond the user's and the clients' own, such as the CLI's current one. */
@@ -38,11 +45,13 @@ export interface DiscoveryOptions extends AttachContext {
 export interface UserChoices {
   folders: string[];
   trusted: string[];
+  muted: Muted;
 }
 
 export interface Survey extends Observation {
   processes: ProcessInfo[];
   configs: DeckState['configs'];
+  findings: ConfigFinding[];
 }
 
 /** What is on the machine beyond our own instances: clients' configs, and the servers in the process table. */
@@ -51,7 +60,9 @@ export class Discovery {
   readonly #observer: Observer;
   /** A folder stays known after its client has left it, since an orphan may still run from there. */
   readonly #clientFolders = new Set<string>();
-  #choices: UserChoices = { folders: [], trusted: [] };
+  choices: UserChoices = { folders: [], trusted: [], muted: {} };
+  #shellEnv?: NodeJS.ProcessEnv;
+  #examined = { stamp: '', time: 0, findings: [] as ConfigFinding[] };
   #observed: ObservedInstance[] = [];
 
   constructor(readonly options: DiscoveryOptions) {
@@ -60,27 +71,41 @@ export class Discovery {
   }
 
   choose(choices: UserChoices): void {
-    this.#choices = choices;
+    this.choices = choices;
   }
 
-  scan(): ConfigScan {
+  scan(keepsBroken = false): ConfigScan {
     const { machine, folders = [], named } = this.options;
     return scanConfigs(this.#files, {
       machine,
       named,
+      keepsBroken,
       folders: [
         ...folders,
-        ...this.#choices.folders,
+        ...this.choices.folders,
         ...this.#clientFolders,
         ...new UndoStore(this.options.paths).projects(),
       ],
     });
   }
 
+  /** From here on each survey also examines the configs, whose variables a client may take from this. */
+  useShell(env: NodeJS.ProcessEnv): void {
+    this.#shellEnv = env;
+  }
+
+  findings(given?: NodeJS.ProcessEnv): ConfigFinding[] {
+    const { machine } = this.options;
+    return examineConfigs(this.scan(true), {
+      ...machine,
+      env: { ...(this.#shellEnv ?? machine.env), ...given },
+    });
+  }
+
   configs(): Configs {
     const scan = this.scan();
     const attachedByUs = new UndoStore(this.options.paths).ids();
-    const { trusted, folders } = this.#choices;
+    const { trusted, folders } = this.choices;
     return {
       servers: scan.entries.map((entry) => presentEntry(entry, trusted, attachedByUs)),
       problems: scan.problems,
@@ -105,12 +130,23 @@ export class Discovery {
 
     const attachedByUs = new UndoStore(this.options.paths).ids();
     const overwritten = scan.entries.filter((entry) => isOverwritten(entry, attachedByUs));
+    const stamp = digestOf(scan, [...attachedByUs], this.choices);
+    if (this.#shellEnv && (stamp !== this.#examined.stamp || now - this.#examined.time > EXAMINE_AGAIN_MS))
+      this.#examined = { stamp, time: now, findings: this.findings() };
+    const { findings } = this.#examined;
+    const troubles = findings.filter(
+      ({ severity, server = '', rule }) =>
+        severity === 'error' && !mutedRules(this.choices.muted, server).includes(rule),
+    );
     const configs = {
-      stamp: digestOf(scan, [...attachedByUs], this.#choices),
+      stamp,
       servers: new Set(scan.entries.map(({ name }) => name)).size,
-      troubles: scan.problems.length + overwritten.length,
+      overwritten: overwritten.length,
+      errors: [
+        ...new Set(troubles.map(({ server, file, title }) => `${server ?? basename(file)}: ${title}`)),
+      ],
     };
-    return { ...observation, processes: [...table.byPid.values()], configs };
+    return { ...observation, processes: [...table.byPid.values()], configs, findings };
   }
 
   planAttach(direction: Direction, ids: string[]): AttachPlan {
@@ -129,21 +165,20 @@ export class Discovery {
   }
 
   /** `fingerprint` is that of the entry as the user saw it. */
-  resolve(
-    id: string,
-    fingerprint: string | undefined,
-    env: NodeJS.ProcessEnv,
-  ): { name: string; spec: CommandSpec; trust?: string } {
-    const entry = this.#entry(id);
-    const isTrusted = !needsTrust(entry, this.#choices.trusted);
+  trustedEntry(id: string, fingerprint: string | undefined): { entry: ConfigEntry; trust?: string } {
+    const entry = this.entry(id);
+    const isTrusted = !needsTrust(entry, this.choices.trusted);
     if (!isTrusted && fingerprint !== fingerprintOf(entry)) {
       throw new DeckError(
         'not-trusted',
         `${entry.name} in ${entry.file} is not as you last saw it. Look at it again under Clients`,
       );
     }
-    const spec = resolveEntry(entry, { ...this.options.machine, env });
-    return { name: entry.name, spec, trust: isTrusted ? undefined : trustKey(entry) };
+    return { entry, trust: isTrusted ? undefined : trustKey(entry) };
+  }
+
+  resolve(entry: ConfigEntry, env: NodeJS.ProcessEnv): CommandSpec {
+    return resolveEntry(entry, { ...this.options.machine, env });
   }
 
   stopObserved(id: string): Promise<void> {
@@ -162,7 +197,7 @@ export class Discovery {
     return instance;
   }
 
-  #entry(id: string, entries = this.scan().entries): ConfigEntry {
+  entry(id: string, entries = this.scan().entries): ConfigEntry {
     const entry = entries.find((candidate) => entryId(candidate) === id);
     if (!entry) throw new DeckError('not-found', "That server is no longer in its client's config");
     return entry;
@@ -173,7 +208,7 @@ export class Discovery {
     return new Attachment(
       this.options,
       direction,
-      ids.map((id) => this.#entry(id, entries)),
+      ids.map((id) => this.entry(id, entries)),
     );
   }
 }

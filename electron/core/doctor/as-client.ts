@@ -7,6 +7,7 @@ import { isSecretVariable } from '../../../shared/masking/names';
 import type { Launch } from '../../../shared/session/journal';
 import type { Machine } from '../configs/locations';
 import { resolveEntry } from '../configs/resolve';
+import { afterLogin } from '../instances/environment';
 import { isFolder, type CommandSpec } from '../supervisor/spawn-failure';
 
 const LIKE_THE_SDK: LaunchHabits = { startedFrom: 'terminal', passes: 'sdk', cwd: 'project', readsCwd: true };
@@ -24,9 +25,6 @@ const SESSION_PATH = {
   darwin: '/usr/bin:/bin:/usr/sbin:/sbin',
   linux: '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin',
 };
-
-/** These put an entry's PATH after their own, where others replace it. */
-export const APPENDS_PATH = ['vscode'];
 
 export interface ClientStart {
   client: string;
@@ -59,10 +57,12 @@ function among(names: string[], platform: Platform): (name: string) => boolean {
 }
 
 /** The client's own environment. On Windows, icons and shells both take theirs from the registry. */
-function clientEnvironment({ startedFrom, asksShellFor }: LaunchHabits, { env, platform }: Machine) {
-  if (startedFrom === 'terminal' || asksShellFor === 'environment' || platform === 'win32') return env;
-  const PATH = asksShellFor === 'path' ? env.PATH : SESSION_PATH[platform];
-  return { ...pick(env, (name) => SESSION_VARIABLE.test(name)), PATH };
+async function clientEnvironment({ startedFrom, asksShellFor }: LaunchHabits, { env, platform }: Machine) {
+  if (startedFrom === 'terminal' || platform === 'win32') return env;
+  const session = { ...pick(env, (name) => SESSION_VARIABLE.test(name)), PATH: SESSION_PATH[platform] };
+  // A shell of its own, which lacks what was exported or activated by hand in the user's terminal.
+  const login = asksShellFor && (await afterLogin(session));
+  return { ...session, ...(asksShellFor === 'environment' && login), PATH: login?.PATH ?? session.PATH };
 }
 
 function passedBy({ passes }: LaunchHabits, platform: Platform, entry?: ConfigEntry) {
@@ -84,17 +84,17 @@ function unset(reference: string): string | undefined {
 function folderOf(habits: LaunchHabits, { shell, entry, folder, seen }: ClientStart): string {
   if (seen && isFolder(seen.cwd)) return seen.cwd;
   if (habits.cwd === 'project') return entry?.project ?? folder;
-  if (habits.cwd === 'home') return shell.home;
+  if (habits.cwd === 'home') return entry?.project ?? shell.home;
   if (shell.platform !== 'win32') return '/';
   const [windows = 'C:\\Windows'] = Object.values(pick(shell.env, among(['SYSTEMROOT'], 'win32')));
   return `${windows}\\System32`;
 }
 
 /** The command with the environment, PATH and working directory that this client would give it. */
-export function specAsClient(start: ClientStart): { spec: CommandSpec; summary: string } {
+export async function specAsClient(start: ClientStart): Promise<{ spec: CommandSpec; summary: string }> {
   const { client, shell, entry, given = {}, folder, seen } = start;
   const habits = habitsOf(client);
-  const own = clientEnvironment(habits, shell);
+  const own = await clientEnvironment(habits, shell);
   const passed = seen
     ? pick({ ...shell.env, ...own }, among(seen.envNames, shell.platform))
     : pick(own, passedBy(habits, shell.platform, entry));
@@ -112,7 +112,7 @@ export function specAsClient(start: ClientStart): { spec: CommandSpec; summary: 
       )
     : start.spec && { ...start.spec, env: { ...passed, ...given } };
   if (!named) throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
-  if (APPENDS_PATH.includes(client) && passed.PATH && named.env.PATH !== passed.PATH)
+  if (habits.extendsPath && passed.PATH && named.env.PATH !== passed.PATH)
     named.env.PATH = [passed.PATH, named.env.PATH].join(shell.platform === 'win32' ? ';' : ':');
   const namesFolder = (entry ?? named).cwd !== undefined;
   const cwd = namesFolder && habits.readsCwd ? named.cwd : folderOf(habits, start);
@@ -124,7 +124,9 @@ export function specAsClient(start: ClientStart): { spec: CommandSpec; summary: 
       ? "the entry's PATH"
       : own.PATH === shell.env.PATH
         ? "your shell's PATH"
-        : "a desktop session's usual PATH";
+        : habits.asksShellFor
+          ? "a login shell's PATH"
+          : "a desktop session's usual PATH";
   const basis = seen
     ? `As ${habits.label} last started it`
     : habits.isKnown

@@ -4,7 +4,7 @@ import type { EditStep, Remedy } from '../../../shared/doctor/remedy';
 import { baseName } from '../../../shared/processes/program';
 import { environmentOfShell } from '../instances/environment';
 import type { CommandSpec } from '../supervisor/spawn-failure';
-import { APPENDS_PATH, habitsOf } from './as-client';
+import { habitsOf } from './as-client';
 import { isFoundOnlyThere, withDifferences, wordsOf, type Difference, type Pair } from './narrow-differences';
 import {
   foldersOf,
@@ -146,7 +146,7 @@ async function explainFolders(folders: string[], outcome: Outcome): Promise<Expl
   const isEnough = (env: NodeJS.ProcessEnv) =>
     folders.every((folder) => foldersOf({ ...fails, env }).includes(folder)) &&
     programs.every((program) => locate(program.name, { ...fails, env })?.file === program.there);
-  const isTooLate = APPENDS_PATH.includes(outcome.client) && programs.some(({ here }) => here);
+  const isTooLate = habitsOf(outcome.client).extendsPath && programs.some(({ here }) => here);
   const setPath: EditStep = { type: 'set-variable', name, value: mended.env[name] ?? '' };
   const remedies: Remedy[] = [
     ...(await absolutePathRemedy(outcome)),

@@ -41,16 +41,19 @@ async function bisect<T extends Weighted>(items: T[], attempt: Attempt<T>): Prom
 /**
  * The items that an attempt needs, or undefined if the outcomes do not repeat. Bisection names something
  * even when outcomes are random, so the launches that are left go to repeating the result and its opposite.
+ * `failedTwice`: the failure has been repeated already, which stands for one of those.
  */
 export async function findNeeded<T extends Weighted>(
   items: T[],
   attempt: Attempt<T>,
+  failedTwice = false,
 ): Promise<{ needed: T[]; isWellTested: boolean } | undefined> {
   let launches = 0;
   const needed = await bisect(items, (chosen) => (launches++, attempt(chosen)));
   if (!needed) return undefined;
   const spare = Math.min(Math.max(LAUNCH_BUDGET - launches, FEWEST_CHECKS), MOST_CHECKS);
-  const checks = needed.length === 1 ? spare : Math.max(MOST_CHECKS + 2, 2 * needed.length);
+  const checks =
+    needed.length === 1 ? spare - Number(failedTwice) : Math.max(MOST_CHECKS + 2, 2 * needed.length);
   for (let check = 0; check < checks; check++) {
     // Success comes first, so twice in a row, which a server that fails every other time cannot do.
     const omitted = check % 2 === 0 ? undefined : needed[(check >> 1) % needed.length];

@@ -12,6 +12,7 @@ export interface Narrowing extends Pair {
   stderr: string[];
   /** The user's shell's environment, if `works` has the entry's variables on top of it. */
   shell?: NodeJS.ProcessEnv;
+  failedTwice?: boolean;
   /** Starts a copy. True if it answers. */
   trial: (spec: CommandSpec) => Promise<boolean>;
   /** Called before each launch, with its number and what it tries. */
@@ -43,8 +44,10 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
     return answers;
   };
 
-  const found = await findNeeded(differencesOf(narrowing, stderr), (chosen) =>
-    tries(describe(chosen, narrowing), withDifferences(narrowing, chosen)),
+  const found = await findNeeded(
+    differencesOf(narrowing, stderr),
+    (chosen) => tries(describe(chosen, narrowing), withDifferences(narrowing, chosen)),
+    narrowing.failedTwice,
   );
   const explanations =
     found && (await explainNeeded({ works, fails, client, shell, needed: found.needed, tries }));

@@ -52,12 +52,17 @@ export async function environmentOfShell(
   );
 }
 
+/** What a login shell makes of an environment. */
+export function afterLogin(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv> {
+  const shell = env.SHELL || attempt(() => userInfo())?.shell || '/bin/sh';
+  return environmentOfShell([shell, '-i', '-l', '-c'], env);
+}
+
 /** What the user has in a terminal. An app started from an icon lacks what the shell's start-up files export. */
 export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
   const env = inheritedEnvironment();
   if (process.platform === 'win32') return env;
-  const shell = env.SHELL || attempt(() => userInfo())?.shell || '/bin/sh';
-  const exported = await environmentOfShell([shell, '-i', '-l', '-c'], env);
+  const exported = await afterLogin(env);
   const login = (exported.PATH ?? '').split(delimiter).filter(Boolean);
   // Folders that the login shell lacks were added on purpose, by `nvm use` or a virtualenv, so they lead.
   const added = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !login.includes(folder));
@@ -65,7 +70,6 @@ export async function loginEnvironment(): Promise<NodeJS.ProcessEnv> {
 }
 
 /** Our own environment, with what version managers add to PATH. */
-export async function environmentWithLoginPath(): Promise<NodeJS.ProcessEnv> {
-  const env = inheritedEnvironment();
-  return process.platform === 'win32' ? env : { ...env, PATH: (await loginEnvironment()).PATH };
+export function withPathOf({ PATH }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { ...inheritedEnvironment(), ...(process.platform !== 'win32' && { PATH }) };
 }

@@ -1,5 +1,9 @@
+import { statSync } from 'node:fs';
 import type { SessionList } from '../../../shared/api';
+import { identifyClient } from '../../../shared/clients/identity';
+import type { Finding } from '../../../shared/doctor/finding';
 import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import type { Launch } from '../../../shared/session/journal';
 import type { SessionSummary } from '../../../shared/session/report';
 import { attempt } from '../attempt';
 import { History } from '../history/history';
@@ -7,6 +11,19 @@ import type { DataPaths } from '../paths';
 import { settlesWithin } from '../timing';
 import { journalFile, sessionIds } from './files';
 import { IndexedSession } from './indexed-session';
+import { readHeader } from './journal-reader';
+
+export const RECENT_MS = 24 * 3600_000;
+const LAUNCHES_SEARCHED = 200;
+
+/** The last session of each server and client, newest first. */
+export function lastOfEach(sessions: SessionSummary[]): SessionSummary[] {
+  const oldestFirst = sessions
+    .filter(({ health }) => health.rule !== 'probe')
+    .sort((a, b) => a.startedAt - b.startedAt);
+  const last = new Map(oldestFirst.map((session) => [`${session.name}\n${session.client.id}`, session]));
+  return [...last.values()].sort((a, b) => b.startedAt - a.startedAt);
+}
 
 /** Keeps a summary of every session in a data folder up to date. */
 export class SessionCatalogue {
@@ -56,6 +73,30 @@ export class SessionCatalogue {
       if (summary && session?.digest.ended) this.#final.set(id, summary);
       return summary ?? [];
     });
+  }
+
+  async hints({ id, live }: Pick<SessionSummary, 'id' | 'live'>): Promise<Finding[]> {
+    return (await this.open(id)).findings(live).filter(({ severity }) => severity === 'hint');
+  }
+
+  /** As `lastOfEach`, of the sessions that ended in the past day. */
+  async recent(live: Set<string>): Promise<SessionSummary[]> {
+    const changedAt = (id: string) => attempt(() => statSync(journalFile(this.paths, id)).mtimeMs) ?? 0;
+    const ids = this.scan().filter((id) => !live.has(id) && Date.now() - changedAt(id) < RECENT_MS);
+    return lastOfEach(await this.summaries(ids, live));
+  }
+
+  /** How a client last started a server through the tap. */
+  async lastLaunch(name: string, client: string): Promise<Launch | undefined> {
+    const isAttached = (id: string) => {
+      const header = readHeader(journalFile(this.paths, id));
+      return header?.name === name && header.control === 'attached';
+    };
+    for (const id of this.scan().slice(-LAUNCHES_SEARCHED).reverse().filter(isAttached)) {
+      const { digest } = (await this.open(id).catch(() => undefined)) ?? {};
+      if (digest && identifyClient(digest.client).id === client) return digest.run.launch;
+    }
+    return undefined;
   }
 
   /** The sessions on disk, oldest first. Those that have left it are forgotten. */

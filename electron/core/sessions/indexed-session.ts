@@ -1,5 +1,7 @@
 import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
+import type { Finding } from '../../../shared/doctor/finding';
+import { diagnose } from '../../../shared/health/assess';
 import { DIGEST_VERSION, emptyDigest, type Digest } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
@@ -7,6 +9,7 @@ import { summarise, type SessionSummary } from '../../../shared/session/report';
 import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
 import { checkpointFile, journalFile } from './files';
 import { JournalTail } from './journal-reader';
+import { PayloadFindings } from './payload-findings';
 
 /** Less than this is read again faster than a checkpoint is written. */
 const CHECKPOINT_BYTES = 2 ** 18;
@@ -22,6 +25,7 @@ interface Checkpoint {
 export class IndexedSession {
   digest = emptyDigest();
   readonly tail: JournalTail;
+  readonly #payloads: PayloadFindings;
   #checkpointed = 0;
 
   constructor(
@@ -30,6 +34,7 @@ export class IndexedSession {
     file = journalFile(paths, id),
   ) {
     this.tail = new JournalTail(file, (line, place) => foldRecord(this.digest, parseRecord(line), place));
+    this.#payloads = new PayloadFindings(file);
     if (file === journalFile(paths, id)) this.#resume();
   }
 
@@ -41,10 +46,23 @@ export class IndexedSession {
   /** Nothing, until the header has been written. */
   summary(live: boolean): SessionSummary | undefined {
     const { header, file, bytes, progress } = this.tail;
-    return (
-      header &&
-      summarise({ ...header, id: this.id }, this.digest, { live, file, bytes, indexed: progress }, Date.now())
+    if (!header) return undefined;
+    const further = progress === 1 ? this.#payloads.of(header.name, this.digest) : [];
+    return summarise(
+      { ...header, id: this.id },
+      this.digest,
+      { live, file, bytes, indexed: progress },
+      Date.now(),
+      further,
     );
+  }
+
+  /** Hints too. With `client`, as if that had been the client. */
+  findings(isLive: boolean, client?: string): Finding[] {
+    const { digest, tail } = this;
+    const live = isLive && !digest.ended;
+    const situation = { digest, live, client, now: live ? Date.now() : digest.lastTime };
+    return diagnose(situation, this.#payloads.of(tail.header?.name ?? '', digest, client));
   }
 
   #resume(): void {

@@ -1,10 +1,13 @@
 import { statSync } from 'node:fs';
 import type { DeckApi, DeckState } from '../../../shared/api';
+import type { Finding } from '../../../shared/doctor/finding';
+import { inventoryFindings } from '../../../shared/doctor/inventory';
 import { DeckError } from '../../../shared/errors';
 import type { SessionSummary } from '../../../shared/session/report';
 import { createComparer, type Comparer } from '../compare/comparer';
+import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
-import { SessionCatalogue } from './catalogue';
+import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
 import { journalFile } from './files';
 import { readInventory } from './read-inventory';
 import { TrafficIndex } from './traffic-index';
@@ -12,7 +15,6 @@ import { TrafficIndex } from './traffic-index';
 /** How long a long journal may hold up an answer that the window is waiting for. */
 const PATIENCE_MS = 150;
 const TRAFFIC_INDEXES_KEPT = 4;
-const RECENT_MS = 24 * 3600_000;
 const RESCAN_MS = 2000;
 
 export interface Overview {
@@ -26,6 +28,10 @@ export interface Overview {
 export type LibraryApi = Comparer &
   Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'traffic' | 'trafficDetail' | 'console'> & {
     overview(liveIds: string[]): Promise<Overview>;
+    hints(id: string): Promise<Finding[]>;
+    lastLaunch: SessionCatalogue['lastLaunch'];
+    judgeInventory: typeof inventoryFindings;
+    failureBundle: typeof failureBundle;
   };
 
 /** Answers the window's questions about recordings. It runs in a worker, away from the relays. */
@@ -77,14 +83,9 @@ export function createLibrary(paths: DataPaths): LibraryApi {
         live,
         PATIENCE_MS,
       );
-      const recent = summaries
-        .filter(({ id, health }) => !liveIds.includes(id) && health.rule !== 'probe')
-        .sort((a, b) => a.startedAt - b.startedAt);
       return {
         live: summaries.filter(({ id }) => liveIds.includes(id)),
-        recent: [...new Map(recent.map((last) => [`${last.name}\n${last.client.id}`, last])).values()].sort(
-          (a, b) => b.startedAt - a.startedAt,
-        ),
+        recent: lastOfEach(summaries.filter(({ id }) => !liveIds.includes(id))),
         changedTools: [...new Set(summaries.map(({ name }) => name))].filter((name) =>
           catalogue.history.hasNews(name),
         ),
@@ -94,6 +95,10 @@ export function createLibrary(paths: DataPaths): LibraryApi {
         },
       };
     },
+    hints: (id) => catalogue.hints({ id, live: live.has(id) }),
+    lastLaunch: (name, client) => catalogue.lastLaunch(name, client),
+    judgeInventory: inventoryFindings,
+    failureBundle,
     sessions: () => catalogue.list(live, PATIENCE_MS),
     async report(id) {
       const session = await catalogue.open(id);

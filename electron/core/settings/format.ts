@@ -22,6 +22,7 @@ const storedSettings = z.object(
       {},
     ),
     reload: z._default(z.record(z.string(), z.unknown(), 'must map names to settings'), {}),
+    muted: z._default(z.record(z.string(), texts, 'must map names to lists of rules'), {}),
     dismissed: texts,
     folders: texts,
     trusted: texts,
@@ -33,6 +34,8 @@ export interface SettingsValue {
   servers: ServerDefinition[];
   /** By server name, as stored. `reloadSettingsOf` reads one. */
   reload: JsonObject;
+  /** By server name, the rules whose findings the user does not want to hear of. */
+  muted: Record<string, string[]>;
   /** Failed sessions that the user has cleared from the overview. */
   dismissed: string[];
   /** Project folders to look for configs in. */
@@ -60,7 +63,7 @@ export function toStored(stored: JsonObject, current: SettingsValue, next: Setti
     const old = asObject(asObject(stored.servers)[name]);
     return [name, current.servers.includes(server) ? old : { ...old, ...fields, cwd }] as const;
   });
-  const lists = (['reload', 'dismissed', 'folders', 'trusted'] as const).map(
+  const lists = (['reload', 'muted', 'dismissed', 'folders', 'trusted'] as const).map(
     (key) => [key, Object.keys(next[key]).length > 0 ? next[key] : undefined] as const,
   );
   return {

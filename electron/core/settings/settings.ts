@@ -4,6 +4,7 @@ import type Conf from 'conf';
 import type { Options } from 'conf';
 import { lock } from 'proper-lockfile';
 import { valueAt } from '../../../shared/configs/entry-shapes';
+import { mutedRules } from '../../../shared/doctor/muting';
 import { DeckError, messageOf } from '../../../shared/errors';
 import { asObject, type JsonObject } from '../../../shared/json';
 import { parseJsonc } from '../../../shared/jsonc';
@@ -89,6 +90,17 @@ export class Settings {
     return this.update(({ reload }) => ({
       reload: { ...reload, [name]: { ...asObject(valueAt(reload, [name])), ...change } },
     }));
+  }
+
+  setMuted(name: string, rule: string, isMuted: boolean): Promise<void> {
+    return this.update(({ muted }) => {
+      const rules = [
+        ...mutedRules(muted, name).filter((other) => other !== rule),
+        ...(isMuted ? [rule] : []),
+      ];
+      const all = Object.entries({ ...muted, [name]: rules });
+      return { muted: Object.fromEntries(all.filter(([, list]) => list.length > 0)) };
+    });
   }
 
   async setFolder(path: string, isWanted: boolean): Promise<void> {

@@ -99,11 +99,16 @@ export class Run {
     return (this.#stopped ??= this.#stop(eofGraceMs));
   }
 
-  async #stop(eofGraceMs: number): Promise<Exit> {
-    await readProcessTable().then(
+  /** Notes its descendants, which cannot be traced once it has exited. */
+  survey(): Promise<void> {
+    return readProcessTable().then(
       (table) => this.tree.survey(table),
       () => {},
     );
+  }
+
+  async #stop(eofGraceMs: number): Promise<Exit> {
+    await this.survey();
     this.stdin.end();
     if (!(await settlesWithin(this.exited, eofGraceMs))) await this.tree.terminate();
     return this.ended;

@@ -112,7 +112,6 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
       // Claude Desktop adds folders of its own, and Windows looks in more places than PATH.
       const isOwnPathAll =
         own.length > 0 &&
-        !habits.extendsPath &&
         host.platform !== 'win32' &&
         (!entry || facts.client?.launch?.startedFrom === 'terminal');
       if (found && !isOwnPathAll) return;

@@ -10,8 +10,6 @@ export interface ReadingHabits {
   ignoresCwd?: true;
   /** Its `command` is a list that holds the arguments too. */
   commandIsList?: true;
-  /** An entry's PATH is added to its own instead of replacing it. */
-  extendsPath?: true;
   /** An entry with a URL must say its `type`. */
   needsUrlType?: true;
   /** On Windows it does not start a batch file by itself. */
@@ -32,7 +30,7 @@ const HABITS = new Map<string, ReadingHabits>([
   ['opencode', { ...JSONC, expandsNoMore: true, commandIsList: true }],
   ['copilot-cli', { comments: 'read', expandsNoMore: true }],
   ['cursor', { trailingCommas: 'rejected' }],
-  ['vscode', { ...JSONC, extendsPath: true }],
+  ['vscode', JSONC],
   ['zed', JSONC],
   ['cline', STRICT],
   ['roo', STRICT],

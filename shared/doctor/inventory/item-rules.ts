@@ -170,7 +170,7 @@ export const ITEM_RULES: FaultRule[] = [
     title: 'Malformed {item}',
     faults: malformed,
     effect: ({ item }) => `strict SDK clients refuse the whole ${LISTS[item.kind].noun} list for that`,
-    severity: ({ item }) => (item.kind === 'tools' ? 'error' : 'warning'),
+    severity: 'error',
     ifAccepted: 'warning',
   },
   {

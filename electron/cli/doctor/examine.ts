@@ -1,0 +1,126 @@
+import { resolve } from 'node:path';
+import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import { inventoryFindings } from '../../../shared/doctor/inventory';
+import type { EditStep } from '../../../shared/doctor/remedy';
+import { DeckError } from '../../../shared/errors';
+import { thisMachine } from '../../core/configs/locations';
+import { entryId } from '../../core/configs/present';
+import { examineCommand } from '../../core/doctor/config';
+import { examine, type Patient } from '../../core/doctor/examine';
+import { placeConfigFinding } from '../../core/doctor/passive';
+import { commandSpecOf } from '../../core/instances/command-spec';
+import { inheritedEnvironment } from '../../core/instances/environment';
+import { dataPaths } from '../../core/paths';
+import { SessionCatalogue } from '../../core/sessions/catalogue';
+import { journalFile } from '../../core/sessions/files';
+import type { CommandSpec } from '../../core/supervisor/spawn-failure';
+import type { Invocation, Options } from '../command';
+import { confirm } from '../confirm';
+import { openDiscovery } from '../discovery';
+import { findNamed, type Named } from '../named-server';
+import { print, printEdit } from '../output';
+import { openSettings } from '../settings';
+import { commandOrName } from '../target';
+import type { Outcome } from './print';
+
+async function fixOf(named: Named, steps: EditStep[]) {
+  const env = inheritedEnvironment();
+  if ('entry' in named)
+    return new (await import('../../core/attach/fix')).Fix(dataPaths(), named.entry, steps, env);
+  return new (await import('../../core/doctor/own-fix')).OwnFix(
+    await openSettings(),
+    named.own.name,
+    steps,
+    env,
+  );
+}
+
+async function applyRemedy(named: Named | undefined, { findings }: Outcome, options: Options): Promise<void> {
+  if (!named) throw new DeckError('usage', '--fix edits a config, so it needs the name of a server');
+  const remedy = findings.flatMap(({ remedies = [] }) => remedies)[(options.fix ?? 1) - 1];
+  if (!remedy) throw new DeckError('no-remedy', 'There is no such edit on offer, so nothing was written');
+  const fix = await fixOf(named, remedy.steps);
+  const { file, secrets, stamp, note } = fix.plan;
+  print(`\n${remedy.label}, in ${file}`, 'bold');
+  printEdit(fix.plan);
+  if (secrets.length > 0 && !options.writeSecrets)
+    throw new DeckError(
+      'needs-consent',
+      `That writes the value of ${secrets.join(', ')} into the file. Add --write-secrets to allow it`,
+    );
+  if (!options.yes) await confirm('Make this edit?', 'Nothing was written');
+  await fix.apply(stamp, options.writeSecrets === true);
+  print(['Written.', note].filter(Boolean).join(' '));
+}
+
+/** A file that cannot be read has no entry to start, and why it cannot is the diagnosis. */
+async function configTrouble(error: unknown, options: Options): Promise<Outcome> {
+  if (!(error instanceof DeckError) || !['not-found', 'bad-config'].includes(error.code)) throw error;
+  const { discovery } = await openDiscovery(options);
+  const findings = discovery
+    .findings()
+    .filter(
+      ({ file, entry, severity }) =>
+        discovery.options.named?.includes(file) && !entry && severity === 'error',
+    );
+  if (findings.length === 0) throw error;
+  return { findings: findings.map(placeConfigFinding) };
+}
+
+export async function examineTarget(invocation: Invocation): Promise<Outcome> {
+  const { options } = invocation;
+  const [paths, shell] = [dataPaths(), { ...thisMachine(), env: inheritedEnvironment() }];
+  const { name, words } = commandOrName(invocation);
+  const given = { env: options.env, cwd: options.cwd && resolve(options.cwd) };
+  const bare = (spec: CommandSpec) => ({
+    source: { spec },
+    configFindings: examineCommand(
+      {
+        ...spec,
+        cwd: given.cwd ?? spec.cwd ?? process.cwd(),
+        env: { ...shell.env, ...spec.env, ...given.env },
+      },
+      shell,
+    ),
+  });
+
+  let named: Named | undefined;
+  try {
+    named = words ? undefined : await findNamed(name, options);
+  } catch (error) {
+    return configTrouble(error, options);
+  }
+  const entry = named && 'entry' in named ? named : undefined;
+  const usual = entry?.entry.client === UNKNOWN_CLIENT ? undefined : entry?.entry.client;
+  const client = options.as === 'shell' ? undefined : (options.as ?? usual);
+  const definition: Pick<Patient, 'source' | 'configFindings'> = entry
+    ? {
+        source: { entry: entry.entry },
+        configFindings: entry.discovery
+          .findings(given.env)
+          .filter((finding) => finding.entry === entryId(entry.entry)),
+      }
+    : bare(
+        named && 'own' in named ? commandSpecOf(named.own, {}) : { command: '', args: [], ...words, env: {} },
+      );
+  const seen = entry && client ? await new SessionCatalogue(paths).lastLaunch(name, client) : undefined;
+
+  const { examination, env } = await examine(
+    { name, client, given, seen, ...definition },
+    {
+      ...{ paths, shell, folder: process.cwd(), timeoutMs: options.timeout ?? 0 },
+      signal: new AbortController().signal,
+      judgeInventory: (subject) => Promise.resolve(inventoryFindings(subject)),
+    },
+  );
+  const place = { server: name, client: client ?? DECK_CLIENT };
+  const outcome: Outcome = {
+    examination,
+    env,
+    findings: examination.findings.map((finding) => ({ ...finding, ...place })),
+    journal: examination.session && journalFile(paths, examination.session),
+    isEditable: named !== undefined,
+    fix: () => applyRemedy(named, outcome, options),
+  };
+  return outcome;
+}

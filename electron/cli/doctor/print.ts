@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto';
+import { relative } from 'node:path';
+import { clientById } from '../../../shared/clients/identity';
+import type { PlacedFinding } from '../../../shared/doctor/api';
+import { STEPS, type Rung } from '../../../shared/doctor/examination';
+import type { Severity } from '../../../shared/doctor/finding';
+import { annotationOf, countsOf } from '../../../shared/doctor/report';
+import { formatDuration } from '../../../shared/format';
+import type { BundleParts } from '../../core/doctor/bundle';
+import { print, printJson, printTable, right, type Style } from '../output';
+
+export interface Outcome extends BundleParts {
+  findings: PlacedFinding[];
+  /** The server has a definition that a remedy can be written to. */
+  isEditable?: boolean;
+  fix?: () => Promise<void>;
+}
+
+const SEVERITIES: Record<Severity, Style> = { error: 'red', warning: 'yellow', hint: 'dim' };
+const OUTCOMES: Record<Rung['outcome'], { text: string; style: Style }> = {
+  passed: { text: 'ok', style: 'green' },
+  warning: { text: 'warning', style: 'yellow' },
+  broken: { text: 'BROKEN', style: 'red' },
+  'not reached': { text: '-', style: 'dim' },
+};
+
+const indented = (text: string, lead = '  ') => text.replace(/^/gm, lead);
+
+function printFinding(finding: PlacedFinding, namesServer: boolean, isEditable = false): void {
+  const { severity, rule, title, cause, fix, evidence, location, remedies = [], server, client } = finding;
+  const whose = [server, client && `(${clientById(client).label})`].filter(Boolean).join(' ');
+  print(`\n${severity}: ${namesServer && whose ? `${whose}: ` : ''}${title} [${rule}]`, SEVERITIES[severity]);
+  print(indented(cause));
+  if (location) print(`  At ${location.file}:${location.line}`);
+  // Hints are many and mild; --json has their evidence.
+  for (const { title: heading, lines } of severity === 'hint' ? [] : evidence) {
+    print(`  ${heading}:`, 'dim');
+    print(indented(lines.join('\n'), '  │ '), 'dim');
+  }
+  print(indented(`Fix: ${fix}`));
+  if (isEditable)
+    remedies.forEach(({ label }, at) => print(`  --fix${at > 0 ? ` ${at + 1}` : ''}: ${label}`, 'bold'));
+}
+
+export function printReport({ findings, examination, isEditable }: Outcome): void {
+  if (examination) {
+    print(examination.server, 'bold');
+    print(`${examination.startedAs}.\n`, 'dim');
+    printTable(
+      examination.ladder.map(({ step, outcome, ms, note = '' }) => [
+        '',
+        OUTCOMES[outcome],
+        STEPS[step],
+        right(ms === undefined ? '' : formatDuration(ms)),
+        { text: note, style: 'dim' },
+      ]),
+    );
+  }
+  const counted = findings.filter(({ muted }) => !muted);
+  for (const finding of counted) printFinding(finding, !examination, isEditable);
+  const muted = findings.length - counted.length;
+  const lead = examination || counted.length > 0 ? '\n' : '';
+  print(`${lead}${countsOf(counted) || 'No problem found'}${muted > 0 ? `, ${muted} muted` : ''}.`, 'bold');
+}
+
+/** The runner would obey a command in a server's text, so commands are off while that is printed. */
+export function printAnnotated(report: Outcome): void {
+  const token = randomUUID();
+  print(`::stop-commands::${token}`);
+  printReport(report);
+  print(`::${token}::`);
+  const workspace = process.env.GITHUB_WORKSPACE ?? process.cwd();
+  for (const finding of report.findings.filter(({ muted }) => !muted)) {
+    const location = finding.location && {
+      ...finding.location,
+      file: relative(workspace, finding.location.file),
+    };
+    print(annotationOf({ ...finding, location }));
+  }
+}
+
+export function printReportJson({ findings, examination }: Outcome): void {
+  const asJson = ({
+    rule,
+    severity,
+    server,
+    client,
+    title,
+    cause,
+    evidence,
+    fix,
+    location,
+    remedies,
+  }: PlacedFinding) => ({
+    ...{ rule, severity, server: server ?? null, client: client ?? null, title, cause, evidence, fix },
+    location: location ?? null,
+    remedies: remedies ?? [],
+  });
+  const { client = null, startedAs, ladder, session = null } = examination ?? {};
+  printJson({
+    findings: findings.filter(({ muted }) => !muted).map(asJson),
+    muted: findings.filter(({ muted }) => muted).map(asJson),
+    ...(examination && { client, startedAs, ladder, session }),
+  });
+}

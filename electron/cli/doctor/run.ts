@@ -1,0 +1,77 @@
+import { writeFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import type { PlacedFinding } from '../../../shared/doctor/api';
+import { RULE_GROUPS } from '../../../shared/doctor/reference';
+import { DeckError } from '../../../shared/errors';
+import { liveSessions } from '../../core/control/client';
+import { failureBundle } from '../../core/doctor/bundle';
+import { markMuted } from '../../core/doctor/passive';
+import { dataPaths, PRIVATE_FILE } from '../../core/paths';
+import { IndexedSession } from '../../core/sessions/indexed-session';
+import { onlyOperand, type Invocation } from '../command';
+import { readSettings } from '../discovery';
+import { print, printError } from '../output';
+import { findJournal, noSuchSession } from '../sessions';
+import { openSettings } from '../settings';
+import { examineTarget } from './examine';
+import { printAnnotated, printReport, printReportJson, type Outcome } from './print';
+
+async function ofRecording(journal: string, client?: string): Promise<Outcome> {
+  const [paths, id] = [dataPaths(), basename(journal, '.ndjson')];
+  const session = new IndexedSession(paths, id, journal);
+  await session.catchUp();
+  const isLive = (await liveSessions(paths)).has(id);
+  const summary = session.summary(isLive);
+  if (!summary) throw new DeckError('bad-journal', `${journal} holds no session`);
+  const place = { server: summary.name, client: client ?? summary.client.id };
+  return { journal, findings: session.findings(isLive, client).map((finding) => ({ ...finding, ...place })) };
+}
+
+async function setMuted(invocation: Invocation, rule: string, isMuted: boolean): Promise<void> {
+  const name = onlyOperand(invocation, 'the name of a server');
+  if (!Object.values(RULE_GROUPS).some((rules) => rules.some(({ id }) => id === rule)))
+    throw new DeckError('usage', `There is no rule ${rule}. A finding names its rule in brackets`);
+  await (await openSettings()).setMuted(name, rule, isMuted);
+  print(
+    invocation.options.json
+      ? JSON.stringify({ server: name, rule, muted: isMuted })
+      : `${isMuted ? 'Muted' : 'Unmuted'} ${rule} for ${name}.`,
+  );
+}
+
+function outcomeOf(invocation: Invocation): Promise<Outcome> {
+  const { operands, command, options } = invocation;
+  const [operand] = operands;
+  const journal =
+    operand && !command && findJournal(dataPaths(), onlyOperand(invocation, 'one server or session'), false);
+  if (operand === 'latest' && !journal) throw noSuchSession(operand);
+  if (!journal && (operand !== undefined || command)) return examineTarget(invocation);
+  if (options.fix) throw new DeckError('usage', '--fix needs the name of a server');
+  if (journal) return ofRecording(resolve(journal), options.as === 'shell' ? undefined : options.as);
+  if (options.as) throw new DeckError('usage', '--as needs a server or a session');
+  return import('./everything').then(({ ofEverything }) => ofEverything(options));
+}
+
+export async function runDoctor(invocation: Invocation): Promise<number | void> {
+  const {
+    json,
+    strict,
+    bundle,
+    muteRule,
+    unmuteRule,
+    fix,
+    annotations = process.env.GITHUB_ACTIONS === 'true',
+  } = invocation.options;
+  const rule = muteRule ?? unmuteRule;
+  if (rule !== undefined) return setMuted(invocation, rule, muteRule !== undefined);
+
+  const [outcome, settings] = await Promise.all([outcomeOf(invocation), readSettings()]);
+  const findings = markMuted(outcome.findings, settings instanceof Error ? {} : (settings?.muted ?? {}));
+  if (bundle) writeFileSync(bundle, await failureBundle({ ...outcome, findings }), { mode: PRIVATE_FILE });
+  (json ? printReportJson : annotations ? printAnnotated : printReport)({ ...outcome, findings });
+  if (bundle && !json) printError(`Wrote ${bundle}`);
+  if (fix) return outcome.fix?.();
+  const fails = ({ muted, severity }: PlacedFinding) =>
+    !muted && (severity === 'error' || (strict && severity === 'warning'));
+  return findings.some(fails) ? 1 : 0;
+}

@@ -1,0 +1,130 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ConfigEntry } from '../../../shared/configs/entries';
+import { ladderOf, type Examination, type Progress } from '../../../shared/doctor/examination';
+import { rootCauses, type Finding } from '../../../shared/doctor/finding';
+import { DeckError } from '../../../shared/errors';
+import { Masker } from '../../../shared/masking/masker';
+import type { Launch } from '../../../shared/session/journal';
+import type { Machine } from '../configs/locations';
+import { resolveEntry } from '../configs/resolve';
+import type { CommandSpec } from '../supervisor/spawn-failure';
+import { specAsClient } from './as-client';
+import { Climb, type ClimbOptions, type StepFinding } from './climb';
+import { narrow } from './narrow';
+import { withWriters } from './stray-writers';
+import { works } from './trial';
+
+/** An experiment that neither answers nor exits gets this many times as long as the start that worked. */
+const PATIENCE = 4;
+const MIN_TRIAL_MS = 3000;
+
+export interface Patient {
+  name: string;
+  /** An entry of a client's config, or a command with only its own variables. */
+  source: { entry: ConfigEntry } | { spec: CommandSpec };
+  /** What the passive rules say of its definition. */
+  configFindings: Finding[];
+  /** The client to imitate. Without one it starts as from the user's shell. */
+  client?: string;
+  /** How that client was last recorded starting it. */
+  seen?: Launch;
+  /** What the user gave in place of the definition's own. */
+  given?: { env?: Record<string, string>; cwd?: string };
+}
+
+export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs' | 'judgeInventory'> {
+  /** With the environment of the user's shell. */
+  shell: Machine;
+  /** The current project. */
+  folder: string;
+  signal: AbortSignal;
+  onProgress?: (examination: Examination) => void;
+}
+
+async function startsOf({ source, client, seen, given = {} }: Patient, { shell, folder }: ExamineOptions) {
+  const own = { ...('spec' in source && source.spec.env), ...given.env } as Record<string, string>;
+  const inFolder = (spec: CommandSpec) => ({ ...spec, cwd: given.cwd ?? spec.cwd });
+  const inShell = () =>
+    inFolder(
+      'entry' in source
+        ? resolveEntry(source.entry, shell, own, folder)
+        : { ...source.spec, cwd: source.spec.cwd ?? folder, env: { ...shell.env, ...own } },
+    );
+  if (!client) return { spec: inShell(), summary: "With your shell's environment" };
+  const { spec, summary } = await specAsClient({ ...source, client, shell, given: own, folder, seen });
+  return { spec: inFolder(spec), summary, inShell };
+}
+
+/** If it does start from the shell, finds out what the client fails to give it. */
+async function compareWithShell(
+  climb: Climb,
+  inShell: () => CommandSpec,
+  { shell, signal, timeoutMs }: ExamineOptions,
+  report: (activity: string) => void,
+): Promise<Finding[]> {
+  const { spec: fails, client = '' } = climb.options;
+  const within = (ms: number) => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
+  let spec: CommandSpec;
+  try {
+    spec = inShell();
+  } catch (error) {
+    if (error instanceof DeckError) return [];
+    throw error;
+  }
+  if (isDeepStrictEqual({ ...spec, env: { ...spec.env } }, { ...fails, env: { ...fails.env } })) return [];
+  report('Trying it as your shell would');
+  const startedAt = Date.now();
+  if (!(await works(spec, within(timeoutMs)))) return [];
+  const { run } = climb.copy.situation.digest;
+  const trialMs = Math.max(MIN_TRIAL_MS, PATIENCE * (Date.now() - startedAt));
+  const { findings } = await narrow({
+    ...{ works: spec, fails, client, shell: shell.env },
+    stderr: run.stderrTail,
+    failedTwice: run.number > 1,
+    trial: (tried) => works(tried, within(trialMs)),
+    onTrial: (launch, what) => report(`Experiment ${launch}: with ${what}`),
+  });
+  return findings;
+}
+
+/** Examines a copy of a server. Also gives the environment that the copy had, which must not be shown. */
+export async function examine(
+  patient: Patient,
+  options: ExamineOptions,
+): Promise<{ examination: Examination; env?: NodeJS.ProcessEnv }> {
+  const { name, client, configFindings } = patient;
+  const about = { server: name, client, startedAt: Date.now(), startedAs: 'It was not started' };
+  const ofConfig = configFindings.map((finding): StepFinding => ({ ...finding, step: 'config' }));
+  const masker = new Masker();
+  const shown = (done: Progress, found: StepFinding[], more: Partial<Examination>): Examination => {
+    const causes = rootCauses([...ofConfig, ...found]);
+    const findings = causes.map((finding) => ({ ...finding, step: undefined }));
+    const examination = { ...about, ladder: ladderOf({ config: {}, ...done }, causes), findings, ...more };
+    return JSON.parse(masker.json(JSON.stringify(examination))) as Examination;
+  };
+  if (ofConfig.some(({ severity }) => severity === 'error')) return { examination: shown({}, [], {}) };
+
+  const { spec, summary, inShell } = await startsOf(patient, options);
+  about.startedAs = summary;
+  masker.learn({ ...options.shell.env, ...spec.env }, spec.args);
+  const onProgress = (done: Progress, activity: string) =>
+    options.onProgress?.(shown(done, [], { activity }));
+  const climb = await new Climb({ ...options, name, spec, client, onProgress }).run();
+  const report = (activity: string) => options.onProgress?.(shown(climb.done, climb.findings, { activity }));
+
+  let { findings } = climb;
+  const { step } = climb.broken ?? {};
+  if (inShell && step && ['command', 'process', 'handshake', 'lists'].includes(step)) {
+    const needs = await compareWithShell(climb, inShell, options, report);
+    // What the shell cures is all one fault, however it showed.
+    const isCured = needs.some(({ severity }) => severity === 'error');
+    const others = findings.filter((finding) => !isCured || finding.severity !== 'error');
+    findings = [...needs.map((finding) => ({ ...finding, step })), ...others];
+  }
+  findings = await withWriters(findings, climb, () => report('Finding the line that writes to stdout'));
+  if (options.signal.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
+  return {
+    examination: shown(climb.done, findings, { session: climb.copy.supervisor.recorder.id }),
+    env: spec.env,
+  };
+}

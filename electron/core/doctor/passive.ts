@@ -1,0 +1,48 @@
+import type { InstanceView } from '../../../shared/api';
+import { DECK_CLIENT } from '../../../shared/clients/identity';
+import type { PlacedFinding } from '../../../shared/doctor/api';
+import type { ConfigFinding } from '../../../shared/doctor/config';
+import { WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
+import { mutedRules, type Muted } from '../../../shared/doctor/muting';
+import type { ServerDefinition } from '../../../shared/servers/definition';
+import { ownKey } from '../../../shared/servers/name';
+import type { Machine } from '../configs/locations';
+import { commandSpecOf } from '../instances/command-spec';
+import { examineCommand } from './config';
+
+export function markMuted(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
+  return findings.map((finding) => ({
+    ...finding,
+    muted: finding.server !== undefined && mutedRules(muted, finding.server).includes(finding.rule),
+  }));
+}
+
+export function ownFindings(server: ServerDefinition, machine: Machine): PlacedFinding[] {
+  const place = { server: server.name, client: DECK_CLIENT, ref: { instance: ownKey(server.name) } };
+  return examineCommand(commandSpecOf(server, machine.env), machine).map((finding) => ({
+    ...finding,
+    ...place,
+  }));
+}
+
+export function placeConfigFinding({ entry, ...finding }: ConfigFinding): PlacedFinding {
+  return { ...finding, ref: entry === undefined ? undefined : { configured: entry } };
+}
+
+export function placeOn({ name, client, key }: InstanceView, findings: Finding[]): PlacedFinding[] {
+  return findings.map((finding) => ({ ...finding, server: name, client: client.id, ref: { instance: key } }));
+}
+
+/** Worst first. What several copies of a server share, or an instance with its entry, is said once. */
+export function together(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
+  const distinct = new Map<string, PlacedFinding>();
+  for (const finding of findings) {
+    const { server, client, rule, cause, location } = finding;
+    // Several clients may read one line of one file.
+    const key = JSON.stringify([server, rule, cause, location ?? client]);
+    if (!distinct.has(key)) distinct.set(key, finding);
+  }
+  return markMuted([...distinct.values()], muted).sort(
+    (a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity],
+  );
+}

@@ -1,0 +1,41 @@
+import { truncate } from '../../../shared/format';
+import type { Climb, StepFinding } from './climb';
+import { traceStdout } from './trace-stdout';
+import { works } from './trial';
+
+const STRAY_TEXT_RULES = new Set(['broken-reply', 'text-on-stdout', 'not-json-rpc']);
+const WRITERS_SHOWN = 10;
+const MIN_TRACE_MS = 1500;
+
+/** Adds the lines of code behind any stray text, from one more copy. The first ran untouched, as tracing can change a server. */
+export async function withWriters(
+  findings: StepFinding[],
+  { options: { spec, signal }, done }: Climb,
+  onStart: () => void,
+): Promise<StepFinding[]> {
+  const stray = findings.find(({ rule }) => STRAY_TEXT_RULES.has(rule));
+  if (!stray) return findings;
+  onStart();
+  // A copy whose replies are broken never gets to the end, so it gets about as long as the first took.
+  const took = Object.values(done).reduce((total, { ms = 0 } = {}) => total + ms, 0);
+  const deadline = AbortSignal.timeout(Math.ceil(MIN_TRACE_MS + 2 * took));
+  const trace = traceStdout(spec);
+  try {
+    await works(trace.spec, AbortSignal.any([deadline, ...(signal ? [signal] : [])]));
+    const writers = trace.writers();
+    const [first] = writers;
+    if (!first) return findings;
+    const { file, line, via } = first;
+    const lines = writers
+      .slice(0, WRITERS_SHOWN)
+      .map((writer) => `${writer.file}:${writer.line}  ${truncate(writer.text, 500)}`);
+    return findings.with(findings.indexOf(stray), {
+      ...stray,
+      cause: `${stray.cause.replace(/\.$/, '')}; it is written at ${file}:${line}${via ? `, through ${via}` : ''}.`,
+      location: { file, line },
+      evidence: [{ title: 'The lines that write to stdout', lines }, ...stray.evidence],
+    });
+  } finally {
+    trace.dispose();
+  }
+}

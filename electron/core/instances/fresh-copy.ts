@@ -1,0 +1,63 @@
+import type { Situation } from '../../../shared/doctor/session';
+import { emptyDigest } from '../../../shared/session/digest';
+import { foldRecord } from '../../../shared/session/fold';
+import { parseRecord } from '../../../shared/session/journal';
+import { openConnection, type HandshakeOptions, type Opened } from '../connection/handshake';
+import { eachLine } from '../lines';
+import type { DataPaths } from '../paths';
+import type { CommandSpec } from '../supervisor/spawn-failure';
+import { Supervisor } from '../supervisor/supervisor';
+
+export interface CopyOptions {
+  paths: DataPaths;
+  name: string;
+  /** How long the server gets to exit by itself afterwards. */
+  eofGraceMs?: number;
+  signal?: AbortSignal;
+}
+
+/** A copy of a server that is started for one job. It is judged in memory, so a full disk does not matter. */
+export class FreshCopy {
+  readonly supervisor: Supervisor;
+  readonly #digest = emptyDigest();
+  readonly #stopped = new AbortController();
+
+  constructor(readonly options: CopyOptions) {
+    const { paths, name, signal } = options;
+    this.supervisor = new Supervisor({
+      paths,
+      name,
+      control: 'launched',
+      actions: { stop: () => this.stop() },
+      onRecords: eachLine((line) =>
+        foldRecord(this.#digest, parseRecord(line), { offset: 0, length: line.length }),
+      ),
+    });
+    signal?.addEventListener('abort', this.#cancel);
+  }
+
+  get situation(): Situation {
+    this.supervisor.recorder.flush();
+    return { digest: this.#digest, now: Date.now(), live: true };
+  }
+
+  async connect(spec: CommandSpec, options: Omit<HandshakeOptions, 'signal'>): Promise<Opened> {
+    const opened = await openConnection(this.supervisor, spec, { ...options, signal: this.#stopped.signal });
+    if (opened.outcome === 'connected') this.supervisor.update({ state: 'running' });
+    return opened;
+  }
+
+  stop(): Promise<void> {
+    this.#stopped.abort();
+    this.supervisor.noteStop('stop');
+    return this.supervisor.stopRuns(this.options.eofGraceMs);
+  }
+
+  async close(): Promise<void> {
+    this.options.signal?.removeEventListener('abort', this.#cancel);
+    if (this.supervisor.serving) await this.stop();
+    this.supervisor.close();
+  }
+
+  readonly #cancel = () => void this.stop();
+}

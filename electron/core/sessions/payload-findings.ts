@@ -1,0 +1,45 @@
+import { identifyClient } from '../../../shared/clients/identity';
+import type { Finding } from '../../../shared/doctor/finding';
+import { inventoryFindings } from '../../../shared/doctor/inventory';
+import type { Digest, SeenInventory } from '../../../shared/session/digest';
+import { stampOf } from '../../../shared/session/report';
+import { outputFindings } from '../doctor/check-results';
+import { readInventory } from './read-inventory';
+
+/** The findings that need more of a journal than its digest holds. They are worked out again only when that changes. */
+export class PayloadFindings {
+  readonly #known = new Map<string, { stamp: string; findings: Finding[] }>();
+
+  constructor(readonly file: string) {}
+
+  of(server: string, digest: Digest, client = identifyClient(digest.client).id): Finding[] {
+    const seen = digest.inventories.at(-1);
+    if (!seen) return [];
+    const { calledTools, toolCalls, run } = digest;
+    const sampled = [...run.samples.values()].map(({ structured, plain, failed }) =>
+      [...structured, plain, failed].map((position) => position?.place.offset),
+    );
+    // "Never called" needs only the rough number of calls.
+    const use = [client, calledTools.size, Math.floor(Math.log2(toolCalls))];
+    const called = { tools: calledTools, calls: toolCalls };
+    return [
+      ...this.#cached('inventory', seen, use, () =>
+        inventoryFindings({ inventory: readInventory(this.file, seen), server, client, called }),
+      ),
+      ...this.#cached('results', seen, sampled, () =>
+        sampled.length > 0
+          ? outputFindings(this.file, digest, readInventory(this.file, seen).lists.tools.items)
+          : [],
+      ),
+    ];
+  }
+
+  #cached(kind: string, seen: SeenInventory, more: unknown[], find: () => Finding[]): Finding[] {
+    const stamp = String([stampOf(seen), more]);
+    const known = this.#known.get(kind);
+    if (known?.stamp === stamp) return known.findings;
+    const findings = find();
+    this.#known.set(kind, { stamp, findings });
+    return findings;
+  }
+}

@@ -1,0 +1,7 @@
+/** Offers `data` as a file: the system's save dialog in the app, a download in a browser. */
+export function saveFile(name: string, data: BlobPart): void {
+  // Whatever it holds, a browser must never open it as a page of ours.
+  const href = URL.createObjectURL(new Blob([data], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

@@ -1,0 +1,83 @@
+<script lang="ts">
+  import { CLIENTS } from '../../shared/clients/registry';
+  import type { Chart } from '../../shared/doctor/api';
+  import type { ServerRef } from '../../shared/servers/reference';
+  import { api, attempt, deck } from '../app/deck.svelte';
+  import { withTrust } from '../clients/actions';
+  import Empty from '../common/Empty.svelte';
+  import { load } from '../common/load.svelte';
+  import Pending from '../common/Pending.svelte';
+  import { saveFile } from '../common/save-file';
+  import Findings from './Findings.svelte';
+  import Ladder from './Ladder.svelte';
+
+  const { ref, hasHeading = false }: { ref: ServerRef; hasHeading?: boolean } = $props();
+  let changes = $state(0);
+  let picked = $state<string>();
+
+  const loaded = load(() => {
+    void [changes, deck.now, deck.state?.examining];
+    return api.chart(ref);
+  });
+  const chart = $derived(loaded.value);
+  const client = $derived(picked ?? chart?.client ?? '');
+  const refresh = () => void changes++;
+
+  const examine = ({ entry }: Chart) =>
+    withTrust(entry, () =>
+      attempt(
+        api.examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint }).then(refresh),
+      ),
+    );
+  const saveBundle = ({ server }: Chart) =>
+    attempt(api.failureBundle(ref).then((text) => saveFile(`${server}-failure.json`, text)));
+</script>
+
+{#if chart}
+  {const { findings, examination, runs, server } = $derived(chart)}
+  <div class="bar">
+    {#if hasHeading}<h1 class="clip">{server}</h1>{/if}
+    {#if 'problem' in runs}
+      <p class="dim">{runs.problem}</p>
+    {:else}
+      {#if examination?.activity}
+        <button onclick={() => attempt(api.cancelExamination(ref).then(refresh))}>Cancel</button>
+        <progress aria-label="Examining"></progress>
+      {:else}
+        <button class="main" onclick={() => examine(chart)}>Examine a copy</button>
+        <select
+          aria-label="Start it as"
+          value={client}
+          onchange={(event) => (picked = event.currentTarget.value)}
+        >
+          <option value="">as your shell would</option>
+          {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
+        </select>
+      {/if}
+      <code class="dim clip" title={runs.commandLine}>{runs.commandLine}</code>
+    {/if}
+    <button class="end" title="Findings, traffic and stderr, masked" onclick={() => saveBundle(chart)}>
+      Save failure bundle
+    </button>
+  </div>
+  <div class="scroll pane">
+    {#if examination}<Ladder {examination} />{/if}
+    {#if !examination?.activity && findings.every(({ muted, severity }) => muted || severity === 'hint')}
+      <Empty title="No problem found">
+        {examination
+          ? 'No tool was called, so this says nothing of what they do.'
+          : 'Nothing that has been seen of it breaks a rule. Examining starts a copy of its own, and calls no tool.'}
+      </Empty>
+    {/if}
+    <Findings {findings} onmute={refresh} />
+  </div>
+{:else}
+  <Pending error={loaded.error} />
+{/if}
+
+<style>
+  .pane {
+    gap: 8px;
+    padding-top: 0;
+  }
+</style>

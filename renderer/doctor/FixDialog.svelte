@@ -1,0 +1,74 @@
+<script lang="ts">
+  import type { Remedy } from '../../shared/doctor/remedy';
+  import { messageOf } from '../../shared/errors';
+  import type { ServerRef } from '../../shared/servers/reference';
+  import { api } from '../app/deck.svelte';
+  import Dialog from '../common/Dialog.svelte';
+  import EditPreview from '../common/EditPreview.svelte';
+  import { load } from '../common/load.svelte';
+  import Pending from '../common/Pending.svelte';
+
+  const { ref, remedies, onclose }: { ref: ServerRef; remedies: Remedy[]; onclose: () => void } = $props();
+  let chosen = $state(0);
+  let allowSecrets = $state(false);
+  let attempts = $state(0);
+  let error = $state<string>();
+
+  const planned = load(() => {
+    void attempts;
+    const [remedy, steps] = [chosen, remedies[chosen]?.steps ?? []];
+    return api.planFix(ref, steps).then((plan) => ({ plan, remedy, steps }));
+  });
+  const { plan, steps = [] } = $derived(
+    (planned.value?.remedy === chosen && planned.value) || { plan: undefined, steps: undefined },
+  );
+
+  async function apply() {
+    try {
+      await api.applyFix(ref, steps, { stamp: plan?.stamp ?? '', allowSecrets });
+      onclose();
+    } catch (thrown) {
+      error = messageOf(thrown);
+      attempts++;
+    }
+  }
+</script>
+
+<Dialog
+  title="Preview the fix"
+  confirm="Apply"
+  disabled={!plan || (plan.secrets.length > 0 && !allowSecrets)}
+  {error}
+  onconfirm={apply}
+  {onclose}
+>
+  <div role="radiogroup" aria-label="Ways to fix it">
+    {#each remedies as { label }, index (index)}
+      <label><input type="radio" value={index} bind:group={chosen} /> {label}</label>
+    {/each}
+  </div>
+  {#if plan}
+    <section aria-label={plan.file}>
+      <h3 class="prose">{plan.file}</h3>
+      <EditPreview before={plan.before} after={plan.after} />
+    </section>
+    {#if plan.secrets.length > 0}
+      <label class="warning">
+        <input type="checkbox" bind:checked={allowSecrets} />
+        Write the value of {plan.secrets.join(', ')} into this file, as plain text
+      </label>
+    {/if}
+    {#if plan.note}<p class="card">{plan.note}</p>{/if}
+  {:else}
+    <Pending error={planned.error} />
+  {/if}
+</Dialog>
+
+<style>
+  label {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    min-height: 24px;
+  }
+</style>

@@ -1,0 +1,48 @@
+import * as z from 'zod/mini';
+import type { ConfiguredServer } from '../configs/configured';
+import { serverRef, type ServerRef } from '../servers/reference';
+import type { Examination } from './examination';
+import type { Finding } from './finding';
+import { editStep, type FixPlan } from './remedy';
+
+/** A finding among those of other servers. One about a whole config file has no server. */
+export interface PlacedFinding extends Finding {
+  server?: string;
+  client?: string;
+  ref?: ServerRef;
+  muted?: boolean;
+}
+
+/** All that the doctor knows of one server. */
+export interface Chart {
+  server: string;
+  findings: PlacedFinding[];
+  /** What a copy would run, masked, or why none can be started. */
+  runs: { commandLine: string } | { problem: string };
+  /** The client whose config it is from. */
+  client?: string;
+  entry?: ConfiguredServer;
+  examination?: Examination;
+}
+
+const word = z.string().check(z.maxLength(200));
+const steps = z.array(editStep);
+
+export const DOCTOR_ARGUMENTS = {
+  findings: z.tuple([]),
+  chart: z.tuple([serverRef]),
+  /** As which client, if any, and the fingerprint of the entry that the user saw. */
+  examine: z.tuple([serverRef, z.object({ client: z.optional(word), fingerprint: z.optional(word) })]),
+  cancelExamination: z.tuple([serverRef]),
+  muteRule: z.tuple([word, word, z.boolean()]),
+  planFix: z.tuple([serverRef, steps]),
+  applyFix: z.tuple([serverRef, steps, z.object({ stamp: word, allowSecrets: z.boolean() })]),
+  failureBundle: z.tuple([serverRef]),
+};
+
+export interface DoctorResults {
+  findings: PlacedFinding[];
+  chart: Chart;
+  planFix: FixPlan;
+  failureBundle: string;
+}

@@ -1,0 +1,107 @@
+import { clientById } from '../clients/identity';
+import type { Rule } from './finding';
+
+/** The ways of asking that are tried on a server that does not answer, from the most usual on. */
+export const OPENINGS = {
+  usual: 'initialize, with no server/discover before it',
+  'other id': 'initialize with the id 1 instead of 0',
+  'length header': 'initialize behind a Content-Length header',
+  'end of input': 'initialize, and then stdin closed',
+};
+
+export type Opening = keyof typeof OPENINGS;
+
+/** What only a copy of the doctor's own can show. */
+export interface Observations {
+  client?: string;
+  /** Set if it was silent, and then answered this on another copy. */
+  answered?: Opening;
+  /** It refused `initialize` as an unsupported version. */
+  refusedLegacy?: boolean;
+  /** Why a list got no answer that could be used. */
+  listFailure?: string;
+}
+
+const SILENCE = ['silent', 'no-newline', 'id-zero-ignored', 'buffered-output', 'ignores-probe'];
+
+function silenceRule(
+  opening: Opening,
+  { id, when, ...verdict }: { id: string; when: string; title: string; cause: string; fix: string },
+): Rule<Observations> {
+  const openings = Object.keys(OPENINGS) as Opening[];
+  const lines = openings
+    .slice(0, openings.indexOf(opening) + 1)
+    .map((tried) => `${tried === opening ? 'Answered' : 'No answer'}: ${OPENINGS[tried]}`);
+  const evidence = [{ title: 'Tried on further copies', lines }];
+  return {
+    id,
+    when,
+    severities: ['error'],
+    check: ({ answered }) =>
+      answered === opening && { severity: 'error', ...verdict, evidence, explains: SILENCE },
+  };
+}
+
+export const EXAMINATION_RULES: Rule<Observations>[] = [
+  {
+    id: 'hangs-on-probe',
+    severities: ['warning'],
+    when: 'It answers `initialize`, but not once it has been sent `server/discover`.',
+    check: ({ answered }) =>
+      answered === 'usual' && {
+        severity: 'warning',
+        title: 'Hangs after server/discover',
+        cause: 'It answers nothing once it has been sent server/discover, with which newer clients open.',
+        evidence: [{ title: 'Tried on another copy', lines: [`Answered: ${OPENINGS.usual}`] }],
+        fix: 'Answer an unknown method with error -32601 and keep reading, or update its MCP SDK.',
+      },
+  },
+  silenceRule('other id', {
+    id: 'id-zero-ignored',
+    when: 'It answers `initialize` with the id 1, but not with 0.',
+    title: 'Ignores a request whose id is 0',
+    cause: 'It takes a request with the id 0 for a notification, and that is the first id of most clients.',
+    fix: 'Test whether the id is present, not whether it is truthy.',
+  }),
+  silenceRule('length header', {
+    id: 'length-headers',
+    when: 'It answers only a request behind a `Content-Length` header.',
+    title: 'Waits for Content-Length headers',
+    cause: 'It waits for Content-Length headers as a language server does, and MCP clients send none.',
+    fix: 'Read and write one JSON message per line, with no header.',
+  }),
+  silenceRule('end of input', {
+    id: 'buffered-output',
+    when: 'It answers only once stdin has been closed.',
+    title: 'Answers only when stdin closes',
+    cause: 'Its answer stays in a buffer until stdin closes, and a client keeps stdin open.',
+    fix: 'Read stdin line by line and flush stdout after each message. In Python, PYTHONUNBUFFERED=1 flushes for you.',
+  }),
+  {
+    id: 'list-unanswered',
+    severities: ['error'],
+    when: 'It offers a list, and gave no usable answer to the request for it.',
+    check: ({ listFailure }) =>
+      listFailure !== undefined && {
+        severity: 'error',
+        title: 'A list gets no answer',
+        cause: `${listFailure}, so a client connects and then shows nothing.`,
+        evidence: [{ title: 'After the handshake', lines: [listFailure] }],
+        fix: 'Answer every request, with an error if need be, and do no slow work in a list handler.',
+        explains: ['unanswered', 'client-gave-up'],
+      },
+  },
+  {
+    id: 'modern-only',
+    severities: ['error'],
+    when: 'It speaks only 2026-07-28, and the client does not.',
+    check: ({ refusedLegacy, client = '' }) =>
+      refusedLegacy === true && {
+        severity: 'error',
+        title: 'Speaks only the 2026-07-28 protocol',
+        cause: `It refuses initialize, the only handshake that ${clientById(client).label} is known to use.`,
+        evidence: [{ title: 'Handshakes', lines: ['initialize: error -32022', 'server/discover: answered'] }],
+        fix: 'Let it serve the earlier revisions too, or use a client that opens with server/discover.',
+      },
+  },
+];

@@ -1,0 +1,25 @@
+import { plural } from '../format';
+import { escapeControls } from '../terminal-text';
+import type { PlacedFinding } from './api';
+import type { Finding, Severity } from './finding';
+
+const ANNOTATIONS: Record<Severity, string> = { error: 'error', warning: 'warning', hint: 'notice' };
+
+/** Such as "1 error, 2 hints". */
+export function countsOf(findings: Finding[]): string {
+  return Object.keys(ANNOTATIONS)
+    .map(
+      (severity) => [findings.filter((finding) => finding.severity === severity).length, severity] as const,
+    )
+    .flatMap(([count, severity]) => (count > 0 ? plural(count, severity) : []))
+    .join(', ');
+}
+
+/** A GitHub Actions workflow command. Whatever a server wrote stays inside its message. */
+export function annotationOf({ severity, server, title, cause, fix, location }: PlacedFinding): string {
+  const data = (text: string) => escapeControls(text.replace(/[%\r\n]/g, encodeURIComponent));
+  const properties = Object.entries({ ...location, title: server ? `${server}: ${title}` : title }).map(
+    ([name, value]) => `${name}=${data(String(value)).replace(/[:,]/g, encodeURIComponent)}`,
+  );
+  return `::${ANNOTATIONS[severity]} ${properties.join(',')}::${data(`${cause}\nFix: ${fix}`)}`;
+}

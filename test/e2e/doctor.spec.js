@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { inClaudeDesktop, startingWith } from '../support/needy.js';
+import { fixture, NODE, wire } from '../support/sandbox.js';
+import { openElectron } from '../support/windows.js';
+import { deckPage, test } from './deck-page.js';
+
+test('a server that fails only under its client is explained and fixed', async ({ box }) => {
+  box.write('.profile', 'export DATABASE_URL=postgres://db/shop\n');
+  const command = startingWith(box, 'if (!process.env.DATABASE_URL) process.exit(1);');
+  const file = inClaudeDesktop(box, { billing: command, lost: [NODE, '~/server.js'] });
+  await box.cli(['attach', 'billing']);
+  const tap = box.tap(command, { flags: ['--name', 'billing'] });
+  void wire(tap).initialize('claude-ai');
+  await tap.done;
+
+  const { app, page, errors } = await openElectron(box);
+  const { screen, button, dialog } = deckPage(page);
+  const card = page.getByRole('region', { name: /^Trouble with billing/ });
+  await card.getByRole('link', { name: 'Evidence' }).click();
+  await button('Examine a copy').click();
+  const finding = page.getByRole('article').filter({ hasText: 'needs-variable' });
+  await expect(finding).toContainText('DATABASE_URL');
+  await expect(page.getByRole('listitem').filter({ hasText: 'Process started' })).toContainText('Broken');
+
+  const bundle = join(box.home, 'bundle.json');
+  await app.evaluate(({ session }, path) => {
+    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
+  }, bundle);
+  await button('Save failure bundle').click();
+  await expect(() =>
+    expect(JSON.parse(readFileSync(bundle, 'utf8')).findings[0].rule).toBe('needs-variable'),
+  ).toPass();
+
+  await screen('Overview');
+  await button('Preview fix', card).click();
+  await expect(dialog).toContainText('DATABASE_URL');
+  await button('Apply', dialog).click();
+  await expect(dialog).toBeHidden();
+  expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers.billing.env).toEqual({
+    DATABASE_URL: 'postgres://db/shop',
+  });
+
+  await card.getByRole('link', { name: 'Evidence' }).click();
+  await button('Examine a copy').click();
+  await expect(page.getByRole('img', { name: 'passed' })).toHaveCount(8);
+  await screen('Doctor');
+  await expect(page.getByRole('article').filter({ hasText: '~/server.js' })).toContainText('lost');
+  expect(errors).toEqual([]);
+});
+
+test('a muted finding leaves the health of its server', async ({ box }) => {
+  await wire(box.tap(fixture('noise'), { flags: ['--name', 'noisy'] })).initialize();
+  const { page } = await openElectron(box);
+  const { open, screen, button, cell } = deckPage(page);
+  await expect.poll(() => cell('noisy', 'Health')).toBe('Text on stdout');
+  await open('noisy', 'Doctor');
+  await button('Mute').click();
+  await expect(button('1 muted')).toBeVisible();
+  await screen('Overview');
+  await expect.poll(() => cell('noisy', 'Health')).toBe('Healthy');
+});
