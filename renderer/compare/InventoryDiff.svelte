@@ -8,7 +8,7 @@
   import { load } from '../common/load.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import VirtualList from '../common/VirtualList.svelte';
-  import Sentence from './Sentence.svelte';
+  import Sentence from '../common/Sentence.svelte';
   import SideBySide from './SideBySide.svelte';
   import { TONES } from './tones';
 

@@ -3,6 +3,7 @@
   import type { PlacedFinding } from '../../shared/doctor/api';
   import { api, attempt } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
+  import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
   import { doctorHref, LEVELS } from './places';
@@ -42,8 +43,8 @@
       </button>
     {/if}
   </header>
-  <p class="prose">{cause}</p>
-  <p class="prose"><b>Fix:</b> {fix}</p>
+  <p class="prose"><Sentence text={cause} /></p>
+  <p class="prose"><b>Fix:</b> <Sentence text={fix} /></p>
   <details {open}>
     <summary class="dim">Evidence{location ? `: ${location.file}:${location.line}` : ''}</summary>
     {#each evidence as { title, lines }, index (index)}

@@ -38,7 +38,7 @@
 <style>
   ol {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(132px, 1fr));
+    grid-template-columns: repeat(8, auto);
     gap: 6px;
     margin-bottom: 6px;
     padding: 0;

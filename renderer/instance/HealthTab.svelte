@@ -6,6 +6,7 @@
   import { describeExit } from '../../shared/session/events';
   import type { SessionSummary } from '../../shared/session/report';
   import CommandLine from '../common/CommandLine.svelte';
+  import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';
 
   const {
@@ -69,7 +70,7 @@
           {plural(problems, 'finding')} in Doctor
         </a>{/if}
     </h2>
-    {#if health.advice}<p class="prose">{health.advice}</p>{/if}
+    {#if health.advice}<p class="prose"><Sentence text={health.advice} /></p>{/if}
     {#each health.evidence ?? [] as { title, lines }, index (index)}
       <div>
         <h3>{title}</h3>

@@ -6,7 +6,7 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import { historyValue } from '../compare/choices';
-  import Sentence from '../compare/Sentence.svelte';
+  import Sentence from '../common/Sentence.svelte';
   import SeverityCounts from '../compare/SeverityCounts.svelte';
 
   /** `version` changes whenever the server may have a new inventory. */

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { InstanceView } from '../../shared/api';
   import { href } from '../app/route.svelte';
+  import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import InstanceButtons from '../instance/InstanceButtons.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
@@ -12,7 +13,7 @@
 <section class="card notice" aria-label="Trouble with {view.name}, {view.client.label}">
   <StatusMark level={health.level} />
   <p class="clip" title="{health.reason}. {health.advice ?? ''}">
-    <b>{view.name}</b>: {health.reason}. <span class="dim">{health.advice}</span>
+    <b>{view.name}</b>: {health.reason}. <span class="dim"><Sentence text={health.advice ?? ''} /></span>
   </p>
   <a class="button end" href={href('instance', view.key, 'doctor')}>Evidence</a>
   {#if health.remedies}

@@ -20,7 +20,7 @@ export function healthOf({ severity, rule, title, cause, fix, evidence, remedies
   return { level, rule, reason: title, advice: `${cause} ${fix}`, evidence, remedies };
 }
 
-export const TROUBLE_FIRST: Record<HealthLevel, number> = { failing: 0, warning: 1, ok: 2, unknown: 3 };
+const TROUBLE_FIRST: Record<HealthLevel, number> = { failing: 0, warning: 1, ok: 2, unknown: 3 };
 
 export function isTroubled({ level }: Health): boolean {
   return level === 'failing' || level === 'warning';

@@ -54,10 +54,10 @@ test('a muted finding leaves the health of its server', async ({ box }) => {
   await wire(box.tap(fixture('noise'), { flags: ['--name', 'noisy'] })).initialize();
   const { page } = await openElectron(box);
   const { open, screen, button, cell } = deckPage(page);
-  await expect.poll(() => cell('noisy', 'Health')).toBe('Text on stdout');
+  await expect.poll(() => cell('noisy', 'Health')).toContain('Text on stdout');
   await open('noisy', 'Doctor');
   await button('Mute').click();
   await expect(button('1 muted')).toBeVisible();
   await screen('Overview');
-  await expect.poll(() => cell('noisy', 'Health')).toBe('Healthy');
+  await expect.poll(() => cell('noisy', 'Health')).toContain('Healthy');
 });

@@ -141,7 +141,7 @@ describe('one finding for each root cause', () => {
     expect(findings({ resources: [{ name: 'order', uriTemplate: 'shop://{id}' }] })).toMatchObject([
       {
         rule: 'malformed-item',
-        severity: 'warning',
+        severity: 'error',
         fix: expect.stringContaining('resources/templates/list'),
       },
     ]);

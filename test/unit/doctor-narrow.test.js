@@ -83,7 +83,9 @@ test.for([
   expect([Object.keys(spec.env).sort(), spec.cwd]).toEqual([names, cwd]);
 });
 
-test('a client started from an icon has what a login shell exports and no more, except on Windows', async ({ box }) => {
+test('a client started from an icon has what a login shell exports and no more, except on Windows', async ({
+  box,
+}) => {
   box.write('.profile', 'export PATH=/from-profile:$PATH FROM_PROFILE=1');
   const terminal = { ...SHELL, HOME: box.home, SHELL: '/bin/sh' };
   const [desktop, editor] = await Promise.all(
@@ -125,7 +127,7 @@ test('an unknown client is like the SDK, and the summary says so', async () => {
   expect(summary).toContain('not known');
 });
 
-test("an entry's PATH replaces the client's, but VS Code appends it", () => {
+test("an entry's PATH replaces the client's, but VS Code appends it", async () => {
   const pathFor = async (client) => (await start(client, { env: { PATH: '/own' } })).spec.env.PATH;
   expect(await pathFor('cursor')).toBe('/own');
   expect(await pathFor('vscode')).toMatch(/\/usr\/bin:(.+:)?\/own$/);

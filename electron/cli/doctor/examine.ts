@@ -11,7 +11,6 @@ import { placeConfigFinding } from '../../core/doctor/passive';
 import { commandSpecOf } from '../../core/instances/command-spec';
 import { inheritedEnvironment } from '../../core/instances/environment';
 import { dataPaths } from '../../core/paths';
-import { SessionCatalogue } from '../../core/sessions/catalogue';
 import { journalFile } from '../../core/sessions/files';
 import type { CommandSpec } from '../../core/supervisor/spawn-failure';
 import type { Invocation, Options } from '../command';
@@ -22,6 +21,11 @@ import { print, printEdit } from '../output';
 import { openSettings } from '../settings';
 import { commandOrName } from '../target';
 import type { Outcome } from './print';
+
+async function lastLaunch(name: string, client: string) {
+  const { SessionCatalogue } = await import('../../core/sessions/catalogue');
+  return new SessionCatalogue(dataPaths()).lastLaunch(name, client);
+}
 
 async function fixOf(named: Named, steps: EditStep[]) {
   const env = inheritedEnvironment();
@@ -103,7 +107,7 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
     : bare(
         named && 'own' in named ? commandSpecOf(named.own, {}) : { command: '', args: [], ...words, env: {} },
       );
-  const seen = entry && client ? await new SessionCatalogue(paths).lastLaunch(name, client) : undefined;
+  const seen = entry && client ? await lastLaunch(name, client) : undefined;
 
   const { examination, env } = await examine(
     { name, client, given, seen, ...definition },

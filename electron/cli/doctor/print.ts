@@ -31,7 +31,8 @@ function printFinding(finding: PlacedFinding, namesServer: boolean, isEditable =
   const whose = [server, client && `(${clientById(client).label})`].filter(Boolean).join(' ');
   print(`\n${severity}: ${namesServer && whose ? `${whose}: ` : ''}${title} [${rule}]`, SEVERITIES[severity]);
   print(indented(cause));
-  if (location) print(`  At ${location.file}:${location.line}`);
+  const place = location && `${location.file}:${location.line}`;
+  if (place && !evidence.some(({ title }) => title === place)) print(`  At ${place}`);
   // Hints are many and mild; --json has their evidence.
   for (const { title: heading, lines } of severity === 'hint' ? [] : evidence) {
     print(`  ${heading}:`, 'dim');

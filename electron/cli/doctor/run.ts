@@ -4,10 +4,8 @@ import type { PlacedFinding } from '../../../shared/doctor/api';
 import { RULE_GROUPS } from '../../../shared/doctor/reference';
 import { DeckError } from '../../../shared/errors';
 import { liveSessions } from '../../core/control/client';
-import { failureBundle } from '../../core/doctor/bundle';
 import { markMuted } from '../../core/doctor/passive';
 import { dataPaths, PRIVATE_FILE } from '../../core/paths';
-import { IndexedSession } from '../../core/sessions/indexed-session';
 import { onlyOperand, type Invocation } from '../command';
 import { readSettings } from '../discovery';
 import { print, printError } from '../output';
@@ -18,6 +16,7 @@ import { printAnnotated, printReport, printReportJson, type Outcome } from './pr
 
 async function ofRecording(journal: string, client?: string): Promise<Outcome> {
   const [paths, id] = [dataPaths(), basename(journal, '.ndjson')];
+  const { IndexedSession } = await import('../../core/sessions/indexed-session');
   const session = new IndexedSession(paths, id, journal);
   await session.catchUp();
   const isLive = (await liveSessions(paths)).has(id);
@@ -67,7 +66,10 @@ export async function runDoctor(invocation: Invocation): Promise<number | void> 
 
   const [outcome, settings] = await Promise.all([outcomeOf(invocation), readSettings()]);
   const findings = markMuted(outcome.findings, settings instanceof Error ? {} : (settings?.muted ?? {}));
-  if (bundle) writeFileSync(bundle, await failureBundle({ ...outcome, findings }), { mode: PRIVATE_FILE });
+  if (bundle) {
+    const { failureBundle } = await import('../../core/doctor/bundle');
+    writeFileSync(bundle, await failureBundle({ ...outcome, findings }), { mode: PRIVATE_FILE });
+  }
   (json ? printReportJson : annotations ? printAnnotated : printReport)({ ...outcome, findings });
   if (bundle && !json) printError(`Wrote ${bundle}`);
   if (fix) return outcome.fix?.();

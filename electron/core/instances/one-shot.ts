@@ -1,3 +1,4 @@
+import { rootCauses } from '../../../shared/doctor/finding';
 import { sessionFindings, stderrEvidence } from '../../../shared/doctor/session';
 import { DeckError } from '../../../shared/errors';
 import { diagnose, problemsOf } from '../../../shared/health/assess';
@@ -17,7 +18,7 @@ export interface OneShot extends CopyOptions {
 
 /** The code is what was seen, which scripts can rely on; the message is our best explanation of it. */
 function explained({ situation }: FreshCopy, { code, message }: DeckError): DeckError {
-  const seen = sessionFindings(situation).find(({ severity }) => severity === 'error');
+  const seen = rootCauses(sessionFindings(situation)).find(({ severity }) => severity === 'error');
   const worst = problemsOf(diagnose(situation)).find(({ level }) => level === 'failing');
   const evidence = [stderrEvidence(situation.digest.run)];
   return new DeckError(seen?.rule ?? code, explainHealth(worst ?? { reason: message, evidence }));

@@ -85,7 +85,7 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
         words: [command = ''],
         env,
         entry,
-        habits,
+
         host,
         expand,
         show,

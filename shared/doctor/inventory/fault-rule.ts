@@ -20,6 +20,8 @@ export interface FaultRule extends RuleEntry {
   severity: Severity | ((fault: Fault) => Severity);
   /** When the client is known to take it. The default is `hint`. */
   ifAccepted?: Severity;
+  /** The fault is the server's, so with no particular client in mind it is an error if it costs any. */
+  isWrongForAll?: true;
 }
 
 export function namesOf(items: Item[]): string {
@@ -47,6 +49,7 @@ function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySu
 
 function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): Severity {
   const client = knownClient(subject);
+  if (!client && rule.isWrongForAll && faults.some(({ trait }) => trait)) return 'error';
   const reactions = new Set(faults.map((fault) => client && reactionTo(fault, client, subject.server)));
   if (reactions.has('loses-all') || reactions.has('loses-tool')) return 'error';
   if (reactions.has('may-lose')) return 'warning';

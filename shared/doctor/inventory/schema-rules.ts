@@ -126,7 +126,8 @@ export const SCHEMA_RULES: FaultRule[] = [
     faults: invalidKeywords,
     effect: (fault) =>
       isUncompilable(fault) ? UNCOMPILABLE : 'clients and model APIs that check schemas refuse it',
-    severity: 'error',
+    severity,
+    isWrongForAll: true,
     ifAccepted: 'warning',
   },
   {
