@@ -16,6 +16,7 @@ import { serverDefinition, type ServerDefinition } from './servers/definition';
 import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
 import type { TrafficRow } from './session/traffic';
+import { WORKBENCH_ARGUMENTS, type Question, type RunningCall, type WorkbenchResults } from './workbench/api';
 
 /** A row of the overview: an instance, or one of the user's servers that is not running. */
 export interface InstanceView {
@@ -35,6 +36,7 @@ export interface InstanceView {
   live: boolean;
   canRestart: boolean;
   reload?: InstanceStatus['reload'];
+  extraVariables?: InstanceStatus['extraVariables'];
   pid?: number;
   process?: ProcessFacts;
   observed?: ObservedInstance;
@@ -49,6 +51,8 @@ export interface DeckState {
   configs?: { stamp: string; servers: number; overwritten: number; errors: string[] };
   /** What the doctor is doing to each copy that it has started. */
   examining?: string[];
+  /** The workbench's open requests, both ways. `stamp` changes whenever any bench may have. */
+  workbench?: { calls: RunningCall[]; questions: Question[]; stamp: number };
   recordings: { count: number; bytes: number };
   /** The servers whose tools have changed since the user last looked. */
   changedTools?: string[];
@@ -165,6 +169,7 @@ export const CALL_ARGUMENTS = {
   console: z.tuple([session, index]),
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
+  ...WORKBENCH_ARGUMENTS,
   recordInventory: z.tuple([target]),
   replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
   cancelExperiment: z.tuple([]),
@@ -192,7 +197,7 @@ export const CALL_ARGUMENTS = {
   setDemo: z.tuple([z.boolean()]),
 };
 
-interface CallResults extends DoctorResults {
+interface CallResults extends DoctorResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

@@ -14,6 +14,8 @@ export interface InstanceStatus {
   canRestart: boolean;
   /** Set in reload mode. `isFixed`: by the tap's own flags, so the setting cannot turn it off. */
   reload?: { watching: string[]; isFixed: boolean };
+  /** Set while its run has variables that the user added in MCP Deck. */
+  extraVariables?: { names: string[]; isOnce: boolean };
   /** Why the session is not being recorded. */
   recordingProblem?: string;
 }
