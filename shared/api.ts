@@ -17,6 +17,7 @@ import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
 import type { TrafficRow } from './session/traffic';
 import { WORKBENCH_ARGUMENTS, type Question, type RunningCall, type WorkbenchResults } from './workbench/api';
+import { consoleFilter } from './workbench/console';
 
 /** A row of the overview: an instance, or one of the user's servers that is not running. */
 export interface InstanceView {
@@ -166,7 +167,7 @@ export const CALL_ARGUMENTS = {
     }),
   ]),
   trafficDetail: z.tuple([session, index, filter]),
-  console: z.tuple([session, index]),
+  console: z.tuple([session, index, consoleFilter]),
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,

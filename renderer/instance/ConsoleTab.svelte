@@ -1,19 +1,28 @@
 <script lang="ts">
+  import type { InstanceView } from '../../shared/api';
   import { messageOf } from '../../shared/errors';
   import { plural } from '../../shared/format';
+  import type { ServerRef } from '../../shared/servers/reference';
   import type { SessionSummary } from '../../shared/session/report';
-  import { api } from '../app/deck.svelte';
+  import type { ConsoleFilter } from '../../shared/workbench/console';
+  import { LOG_LEVELS } from '../../shared/workbench/log-levels';
+  import { api, attempt } from '../app/deck.svelte';
+  import { openVariables } from '../workbench/logs/open-variables';
+  import ServerLevel from '../workbench/logs/ServerLevel.svelte';
   import type { ReadOnlyTerminal } from './terminal';
 
-  const { session }: { session: SessionSummary } = $props();
+  const { session, ref, view }: { session: SessionSummary; ref?: ServerRef; view?: InstanceView } = $props();
+  const RESET = '\x1bc\x1b[?25l';
   const id = $derived(session.id);
   const bytes = $derived(session.bytes);
 
+  const filter = $state<ConsoleFilter>({ source: 'all', level: 'debug', search: '' });
+  const filterKey = $derived(JSON.stringify(filter));
   let terminal = $state.raw<ReadOnlyTerminal>();
   let error = $state<string>();
-  let isFetching = $state(false);
-  let fetchedAt = $state(-1);
-  let next = 0;
+  let fetched = $state.raw<{ filterKey: string; bytes: number; next: number }>();
+  let fetching = $state.raw<{ filterKey: string }>();
+  let isCopied = $state(false);
 
   function attach(element: HTMLElement) {
     const opening = import('./terminal').then(
@@ -23,27 +32,80 @@
   }
 
   async function fetchMore(into: ReadOnlyTerminal) {
-    [isFetching, fetchedAt] = [true, bytes];
-    try {
-      const chunk = await api.console(id, next);
-      const gap = `\x1b[0;2m── ${plural(chunk.skipped, 'line')} left out here; Traffic has them all\x1b[0m\r\n`;
-      into.write((chunk.skipped > 0 ? gap : '') + chunk.text);
-      next = chunk.next;
-    } catch (thrown) {
-      error = messageOf(thrown);
+    const turn = (fetching = { filterKey, bytes });
+    const from = fetched?.filterKey === filterKey ? fetched.next : 0;
+    const chunk = await api.console(id, from, { ...filter }).catch(messageOf);
+    if (fetching !== turn) return;
+    fetching = undefined;
+    if (typeof chunk === 'string') {
+      [error, fetched] = [chunk, { ...turn, next: from }];
+      return;
     }
-    isFetching = false;
+    const gap = `\x1b[0;90m── ${plural(chunk.skipped, 'line')} left out here; a search covers them all\x1b[0m\r\n`;
+    into.write((from === 0 ? RESET : '') + (chunk.skipped > 0 ? gap : '') + chunk.text);
+    [error, fetched] = [undefined, { ...turn, next: chunk.next }];
   }
 
+  // A new filter does not wait for the answer to the old one.
   $effect(() => {
-    if (terminal && !isFetching && fetchedAt !== bytes) void fetchMore(terminal);
+    const isBehind = fetched?.filterKey !== filterKey || fetched.bytes !== bytes;
+    if (terminal && (fetching ? fetching.filterKey !== filterKey : isBehind)) void fetchMore(terminal);
   });
+
+  const copy = () =>
+    attempt(navigator.clipboard.writeText(terminal?.text() ?? '').then(() => (isCopied = true)));
 </script>
 
+<div class="bar filters">
+  <input
+    class="mono"
+    type="search"
+    maxlength="1000"
+    aria-label="Search the console"
+    placeholder="Search"
+    bind:value={filter.search}
+  />
+  {#if fetched}<span class="dim">{plural(fetched.next, 'line')}</span>{/if}
+  <select aria-label="Source" bind:value={filter.source}>
+    <option value="all">stderr and logs</option>
+    <option value="stderr">stderr only</option>
+    <option value="log">Logs only</option>
+  </select>
+  <select aria-label="Levels shown" disabled={filter.source === 'stderr'} bind:value={filter.level}>
+    {#each LOG_LEVELS as level, rank (level)}
+      <option value={level}>{rank === 0 ? 'All levels' : `From ${level}`}</option>
+    {/each}
+  </select>
+  <button onclick={copy} onblur={() => (isCopied = false)}>{isCopied ? 'Copied' : 'Copy'}</button>
+</div>
 {#if error}<p class="bar failing" role="alert">{error}</p>{/if}
-<section aria-label="stderr" {@attach attach}></section>
+<section aria-label="stderr and logs" {@attach attach}></section>
+{#if view?.live}
+  <div class="bar server">
+    {#if view.control === 'attached'}
+      <p class="dim">{view.client.label} decides which levels this server sends.</p>
+    {:else if ref}
+      <ServerLevel {ref} />
+    {/if}
+    {#if view.canRestart}<button class="end" onclick={() => openVariables(view)}>Variables</button>{/if}
+  </div>
+{/if}
 
 <style>
+  .filters {
+    border-bottom: 1px solid var(--line);
+  }
+
+  input {
+    flex: 1;
+    min-width: 0;
+  }
+
+  .server {
+    padding-block: 6px;
+    border-top: 1px solid var(--line);
+  }
+
   section {
     flex: 1;
     min-height: 0;

@@ -12,6 +12,8 @@ const DARK = {
   green: '#4cc38a',
   yellow: '#e5b454',
   blue: '#7aa2ff',
+  magenta: '#d99bf0',
+  brightBlack: '#98a1b3',
 };
 const LIGHT = {
   background: '#ffffff',
@@ -20,10 +22,14 @@ const LIGHT = {
   green: '#0d663c',
   yellow: '#7d5200',
   blue: '#2451c4',
+  magenta: '#86289f',
+  brightBlack: '#535c6e',
 };
 
 export interface ReadOnlyTerminal {
   write(text: string): void;
+  /** All that it holds, without colour or wrapping. */
+  text(): string;
   dispose(): void;
 }
 
@@ -55,6 +61,14 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
   dark.addEventListener('change', applyTheme);
   return {
     write: (text) => terminal.write(text),
+    text() {
+      const buffer = terminal.buffer.active;
+      const rows = Array.from({ length: buffer.length }, (_, at) => buffer.getLine(at));
+      return rows
+        .map((row) => (row?.isWrapped ? '' : '\n') + (row?.translateToString(true) ?? ''))
+        .join('')
+        .trim();
+    },
     dispose() {
       dark.removeEventListener('change', applyTheme);
       resizing.disconnect();

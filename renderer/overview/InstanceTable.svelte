@@ -9,6 +9,7 @@
   import StatusMark from '../common/StatusMark.svelte';
   import { steadyOrder } from '../common/steady-order.svelte';
   import InstanceButtons from '../instance/InstanceButtons.svelte';
+  import VariablesBadge from '../workbench/logs/VariablesBadge.svelte';
 
   let {
     views,
@@ -74,6 +75,7 @@
           <td class="num"><code class="dim">{view.pid ?? NONE}</code></td>
           <td class={['capital', { dim: view.state !== 'running' }]}>{view.state}</td>
           <td class="health">
+            <VariablesBadge {view} />
             <HealthText
               health={view.health}
             />{#if view.health.rule === 'observed' && view.observed?.entry}<span class="dim">

@@ -4,17 +4,19 @@ import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
 import { DeckError } from '../../../shared/errors';
 import type { SessionSummary } from '../../../shared/session/report';
+import type { ConsoleFilter } from '../../../shared/workbench/console';
 import { createComparer, type Comparer } from '../compare/comparer';
 import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
 import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
+import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
 import { readInventory } from './read-inventory';
 import { TrafficIndex } from './traffic-index';
 
 /** How long a long journal may hold up an answer that the window is waiting for. */
 const PATIENCE_MS = 150;
-const TRAFFIC_INDEXES_KEPT = 4;
+const INDEXES_KEPT = 4;
 const RESCAN_MS = 2000;
 
 export interface Overview {
@@ -34,29 +36,47 @@ export type LibraryApi = Comparer &
     failureBundle: typeof failureBundle;
   };
 
+/** The index for a search in a subject, kept among the few that were used last. */
+function keptIndex<Index extends { close(): void }>(
+  indexes: Map<string, Index>,
+  subject: string,
+  search: string,
+  create: () => Index,
+): Index {
+  const key = JSON.stringify([subject, search]);
+  const index = indexes.get(key) ?? create();
+  indexes.delete(key);
+  for (const [oldKey, old] of indexes) {
+    // Each key that is typed starts a new search, and nobody waits for the one before.
+    const isOldSearch = search !== '' && !oldKey.endsWith(',""]');
+    if (isOldSearch || indexes.size >= INDEXES_KEPT) {
+      old.close();
+      indexes.delete(oldKey);
+    }
+  }
+  indexes.set(key, index);
+  return index;
+}
+
 /** Answers the window's questions about recordings. It runs in a worker, away from the relays. */
 export function createLibrary(paths: DataPaths): LibraryApi {
   const catalogue = new SessionCatalogue(paths);
   const trafficIndexes = new Map<string, TrafficIndex>();
+  const consoleIndexes = new Map<string, ConsoleIndex>();
   let files = new Map<string, { size: number; mtimeMs: number }>();
   let scannedAt = 0;
   let live = new Set<string>();
 
-  function trafficIndex(id: string, filter = ''): TrafficIndex {
-    const key = `${id} ${filter}`;
-    const index = trafficIndexes.get(key) ?? new TrafficIndex(journalFile(paths, id), filter);
-    trafficIndexes.delete(key);
-    for (const [oldKey, old] of trafficIndexes) {
-      // Each key that is typed starts a new search, and nobody waits for the one before.
-      const isOldSearch = filter !== '' && !oldKey.endsWith(' ');
-      if (isOldSearch || trafficIndexes.size >= TRAFFIC_INDEXES_KEPT) {
-        old.close();
-        trafficIndexes.delete(oldKey);
-      }
-    }
-    trafficIndexes.set(key, index);
-    return index;
-  }
+  const trafficIndex = (id: string, filter = '') =>
+    keptIndex(trafficIndexes, id, filter, () => new TrafficIndex(journalFile(paths, id), filter));
+
+  const consoleIndex = (id: string, filter: ConsoleFilter) =>
+    keptIndex(
+      consoleIndexes,
+      `${id}:${filter.source}:${filter.level}`,
+      filter.search,
+      () => new ConsoleIndex(journalFile(paths, id), filter),
+    );
 
   function rescan(): void {
     scannedAt = Date.now();
@@ -113,6 +133,6 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     },
     traffic: (id, { filter, start, count }) => trafficIndex(id, filter).page(start, count, live.has(id)),
     trafficDetail: (id, row, filter) => Promise.resolve(trafficIndex(id, filter).detail(row, live.has(id))),
-    console: (id, from) => trafficIndex(id).console(from),
+    console: (id, from, filter) => consoleIndex(id, filter).chunk(from),
   };
 }

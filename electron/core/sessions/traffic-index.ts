@@ -1,4 +1,4 @@
-import type { ConsoleChunk, TrafficDetail, TrafficPage, TrafficPart } from '../../../shared/api';
+import type { TrafficDetail, TrafficPage, TrafficPart } from '../../../shared/api';
 import { DeckError } from '../../../shared/errors';
 import { formatBytes } from '../../../shared/format';
 import { describeEvent } from '../../../shared/session/events';
@@ -11,7 +11,6 @@ import {
   type ReadPart,
   type TrafficRow,
 } from '../../../shared/session/traffic';
-import { escapeControls, keepColourOnly } from '../../../shared/terminal-text';
 import { settlesWithin } from '../timing';
 import { JournalTail, readPart } from './journal-reader';
 
@@ -19,8 +18,6 @@ import { JournalTail, readPart } from './journal-reader';
 const FIRST_ROWS_MS = 100;
 const ROWS_CACHED = 2000;
 const DETAIL_CHARACTERS = 200_000;
-const CONSOLE_LINES = 10_000;
-const CONSOLE_LINE_CHARACTERS = 20_000;
 
 const TITLES = { client: 'From the client', server: 'From the server', stderr: 'stderr', deck: 'Event' };
 
@@ -49,8 +46,6 @@ function describePart(part: ReadPart): TrafficPart {
 export class TrafficIndex {
   readonly #timeline: Timeline;
   readonly #tail: JournalTail;
-  /** The rows that the console shows: stderr, and where runs start and end. */
-  readonly #consoleRows: number[] = [];
   readonly #settledRows = new Map<number, TrafficRow>();
 
   constructor(
@@ -66,10 +61,6 @@ export class TrafficIndex {
     this.#timeline = new Timeline(filter !== '');
     this.#tail = new JournalTail(file, (line, place) => {
       const record = parseRecord(line);
-      const isBoundary =
-        record.from === 'deck' &&
-        /^(spawn|spawn-error|exit|swap|restart-failed|gap|unfinished-line)$/.test(record.event.type);
-      if (record.from === 'stderr' || isBoundary) this.#consoleRows.push(this.#timeline.total);
       const isMatch =
         filter !== '' &&
         pattern.test(record.from === 'deck' ? describeEvent(record.event) : textOfPart({ record, line }));
@@ -92,21 +83,6 @@ export class TrafficIndex {
       part ? describePart(readPart(this.file, part)) : [],
     );
     return { row: this.#row(entry, live), parts };
-  }
-
-  async console(from: number): Promise<ConsoleChunk> {
-    await this.#tail.catchUp();
-    const next = this.#consoleRows.length;
-    const start = Math.max(from, next - CONSOLE_LINES);
-    const lines = this.#consoleRows.slice(start).map((row) => {
-      const { record } = readPart(this.file, this.#timeline.entry(row).first);
-      if (record.from === 'deck')
-        return `\x1b[0;2m── ${escapeControls(describeEvent(record.event))}\x1b[0m\r\n`;
-      const text = record.text ?? '';
-      const cut = text.length > CONSOLE_LINE_CHARACTERS ? ' \x1b[0;2m[line cut]\x1b[0m' : '';
-      return `${keepColourOnly(text.slice(0, CONSOLE_LINE_CHARACTERS))}${cut}\r\n`;
-    });
-    return { text: lines.join(''), next, skipped: start - from };
   }
 
   close(): void {

@@ -1,0 +1,119 @@
+<script lang="ts">
+  import { messageOf } from '../../../shared/errors';
+  import { isSecretVariable } from '../../../shared/masking/names';
+  import { formatVariableLines, parseVariableLines } from '../../../shared/workbench/variable-lines';
+  import { api, deck } from '../../app/deck.svelte';
+  import Dialog from '../../common/Dialog.svelte';
+
+  const { key, name, onclose }: { key: string; name: string; onclose: () => void } = $props();
+  const COMMON = {
+    'DEBUG=*': 'Node code that uses the debug package',
+    'NODE_DEBUG=http,net': "Node's own network modules",
+    'FASTMCP_LOG_LEVEL=DEBUG': 'FastMCP',
+    'RUST_LOG=debug': 'Rust code that uses env_logger or tracing',
+  };
+  const view = $derived(deck.state?.instances.find((instance) => instance.key === key));
+
+  let text = $state('');
+  let lasts = $state<'once' | 'until off'>('once');
+  let hidesSecret = $state(false);
+  let isBusy = $state(false);
+  let error = $state<string>();
+
+  $effect(() => {
+    api.extraVariables(name).then(
+      (kept) => {
+        if (text !== '' || Object.keys(kept).length === 0) return;
+        [text, lasts] = [formatVariableLines(kept), 'until off'];
+        hidesSecret = Object.keys(kept).some(isSecretVariable);
+      },
+      (thrown) => (error = messageOf(thrown)),
+    );
+  });
+
+  async function restart(lines: string, until: typeof lasts) {
+    if (!view?.live || !view.id) return (error = `${name} is no longer running`);
+    [isBusy, error] = [true, undefined];
+    try {
+      await api.setExtraVariables(view.id, parseVariableLines(lines), until);
+      onclose();
+    } catch (thrown) {
+      error = messageOf(thrown);
+    }
+    isBusy = false;
+  }
+</script>
+
+<Dialog
+  title="Extra variables for {name}"
+  confirm={isBusy ? 'Restarting…' : 'Restart with these'}
+  disabled={isBusy || text.trim() === ''}
+  {error}
+  onconfirm={() => restart(text, lasts)}
+  {onclose}
+>
+  <p>
+    The server is restarted with these on top of its environment, and what it holds in memory is lost.
+    {#if view?.control === 'attached'}{view.client.label} stays connected, and its config is not edited.{/if}
+  </p>
+  <textarea
+    class={['mono', { secret: hidesSecret }]}
+    aria-label="Variables"
+    spellcheck="false"
+    placeholder="NAME=value, one a line"
+    bind:value={text}></textarea>
+  <div class="row">
+    {#each Object.entries(COMMON) as [line, reader] (line)}
+      <button
+        class="small mono"
+        type="button"
+        title="For {reader}"
+        disabled={text.split('\n').includes(line)}
+        onclick={() => (text = `${text.trimEnd()}\n${line}`.trimStart())}
+      >
+        {line}
+      </button>
+    {/each}
+    {#if hidesSecret}
+      <button class="small end" type="button" onclick={() => (hidesSecret = false)}>Show values</button>
+    {/if}
+  </div>
+  <p class="dim">A variable helps only if the server or one of its libraries reads it.</p>
+  <div class="row" role="radiogroup" aria-label="How long">
+    <label><input type="radio" value="once" bind:group={lasts} /> For one restart</label>
+    <label><input type="radio" value="until off" bind:group={lasts} /> Until switched off</label>
+  </div>
+  {#if view?.extraVariables}
+    <div class="card row">
+      <p class="prose">Running with <code>{view.extraVariables.names.join(', ')}</code></p>
+      <button class="end" type="button" disabled={isBusy} onclick={() => restart('', 'until off')}>
+        Switch off and restart
+      </button>
+    </div>
+  {/if}
+</Dialog>
+
+<style>
+  textarea {
+    min-height: 70px;
+    field-sizing: content;
+    resize: none;
+  }
+
+  .secret {
+    -webkit-text-security: disc;
+  }
+
+  .row {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    align-items: center;
+  }
+
+  label {
+    display: flex;
+    gap: 6px;
+    margin-right: 12px;
+  }
+</style>
