@@ -1,12 +1,18 @@
 <script lang="ts">
   import { attempt } from '../app/deck.svelte';
 
-  const { text, label = 'Copy' }: { text: string; label?: string } = $props();
-  let copied = $state<string>();
+  /** A function, for text that is costly to make or must be fetched. */
+  type Source = string | (() => string | Promise<string>);
 
-  const copy = () => attempt(navigator.clipboard.writeText(text).then(() => (copied = text)));
+  const { text, label = 'Copy' }: { text: Source; label?: string } = $props();
+  let copied = $state.raw<Source>();
+
+  async function copy() {
+    await navigator.clipboard.writeText(typeof text === 'string' ? text : await text());
+    copied = text;
+  }
 </script>
 
-<button class="small" type="button" onclick={copy} onblur={() => (copied = undefined)}>
+<button class="small" type="button" onclick={() => attempt(copy())} onblur={() => (copied = undefined)}>
   {copied === text ? 'Copied' : label}
 </button>

@@ -1,0 +1,61 @@
+<script lang="ts">
+  import { formatAge, formatCount } from '../../shared/format';
+  import type { JsonObject } from '../../shared/json';
+  import { deck } from '../app/deck.svelte';
+  import type { Asking } from './asking.svelte';
+  import ExchangeView from './ExchangeView.svelte';
+  import { openResource } from './resend';
+
+  const { asking, outputSchema }: { asking: Asking; outputSchema?: JsonObject } = $props();
+  const { running, exchange, error } = $derived(asking);
+</script>
+
+{#if running || exchange || error}
+  <section aria-label="Answer" aria-busy={running !== undefined}>
+    {#if running}
+      {const { progress, task, startedAt } = $derived(running)}
+      <div class="running">
+        {#if progress?.total}
+          <progress aria-label="Progress" value={progress.progress} max={progress.total}></progress>
+        {:else}
+          <progress aria-label="Waiting"></progress>
+        {/if}
+        {#if progress}
+          <span>{[progress.progress, progress.total ?? []].flat().map(formatCount).join(' of ')}</span>
+        {/if}
+        {#if task}<span class="tag accent" title={task.id}>task {task.status.replace('_', ' ')}</span>{/if}
+        <span class="clip">{task?.message ?? progress?.message}</span>
+        <span class="dim end">{formatAge(Math.max(0, deck.now - startedAt))}</span>
+        <button class="small" type="button" onclick={() => asking.cancel()}>Cancel</button>
+      </div>
+    {:else if error}
+      <p class="failing prose" role="alert">{error}</p>
+    {:else if exchange}
+      {#key exchange}
+        <ExchangeView {exchange} {outputSchema} onlink={(uri) => openResource(asking.ref, uri)} />
+      {/key}
+    {/if}
+  </section>
+{/if}
+
+<style>
+  section {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 8px;
+    align-content: start;
+  }
+
+  .running {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+    white-space: nowrap;
+  }
+
+  progress {
+    flex: none;
+    width: 110px;
+    accent-color: var(--accent);
+  }
+</style>

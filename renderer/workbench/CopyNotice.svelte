@@ -1,0 +1,28 @@
+<script lang="ts">
+  import type { Bench } from '../../shared/workbench/api';
+  import { href } from '../app/route.svelte';
+
+  const { bench }: { bench: Bench } = $props();
+</script>
+
+{#if bench.problem}
+  <p class="card notice warning prose" role="note">{bench.problem}</p>
+{:else if bench.isCopy}
+  <p class="card notice" role="note">
+    <span class="dim">
+      Requests go to a launched copy of {bench.server}, never over another client’s connection.
+      {bench.connection ? '' : 'The first one starts it.'}
+    </span>
+    {#if bench.instance}
+      <a class="button small end" href={href('instance', bench.instance.key, 'traffic')}>
+        The copy’s traffic
+      </a>
+    {/if}
+  </p>
+{/if}
+
+<style>
+  p {
+    padding-block: 5px;
+  }
+</style>

@@ -1,0 +1,23 @@
+import type { ServerRef } from '../../shared/servers/reference';
+import type { Ask } from '../../shared/workbench/api';
+import { readForm, writeForm } from '../../shared/workbench/form';
+import { go } from '../app/route.svelte';
+import { askingFor } from './asking.svelte';
+
+const TABS = { 'tools/call': 'tools', 'resources/read': 'resources', 'prompts/get': 'prompts' };
+
+export function fillDraft(ref: ServerRef, ask: Ask): void {
+  const value = readForm(ask.arguments);
+  askingFor(ref, ask.method, ask.name).arguments = value ? writeForm(value) : ask.arguments;
+}
+
+/** Opens the item with its draft filled. Nothing is sent. */
+export function editAndResend(ref: Extract<ServerRef, { instance: string }>, ask: Ask): void {
+  fillDraft(ref, ask);
+  go('instance', ref.instance, TABS[ask.method], ask.name);
+}
+
+/** Shows the resource that an answer links to. */
+export function openResource(ref: ServerRef, uri: string): void {
+  if ('instance' in ref) go('instance', ref.instance, 'resources', uri);
+}

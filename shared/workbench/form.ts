@@ -1,0 +1,118 @@
+import { valueAt } from '../configs/entry-shapes';
+import { stringifyExact, tryParseExact } from '../exact-json';
+import { asObject, isObject, isSameJson, limitDepth, type JsonObject } from '../json';
+import { fieldOf, JSON_VARIANT, rootField, type Field, type Variant } from './form-fields';
+
+/** Deeper than this, a value is edited as JSON. */
+export const MAX_FORM_DEPTH = 8;
+
+/** The object that a form's text holds. Empty text is an empty object. */
+export function readForm(json: string): JsonObject | undefined {
+  const value = json.trim() === '' ? {} : tryParseExact(json);
+  return isObject(value) && limitDepth(value) === value ? value : undefined;
+}
+
+export const writeForm = (value: unknown): string => stringifyExact(value, 2);
+
+/** What is not a number stays text, so that validation names it and it can be sent on purpose. */
+export function typedNumber(text: string): number | bigint | string {
+  const digits = text.trim();
+  if (!/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(digits)) return text;
+  const number = Number(digits);
+  if (/^[+-]?\d+$/.test(digits) && !Number.isSafeInteger(number)) return BigInt(digits);
+  return Number.isFinite(number) ? number : text;
+}
+
+/** How well a variant's editor shows a value: 0 if it would hide any of it. */
+function fit(variant: Variant, value: unknown): number {
+  switch (variant.kind) {
+    case 'json':
+      return 1;
+    case 'null':
+      return Number(value === null);
+    case 'text':
+      return Number(typeof value === 'string');
+    case 'number':
+      if (typeof value === 'string') return typedNumber(value) === value ? 0.5 : 0;
+      return Number(typeof value === 'number' || typeof value === 'bigint');
+    case 'choice':
+      return variant.choices.some((choice) => isSameJson(choice.value, value)) ? 2 : 0;
+    case 'choices': {
+      if (!Array.isArray(value)) return 0;
+      const ticked = variant.choices.filter((choice) => value.some((item) => isSameJson(item, choice.value)));
+      return Number(ticked.length === value.length);
+    }
+    case 'list':
+      return Number(Array.isArray(value));
+    case 'object': {
+      if (!isObject(value)) return 0;
+      const tags = Object.entries(variant.tags);
+      if (!tags.every(([name, tag]) => isSameJson(valueAt(value, [name]), tag))) return 0.5;
+      const held = variant.properties.filter(({ name }) => Object.hasOwn(value, name));
+      return 1 + held.length + held.filter(({ isRequired }) => isRequired).length;
+    }
+  }
+}
+
+export function variantFor({ variants }: Field, value: unknown): Variant {
+  if (value === undefined) return variants[0] ?? JSON_VARIANT;
+  const fits = variants.map((variant) => fit(variant, value));
+  const best = Math.max(...fits);
+  return (best > 0 && variants[fits.indexOf(best)]) || JSON_VARIANT;
+}
+
+/** The least that a variant can hold, for a place that cannot be unset, such as a new item. */
+export function blankOf(variant: Variant): unknown {
+  const blanks = { json: null, null: null, text: '', number: 0, list: [], choices: [] };
+  if (variant.kind === 'choice') return variant.choices[0]?.value;
+  return variant.kind === 'object' ? variant.tags : blanks[variant.kind];
+}
+
+export function newItem(schema: unknown, root: unknown): unknown {
+  const field = fieldOf(schema, root);
+  return field.fallback ?? blankOf(variantFor(field, undefined));
+}
+
+/** The value after the user picks another variant: what both can hold is kept. */
+export function converted(value: unknown, to: Variant): unknown {
+  if (to.kind === 'object') {
+    const names = new Set(to.properties.map(({ name }) => name));
+    const kept = Object.entries(asObject(value)).filter(([name]) => to.isMap || names.has(name));
+    return { ...Object.fromEntries(kept), ...to.tags };
+  }
+  if (value !== undefined && fit(to, value) >= 1) return value;
+  return to.kind === 'null' ? null : undefined;
+}
+
+/** With `undefined`, without the field. The others keep their order. */
+export function withField(object: unknown, name: string, value: unknown): JsonObject {
+  const entries = Object.entries({ ...asObject(object), [name]: value });
+  return Object.fromEntries(entries.filter(([, held]) => held !== undefined));
+}
+
+export function moved<T>(items: T[], from: number, to: number): T[] {
+  const others = items.filter((_, at) => at !== from);
+  return [...others.slice(0, to), ...items.slice(from, from + 1), ...others.slice(to)];
+}
+
+function withDefaults(field: Field, value: unknown, root: unknown, depth: number): unknown {
+  if (value === undefined) return field.fallback;
+  const variant = variantFor(field, value);
+  if (depth > MAX_FORM_DEPTH) return value;
+  const fill = (schema: unknown, held: unknown) => withDefaults(fieldOf(schema, root), held, root, depth + 1);
+  if (variant.kind === 'list')
+    return (value as unknown[]).map((item, at) => fill(variant.tuple[at] ?? variant.rest, item));
+  if (variant.kind !== 'object') return value;
+  const filled = variant.properties
+    .map(({ name, schema }) => [name, fill(schema, valueAt(value, [name]))] as const)
+    .filter(([, held]) => held !== undefined);
+  return { ...asObject(value), ...Object.fromEntries(filled) };
+}
+
+/** Gives each unset field its default, within the objects that are set. Text with nothing to fill is kept. */
+export function fillDefaults(schema: JsonObject, json = '{}'): string {
+  const value = readForm(json);
+  const root = asObject(limitDepth(schema));
+  const filled = value && withDefaults(rootField(root), value, root, 0);
+  return isSameJson(filled, value) ? json : writeForm(filled);
+}
