@@ -7,6 +7,7 @@ import type { CallDetail, CallRow, CallsView, InventoryView, ReplayOffer } from 
 import type { AttachPlan, Configs } from './configs/configured';
 import { DOCTOR_ARGUMENTS, type DoctorResults } from './doctor/api';
 import type { Finding } from './doctor/finding';
+import { ECHO_ARGUMENTS } from './echo/api';
 import type { Health } from './health/health';
 import type { Inventory } from './inventory/inventory';
 import type { InstanceState, InstanceStatus } from './lifecycle';
@@ -58,6 +59,8 @@ export interface DeckState {
   /** The servers whose tools have changed since the user last looked. */
   changedTools?: string[];
   replay?: { done: number; total: number };
+  /** Set while the app's echo server runs. */
+  echo?: { url: string; recordingProblem?: string };
   /** The words that start the CLI on this machine. */
   cli: string[];
 }
@@ -170,6 +173,7 @@ export const CALL_ARGUMENTS = {
   console: z.tuple([session, index, consoleFilter]),
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
+  ...ECHO_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,
   recordInventory: z.tuple([target]),
   replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),

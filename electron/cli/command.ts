@@ -20,6 +20,7 @@ export interface Options {
   web?: boolean;
   demo?: boolean;
   port?: number;
+  http?: boolean;
   browser?: boolean;
   allow?: string[];
   set?: Record<string, string>;

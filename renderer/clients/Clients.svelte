@@ -10,6 +10,7 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import StatusMark from '../common/StatusMark.svelte';
+  import EchoButton from '../echo/EchoButton.svelte';
   import { allFor, preview } from './actions';
   import Definitions from './Definitions.svelte';
   import FoldersDialog from './FoldersDialog.svelte';
@@ -47,6 +48,7 @@
       placeholder="Filter servers"
       bind:value={filter}
     />{/if}
+  <EchoButton />
   <button onclick={() => (showsFolders = true)}>Files and folders</button>
   {#if allFor('detach', servers).length > 0}<button
       onclick={() => preview('detach', allFor('detach', servers))}

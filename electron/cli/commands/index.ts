@@ -4,6 +4,7 @@ import { call } from './call';
 import { add, remove } from './definitions';
 import { diff, replay } from './diff';
 import { doctor } from './doctor';
+import { echo } from './echo';
 import { ps, restart, stop } from './instances';
 import { list } from './list';
 import { log } from './log';
@@ -30,4 +31,5 @@ export const COMMANDS: CliCommand[] = [
   replay,
   sessions,
   log,
+  echo,
 ];

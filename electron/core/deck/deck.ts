@@ -10,6 +10,7 @@ import { Settings, type OpenStore } from '../settings/settings';
 import { Thread } from '../threads';
 import { coalesced, settlesWithin } from '../timing';
 import { DoctorDesk } from './doctor-desk';
+import { EchoHost } from './echo-host';
 import { Experiments } from './experiments';
 import { MachineWatch } from './machine-watch';
 import { OwnServers } from './own-servers';
@@ -46,6 +47,7 @@ export class Deck {
   readonly #machine: MachineWatch;
   readonly #experiments: Experiments;
   readonly #doctor: DoctorDesk;
+  readonly #echo: EchoHost;
   readonly #timer: NodeJS.Timeout;
   #overview: Overview = { live: [], recent: [], recordings: { count: 0, bytes: 0 } };
   #closed = false;
@@ -62,6 +64,7 @@ export class Deck {
     this.#experiments = new Experiments(own, this.#machine, this.#library.api);
     const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
     this.#doctor = new DoctorDesk(refs, this.#library.api, machine, this.#refresh);
+    this.#echo = new EchoHost(paths, this.#refresh);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void own.autostart();
@@ -77,6 +80,7 @@ export class Deck {
     this.api = {
       ...{ sessions, report, inventory, traffic, trafficDetail, console },
       ...(Object.fromEntries(comparing) as CompareApi),
+      ...this.#echo.api,
       ...this.#experiments.api,
       ...this.#machine.api,
       ...this.#doctor.api,
@@ -105,6 +109,7 @@ export class Deck {
 
   /** Stops what we launched. Attached instances belong to their clients and are left alone. */
   async close(): Promise<void> {
+    await this.#echo.close();
     await Promise.all([this.#own.close(), this.#experiments.cancel(), this.#doctor.close()]);
     clearInterval(this.#timer);
     this.#closed = true;
@@ -167,6 +172,7 @@ export class Deck {
       changedTools,
       examining: this.#doctor.activities,
       replay: this.#experiments.progress,
+      echo: this.#echo.state,
       settingsProblem: this.#own.problem,
     };
     this.options.onChange();

@@ -30,7 +30,7 @@ export interface SupervisedRun {
   finished: Promise<Exit>;
 }
 
-function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
+export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
   let folder = cwd;
   try {
     folder ??= process.cwd();

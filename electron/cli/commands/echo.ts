@@ -1,0 +1,63 @@
+import { Option } from 'commander';
+import { ECHO_PORT } from '../../../shared/echo/port';
+import { DeckError } from '../../../shared/errors';
+import { formatClock } from '../../../shared/format';
+import type { LoggedRequest } from '../../core/echo/exchange';
+import { dataPaths } from '../../core/paths';
+import { wholeNumber, type CliCommand, type Options } from '../command';
+import { print, printError, printJson, styled } from '../output';
+
+const recordingOptions = () => ({
+  paths: dataPaths(),
+  onProblem: (reason: string) => printError(`warning: A session is not being recorded: ${reason}`),
+});
+
+function describe({ time, method, path, status, session, headers, body }: LoggedRequest): string {
+  const heading = `${formatClock(time)} ${method} ${path} → ${status}  (recording ${session})`;
+  const lines = Object.entries(headers).map(([name, value]) => styled(`  ${name}: ${value}`, 'dim'));
+  return `\n${[styled(heading, status < 400 ? 'bold' : 'red'), ...lines, ...(body ? [styled(body.replace(/^/gm, '  '))] : [])].join('\n')}\n`;
+}
+
+async function serveHttp({ port: given, json }: Options): Promise<void> {
+  const { PORT, HOST } = process.env;
+  const isBadPort = PORT && !(/^\d+$/.test(PORT) && Number(PORT) <= 65_535);
+  if (given === undefined && isBadPort)
+    throw new DeckError('usage', `PORT is "${PORT}". It must be a whole number from 0 to 65535`);
+  const log = json ? process.stderr : process.stdout;
+  const { serveEchoOnHttp } = await import('../../core/echo/http');
+  const echo = await serveEchoOnHttp({
+    ...recordingOptions(),
+    host: HOST?.replace(/^\[(.*)\]$/, '$1') || '127.0.0.1',
+    port: given ?? Number(PORT || ECHO_PORT),
+    onRequest: (request) => log.write(describe(request)),
+  });
+  const signalled = new Promise((resolve) =>
+    process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve),
+  );
+  if (json) printJson({ url: echo.url });
+  else print(`The echo server is at ${echo.url}\nEach request is shown here and recorded. Ctrl+C stops it.`);
+  if (!echo.isLoopback) printError(`warning: HOST is ${HOST}, so other machines can reach it`);
+  await signalled;
+  await echo.close();
+}
+
+export const echo: CliCommand = {
+  name: 'echo',
+  summary: 'Run a server that reports what a client sends it',
+  description:
+    'Run a server that reports what a client sends it, on stdio or over HTTP. Its tools are debug_echo, debug_inspect and debug_server_info. Every session is recorded.',
+  options: [
+    new Option('--http', `serve Streamable HTTP at 127.0.0.1:${ECHO_PORT}/mcp, or where HOST and PORT say`),
+    new Option('--port <n>', 'with --http, in place of PORT; 0 is any free one').argParser(
+      wholeNumber(0, 65_535),
+    ),
+    new Option('--json', 'with --http, print the address as {url}, and the requests on stderr'),
+  ],
+  examples: ['echo', 'echo --http', 'echo --http --port 0 --json'],
+  async run({ options }) {
+    if (options.http) return serveHttp(options);
+    if (options.port !== undefined) throw new DeckError('usage', '--port needs --http');
+    if (process.stdin.isTTY) printError('Waiting for JSON-RPC on stdin. For a URL, add --http');
+    await (await import('../../core/echo/stdio')).serveEchoOnStdio(recordingOptions());
+  },
+};

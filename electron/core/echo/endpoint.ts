@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
+import { asObject, tryParseJson } from '../../../shared/json';
+import { asImplementation, messagesIn, META } from '../../../shared/protocol/messages';
+import { METHODS, refusal } from './refusals';
+import { echoServer } from './server';
+import { Visits, type Visit, type VisitOptions } from './visits';
+
+/** What the SDKs answer to a session that they do not know. */
+const NO_SUCH_SESSION = -32001;
+
+export interface Route {
+  visit: Visit;
+  answer: () => Response | Promise<Response>;
+}
+
+/** Decides which visit a request belongs to, and who answers it. */
+export class Endpoint {
+  readonly visits: Visits;
+  readonly #bodies = new WeakMap<Request, string>();
+  readonly #newServer = () => echoServer(({ http }) => http?.req && this.#bodies.get(http.req));
+  readonly #modern = createMcpHandler(this.#newServer, { legacy: 'reject' });
+
+  constructor(options: VisitOptions) {
+    this.visits = new Visits(options);
+  }
+
+  /** The visit of a request that opens no session. */
+  visitOf(headers: Headers, body: string): Visit {
+    const session = this.#session(headers);
+    if (session) return session;
+    const [first] = messagesIn(tryParseJson(body));
+    const params = first && 'params' in first ? first.params : {};
+    const client = asImplementation(asObject(params._meta)[META.clientInfo] ?? params.clientInfo);
+    const key = JSON.stringify([client, headers.get('user-agent')]);
+    return this.visits.find(key) ?? this.visits.begin(key);
+  }
+
+  async route(request: Request, body: string): Promise<Route> {
+    const { headers, method } = request;
+    this.#bodies.set(request, body);
+    const by = (answer: Route['answer']) => ({ visit: this.visitOf(headers, body), answer });
+    if (method === 'OPTIONS') return by(() => preflight(headers));
+    if (!(await isLegacyRequest(request))) return by(() => this.#modern.fetch(request));
+
+    const transport = this.#session(headers)?.transport;
+    if (transport) return by(() => transport.handleRequest(request));
+    if (headers.has('mcp-session-id'))
+      return by(() =>
+        refusal(404, 'Session not found. Send initialize again, without the id', NO_SUCH_SESSION),
+      );
+
+    const frame = tryParseJson(body);
+    if (messagesIn(frame).some((message) => message.kind === 'request' && message.method === 'initialize'))
+      return this.#open(request);
+    return by(() =>
+      method === 'POST' && frame === undefined
+        ? refusal(400, 'The body is not JSON', -32700)
+        : refusal(400, 'The Mcp-Session-Id header is missing. The answer to initialize gives its value'),
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.#modern.close();
+    this.visits.endAll();
+  }
+
+  #session(headers: Headers): Visit | undefined {
+    const visit = this.visits.find(headers.get('mcp-session-id') ?? '');
+    return visit?.transport && visit;
+  }
+
+  async #open(request: Request): Promise<Route> {
+    const id = randomUUID();
+    const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    await this.#newServer().connect(transport);
+    return { visit: this.visits.begin(id, transport), answer: () => transport.handleRequest(request) };
+  }
+}
+
+/** A page on loopback may send whatever headers it likes. */
+function preflight(headers: Headers): Response {
+  return new Response(null, {
+    status: 204,
+    headers: {
+      'Access-Control-Allow-Methods': METHODS.join(', '),
+      'Access-Control-Allow-Headers': headers.get('access-control-request-headers') ?? '',
+    },
+  });
+}

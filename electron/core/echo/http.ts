@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { isIPv6, type AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import { Endpoint, type Route } from './endpoint';
+import { Exchange, type LoggedRequest } from './exchange';
+import { ECHO_PATH, MAX_BODY_BYTES, refusal, refuseMistake, refuseStranger } from './refusals';
+import type { VisitOptions } from './visits';
+
+export interface HttpEchoOptions extends VisitOptions {
+  host: string;
+  port: number;
+  onRequest?: (request: LoggedRequest) => void;
+}
+
+export interface HttpEcho {
+  url: string;
+  isLoopback: boolean;
+  close(): Promise<void>;
+}
+
+/** What is past the limit is read and dropped, or the client would see a reset in place of the refusal. */
+async function readBody(incoming: IncomingMessage): Promise<{ body: string; bytes: number }> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming as AsyncIterable<Buffer>)
+    if ((bytes += chunk.length) <= MAX_BODY_BYTES) chunks.push(chunk);
+  return { body: bytes > MAX_BODY_BYTES ? '' : new TextDecoder().decode(Buffer.concat(chunks)), bytes };
+}
+
+function headersOf({ headersDistinct }: IncomingMessage): Headers {
+  return new Headers(Object.entries(headersDistinct).map(([name, values = []]) => [name, values.join(', ')]));
+}
+
+async function send(response: Response, outgoing: ServerResponse, exchange: Exchange, signal: AbortSignal) {
+  outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
+  if (!response.body) return void outgoing.end();
+  const body = Readable.fromWeb(response.body);
+  const sending = pipeline(body, outgoing, { signal });
+  body.on('data', (chunk: Buffer) => exchange.sent(chunk));
+  // A client may leave in the middle of a stream.
+  await sending.catch(() => {});
+}
+
+function cannotListen(error: unknown, { host, port }: HttpEchoOptions): DeckError {
+  return codeOf(error) === 'EADDRINUSE'
+    ? new DeckError('port-taken', `Port ${port} is in use on ${host}. Choose another, or 0 for any free one`)
+    : new DeckError('cannot-listen', `Cannot listen on ${host}, port ${port} (${messageOf(error)})`);
+}
+
+export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEcho> {
+  const server = createServer();
+  try {
+    await once(server.listen(options.port, options.host), 'listening');
+  } catch (error) {
+    throw cannotListen(error, options);
+  }
+  const { address, port } = server.address() as AddressInfo;
+  const hostname = isIPv6(address) ? `[${address}]` : address;
+  const isLoopback = address === '::1' || address.startsWith('127.');
+  const url = `http://${['0.0.0.0', '::'].includes(address) ? 'localhost' : hostname}:${port}${ECHO_PATH}`;
+  const endpoint = new Endpoint(options);
+
+  async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { method = '', url: path = '' } = incoming;
+    const [headers, { body, bytes }] = [headersOf(incoming), await readBody(incoming)];
+    const stranger = refuseStranger(incoming, isLoopback ? hostname : undefined);
+    const refused = stranger ?? refuseMistake(incoming, bytes);
+    const { visit, answer }: Route = refused
+      ? { visit: endpoint.visitOf(headers, body), answer: () => refused }
+      : await endpoint.route(
+          new Request(url, { method, headers, body: method === 'POST' ? body : null }),
+          body,
+        );
+
+    await endpoint.visits.during(visit, async () => {
+      const exchange = new Exchange(visit, { url, method, path, headers, body, bytes });
+      const response = await answer();
+      const origin = headers.get('origin');
+      if (origin && !stranger) {
+        response.headers.set('Access-Control-Allow-Origin', origin);
+        response.headers.set('Access-Control-Expose-Headers', 'Mcp-Session-Id');
+      }
+      const logged = exchange.answered(response);
+      options.onRequest?.(logged);
+      await send(response, outgoing, exchange, visit.ended.signal);
+      const wasNeverOpened = visit.transport && visit.transport.sessionId === undefined;
+      if (wasNeverOpened || (method === 'DELETE' && response.ok)) endpoint.visits.end(visit);
+    });
+  }
+
+  server.on('request', (incoming, outgoing) => {
+    serve(incoming, outgoing).catch(async (error: unknown) => {
+      if (outgoing.headersSent) return void outgoing.destroy();
+      const text = await refusal(500, messageOf(error)).text();
+      outgoing.writeHead(500, { 'Content-Type': 'application/json' }).end(text);
+    });
+  });
+
+  return {
+    url,
+    isLoopback,
+    async close() {
+      server.close().closeAllConnections();
+      await endpoint.close();
+    },
+  };
+}

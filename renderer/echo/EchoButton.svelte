@@ -1,0 +1,75 @@
+<script lang="ts">
+  import { ECHO_PORT } from '../../shared/echo/port';
+  import { messageOf } from '../../shared/errors';
+  import { formatWords } from '../../shared/servers/command-line';
+  import { api, deck } from '../app/deck.svelte';
+  import { href } from '../app/route.svelte';
+  import CommandLine from '../common/CommandLine.svelte';
+  import Dialog from '../common/Dialog.svelte';
+  import StatusMark from '../common/StatusMark.svelte';
+
+  let isOpen = $state(false);
+  let port = $state(ECHO_PORT);
+  let error = $state<string>();
+
+  const running = $derived(deck.state?.echo);
+  const words = $derived([...(deck.state?.cli ?? []), 'echo']);
+  const config = $derived(
+    `{ "mcpServers": { "echo": ${JSON.stringify({ command: words[0], args: words.slice(1) })} } }`,
+  );
+
+  function toggle() {
+    error = undefined;
+    return (running ? api.stopEcho() : api.startEcho(port)).catch((thrown) => (error = messageOf(thrown)));
+  }
+</script>
+
+<button title="A server that reports what a client sends it" onclick={() => (isOpen = true)}>
+  {#if running}<StatusMark level="ok" label="Running" />{/if} Echo server
+</button>
+
+{#if isOpen}
+  <Dialog
+    title="Echo server"
+    confirm={running ? 'Stop' : 'Start on HTTP'}
+    cancel="Close"
+    error={error ?? (running?.recordingProblem && `Not recording: ${running.recordingProblem}`)}
+    onconfirm={toggle}
+    onclose={() => ([isOpen, error] = [false, undefined])}
+  >
+    <p class="prose">
+      Point a client at it to see what the client sends. Its tools are <code>debug_echo</code>,
+      <code>debug_inspect</code> and <code>debug_server_info</code>. Each client's traffic is under
+      <a class="accent" href={href('sessions')}>Sessions</a>, with secrets masked.
+    </p>
+    <section class="column" aria-label="Over HTTP">
+      <h3>Over HTTP</h3>
+      {#if running}
+        <CommandLine text={running.url} />
+        <p class="dim">It runs until you stop it or quit MCP Deck.</p>
+      {:else}
+        <label>
+          Port <input type="number" min="0" max="65535" required bind:value={port} />
+          <span class="dim">on 127.0.0.1. With 0, any free one.</span>
+        </label>
+      {/if}
+    </section>
+    <section class="column" aria-label="On stdio">
+      <h3>On stdio</h3>
+      <CommandLine text={formatWords(words)} />
+      <CommandLine text={config} />
+    </section>
+  </Dialog>
+{/if}
+
+<style>
+  section {
+    flex: none;
+    gap: 6px;
+  }
+
+  input {
+    width: 84px;
+    margin-inline: 4px;
+  }
+</style>
