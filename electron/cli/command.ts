@@ -15,6 +15,7 @@ export interface Options {
   orphans?: boolean;
   yes?: boolean;
   args?: string;
+  output?: string;
   autostart?: boolean;
   follow?: boolean;
   web?: boolean;

@@ -4,7 +4,7 @@ import { ITEM_SHAPES, LEGACY_TOOL_SHAPE, type Shape } from './item-shapes';
 import { LISTS, type ListKind } from './lists';
 
 /** About right for JSON under today's tokenizers, and all that an estimate needs. */
-const CHARACTERS_PER_TOKEN = 4;
+export const CHARACTERS_PER_TOKEN = 4;
 
 export function itemKey(kind: ListKind, item: unknown): string | undefined {
   return asString(asObject(item)[LISTS[kind].key]);

@@ -7,12 +7,15 @@ export type RequestId = string | number;
 
 export const MODERN_VERSION = '2026-07-28';
 export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const UNSUPPORTED_VERSION = -32022;
 
 export const META = {
   clientInfo: 'io.modelcontextprotocol/clientInfo',
   clientCapabilities: 'io.modelcontextprotocol/clientCapabilities',
+  logLevel: 'io.modelcontextprotocol/logLevel',
+  relatedTask: 'io.modelcontextprotocol/related-task',
   protocolVersion: 'io.modelcontextprotocol/protocolVersion',
   serverInfo: 'io.modelcontextprotocol/serverInfo',
   subscriptionId: 'io.modelcontextprotocol/subscriptionId',

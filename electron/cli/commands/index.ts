@@ -1,6 +1,5 @@
 import type { CliCommand } from '../command';
 import { attach, detach } from './attach';
-import { call } from './call';
 import { add, remove } from './definitions';
 import { diff, replay } from './diff';
 import { doctor } from './doctor';
@@ -9,6 +8,7 @@ import { ps, restart, stop } from './instances';
 import { list } from './list';
 import { log } from './log';
 import { open } from './open';
+import { call, prompt, read } from './requests';
 import { servers } from './servers';
 import { sessions } from './sessions';
 import { tap } from './tap';
@@ -27,6 +27,8 @@ export const COMMANDS: CliCommand[] = [
   doctor,
   list,
   call,
+  read,
+  prompt,
   diff,
   replay,
   sessions,

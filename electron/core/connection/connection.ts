@@ -3,41 +3,113 @@ import { formatDuration } from '../../../shared/format';
 import type { Inventory, InventoryList } from '../../../shared/inventory/inventory';
 import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
 import { acceptPage, startPaging } from '../../../shared/inventory/paging';
-import { limitDepth, type JsonObject } from '../../../shared/json';
+import { asString, limitDepth, type JsonObject } from '../../../shared/json';
 import { METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
-import { NO_SDK_TIMEOUT, type SdkClient } from './sdk';
+import type { RunningCall } from '../../../shared/workbench/api';
+import { converse } from './converse';
+import { NO_SDK_TIMEOUT, RpcError, type Answer, type SdkClient } from './sdk';
 import type { RelayTransport } from './transport';
 
-/** A JSON-RPC error: the server did answer. */
-export class RpcError extends Error {
-  constructor(
-    readonly code: number,
-    message: string,
-    readonly data: unknown,
-  ) {
-    super(message);
-  }
+export interface Watch {
+  signal?: AbortSignal;
+  /** Asks for progress, and is told of it and of a task's status. */
+  onUpdate?: (update: Pick<RunningCall, 'progress' | 'task'>) => void;
+}
+
+/** Counts the questions that are open, since a server that waits for the user is not late. */
+export class Answerer {
+  open = 0;
+  lastAnsweredAt = 0;
+
+  constructor(readonly given?: Answer) {}
+
+  readonly answer: Answer = async (method, params, signal) => {
+    if (!this.given)
+      throw new RpcError(METHOD_NOT_FOUND, `It wants ${method}, which takes the app to answer`);
+    this.open++;
+    try {
+      return await this.given(method, params, signal);
+    } finally {
+      this.open--;
+      this.lastAnsweredAt = Date.now();
+    }
+  };
 }
 
 /** MCP Deck as a client of one run, the same in both eras. */
 export class Connection {
+  #lastToken = 0;
+
   constructor(
     readonly client: SdkClient,
     readonly transport: RelayTransport,
+    readonly answerer: Answerer,
   ) {}
 
-  async request(method: string, params: JsonObject, timeoutMs = NO_SDK_TIMEOUT): Promise<JsonObject> {
+  /** The final result. Progress, and each look at a task, start the time-out again. */
+  request(
+    method: string,
+    params: JsonObject,
+    timeoutMs = NO_SDK_TIMEOUT,
+    watch: Watch = {},
+  ): Promise<JsonObject> {
+    const { client, transport, answerer } = this;
+    const progressToken = watch.onUpdate && `progress-${++this.#lastToken}`;
+    return this.within(method, timeoutMs, (late, noteLife) => {
+      const update: NonNullable<Watch['onUpdate']> = (news) => {
+        noteLife();
+        watch.onUpdate?.(news);
+      };
+      const stopListening = transport.listen(
+        ({ method, params: { progress, total, message, progressToken: token } }) => {
+          if (method !== 'notifications/progress' || !progressToken || token !== progressToken) return;
+          update({
+            progress: {
+              progress: Number(progress) || 0,
+              total: Number(total) || undefined,
+              message: asString(message),
+            },
+          });
+        },
+      );
+      // Not `AbortSignal.any`: the SDK would cancel requests that are long answered when the connection ends.
+      const over = new AbortController();
+      const ends = [late, transport.ended, ...(watch.signal ? [watch.signal] : [])];
+      const abort = () => over.abort(ends.find(({ aborted }) => aborted)?.reason);
+      for (const end of ends) end.addEventListener('abort', abort);
+      if (ends.some(({ aborted }) => aborted)) abort();
+      return converse(method, progressToken ? { ...params, _meta: { progressToken } } : params, {
+        ...{ client, answer: answerer.answer, signal: over.signal },
+        onTask: (task) => update({ task }),
+      }).finally(() => {
+        stopListening();
+        for (const end of ends) end.removeEventListener('abort', abort);
+      });
+    });
+  }
+
+  /** Gives `work` a time-out, and turns however it fails into an `RpcError` or a `DeckError`. */
+  async within<T>(
+    what: string,
+    timeoutMs: number,
+    work: (late: AbortSignal, noteLife: () => void) => Promise<T>,
+  ): Promise<T> {
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort('Timed out'), timeoutMs);
+    const timer = setTimeout(() => {
+      const { open, lastAnsweredAt } = this.answerer;
+      if (open > 0 || Date.now() - lastAnsweredAt < timeoutMs) timer.refresh();
+      else late.abort('Timed out');
+    }, timeoutMs);
     try {
-      return await this.client.request(method, params, late.signal);
+      return await work(late.signal, () => timer.refresh());
     } catch (error) {
       if (late.signal.aborted)
-        throw new DeckError('timeout', `No answer to ${method} in ${formatDuration(timeoutMs)}`);
-      if (this.transport.closed) throw new DeckError('crashed', `The server exited during ${method}`);
+        throw new DeckError('timeout', `No answer to ${what} in ${formatDuration(timeoutMs)}`);
+      if (this.transport.closed) throw new DeckError('crashed', `The server exited during ${what}`);
+      if (error instanceof DeckError) throw error;
       const code = codeOf(error);
       if (typeof code !== 'number')
-        throw new DeckError('bad-answer', `Could not use the answer to ${method}: ${messageOf(error)}`);
+        throw new DeckError('bad-answer', `Could not use the answer to ${what}: ${messageOf(error)}`);
       throw new RpcError(
         code,
         messageOf(error).replace(/^(MCP error -?\d+: )+/, ''),

@@ -1,32 +1,24 @@
 import { codeOf, messageOf } from '../../../shared/errors';
 import { formatDuration } from '../../../shared/format';
 import { asArray, asObject, asString, type JsonObject } from '../../../shared/json';
-import { META, MODERN_VERSION, UNSUPPORTED_VERSION, type Era } from '../../../shared/protocol/messages';
+import { MODERN_VERSION, UNSUPPORTED_VERSION, type Era } from '../../../shared/protocol/messages';
 import { Relay } from '../relay/relay';
 import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
 import type { Supervisor } from '../supervisor/supervisor';
 import { settlesWithin } from '../timing';
-import { Connection } from './connection';
-import { CLIENT_INFO, type SdkClient } from './sdk';
+import { Answerer, Connection } from './connection';
+import { connectModern, envelopeFor } from './modern';
+import type { Introduction, SdkClient } from './sdk';
 import { RelayTransport } from './transport';
 
 /** How long the probe waits alone before `initialize` is sent beside it. */
 const PROBE_GRACE_MS = 2000;
 /** After a silence, how long a second run gets to show that the probe was to blame. */
 const SECOND_CHANCE_MS = 5000;
-const SPARE_TIME_MS = 5;
 /** A run that is being given up has no state worth a slow goodbye. */
 const GIVE_UP_GRACE_MS = 200;
 
-const PROBE = {
-  _meta: {
-    [META.protocolVersion]: MODERN_VERSION,
-    [META.clientInfo]: CLIENT_INFO,
-    [META.clientCapabilities]: {},
-  },
-};
-
-export interface HandshakeOptions {
+export interface HandshakeOptions extends Introduction {
   timeoutMs: number;
   /** Set from an earlier run's `era`, to spare a server the probe that it did not survive. */
   era?: Era;
@@ -54,16 +46,17 @@ export async function openConnection(
 ): Promise<Opened> {
   const { timeoutMs, signal } = options;
   const tried = new Set<Era | undefined>();
-  let { era } = options;
+  const chosen = options.persona?.era === 'auto' ? undefined : options.persona?.era;
+  let era = chosen ?? options.era;
   let patienceMs = timeoutMs;
 
   while (!signal?.aborted) {
     tried.add(era);
-    const verdict = await attempt(supervisor, spec, era, patienceMs);
+    const verdict = await attempt(supervisor, spec, era, patienceMs, options);
     if (!verdict || signal?.aborted) break;
     if (verdict.outcome === 'connected') return { ...verdict, era };
 
-    const next = nextEra(verdict, era);
+    const next = chosen ?? nextEra(verdict, era);
     const willRetry = next !== undefined && !tried.has(next);
     if (!willRetry && verdict.outcome === 'exited') return { outcome: 'exited', era };
     if (!willRetry) {
@@ -92,6 +85,7 @@ async function attempt(
   spec: CommandSpec,
   era: Era | undefined,
   patienceMs: number,
+  { persona, answer: given }: Introduction,
 ): Promise<Failure | Connected | undefined> {
   const transport = new RelayTransport();
   let complainedOfProbe = false;
@@ -103,8 +97,12 @@ async function attempt(
   const exited = ended.then((): Failure => ({ outcome: 'exited' }));
   void exited.then(() => transport.close());
 
+  const answerer = new Answerer(given);
   const graceMs = Math.min(PROBE_GRACE_MS, patienceMs / 4);
-  const answer = Promise.race([exited, negotiate(transport, era, graceMs)]);
+  const answer = Promise.race([
+    exited,
+    negotiate(transport, era, graceMs, { persona, answer: given && answerer.answer }),
+  ]);
   const deadline = Date.now() + patienceMs;
   while (!(await settlesWithin(answer, Math.min(2 * graceMs, deadline - Date.now())))) {
     // Older Python servers log an unknown method as an error and then hang.
@@ -113,28 +111,35 @@ async function attempt(
   }
   const verdict = await answer;
   if (verdict.outcome !== 'answered') return verdict;
-  return { outcome: 'connected', connection: new Connection(verdict.client, transport), relay, ended };
+  return {
+    outcome: 'connected',
+    connection: new Connection(verdict.client, transport, answerer),
+    relay,
+    ended,
+  };
 }
 
-async function negotiate(transport: RelayTransport, era: Era | undefined, graceMs: number): Promise<Verdict> {
-  const probe = era === 'legacy' ? undefined : transport.probe(PROBE);
+async function negotiate(
+  transport: RelayTransport,
+  era: Era | undefined,
+  graceMs: number,
+  introduction: Introduction,
+): Promise<Verdict> {
+  const probe = era === 'legacy' ? undefined : transport.probe({ _meta: envelopeFor(introduction) });
   const discovery = probe?.then(({ result }) =>
     asArray(result.supportedVersions).includes(MODERN_VERSION) ? result : undefined,
   );
-  // The SDKs load while the server boots: the modern one only if there is time to spare.
+  // The SDK loads while the server boots.
   const legacy = import('./legacy');
-  if (probe) void legacy.then(async () => (await settlesWithin(probe, SPARE_TIME_MS)) || import('./modern'));
   try {
     if (discovery && (era === 'modern' || (await settlesWithin(discovery, graceMs)))) {
       const discover = await discovery;
-      if (discover)
-        return {
-          outcome: 'answered',
-          client: await (await import('./modern')).connectModern(transport, discover),
-        };
+      if (discover) return { outcome: 'answered', client: connectModern(transport, discover, introduction) };
+      if (introduction.persona?.era === 'modern')
+        return { outcome: 'refused', reason: `It does not speak ${MODERN_VERSION}, the era chosen for it` };
     }
     const connected = (await legacy)
-      .connectLegacy(transport)
+      .connectLegacy(transport, introduction)
       .then((client): Verdict => ({ outcome: 'answered', client }));
     // A slow server may yet answer the probe, but by then `initialize` has pinned this run to the old era.
     const lateDiscovery = discovery?.then((discover): Verdict | Promise<Verdict> =>

@@ -20,7 +20,7 @@ export function keepCurrent(connection: Connection): () => void {
       await sleep(RELIST_PAUSE_MS);
     }),
   );
-  transport.onNotification = (method) => listsChangedBy(method).forEach((kind) => void relist[kind]());
+  transport.listen(({ method }) => listsChangedBy(method).forEach((kind) => void relist[kind]()));
   client.listen?.().catch(ignore);
   for (const kind of LIST_KINDS) void relist[kind]();
 

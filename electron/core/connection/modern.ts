@@ -1,30 +1,109 @@
-import { Client, type DiscoverResult, type Transport } from '@modelcontextprotocol/client';
-import * as z from 'zod/mini';
+import { DeckError } from '../../../shared/errors';
 import { CAPABILITIES } from '../../../shared/inventory/lists';
-import { asObject, asString, type JsonObject } from '../../../shared/json';
-import { MODERN_VERSION, serverInfoOf } from '../../../shared/protocol/messages';
-import { CLIENT_INFO, NO_SDK_TIMEOUT, type SdkClient } from './sdk';
+import { asArray, asObject, asString, type JsonObject } from '../../../shared/json';
+import {
+  acknowledgedId,
+  messagesIn,
+  META,
+  MODERN_VERSION,
+  serverInfoOf,
+  type RequestId,
+} from '../../../shared/protocol/messages';
+import { noOpenRequests, takeAnswered } from '../../../shared/protocol/pairing';
+import type { LogLevel } from '../../../shared/workbench/log-levels';
+import { capabilitiesOf, clientInfoOf, RpcError, type Introduction, type SdkClient } from './sdk';
 import type { RelayTransport } from './transport';
 
-const anyResult = z.looseObject({});
+interface Pending {
+  resolve(result: JsonObject): void;
+  reject(error: unknown): void;
+  onAcknowledged?(notifications: JsonObject): void;
+}
 
-export async function connectModern(transport: RelayTransport, discover: JsonObject): Promise<SdkClient> {
-  const client = new Client(CLIENT_INFO);
-  const capabilities = asObject(discover.capabilities);
-  await client.connect(transport as Transport, {
-    prior: { kind: 'modern', discover: { ...discover, capabilities } as DiscoverResult },
-  });
-
-  const changing = CAPABILITIES.filter((name) => asObject(capabilities[name]).listChanged === true);
-  const filter = Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true]));
+/** What every request of this era carries in place of a handshake. */
+export function envelopeFor(introduction: Introduction): JsonObject {
   return {
+    [META.protocolVersion]: MODERN_VERSION,
+    [META.clientInfo]: clientInfoOf(introduction),
+    [META.clientCapabilities]: capabilitiesOf(introduction, 'modern'),
+  };
+}
+
+/**
+ * The era is stateless, so a client is little more than this pairing. The SDK's validates every result, with no
+ * way round, and would hide a whole list or answer over the very fault that the user is looking for.
+ */
+export function connectModern(
+  transport: RelayTransport,
+  discover: JsonObject,
+  introduction: Introduction,
+): SdkClient {
+  const open = noOpenRequests<Pending>();
+  const envelope = envelopeFor(introduction);
+  let lastId = 0;
+  let logLevel: LogLevel | undefined;
+
+  transport.onmessage = (frame: unknown) => {
+    const [message] = messagesIn(frame);
+    if (message?.kind === 'notification')
+      open.client
+        .get(acknowledgedId(message) ?? '')
+        ?.onAcknowledged?.(asObject(message.params.notifications));
+    if (message?.kind !== 'response') return;
+    const { request } = takeAnswered(open, 'server', message.id) ?? {};
+    const { error, result } = message;
+    if (error)
+      request?.reject(new RpcError(Number(error.code), error.message, asObject(asObject(frame).error).data));
+    else request?.resolve(result);
+  };
+  transport.onclose = () => open.client.forEach((request) => request.reject(transport.ended.reason));
+
+  function request(
+    method: string,
+    params: JsonObject,
+    signal: AbortSignal,
+    onAcknowledged?: Pending['onAcknowledged'],
+  ) {
+    const id: RequestId = ++lastId;
+    const cancel = () => {
+      open.client.get(id)?.reject(signal.reason);
+      if (open.client.delete(id))
+        void transport.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+    };
+    return new Promise<JsonObject>((resolve, reject) => {
+      for (const ended of [signal, transport.ended]) ended.throwIfAborted();
+      open.client.set(id, { resolve, reject, onAcknowledged });
+      signal.addEventListener('abort', cancel);
+      const _meta = { ...envelope, [META.logLevel]: logLevel, ...asObject(params._meta) };
+      void transport.send({ jsonrpc: '2.0', id, method, params: { ...params, _meta } });
+    }).finally(() => signal.removeEventListener('abort', cancel));
+  }
+
+  /** Resolves to what the server agreed to send. The request stays open until `signal` ends it. */
+  const listen = (notifications: JsonObject, signal: AbortSignal) =>
+    new Promise<JsonObject>((resolve, reject) => {
+      request('subscriptions/listen', { notifications }, signal, resolve).then(() => resolve({}), reject);
+    });
+
+  const capabilities = asObject(discover.capabilities);
+  const changing = CAPABILITIES.filter((name) => asObject(capabilities[name]).listChanged === true);
+  const changes = Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true]));
+  return {
+    era: 'modern',
     protocolVersion: MODERN_VERSION,
     server: serverInfoOf(discover),
     capabilities,
     instructions: asString(discover.instructions),
-    request: (method, params, signal) =>
-      client.request({ method, params }, anyResult, { signal, timeout: NO_SDK_TIMEOUT }),
-    listen: changing.length > 0 ? () => client.listen(filter) : undefined,
+    request,
+    listen: changing.length > 0 ? () => listen(changes, new AbortController().signal) : undefined,
+    async subscribe(uri, signal) {
+      const end = new AbortController();
+      const agreed = await listen({ resourceSubscriptions: [uri] }, AbortSignal.any([signal, end.signal]));
+      if (asArray(agreed.resourceSubscriptions).length > 0) return () => Promise.resolve(end.abort());
+      end.abort();
+      throw new DeckError('refused', `The server does not send updates of ${uri}`);
+    },
+    setLogLevel: (level) => Promise.resolve((logLevel = level)),
     // This era has no ping.
     heartbeatMethod: 'server/discover',
   };

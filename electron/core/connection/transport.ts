@@ -1,7 +1,8 @@
+import { setMaxListeners } from 'node:events';
 import { PassThrough, Writable } from 'node:stream';
 import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
 import { asObject, type JsonObject } from '../../../shared/json';
-import { messagesIn, type Response } from '../../../shared/protocol/messages';
+import { messagesIn, type Notification, type Response } from '../../../shared/protocol/messages';
 import { eachLine } from '../lines';
 import type { ClientStreams } from '../relay/relay';
 
@@ -12,13 +13,16 @@ const ENVELOPE = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
 export class RelayTransport {
   onmessage?: (message: never) => void;
   onclose?: () => void;
-  onNotification?: (method: string) => void;
   closed = false;
   readonly streams: ClientStreams;
+  readonly #ended = new AbortController();
+  readonly #listeners = new Set<(notification: Notification) => void>();
   readonly #input = new PassThrough();
   #onProbeAnswer?: (answer: Response) => void;
 
   constructor() {
+    // Each open request listens for the end.
+    setMaxListeners(0, this.ended);
     const onChunk = eachLine((line) => [tryParseExact(line)].flat().forEach((frame) => this.#receive(frame)));
     const output = new Writable({
       write(chunk: Buffer, _encoding, done) {
@@ -27,6 +31,16 @@ export class RelayTransport {
       },
     });
     this.streams = { input: this.#input, output };
+  }
+
+  get ended(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  /** Returns what stops it. */
+  listen(listener: (notification: Notification) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
   }
 
   /** Sends `server/discover` before any SDK is involved, since the answer decides which one. */
@@ -48,6 +62,7 @@ export class RelayTransport {
     if (!this.closed) {
       this.closed = true;
       this.#onProbeAnswer?.({ kind: 'response', result: {} });
+      this.#ended.abort();
       this.onclose?.();
     }
     return Promise.resolve();
@@ -57,7 +72,7 @@ export class RelayTransport {
     const [message] = messagesIn(frame);
     if (!message || message.kind === 'invalid' || this.closed) return;
     if (message.kind === 'response' && message.id === PROBE_ID) return this.#onProbeAnswer?.(message);
-    if (message.kind === 'notification') this.onNotification?.(message.method);
+    if (message.kind === 'notification') for (const listener of this.#listeners) listener(message);
     // The SDKs drop a message with a field that they do not know, which would look like silence.
     const fields = Object.entries(asObject(frame)).filter(
       ([name, value]) => ENVELOPE.includes(name) && value !== null,

@@ -77,9 +77,9 @@ export class RemoteInstances {
     // A tap exits with its server, so the socket closing is as good as an answer.
     const stop = () => Promise.race([remote.stop(), closed]);
     const reconfigure = () => Promise.race([remote.reconfigure(), closed]);
-    const restart = () =>
+    const restart: InstanceHandle['restart'] = (variables) =>
       Promise.race([
-        remote.restart(),
+        remote.restart(variables),
         closed.then(() =>
           Promise.reject(new DeckError('restart-failed', 'The instance ended during the restart')),
         ),

@@ -5,11 +5,13 @@ import { createBirpc } from 'birpc';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import { callee, overChannel, type Callee } from '../../../shared/rpc';
 import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
+import type { Variables } from '../supervisor/extra-variables';
 import { controlAddress, socketChannel } from './address';
 
 export interface InstanceActions {
   stop(): Promise<void>;
-  restart?(): Promise<void>;
+  /** With variables for this restart alone. */
+  restart?(variables?: Variables): Promise<void>;
   /** Takes up a change to the server's reload settings. */
   reconfigure?(): Promise<void>;
 }

@@ -16,6 +16,7 @@ import { MachineWatch } from './machine-watch';
 import { OwnServers } from './own-servers';
 import { ServerRefs } from './server-refs';
 import { failureViews, knowledgeOf, liveView, observedView, stoppedView } from './views';
+import { Workbench } from './workbench';
 
 const REFRESH_MS = 500;
 /** How long the first picture waits for the first survey, so that it does not open empty and then fill. */
@@ -48,6 +49,7 @@ export class Deck {
   readonly #experiments: Experiments;
   readonly #doctor: DoctorDesk;
   readonly #echo: EchoHost;
+  readonly #workbench: Workbench;
   readonly #timer: NodeJS.Timeout;
   #overview: Overview = { live: [], recent: [], recordings: { count: 0, bytes: 0 } };
   #closed = false;
@@ -65,6 +67,12 @@ export class Deck {
     const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
     this.#doctor = new DoctorDesk(refs, this.#library.api, machine, this.#refresh);
     this.#echo = new EchoHost(paths, this.#refresh);
+    this.#workbench = new Workbench(
+      refs,
+      this.#library.api,
+      (session) => this.#instance(session),
+      this.#refresh,
+    );
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void own.autostart();
@@ -84,6 +92,7 @@ export class Deck {
       ...this.#experiments.api,
       ...this.#machine.api,
       ...this.#doctor.api,
+      ...this.#workbench.api,
       definition: (name) => Promise.resolve(settings.server(name)),
       launchOf: (name) => Promise.resolve(maskedLaunchOf(settings.server(name))),
       addServers: changing((servers) => settings.addServers(servers)),
@@ -170,6 +179,7 @@ export class Deck {
       recordings,
       configs,
       changedTools,
+      workbench: this.#workbench.state,
       examining: this.#doctor.activities,
       replay: this.#experiments.progress,
       echo: this.#echo.state,

@@ -44,12 +44,13 @@ export class MachineWatch {
       stopObserved: (id) => discovery.stopObserved(id).finally(this.refresh),
       clientLog: discovery.clientLog,
       setFolder: (folder, isWanted) => settings.setFolder(folder, isWanted).finally(this.refresh),
-      startConfigured: async (id, fingerprint) => {
-        const { name, spec } = await this.resolve(id, fingerprint);
-        own.launch(id, { name, spec, currentSpec: async () => (await this.resolve(id)).spec });
-        await this.refresh();
-      },
+      startConfigured: (id, fingerprint) => this.launch(id, fingerprint).then(this.refresh),
     };
+  }
+
+  async launch(id: string, fingerprint?: string): Promise<void> {
+    const { name, spec } = await this.resolve(id, fingerprint);
+    this.own.launch(id, { name, spec, currentSpec: async () => (await this.resolve(id)).spec });
   }
 
   entry(id: string): Promise<ConfigEntry> {

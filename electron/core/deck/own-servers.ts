@@ -1,12 +1,15 @@
+import { valueAt } from '../../../shared/configs/entry-shapes';
 import { messageOf } from '../../../shared/errors';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { ownKey } from '../../../shared/servers/name';
+import { DEFAULT_PERSONA, type Persona } from '../../../shared/workbench/persona';
 import { commandSpecOf } from '../instances/command-spec';
 import { LaunchedInstance, type LaunchOptions } from '../instances/launched';
 import type { DataPaths } from '../paths';
 import { readSettings, type SettingsValue } from '../settings/format';
 import type { Settings } from '../settings/settings';
+import { Questions } from '../workbench/questions';
 
 /** The servers that the user defined in MCP Deck, and every instance that the app launched. */
 export class OwnServers {
@@ -16,6 +19,9 @@ export class OwnServers {
   /** The sessions that we started, ended ones too. */
   readonly launched = new Set<string>();
   readonly #instances = new Map<string, LaunchedInstance>();
+  readonly questions = new Questions(() => this.onChange());
+  /** Rises whenever the settings or a launched instance change. */
+  changes = 0;
   #stamp?: string;
   #closed = false;
 
@@ -37,6 +43,7 @@ export class OwnServers {
     const { stamp } = this.settings;
     if (stamp === this.#stamp) return;
     this.#stamp = stamp;
+    this.changes++;
     try {
       this.value = this.settings.read();
       this.problem = undefined;
@@ -65,10 +72,25 @@ export class OwnServers {
 
   /** Does nothing if what `key` stands for is already running. */
   launch(key: string, options: Pick<LaunchOptions, 'name' | 'spec' | 'currentSpec'>): void {
-    if (this.#closed || this.#running(key)) return;
-    const instance = new LaunchedInstance({ ...options, paths: this.paths, onChange: this.onChange });
+    if (this.#closed || this.running(key)) return;
+    const persona = () => this.personaOf(options.name);
+    const answer = this.questions.answererFor(options.name, persona);
+    const instance = new LaunchedInstance({
+      ...options,
+      paths: this.paths,
+      introduction: () => ({ persona: persona(), answer }),
+      onChange: () => {
+        this.changes++;
+        this.onChange();
+      },
+    });
     this.#instances.set(key, instance);
     this.launched.add(instance.status.session);
+  }
+
+  personaOf(name: string): Persona {
+    this.reload();
+    return (valueAt(this.value.personas, [name]) as Persona | undefined) ?? DEFAULT_PERSONA;
   }
 
   /** What a running session was launched for: the key of a server of the user's, or a config entry's id. */
@@ -87,7 +109,7 @@ export class OwnServers {
   async edit(name: string, edited: ServerDefinition): Promise<void> {
     const before = this.settings.server(name);
     await this.settings.editServer(name, edited);
-    const instance = this.#running(ownKey(name));
+    const instance = this.running(ownKey(name));
     const launchOf = (server: ServerDefinition) => JSON.stringify(commandSpecOf(server, {}));
     if (instance && edited.name !== name) await instance.stop().then(() => this.start(edited.name));
     // Should it fail to start, its health says why; the edit itself has succeeded.
@@ -96,7 +118,7 @@ export class OwnServers {
 
   async remove(name: string): Promise<void> {
     await this.settings.removeServer(name);
-    await this.#running(ownKey(name))?.stop();
+    await this.running(ownKey(name))?.stop();
   }
 
   async close(): Promise<void> {
@@ -104,7 +126,7 @@ export class OwnServers {
     await Promise.all(this.instances.map((instance) => instance.stop()));
   }
 
-  #running(key: string): LaunchedInstance | undefined {
+  running(key: string): LaunchedInstance | undefined {
     const instance = this.#instances.get(key);
     return instance?.status.state === 'stopped' ? undefined : instance;
   }

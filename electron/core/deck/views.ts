@@ -67,12 +67,12 @@ export function liveView(
   knowledge: Knowledge,
   own = false,
 ): InstanceView {
-  const { name, control, state, canRestart, reload, recordingProblem } = status;
+  const { name, control, state, canRestart, reload, extraVariables, recordingProblem } = status;
   const onWire = session?.client.id === UNKNOWN_CLIENT ? undefined : session?.client;
   const view = {
     key: own ? ownKey(name) : status.session,
     id: status.session,
-    ...{ name, own, control, state, reload, canRestart, session },
+    ...{ name, own, control, state, reload, extraVariables, canRestart, session },
     client: control === 'launched' ? DECK : (onWire ?? clientById(facts?.client ?? UNKNOWN_CLIENT)),
     live: true,
     pid: facts?.usage.pid ?? status.pid,

@@ -7,7 +7,8 @@ import type { Exit } from '../../../shared/session/journal';
 import type { DataPaths } from '../paths';
 import { Relay } from '../relay/relay';
 import { StderrForwarder } from '../relay/stderr-forwarder';
-import { settingsWithReload } from '../reload/stored-settings';
+import { settingsMentioning } from '../reload/stored-settings';
+import type { Variables } from '../supervisor/extra-variables';
 import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
 import { Supervisor, type SupervisedRun } from '../supervisor/supervisor';
 import { settlesWithin, sleep } from '../timing';
@@ -52,7 +53,11 @@ export class AttachedInstance {
     const { paths, name, pty, stdio } = options;
     const actions = {
       stop: () => this.#stop(),
-      restart: async () => (await this.#configured()).restarter.restart('user'),
+      restart: async (variables?: Variables) => {
+        const { restarter } = await this.#configured();
+        this.#supervisor.variables.giveOnce(variables);
+        await restarter.restart('user');
+      },
       reconfigure: async () => void (await this.#configured()),
     };
     this.#supervisor = new Supervisor({ paths, name, pty, control: 'attached', actions });
@@ -134,6 +139,7 @@ export class AttachedInstance {
     const { stdin, stdout } = this.options.stdio;
     stdout.on('error', () => {});
     stdin.on('error', () => {});
+    await supervisor.variables.renew().catch(() => {});
     const started = await supervisor.startRun(this.options.spec, this.#relay);
     const exit =
       started instanceof SpawnFailure ? await this.#reportFailure(started) : await this.#follow(started);
@@ -173,7 +179,8 @@ export class AttachedInstance {
       );
     });
     // The server boots meanwhile, and this is done before the event loop can bring a byte from it.
-    if (Object.keys(reload).length > 0 || settingsWithReload(paths)) await this.#configured().catch(() => {});
+    if (Object.keys(reload).length > 0 || settingsMentioning(paths, 'reload'))
+      await this.#configured().catch(() => {});
 
     for (; ; ended = supervisor.servingExit()) {
       const end = await Promise.race([ended, endedAlone]);

@@ -1,8 +1,11 @@
+import { EventEmitter, once } from 'node:events';
 import { DeckError } from '../../../shared/errors';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import type { Era } from '../../../shared/protocol/messages';
+import type { Connection } from '../connection/connection';
 import { openConnection } from '../connection/handshake';
 import { keepCurrent } from '../connection/keep-current';
+import type { Introduction } from '../connection/sdk';
 import type { InstanceHandle } from '../control/client';
 import type { DataPaths } from '../paths';
 import type { ProcessTable } from '../processes/table';
@@ -12,6 +15,8 @@ import { Restarter, type Replacement } from '../reload/restarter';
 import { swap } from '../reload/swap';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { Supervisor } from '../supervisor/supervisor';
+import type { Variables } from '../supervisor/extra-variables';
+import { Subscriptions } from '../workbench/subscriptions';
 import { KeepAlive } from './keep-alive';
 import { withServer } from './one-shot';
 
@@ -24,17 +29,21 @@ export interface LaunchOptions {
   spec: CommandSpec;
   /** Asked at each restart by the user, so that edits take effect. */
   currentSpec: () => CommandSpec | Promise<CommandSpec>;
-  onChange?: () => void;
+  /** Asked at each connection. */
+  introduction: () => Introduction;
+  onChange: () => void;
 }
 
 /** An instance that we started and are the client of. It is kept running until it is stopped. */
 export class LaunchedInstance implements InstanceHandle {
+  readonly subscriptions: Subscriptions;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #supervisor: Supervisor;
   readonly #life: KeepAlive;
   readonly #restarter: Restarter;
   #spec: CommandSpec;
   #era?: Era;
-  #connected?: { relay: Relay; hangUp: () => void };
+  #connected?: { relay: Relay; connection: Connection; hangUp: () => void };
   /** Aborted when we end a connection ourselves, so that its run's exit is not taken for a crash. */
   #attempt = new AbortController();
   #starting: Promise<void>;
@@ -44,7 +53,7 @@ export class LaunchedInstance implements InstanceHandle {
     const { paths, name, spec, onChange } = options;
     const actions = {
       stop: () => this.stop(),
-      restart: () => this.restart(),
+      restart: (variables?: Variables) => this.restart(variables),
       reconfigure: () => this.reconfigure(),
     };
     const supervisor = (this.#supervisor = new Supervisor({
@@ -52,21 +61,51 @@ export class LaunchedInstance implements InstanceHandle {
       name,
       control: 'launched',
       actions,
-      onStatus: onChange,
+      onStatus: () => {
+        this.#changes.emit('change');
+        onChange();
+      },
     }));
     this.#spec = spec;
+    this.subscriptions = new Subscriptions(onChange);
     this.#life = new KeepAlive(supervisor, () => void (this.#starting = this.#connect()));
     this.#restarter = new Restarter({
       supervisor,
       spec: () => this.#spec,
       replace: (replacement) => this.#replace(replacement),
     });
-    this.#starting = this.#connect();
+    this.#starting = supervisor.variables.renew().then(() => this.#connect());
     this.#restarter.configure();
   }
 
   get status(): InstanceStatus {
     return this.#supervisor.status;
+  }
+
+  get connection(): Connection | undefined {
+    return this.#connected?.connection;
+  }
+
+  /** The number of the run that serves, or 0. */
+  get run(): number {
+    return this.#supervisor.serving?.number ?? 0;
+  }
+
+  /** Waits while it is starting or restarting. Nothing, if it is down for good. */
+  async connected(signal?: AbortSignal): Promise<Connection | undefined> {
+    while (!this.connection && !['crashed', 'stopped'].includes(this.status.state))
+      await once(this.#changes, 'change', { signal });
+    return this.connection;
+  }
+
+  /** Makes a new handshake with a new run, as a change of persona needs. */
+  reconnect(): Promise<void> {
+    this.#connected?.hangUp();
+    return this.restart();
+  }
+
+  flush(): void {
+    this.#supervisor.recorder.flush();
   }
 
   survey(table: ProcessTable): void {
@@ -83,7 +122,8 @@ export class LaunchedInstance implements InstanceHandle {
   }
 
   /** Resolves when the new run has answered its handshake. */
-  async restart(): Promise<void> {
+  async restart(variables?: Variables): Promise<void> {
+    this.#supervisor.variables.giveOnce(variables);
     this.#spec = await this.options.currentSpec();
     this.#restarter.configure();
     await this.#restarter.restart('user');
@@ -164,6 +204,7 @@ export class LaunchedInstance implements InstanceHandle {
     const { signal } = this.#attempt;
     const opened = await openConnection(this.#supervisor, this.#spec, {
       timeoutMs: HANDSHAKE_TIMEOUT_MS,
+      ...this.options.introduction(),
       era: this.#era,
       signal,
     });
@@ -172,12 +213,13 @@ export class LaunchedInstance implements InstanceHandle {
     if (opened.outcome === 'failed') return this.#life.apply({ type: 'failed' });
     if (opened.outcome !== 'connected') return this.#life.apply({ type: 'crashed', time: Date.now() });
 
+    this.subscriptions.resume(opened.connection);
     const stopKeeping = keepCurrent(opened.connection);
     const hangUp = () => {
       stopKeeping();
       if (this.#connected === connected) this.#connected = undefined;
     };
-    const connected = (this.#connected = { relay: opened.relay, hangUp });
+    const connected = (this.#connected = { relay: opened.relay, connection: opened.connection, hangUp });
     this.#life.apply({ type: 'connected' });
     void opened.ended.then(() => {
       if (this.#connected !== connected) return;

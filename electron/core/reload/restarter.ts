@@ -10,7 +10,7 @@ import type { CommandSpec } from '../supervisor/spawn-failure';
 import type { Supervisor } from '../supervisor/supervisor';
 import { settlesWithin } from '../timing';
 import { RestartFailure } from './restart-failure';
-import { settingsWithReload } from './stored-settings';
+import { settingsMentioning } from './stored-settings';
 import type { SwapRequest } from './swap';
 import { planWatch, type WatchPlan } from './watch-plan';
 import { RebuildWatcher } from './watcher';
@@ -52,7 +52,7 @@ export class Restarter {
   configure(): void {
     const { supervisor, flags = {}, spec } = this.options;
     const { paths, name } = supervisor.options;
-    const text = settingsWithReload(paths);
+    const text = settingsMentioning(paths, 'reload');
     const stored = text && attempt(() => valueAt(parseJsonc(text), ['reload', name]));
     this.settings = reloadSettingsOf({ ...asObject(stored), ...flags });
     const configuredAs = JSON.stringify([this.settings, spec().command, spec().args, spec().cwd]);
@@ -149,6 +149,7 @@ export class Restarter {
       // A manual restart always builds anew. After a save, any build of these very sources will do.
       if (cause !== 'crash')
         await this.#build(cause === 'user' ? requestedAt : requestedAt - SHARED_BUILD_MS);
+      if (cause !== 'crash') await supervisor.variables.renew();
       signal.throwIfAborted();
       return await replace(replacement);
     } catch (error) {

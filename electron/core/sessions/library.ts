@@ -8,6 +8,8 @@ import type { ConsoleFilter } from '../../../shared/workbench/console';
 import { createComparer, type Comparer } from '../compare/comparer';
 import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
+import { validate } from '../validation';
+import { pastCalls } from '../workbench/past-calls';
 import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
 import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
@@ -33,6 +35,8 @@ export type LibraryApi = Comparer &
     hints(id: string): Promise<Finding[]>;
     lastLaunch: SessionCatalogue['lastLaunch'];
     judgeInventory: typeof inventoryFindings;
+    pastCalls: DeckApi['pastCalls'];
+    validate: typeof validate;
     failureBundle: typeof failureBundle;
   };
 
@@ -119,6 +123,8 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     lastLaunch: (name, client) => catalogue.lastLaunch(name, client),
     judgeInventory: inventoryFindings,
     failureBundle,
+    pastCalls: (name) => pastCalls(paths, name),
+    validate,
     sessions: () => catalogue.list(live, PATIENCE_MS),
     async report(id) {
       const session = await catalogue.open(id);

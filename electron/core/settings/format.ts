@@ -10,10 +10,15 @@ import {
   validated,
   type ServerDefinition,
 } from '../../../shared/servers/definition';
+import { savedCall, type SavedCall } from '../../../shared/workbench/api';
+import { persona, type Persona } from '../../../shared/workbench/persona';
 
 const SETTINGS_FORMAT = 1;
 
 const texts = z._default(z.array(z.string('must be text'), 'must be a list'), []);
+
+const byServer = <T extends z.ZodMiniType>(value: T) =>
+  z._default(z.record(z.string(), value, "must be an object with servers' names as keys"), {});
 
 const storedSettings = z.object(
   {
@@ -22,7 +27,10 @@ const storedSettings = z.object(
       {},
     ),
     reload: z._default(z.record(z.string(), z.unknown(), 'must map names to settings'), {}),
-    muted: z._default(z.record(z.string(), texts, 'must map names to lists of rules'), {}),
+    muted: byServer(texts),
+    personas: byServer(persona),
+    calls: byServer(z.array(savedCall, 'must be a list')),
+    variables: byServer(z.record(z.string(), z.string('must be text'), 'must map names to texts')),
     dismissed: texts,
     folders: texts,
     trusted: texts,
@@ -36,6 +44,10 @@ export interface SettingsValue {
   reload: JsonObject;
   /** By server name, the rules whose findings the user does not want to hear of. */
   muted: Record<string, string[]>;
+  personas: Record<string, Persona>;
+  calls: Record<string, SavedCall[]>;
+  /** Added to a server's environment until they are switched off. */
+  variables: Record<string, Record<string, string>>;
   /** Failed sessions that the user has cleared from the overview. */
   dismissed: string[];
   /** Project folders to look for configs in. */
@@ -63,9 +75,9 @@ export function toStored(stored: JsonObject, current: SettingsValue, next: Setti
     const old = asObject(asObject(stored.servers)[name]);
     return [name, current.servers.includes(server) ? old : { ...old, ...fields, cwd }] as const;
   });
-  const lists = (['reload', 'muted', 'dismissed', 'folders', 'trusted'] as const).map(
-    (key) => [key, Object.keys(next[key]).length > 0 ? next[key] : undefined] as const,
-  );
+  const lists = (
+    ['reload', 'muted', 'personas', 'calls', 'variables', 'dismissed', 'folders', 'trusted'] as const
+  ).map((key) => [key, Object.keys(next[key]).length > 0 ? next[key] : undefined] as const);
   return {
     ...stored,
     format: SETTINGS_FORMAT,

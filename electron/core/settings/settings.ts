@@ -4,7 +4,6 @@ import type Conf from 'conf';
 import type { Options } from 'conf';
 import { lock } from 'proper-lockfile';
 import { valueAt } from '../../../shared/configs/entry-shapes';
-import { mutedRules } from '../../../shared/doctor/muting';
 import { DeckError, messageOf } from '../../../shared/errors';
 import { asObject, type JsonObject } from '../../../shared/json';
 import { parseJsonc } from '../../../shared/jsonc';
@@ -92,15 +91,24 @@ export class Settings {
     }));
   }
 
-  setMuted(name: string, rule: string, isMuted: boolean): Promise<void> {
-    return this.update(({ muted }) => {
-      const rules = [
-        ...mutedRules(muted, name).filter((other) => other !== rule),
-        ...(isMuted ? [rule] : []),
-      ];
-      const all = Object.entries({ ...muted, [name]: rules });
-      return { muted: Object.fromEntries(all.filter(([, list]) => list.length > 0)) };
+  /** Changes what is kept for one server. An empty value is not kept. */
+  setFor<Key extends 'muted' | 'personas' | 'calls' | 'variables'>(
+    key: Key,
+    name: string,
+    change: (current: SettingsValue[Key][string] | undefined) => SettingsValue[Key][string],
+  ): Promise<void> {
+    return this.update((settings) => {
+      const value = change(valueAt(settings[key], [name]) as SettingsValue[Key][string] | undefined);
+      const all = Object.entries({ ...settings[key], [name]: value });
+      return { [key]: Object.fromEntries(all.filter(([, kept]) => Object.keys(kept).length > 0)) };
     });
+  }
+
+  setMuted(name: string, rule: string, isMuted: boolean): Promise<void> {
+    return this.setFor('muted', name, (rules = []) => [
+      ...rules.filter((other) => other !== rule),
+      ...(isMuted ? [rule] : []),
+    ]);
   }
 
   async setFolder(path: string, isWanted: boolean): Promise<void> {

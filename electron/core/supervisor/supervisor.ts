@@ -6,6 +6,7 @@ import { commitOf } from '../history/git-commit';
 import type { DataPaths } from '../paths';
 import type { Relay } from '../relay/relay';
 import { Recorder, type RecorderOptions } from '../sessions/recorder';
+import { ExtraVariables } from './extra-variables';
 import { OutputTail } from './output-tail';
 import { Run } from './run';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
@@ -26,6 +27,7 @@ export interface SupervisedRun {
   /** `standby`: being readied beside the serving run. `retired`: replaced, or about to be. */
   role: 'serving' | 'standby' | 'retired';
   stderr: OutputTail;
+  extraVariables: InstanceStatus['extraVariables'];
   /** Its exit is in the recording. */
   finished: Promise<Exit>;
 }
@@ -44,6 +46,7 @@ export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
 export class Supervisor {
   readonly recorder: Recorder;
   readonly status: InstanceStatus;
+  readonly variables: ExtraVariables;
   /** Every run that has not ended. */
   readonly runs = new Set<SupervisedRun>();
   #control?: ControlServer;
@@ -55,6 +58,7 @@ export class Supervisor {
     const { paths, name, control, actions, onRecords } = options;
     const onProblem = (recordingProblem: string) => this.update({ recordingProblem });
     this.recorder = new Recorder({ paths, name, control, onRecords, onProblem });
+    this.variables = new ExtraVariables(paths, name);
     this.status = {
       session: this.recorder.id,
       name,
@@ -69,7 +73,10 @@ export class Supervisor {
   }
 
   update(change: Partial<InstanceStatus>): void {
-    Object.assign(this.status, change, { pid: this.serving?.run.pid });
+    Object.assign(this.status, change, {
+      pid: this.serving?.run.pid,
+      extraVariables: this.serving?.extraVariables,
+    });
     this.#control?.announce();
     this.options.onStatus?.();
   }
@@ -80,11 +87,13 @@ export class Supervisor {
   }
 
   async startRun(
-    spec: CommandSpec,
+    given: CommandSpec,
     relay: Relay,
     role: 'serving' | 'standby' = 'serving',
   ): Promise<SupervisedRun | SpawnFailure> {
     const { recorder } = this;
+    const { env, status: extraVariables } = this.variables;
+    const spec = { ...given, env: { ...given.env, ...env } };
     const [number, startedAt] = [++this.#started, Date.now()];
     const [recorded, stderr] = [recorder.stream('stderr', number), new OutputTail()];
     const onStderr = (chunk: Buffer) => {
@@ -135,7 +144,7 @@ export class Supervisor {
         for (const notify of this.#onServingExit.splice(0)) notify({ ...supervised, exit });
       return exit;
     });
-    const supervised: SupervisedRun = { number, run, startedAt, role, stderr, finished };
+    const supervised: SupervisedRun = { number, run, startedAt, role, stderr, extraVariables, finished };
     this.runs.add(supervised);
     this.update({});
     return supervised;

@@ -1,0 +1,161 @@
+import { writeFileSync } from 'node:fs';
+import { Option } from 'commander';
+import { DeckError } from '../../../shared/errors';
+import { tryParseExact } from '../../../shared/exact-json';
+import { formatBytes } from '../../../shared/format';
+import { typedArgument } from '../../../shared/inventory/arguments';
+import { itemKey } from '../../../shared/inventory/items';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/json';
+import type { Connection, Watch } from '../../core/connection/connection';
+import { RpcError } from '../../core/connection/sdk';
+import { withServer } from '../../core/instances/one-shot';
+import type { CliCommand, Invocation } from '../command';
+import { print, printError, printJson } from '../output';
+import { resolveTarget, TARGET_HELP, TARGET_OPTIONS } from '../target';
+
+/** The answer is printed and the user is waiting, but the tool may have left something to save. */
+const EOF_GRACE_MS = 500;
+
+function printBlock(block: unknown): void {
+  const part = asObject(block);
+  const body = part.type === 'resource' ? asObject(part.resource) : part;
+  const text = asString(body.text);
+  const base64 = asString(body.data ?? body.blob);
+  const facts = [part.type, body.uri, body.mimeType, base64 && formatBytes(base64.length * 0.75)];
+  if (text === undefined) print(`[${facts.flatMap((fact) => asString(fact) ?? []).join(' ')}]`, 'dim');
+  else print(text);
+}
+
+function printResult(result: JsonObject): void {
+  const blocks = asArray(result.content ?? result.contents);
+  const messages = asArray(result.messages).map(asObject);
+  if (blocks.length + messages.length === 0) printJson(result.structuredContent ?? result);
+  blocks.forEach(printBlock);
+  for (const { role, content } of messages) {
+    print(`${asString(role) ?? 'no role'}:`, 'bold');
+    [content].flat().forEach(printBlock);
+  }
+}
+
+const showProgress: Watch['onUpdate'] = ({ progress, task }) => {
+  const count =
+    progress && [progress.progress, progress.total].filter((part) => part !== undefined).join(' of ');
+  if (process.stderr.isTTY)
+    printError([count ?? task?.status, (progress ?? task)?.message].filter(Boolean).join(': '));
+};
+
+/** Sends one request to a fresh copy. The exit status is 1 if the answer is an error of either kind. */
+async function ask(
+  invocation: Invocation,
+  method: string,
+  paramsFor: (connection: Connection, timeoutMs: number) => Promise<JsonObject> | JsonObject,
+  use: (result: JsonObject) => void = invocation.options.json ? printJson : printResult,
+): Promise<number> {
+  const target = await resolveTarget(invocation);
+  return withServer({ ...target, eofGraceMs: EOF_GRACE_MS }, async (connection) => {
+    const params = await paramsFor(connection, target.timeoutMs);
+    try {
+      const result = await connection.request(method, params, target.timeoutMs, { onUpdate: showProgress });
+      use(result);
+      return result.isError === true ? 1 : 0;
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      const { code, message, data } = error;
+      if (invocation.options.json) printJson({ error: { code, message, data } });
+      else printError(`The server answered with error ${code}: ${message}`);
+      return 1;
+    }
+  });
+}
+
+function parsePair(word: string): [name: string, text: string] {
+  const [name, text] = word.split(/=(.*)/s);
+  if (!name || text === undefined)
+    throw new DeckError('usage', `An argument is written NAME=value, and "${word}" is not`);
+  return [name, text];
+}
+
+/** Takes `NAME [K=V…] TARGET` apart. A URL is a target even if its query has an equals sign. */
+function withArguments({ operands: [name, ...rest], command, options }: Invocation, what: string) {
+  if (name === undefined) throw new DeckError('usage', `Give the name of ${what}`);
+  const operands = command || /^(?!https?:\/\/).*=/is.test(rest.at(-1) ?? '') ? [] : rest.splice(-1);
+  const given = tryParseExact(options.args ?? '{}');
+  if (!isObject(given)) throw new DeckError('usage', '--args must be a JSON object');
+  return { name, given, pairs: rest.map(parsePair), target: { operands, command, options } };
+}
+
+const ARGS_OPTION = new Option(
+  '--args <json>',
+  'arguments as a JSON object, sent as they are; K=V overrides them',
+);
+
+export const call: CliCommand = {
+  name: 'call',
+  usage: 'TOOL [K=V...] TARGET',
+  summary: 'Call one tool',
+  description: `Call one tool. Each K=V gets the type that the tool's schema gives it; write arrays and objects as JSON. A task is followed to its result. Exits 1 on a tool error or a JSON-RPC error.\n\n${TARGET_HELP}`,
+  options: [ARGS_OPTION, ...TARGET_OPTIONS],
+  examples: [
+    'call find_orders status=late limit=5 orders',
+    'call echo message=hello -- npx -y @modelcontextprotocol/server-everything',
+  ],
+  run(invocation) {
+    const { name, given, pairs, target } = withArguments(invocation, 'a tool');
+    return ask(target, 'tools/call', async (connection, timeoutMs) => {
+      const { era, capabilities } = connection.client;
+      const needsTool = pairs.length > 0 || capabilities.tasks !== undefined;
+      const { items } = needsTool ? await connection.list('tools', timeoutMs) : { items: [] };
+      const { inputSchema, execution } = asObject(items.find((item) => itemKey('tools', item) === name));
+      const typed = pairs.map(
+        ([key, text]) => [key, typedArgument(key, text, asObject(inputSchema))] as const,
+      );
+      const isTask = era === 'legacy' && asObject(execution).taskSupport === 'required';
+      return { name, arguments: { ...given, ...Object.fromEntries(typed) }, ...(isTask && { task: {} }) };
+    });
+  },
+};
+
+function saveContents(file: string, { contents }: JsonObject): void {
+  const [only, ...more] = asArray(contents).map(asObject);
+  if (!only || more.length > 0)
+    throw new DeckError(
+      'not-one-part',
+      `The resource has ${asArray(contents).length} parts, and a file takes one. Use --json`,
+    );
+  const blob = asString(only.blob);
+  writeFileSync(file, blob === undefined ? (asString(only.text) ?? '') : Buffer.from(blob, 'base64'));
+}
+
+export const read: CliCommand = {
+  name: 'read',
+  usage: 'URI TARGET',
+  summary: 'Read one resource',
+  description: `Read one resource. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,
+  options: [
+    new Option('-o, --output <file>', 'write its exact text or bytes to a file').conflicts('json'),
+    ...TARGET_OPTIONS,
+  ],
+  examples: ['read orders://2041 orders', 'read orders://2041/invoice -o invoice.pdf orders'],
+  run({ operands: [uri, ...operands], command, options }) {
+    if (uri === undefined) throw new DeckError('usage', 'Give the URI of a resource');
+    const { output } = options;
+    const save = output === undefined ? undefined : (result: JsonObject) => saveContents(output, result);
+    return ask({ operands, command, options }, 'resources/read', () => ({ uri }), save);
+  },
+};
+
+export const prompt: CliCommand = {
+  name: 'prompt',
+  usage: 'NAME [K=V...] TARGET',
+  summary: "Get one prompt's messages",
+  description: `Get one prompt's messages. Each K=V is sent as text. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,
+  options: [ARGS_OPTION, ...TARGET_OPTIONS],
+  examples: ['prompt summarise order=2041 orders'],
+  run(invocation) {
+    const { name, given, pairs, target } = withArguments(invocation, 'a prompt');
+    return ask(target, 'prompts/get', () => ({
+      name,
+      arguments: { ...given, ...Object.fromEntries(pairs) },
+    }));
+  },
+};

@@ -1,0 +1,118 @@
+import { stepsOf } from '../../../shared/compare/change';
+import { valueAt } from '../../../shared/configs/entry-shapes';
+import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import { stringifyExact } from '../../../shared/exact-json';
+import { limitDepth, type JsonObject } from '../../../shared/json';
+import { abridge } from '../../../shared/workbench/abridge';
+import type { Ask, Exchange, RunningCall } from '../../../shared/workbench/api';
+import { measure, paramsOf } from '../../../shared/workbench/asks';
+import type { Connection } from '../connection/connection';
+import { RpcError } from '../connection/sdk';
+
+const TEXT_CHUNK = 1_000_000;
+/** Of the answers that were abridged, the whole is kept for the latest, up to this many characters. */
+const KEPT_CHARACTERS = 200_000_000;
+const KEPT_ANSWERS = 50;
+
+export interface Sending {
+  id: string;
+  server: string;
+  ask: Ask;
+  timeoutMs: number;
+  asTask: boolean;
+}
+
+/** The requests that the user sends by hand: those under way, and the answers that are still on screen. */
+export class Exchanges {
+  readonly #running = new Map<string, { call: RunningCall; cancel: AbortController }>();
+  readonly #answers = new Map<string, { value: unknown; bytes: number }>();
+  #spelled?: { key: string; text: string };
+
+  constructor(readonly onChange: () => void) {}
+
+  get running(): RunningCall[] {
+    return Array.from(this.#running.values(), ({ call }) => call);
+  }
+
+  /** `connect` may have to start the server, and cancelling stops the wait for that too. */
+  async send(
+    { id, server, ask, timeoutMs, asTask }: Sending,
+    connect: (signal: AbortSignal) => Promise<Connection>,
+  ): Promise<Exchange> {
+    const params = paramsOf(ask);
+    const cancel = new AbortController();
+    const { signal } = cancel;
+    const call: RunningCall = { id, server, startedAt: Date.now() };
+    const onUpdate = (update: Partial<RunningCall>) => {
+      Object.assign(call, update);
+      this.onChange();
+    };
+    let sentAt = performance.now();
+    const finish = (outcome: Exchange['outcome'], answer?: JsonObject, problem?: string): Exchange => {
+      const about = {
+        id,
+        ask,
+        outcome,
+        problem,
+        startedAt: call.startedAt,
+        took: performance.now() - sentAt,
+      };
+      return { ...about, ...(answer ? this.#keep(id, answer) : { cuts: [], bytes: 0, tokens: 0 }) };
+    };
+
+    this.#running.set(id, { call, cancel });
+    this.onChange();
+    try {
+      const connection = await connect(signal);
+      sentAt = performance.now();
+      // In the modern era it is the server that decides.
+      const task = asTask && connection.client.era === 'legacy' && { task: {} };
+      const result = await connection.request(ask.method, { ...params, ...task }, timeoutMs, {
+        signal,
+        onUpdate,
+      });
+      return finish(result.isError === true ? 'tool error' : 'ok', result);
+    } catch (error) {
+      if (signal.aborted) return finish('cancelled');
+      if (!(error instanceof RpcError))
+        return finish(codeOf(error) === 'timeout' ? 'timed out' : 'failed', undefined, messageOf(error));
+      const { code, message, data } = error;
+      return finish(
+        'error',
+        { code, message, ...(data !== undefined && { data }) },
+        `Error ${code}: ${message.slice(0, 2000)}`,
+      );
+    } finally {
+      this.#running.delete(id);
+      this.onChange();
+    }
+  }
+
+  cancel(id: string): void {
+    this.#running.get(id)?.cancel.abort('Cancelled by the user');
+  }
+
+  text(id: string, pointer: string, offset: number): { text: string; length: number } {
+    const kept = this.#answers.get(id);
+    if (!kept)
+      throw new DeckError('not-found', 'That answer is no longer held. It is in the traffic, masked');
+    const key = `${id} ${pointer}`;
+    if (this.#spelled?.key !== key) {
+      const part = valueAt(kept.value, stepsOf(pointer));
+      this.#spelled = { key, text: typeof part === 'string' ? part : stringifyExact(limitDepth(part)) };
+    }
+    const { text } = this.#spelled;
+    if (offset + TEXT_CHUNK >= text.length) this.#spelled = undefined;
+    return { text: text.slice(offset, offset + TEXT_CHUNK), length: text.length };
+  }
+
+  #keep(id: string, value: JsonObject): Pick<Exchange, 'answer' | 'cuts' | 'bytes' | 'tokens'> {
+    const [{ json, cuts }, size] = [abridge(value), measure(value)];
+    this.#answers.set(id, { value, bytes: size.bytes });
+    let total = 0;
+    [...this.#answers].reverse().forEach(([old, { bytes }], age) => {
+      if (age > 0 && ((total += bytes) > KEPT_CHARACTERS || age >= KEPT_ANSWERS)) this.#answers.delete(old);
+    });
+    return { answer: json, cuts, ...size };
+  }
+}
