@@ -118,7 +118,7 @@ test('the era that is chosen is the one spoken, or the failure says so', async (
   await launch('old', fixture());
   await until('old', {
     state: 'crashed',
-    health: { advice: expect.stringContaining('the era chosen for it') },
+    health: { advice: expect.stringContaining('Set the era') },
   });
 });
 

@@ -126,6 +126,15 @@ export const START_RULES: SessionRule[] = [
     check({ digest: { run } }) {
       if (run.handshakeError?.timedOut !== false) return false;
       const { reason } = run.handshakeError;
+      // Without an initialize, it was the user's choice of era that it turned down.
+      if (!run.greeting && !run.wentPastProbe)
+        return {
+          severity: 'error',
+          title: reason,
+          cause: 'It does not answer server/discover, and the modern era was chosen for it.',
+          evidence: handshakeEvidence(run),
+          fix: 'Set the era to automatic or legacy.',
+        };
       const isOverVersion = /protocol.?version|unsupported.{0,20}version|\d{4}-\d\d-\d\d/i.test(reason);
       return {
         severity: 'error',
