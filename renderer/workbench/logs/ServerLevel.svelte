@@ -2,14 +2,10 @@
   import type { ServerRef } from '../../../shared/servers/reference';
   import { LOG_LEVELS } from '../../../shared/workbench/log-levels';
   import { api, attempt, deck } from '../../app/deck.svelte';
-  import { load } from '../../common/load.svelte';
+  import { loadBench } from '../asking.svelte';
 
   const { ref }: { ref: ServerRef } = $props();
-  const stamp = $derived(deck.state?.workbench?.stamp);
-  const bench = load(() => {
-    void stamp;
-    return api.bench(ref);
-  });
+  const bench = loadBench(() => ref);
 
   async function choose(select: HTMLSelectElement) {
     const level = LOG_LEVELS.find((word) => word === select.value);

@@ -1,0 +1,114 @@
+<script lang="ts">
+  import { messageOf } from '../../../shared/errors';
+  import { asObject, asString } from '../../../shared/json';
+  import { formatWords } from '../../../shared/servers/command-line';
+  import type { ServerRef } from '../../../shared/servers/reference';
+  import type { Bench } from '../../../shared/workbench/api';
+  import { readForm } from '../../../shared/workbench/form';
+  import { parseUriTemplate, type UriTemplate } from '../../../shared/workbench/uri-template';
+  import { api, attempt } from '../../app/deck.svelte';
+  import { withTrust } from '../../clients/actions';
+  import CopyButton from '../../common/CopyButton.svelte';
+  import AnswerView from '../AnswerView.svelte';
+  import { askingFor, loadBench } from '../asking.svelte';
+  import CompletingForm from '../prompts/CompletingForm.svelte';
+  import Subscriptions from './Subscriptions.svelte';
+
+  const { ref, kind, item }: { ref: ServerRef; kind: 'resources' | 'resourceTemplates'; item: unknown } =
+    $props();
+  const loaded = loadBench(() => ref);
+  const bench = $derived(loaded.value);
+  const address = $derived(asString(asObject(item)[kind === 'resources' ? 'uri' : 'uriTemplate']) ?? '');
+  const asking = $derived(askingFor(ref, 'resources/read', address));
+
+  const { template, problem } = $derived.by((): { template?: UriTemplate; problem?: string } => {
+    try {
+      return kind === 'resources' ? {} : { template: parseUriTemplate(address) };
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
+  });
+  const fields = $derived(
+    (template?.variables ?? []).map(({ name, isExploded, isOptional }) => ({
+      name,
+      description: isExploded ? 'A list such as a,b or pairs such as a=1,b=2' : undefined,
+      isRequired: !isOptional,
+    })),
+  );
+  const values = $derived(
+    Object.entries(readForm(asking.arguments) ?? {}).map(
+      ([name, value]) => [name, asString(value) ?? ''] as const,
+    ),
+  );
+  const expanded = $derived(template?.expand(Object.fromEntries(values)) ?? address);
+  /** Whatever is typed over it stays until the form or the item changes. */
+  let uri = $derived(expanded);
+
+  const isReady = $derived(bench !== undefined && bench.problem === undefined && uri !== '');
+  const isSubscribed = $derived(bench?.subscriptions.some((held) => held.uri === uri) ?? false);
+  const maySubscribe = $derived(
+    !bench?.connection || asObject(bench.connection.capabilities.resources).subscribe === true,
+  );
+
+  function read(name: string) {
+    if (bench) asking.send(bench, { name, arguments: '{}' });
+  }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    read(uri);
+  }
+
+  function toggleSubscription({ entry }: Bench) {
+    const change = [ref, uri, !isSubscribed] as const;
+    withTrust(entry, () =>
+      attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }).then(() => api.subscribe(...change))),
+    );
+  }
+</script>
+
+{#key asking}
+  <form aria-label="Read a resource" {onsubmit}>
+    {#if problem}<p class="failing prose">{problem}. You can still type a URI.</p>{/if}
+    <CompletingForm
+      {ref}
+      {bench}
+      {fields}
+      subject={{ type: 'ref/resource', uri: address }}
+      bind:json={asking.arguments}
+    />
+    <input class="mono" aria-label="URI" placeholder="Any URI" spellcheck="false" bind:value={uri} />
+    <div class="actions">
+      <button class="main" disabled={!isReady}>Read</button>
+      {#if bench}
+        {#if maySubscribe}
+          <button type="button" disabled={!isReady} onclick={() => toggleSubscription(bench)}>
+            {isSubscribed ? 'Unsubscribe' : 'Subscribe'}
+          </button>
+        {/if}
+        <span class="end">
+          <CopyButton label="Copy as command" text={formatWords(['mcpdeck', 'read', uri, ...bench.target])} />
+        </span>
+      {/if}
+      {#if loaded.error}<span class="failing clip">{loaded.error}</span>{/if}
+    </div>
+  </form>
+  {#if bench?.subscriptions.length}
+    <Subscriptions {ref} {asking} subscriptions={bench.subscriptions} onread={(name) => read((uri = name))} />
+  {/if}
+  <AnswerView {asking} />
+{/key}
+
+<style>
+  form {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 12px;
+  }
+
+  .actions {
+    display: flex;
+    gap: 8px;
+    align-items: center;
+  }
+</style>
