@@ -21,7 +21,7 @@
   let terminal = $state.raw<ReadOnlyTerminal>();
   let error = $state<string>();
   let fetched = $state.raw<{ filterKey: string; bytes: number; next: number }>();
-  let fetching = $state.raw<{ filterKey: string }>();
+  let fetching = $state.raw<{ filterKey: string; bytes: number }>();
   let isCopied = $state(false);
 
   function attach(element: HTMLElement) {

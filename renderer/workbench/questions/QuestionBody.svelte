@@ -24,7 +24,10 @@
   </details>
 </div>
 <div class="problems" aria-live="polite">{@render problems?.()}</div>
-<div class="bar">{@render actions()}</div>
+<!-- The second click of a pair would answer the next question, unread. -->
+<div class="bar" onclickcapture={(event) => event.detail > 1 && event.stopPropagation()}>
+  {@render actions()}
+</div>
 
 <style>
   .scroll {
