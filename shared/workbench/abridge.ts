@@ -26,7 +26,7 @@ export function abridge(whole: unknown): { json: string; cuts: Exchange['cuts'] 
   ) {
     const kept: [Key, unknown][] = [];
     for (const key of keys) {
-      if (left <= -BUDGET || (left <= 0 && kept.length >= fewest)) break;
+      if (left - String(key).length <= -BUDGET || (left <= 0 && kept.length >= fewest)) break;
       left -= VALUE_COST + String(key).length;
       path.push(key);
       kept.push([key, visit(at(key))]);

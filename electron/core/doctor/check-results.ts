@@ -1,5 +1,4 @@
-import { runInNewContext } from 'node:vm';
-import { compileSchema, type JsonError } from 'json-schema-library';
+import type { JsonError } from 'json-schema-library';
 import { applyRules, type Finding } from '../../../shared/doctor/finding';
 import { OUTPUT_RULES, type CheckedResult } from '../../../shared/doctor/session/output-rules';
 import { truncate } from '../../../shared/format';
@@ -8,30 +7,24 @@ import { asObject, isObject, limitDepth, type JsonObject } from '../../../shared
 import { MASK } from '../../../shared/masking/names';
 import type { Digest } from '../../../shared/session/digest';
 import { messageOfPart } from '../../../shared/session/traffic';
-import { attempt } from '../attempt';
 import { readPart } from '../sessions/journal-reader';
+import { schemaErrors } from '../validation';
 
-/** For one result. A server's pattern can take for ever to match, and only a time-out stops it. */
-const CHECK_TIMEOUT_MS = 500;
-/** For all of them, so that many such patterns cost no more than a few. */
+/** For all results together, so that many patterns that hang cost no more than a few. */
 const TOTAL_TIMEOUT_MS = 3000;
 const VIOLATIONS_KEPT = 5;
 
-/** False where a masked value, or a reference that we do not follow, may be all that is wrong. */
+/** False where a masked value may be all that is wrong. */
 function isCertain({ code, data }: JsonError): boolean {
   if (code === 'required-property-error' || code === 'no-additional-properties-error') return true;
-  return code !== 'ref-error' && !JSON.stringify(data.value ?? null).includes(MASK);
+  return !JSON.stringify(data.value ?? null).includes(MASK);
 }
 
 function violationsOf(schema: JsonObject, value: unknown): string[] {
-  const work = () =>
-    compileSchema(schema, { formatAssertion: false })
-      .validate(value)
-      .errors.filter(isCertain)
-      .slice(0, VIOLATIONS_KEPT)
-      .map(({ message }) => truncate(message, 200));
-  // A schema that cannot be used is for the inventory's rules to report.
-  return attempt(() => runInNewContext('work()', { work }, { timeout: CHECK_TIMEOUT_MS }) as string[]) ?? [];
+  return schemaErrors(schema, value)
+    .filter(isCertain)
+    .slice(0, VIOLATIONS_KEPT)
+    .map(({ message }) => truncate(message, 200));
 }
 
 /** Checks the results that a session's digest has sampled against the output schemas of `tools`. */
