@@ -9,6 +9,7 @@
   import Overview from '../overview/Overview.svelte';
   import ServerDialogs from '../servers/ServerDialogs.svelte';
   import Sessions from '../sessions/Sessions.svelte';
+  import Questions from '../workbench/questions/Questions.svelte';
   import { deck } from './deck.svelte';
   import Footer from './Footer.svelte';
   import Header from './Header.svelte';
@@ -46,7 +47,7 @@
         {:else if screen === 'clients'}
           <Clients state={deck.state} name={first} />
         {:else if screen === 'instance'}
-          {#key first}<InstancePage {instances} key={first} tab={second || 'health'} />{/key}
+          {#key first}<InstancePage {instances} key={first} tab={second || 'health'} item={third} />{/key}
         {:else}
           <Overview state={deck.state} />
         {/if}
@@ -56,6 +57,7 @@
   </div>
   <ServerDialogs {instances} />
   <ClientDialogs />
+  <Questions />
 {/if}
 
 <style>

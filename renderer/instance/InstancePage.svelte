@@ -14,6 +14,9 @@
   import { INVENTORY_TABS } from '../inventory/tabs';
   import { dialogs } from '../servers/dialogs.svelte';
   import Traffic from '../traffic/Traffic.svelte';
+  import VariablesBadge from '../workbench/logs/VariablesBadge.svelte';
+  import PersonaButton from '../workbench/persona/PersonaButton.svelte';
+  import RerunBadge from '../workbench/tools/RerunBadge.svelte';
   import ClientLogTab from './ClientLogTab.svelte';
   import ConfigTab from './ConfigTab.svelte';
   import ConsoleTab from './ConsoleTab.svelte';
@@ -21,12 +24,20 @@
   import HistoryTab from './HistoryTab.svelte';
   import InstanceButtons from './InstanceButtons.svelte';
 
-  /** `key` is an overview row's key, or the id of any session. */
-  const { instances, key, tab }: { instances: InstanceView[]; key: string; tab: string } = $props();
+  interface Props {
+    instances: InstanceView[];
+    /** An overview row's key, or the id of any session. */
+    key: string;
+    tab: string;
+    /** The tool, resource or prompt to show. */
+    item: string;
+  }
 
-  const view = $derived(
-    instances.find((instance) => instance.key === key || (instance.live && instance.id === key)),
-  );
+  const { instances, key, tab, item }: Props = $props();
+
+  const view = $derived(instances.find((row) => row.key === key || (row.live && row.id === key)));
+  const instance = $derived(view?.key ?? key);
+  const ref = $derived({ instance });
   const isOnOverview = $derived(view !== undefined);
   const isOwnServer = $derived(key.startsWith(ownKey('')));
   const isProcess = $derived(/^p\d+-\d+$/.test(key));
@@ -49,10 +60,7 @@
   ]);
   const tabs = $derived([
     ...(view?.observed
-      ? [
-          { id: 'health', label: 'Health' },
-          { id: 'log', label: 'Client log' },
-        ]
+      ? [{ id: 'health', label: 'Health' }, { id: 'log', label: 'Client log' }, ...INVENTORY_TABS]
       : recordedTabs),
     { id: 'doctor', label: 'Doctor' },
     { id: 'history', label: 'History' },
@@ -78,6 +86,11 @@
     <StatusMark level={subject.health.level} />
     <h1 class="clip">{subject.name}</h1>
     <span class="dim clip subtitle">{subtitle.join(' · ')}</span>
+    <RerunBadge key={instance} />
+    {#if view}
+      <VariablesBadge {view} />
+      <PersonaButton {view} />
+    {/if}
     {#if view?.canRestart}
       <button
         onclick={() =>
@@ -107,6 +120,8 @@
     <HistoryTab name={subject.name} version={inventoryVersion} />
   {:else if tab === 'health' && (session || view?.live)}
     <HealthTab {view} {session} health={subject.health} doctor={href('instance', key, 'doctor')} />
+  {:else if inventoryTab}
+    {#key tab}<InventoryTab {ref} {session} tab={inventoryTab} named={item} />{/key}
   {:else if view?.observed}
     <ClientLogTab {view} />
   {:else if !session}
@@ -117,10 +132,8 @@
     </Empty>
   {:else}
     {#key `${session.id} ${tab}`}
-      {#if inventoryTab}
-        <InventoryTab {session} kinds={inventoryTab.kinds} label={inventoryTab.label} />
-      {:else if tab === 'console'}
-        <ConsoleTab {session} />
+      {#if tab === 'console'}
+        <ConsoleTab {session} {ref} {view} />
       {:else}
         <Traffic {session} />
       {/if}

@@ -1,46 +1,74 @@
+<script lang="ts" module>
+  import { SvelteMap } from 'svelte/reactivity';
+
+  const UNLISTED = -1;
+  /** By tab, so that each opens where it was left. */
+  const choices = new SvelteMap<string, { label: string; position: number }>();
+</script>
+
 <script lang="ts">
+  import { tick, untrack, type Snippet } from 'svelte';
   import { formatCount } from '../../shared/format';
   import type { Inventory } from '../../shared/inventory/inventory';
   import { itemLabel, itemProblem } from '../../shared/inventory/items';
   import { LISTS, type ListKind } from '../../shared/inventory/lists';
   import { asObject } from '../../shared/json';
+  import type { Bench } from '../../shared/workbench/api';
+  import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
   import ListRow from '../common/ListRow.svelte';
   import VirtualList from '../common/VirtualList.svelte';
+  import { rerunsOf } from '../workbench/tools/reruns.svelte';
   import ItemDetail from './ItemDetail.svelte';
 
-  const {
-    inventory,
-    kinds,
-    noun,
-    client,
-  }: { inventory: Inventory; kinds: ListKind[]; noun: string; client: string } = $props();
+  interface Props {
+    ref: { instance: string };
+    bench?: Bench;
+    inventory: Inventory;
+    tab: { id: string; label: string; kinds: ListKind[] };
+    named: string;
+    client: string;
+    actions: Snippet;
+    notice: Snippet;
+  }
 
+  const { ref, bench, inventory, tab, named, client, actions, notice }: Props = $props();
+  const { kinds } = $derived(tab);
+  const noun = $derived(tab.label.toLowerCase());
+  const place = $derived(href('instance', ref.instance, tab.id));
+  const chosen = $derived(named ? { label: named, position: UNLISTED } : choices.get(place));
   let query = $state('');
-  let chosen = $state<{ label: string; position: number }>();
+  let list = $state<VirtualList>();
 
-  const entries = $derived(
+  const listed = $derived(
     kinds
       .flatMap((kind) =>
         inventory.lists[kind].items.map((item) => ({ kind, item, label: itemLabel(kind, item) })),
       )
       .map((entry, position) => ({ ...entry, position })),
   );
+  // A link or a recorded request may name what no list has, such as a template's resource.
+  const entries = $derived.by(() => {
+    const [kind] = kinds;
+    if (!kind || chosen?.position !== UNLISTED || listed.some(({ label }) => label === chosen.label))
+      return listed;
+    return [{ ...chosen, kind, item: { [LISTS[kind].key]: chosen.label } }, ...listed];
+  });
   // Lazy, as every derived value is: nothing is serialised until the first search.
-  const texts = $derived(entries.map(({ item }) => JSON.stringify(item).toLowerCase()));
+  const texts = $derived(listed.map(({ item }) => JSON.stringify(item).toLowerCase()));
   const shown = $derived.by(() => {
     const words = query.toLowerCase().split(/\s+/).filter(Boolean);
     if (words.length === 0) return entries;
     const inName = ({ label }: { label: string }) =>
       Number(words.every((word) => label.toLowerCase().includes(word)));
-    return entries
+    return listed
       .filter(({ position }) => words.every((word) => texts[position]?.includes(word)))
       .sort((a, b) => inName(b) - inName(a));
   });
   // By name as well as by position, so that the choice survives a list that changes.
   const selected = $derived.by(() => {
-    const named = shown.filter(({ label }) => label === chosen?.label);
-    return named.find(({ position }) => position === chosen?.position) ?? named[0] ?? shown[0];
+    const alike = shown.filter(({ label }) => label === chosen?.label);
+    return alike.find(({ position }) => position === chosen?.position) ?? alike[0] ?? shown[0];
   });
 
   const notes = $derived(
@@ -56,8 +84,25 @@
     }),
   );
 
-  function tagOf({ kind, item }: (typeof entries)[number]) {
+  $effect(() => {
+    if (named) {
+      untrack(() => choices.set(place, { label: named, position: UNLISTED }));
+      query = '';
+    }
+    void tick().then(() => selected && list?.reveal(shown.indexOf(selected)));
+  });
+
+  function select(index: number) {
+    const entry = shown[index];
+    if (entry) choices.set(place, { label: entry.label, position: entry.position });
+    if (named) location.replace(place);
+  }
+
+  function tagOf({ kind, item, label, position }: (typeof entries)[number]) {
     const { readOnlyHint, destructiveHint } = asObject(asObject(item).annotations);
+    if (position === UNLISTED) return { tag: 'Not listed' };
+    if (kind === 'tools' && rerunsOf(ref.instance).some(({ name }) => name === label))
+      return { tag: 'Reruns', tone: 'accent' };
     if (itemProblem(kind, item)) return { tag: 'Malformed', tone: 'failing' };
     if (kind === 'resourceTemplates') return { tag: 'Template' };
     if (readOnlyHint === true) return { tag: 'Read-only' };
@@ -66,7 +111,7 @@
 </script>
 
 {#if entries.length === 0}
-  <Empty title={notes.length > 0 ? `No ${noun} seen` : `No ${noun}`}>
+  <Empty title={notes.length > 0 ? `No ${noun} seen` : `No ${noun}`} {actions}>
     {notes.join(' ') || 'The server offers none.'}
   </Empty>
 {:else}
@@ -78,16 +123,19 @@
       bind:value={query}
     />
     <span class="dim">{formatCount(shown.length)} of {formatCount(entries.length)}</span>
+    {@render actions()}
   </div>
   {#if notes.length > 0}<p class="note warning">{notes.join(' ')}</p>{/if}
+  {@render notice()}
   {#if selected}
     <div class="split">
       <div class="column">
         <VirtualList
+          bind:this={list}
           label={noun}
           count={shown.length}
           selected={shown.indexOf(selected)}
-          onselect={(index) => (chosen = shown[index])}
+          onselect={select}
         >
           {#snippet row(index)}
             {const entry = $derived(shown[index])}
@@ -95,7 +143,13 @@
           {/snippet}
         </VirtualList>
       </div>
-      <ItemDetail kind={selected.kind} item={selected.item} />
+      <ItemDetail
+        {ref}
+        {bench}
+        kind={selected.kind}
+        item={selected.item}
+        isListed={selected.position !== UNLISTED}
+      />
     </div>
   {:else}
     <Empty title="Nothing matches “{query}”" />
@@ -112,6 +166,6 @@
   }
 
   .split {
-    grid-template-columns: minmax(240px, 32%) minmax(0, 1fr);
+    grid-template-columns: minmax(240px, 26%) minmax(0, 1fr);
   }
 </style>

@@ -8,6 +8,7 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import { compareHref } from '../compare/choices';
+  import ResendButton from '../workbench/ResendButton.svelte';
 
   interface Props {
     id: string;
@@ -34,6 +35,7 @@
       {#if row.status}<span class={['tag', row.trouble ? 'failing' : 'dim']}>{row.status}</span>{/if}
       {#if row.took !== undefined}<span class="dim">{formatDuration(row.took)}</span>{/if}
       {#if row.changedRun}<a class="accent" href={compareHref(id, row.changedRun)}>Compare</a>{/if}
+      <ResendButton session={id} message={parts[0]?.text} />
       <button class="end small" onclick={onclose}>Close</button>
     </div>
     <div class="scroll pane">

@@ -2,7 +2,8 @@
   import type { Bench } from '../../shared/workbench/api';
   import { href } from '../app/route.svelte';
 
-  const { bench }: { bench: Bench } = $props();
+  /** `isListed`: the list on screen is the copy's. */
+  const { bench, isListed = false }: { bench: Bench; isListed?: boolean } = $props();
 </script>
 
 {#if bench.problem}
@@ -12,6 +13,7 @@
     <span class="dim">
       Requests go to a launched copy of {bench.server}, never over another client’s connection.
       {bench.connection ? '' : 'The first one starts it.'}
+      {isListed ? 'This list is the copy’s.' : ''}
     </span>
     {#if bench.instance}
       <a class="button small end" href={href('instance', bench.instance.key, 'traffic')}>

@@ -1,5 +1,6 @@
 import { untrack } from 'svelte';
 import { messageOf } from '../../shared/errors';
+import { MASK } from '../../shared/masking/names';
 import type { ServerRef } from '../../shared/servers/reference';
 import type { Ask, Bench, Exchange, RunningCall } from '../../shared/workbench/api';
 import { api, attempt, deck } from '../app/deck.svelte';
@@ -15,11 +16,22 @@ export function loadBench(ref: () => ServerRef): Loaded<Bench> {
   });
 }
 
+export const DEFAULT_TIMEOUT_SECONDS = 60;
+
+interface SendOptions extends Partial<Ask> {
+  asTask?: boolean;
+  /** The user has been told that it holds a mask, and wants it sent. */
+  isMaskMeant?: boolean;
+}
+
 /** One tool, resource or prompt as the user is trying it. */
 export class Asking {
   /** The draft, as JSON text. */
   arguments = $state('{}');
-  timeoutSeconds = $state(60);
+  timeoutSeconds = $state(DEFAULT_TIMEOUT_SECONDS);
+  asTask = $state(false);
+  /** What repeats the last request. */
+  last = $state.raw<SendOptions>();
   exchange = $state.raw<Exchange>();
   /** Why the last request could not be sent. */
   error = $state<string>();
@@ -35,20 +47,30 @@ export class Asking {
     return { method: this.method, name: this.name, arguments: this.arguments.trim() || '{}' };
   }
 
+  get timeoutMs(): number {
+    const seconds = this.timeoutSeconds > 0 ? this.timeoutSeconds : DEFAULT_TIMEOUT_SECONDS;
+    return Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1);
+  }
+
   get running(): Omit<RunningCall, 'server'> | undefined {
     const sent = this.#sent;
     return sent && (deck.state?.workbench?.calls.find(({ id }) => id === sent.id) ?? sent);
   }
 
   /** Sends the draft, with any changes, such as the URI that a template expands to. */
-  send(bench: Bench, { asTask = false, ...changes }: Partial<Ask> & { asTask?: boolean } = {}): void {
+  send(bench: Bench, { asTask = false, isMaskMeant = false, ...changes }: SendOptions = {}): void {
+    const ask = { ...this.ask, ...changes };
+    if (!isMaskMeant && `${ask.name} ${ask.arguments}`.includes(MASK)) {
+      this.error = `Nothing was sent. Enter again what the recording shows as ${MASK}.`;
+      return;
+    }
     withTrust(bench.entry, async () => {
       const id = crypto.randomUUID();
-      const timeoutMs = Math.min(Math.max(1, Math.round((this.timeoutSeconds || 60) * 1000)), 2 ** 31 - 1);
-      const options = { id, fingerprint: bench.entry?.fingerprint, timeoutMs, asTask };
+      const options = { id, fingerprint: bench.entry?.fingerprint, timeoutMs: this.timeoutMs, asTask };
       this.cancel();
       this.#sent = { id, startedAt: Date.now() };
-      const { exchange, error } = await api.send(this.ref, { ...this.ask, ...changes }, options).then(
+      this.last = { ...ask, asTask, isMaskMeant };
+      const { exchange, error } = await api.send(this.ref, ask, options).then(
         (answered) => ({ exchange: answered, error: undefined }),
         (thrown) => ({ exchange: undefined, error: messageOf(thrown) }),
       );

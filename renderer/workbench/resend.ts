@@ -1,6 +1,7 @@
 import type { ServerRef } from '../../shared/servers/reference';
 import type { Ask } from '../../shared/workbench/api';
 import { readForm, writeForm } from '../../shared/workbench/form';
+import { deck } from '../app/deck.svelte';
 import { go } from '../app/route.svelte';
 import { askingFor } from './asking.svelte';
 
@@ -13,8 +14,10 @@ export function fillDraft(ref: ServerRef, ask: Ask): void {
 
 /** Opens the item with its draft filled. Nothing is sent. */
 export function editAndResend(ref: Extract<ServerRef, { instance: string }>, ask: Ask): void {
-  fillDraft(ref, ask);
-  go('instance', ref.instance, TABS[ask.method], ask.name);
+  // Drafts are kept by the overview's key, which outlasts a session.
+  const instance = deck.state?.instances.find(({ id }) => id === ref.instance)?.key ?? ref.instance;
+  fillDraft({ instance }, ask);
+  go('instance', instance, TABS[ask.method], ask.name);
 }
 
 /** Shows the resource that an answer links to. */

@@ -1,6 +1,9 @@
+import { pointer } from '../compare/change';
 import { valueAt } from '../configs/entry-shapes';
 import { stringifyExact, tryParseExact } from '../exact-json';
 import { asObject, isObject, isSameJson, limitDepth, type JsonObject } from '../json';
+import { MASK } from '../masking/names';
+import type { Violation } from './api';
 import { fieldOf, JSON_VARIANT, rootField, type Field, type Variant } from './form-fields';
 
 /** Deeper than this, a value is edited as JSON. */
@@ -115,4 +118,12 @@ export function fillDefaults(schema: JsonObject, json = '{}'): string {
   const root = asObject(limitDepth(schema));
   const filled = value && withDefaults(rootField(root), value, root, 0);
   return isSameJson(filled, value) ? json : writeForm(filled);
+}
+
+/** The places where a recording hid a secret, which the user has to enter again. */
+export function maskedPlaces(value: unknown, at = ''): Violation[] {
+  if (typeof value === 'string')
+    return value.includes(MASK) ? [{ pointer: at, message: 'Masked in the recording. Enter it again' }] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([step, part]) => maskedPlaces(part, at + pointer(step)));
 }

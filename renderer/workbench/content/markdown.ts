@@ -17,10 +17,12 @@ const ALLOWED_TAGS =
     ' ',
   );
 
-export function renderMarkdown(text: string): DocumentFragment {
-  return purify.sanitize(markdown.render(text), {
-    ALLOWED_TAGS,
-    ALLOWED_ATTR: ['start'],
-    RETURN_DOM_FRAGMENT: true,
-  });
+export function renderMarkdown(text: string): Node | string {
+  return (
+    purify.sanitize(markdown.render(text), {
+      ALLOWED_TAGS,
+      ALLOWED_ATTR: ['start'],
+      RETURN_DOM_FRAGMENT: true,
+    }) ?? text
+  );
 }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { stepsOf } from '../../../shared/compare/change';
+  import { valueAt } from '../../../shared/configs/entry-shapes';
   import { fieldPath } from '../../../shared/inventory/items';
   import { isSameJson } from '../../../shared/json';
   import { blankOf, converted, MAX_FORM_DEPTH, variantFor } from '../../../shared/workbench/form';
@@ -38,9 +39,13 @@
   const isNested = $derived(variant.kind === 'object' || variant.kind === 'list');
   // Opening only what is set gives a recursive schema an end.
   const isOpen = $derived(value !== undefined || (isRequired && depth === 1));
-  const problems = $derived(
-    place.violations.filter(({ pointer }) => !isNested || !isOpen || stepsOf(pointer).length === depth),
-  );
+  const isInPart = (part?: string) =>
+    part !== undefined &&
+    isOpen &&
+    isNested &&
+    (valueAt(value, [part]) !== undefined ||
+      (variant.kind === 'object' && variant.properties.some(({ name }) => name === part)));
+  const problems = $derived(place.violations.filter(({ pointer }) => !isInPart(stepsOf(pointer)[depth])));
   const control = $derived({
     id,
     'aria-label': path,

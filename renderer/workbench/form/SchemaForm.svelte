@@ -1,7 +1,7 @@
 <script lang="ts">
   import { asObject, limitDepth, MAX_JSON_DEPTH, type JsonObject } from '../../../shared/json';
   import type { Violation } from '../../../shared/workbench/api';
-  import { fillDefaults, readForm, writeForm } from '../../../shared/workbench/form';
+  import { fillDefaults, maskedPlaces, readForm, writeForm } from '../../../shared/workbench/form';
   import { rootField } from '../../../shared/workbench/form-fields';
   import FieldEditor from './FieldEditor.svelte';
   import type { Suggest } from './place';
@@ -25,7 +25,7 @@
     <FieldEditor
       {field}
       {value}
-      place={{ root, steps: [], violations, suggest }}
+      place={{ root, steps: [], violations: [...maskedPlaces(value), ...violations], suggest }}
       onchange={(next) => (json = writeForm(next ?? {}))}
     />
     {#if filled !== json}

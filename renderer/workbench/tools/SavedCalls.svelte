@@ -1,0 +1,76 @@
+<script lang="ts">
+  import { messageOf } from '../../../shared/errors';
+  import type { Bench } from '../../../shared/workbench/api';
+  import { api, attempt } from '../../app/deck.svelte';
+  import Dialog from '../../common/Dialog.svelte';
+  import type { Asking } from '../asking.svelte';
+  import { fillDraft } from '../resend';
+
+  const { asking, bench, canSave }: { asking: Asking; bench: Bench; canSave: boolean } = $props();
+  let label = $state<string>();
+  let error = $state<string>();
+
+  const saved = $derived(
+    bench.saved.filter(({ method, name }) => method === asking.method && name === asking.name),
+  );
+  const replaced = $derived(bench.saved.find((call) => call.label === label?.trim()));
+  const onclose = () => (label = error = undefined);
+  const save = (as: string) =>
+    api.saveCall(bench.server, as, asking.ask).then(onclose, (thrown) => (error = messageOf(thrown)));
+</script>
+
+<div role="group" aria-label="Saved calls">
+  {#each saved as call (call.label)}
+    <span>
+      <button class="small clip" title={call.arguments} onclick={() => fillDraft(asking.ref, call)}>
+        {call.label}
+      </button>
+      <button
+        class="small"
+        aria-label="Remove {call.label}"
+        onclick={() => attempt(api.saveCall(bench.server, call.label, null))}
+      >
+        ×
+      </button>
+    </span>
+  {/each}
+  <button class="small" disabled={!canSave} onclick={() => (label = '')}>Save call</button>
+</div>
+{#if label !== undefined}
+  {const name = $derived(label.trim())}
+  <Dialog
+    title="Save this call"
+    confirm={replaced ? 'Replace' : 'Save'}
+    disabled={name === ''}
+    {error}
+    onconfirm={() => save(name)}
+    {onclose}
+  >
+    <input aria-label="Name" placeholder="Name" maxlength="200" bind:value={label} />
+    <p class="dim">Its arguments are kept in your settings as they are, secrets included.</p>
+    {#if replaced}<p class="warning prose">A saved call of {replaced.name} has this name.</p>{/if}
+  </Dialog>
+{/if}
+
+<style>
+  div {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 4px 6px;
+    margin-left: auto;
+  }
+
+  span {
+    display: flex;
+  }
+
+  .clip {
+    max-width: 180px;
+    border-radius: 6px 0 0 6px;
+  }
+
+  .clip + button {
+    border-left: 0;
+    border-radius: 0 6px 6px 0;
+  }
+</style>

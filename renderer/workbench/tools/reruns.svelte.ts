@@ -1,0 +1,39 @@
+import { untrack } from 'svelte';
+import { SvelteMap } from 'svelte/reactivity';
+import { loadBench, type Asking } from '../asking.svelte';
+
+/** The calls that are repeated after each reload, on screen or not, each with the way to stop that. */
+export const reruns = new SvelteMap<Asking, () => void>();
+
+function watch(asking: Asking): void {
+  const loaded = loadBench(() => asking.ref);
+  let seen: { session?: string; run: number } | undefined;
+  /** The restart after a crash in the call is let pass, or the call would crash it again and again. */
+  let excused: unknown;
+  $effect(() => {
+    const bench = loaded.value;
+    if (!bench?.connection) return;
+    const [before, now] = [seen, { session: bench.instance?.session, run: bench.connection.run }];
+    seen = now;
+    if (!before || before.session !== now.session || now.run <= before.run) return;
+    untrack(() => {
+      const { last, running, exchange } = asking;
+      if (!last || running) return;
+      if (exchange?.outcome === 'failed' && excused !== exchange) excused = exchange;
+      else asking.send(bench, last);
+    });
+  });
+}
+
+export function setRerun(asking: Asking, isOn: boolean): void {
+  reruns.get(asking)?.();
+  reruns.delete(asking);
+  if (isOn)
+    reruns.set(
+      asking,
+      $effect.root(() => watch(asking)),
+    );
+}
+
+export const rerunsOf = (key: string): Asking[] =>
+  [...reruns.keys()].filter(({ ref }) => 'instance' in ref && ref.instance === key);
