@@ -1,11 +1,10 @@
 <script lang="ts">
   import { asArray, asObject, asString } from '../../../shared/json';
-  import { formatWords } from '../../../shared/servers/command-line';
   import type { ServerRef } from '../../../shared/servers/reference';
   import { readForm } from '../../../shared/workbench/form';
-  import CopyButton from '../../common/CopyButton.svelte';
   import AnswerView from '../AnswerView.svelte';
   import { askingFor, loadBench } from '../asking.svelte';
+  import CommandButton from './CommandButton.svelte';
   import CompletingForm from './CompletingForm.svelte';
 
   const { ref, item }: { ref: ServerRef; item: unknown } = $props();
@@ -55,12 +54,7 @@
           <span class="dim clip">Still missing: {missing.map((field) => field.name).join(', ')}</span>
         {/if}
         {#if bench.value}
-          <span class="end">
-            <CopyButton
-              label="Copy as command"
-              text={formatWords(['mcpdeck', 'prompt', name, ...pairs, ...bench.value.target])}
-            />
-          </span>
+          <CommandButton words={['prompt', name, ...pairs]} target={bench.value.target} />
         {/if}
       </div>
     </form>

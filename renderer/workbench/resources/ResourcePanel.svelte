@@ -1,16 +1,15 @@
 <script lang="ts">
   import { messageOf } from '../../../shared/errors';
   import { asObject, asString } from '../../../shared/json';
-  import { formatWords } from '../../../shared/servers/command-line';
   import type { ServerRef } from '../../../shared/servers/reference';
   import type { Bench } from '../../../shared/workbench/api';
   import { readForm } from '../../../shared/workbench/form';
   import { parseUriTemplate, type UriTemplate } from '../../../shared/workbench/uri-template';
   import { api, attempt } from '../../app/deck.svelte';
   import { withTrust } from '../../clients/actions';
-  import CopyButton from '../../common/CopyButton.svelte';
   import AnswerView from '../AnswerView.svelte';
   import { askingFor, loadBench } from '../asking.svelte';
+  import CommandButton from '../prompts/CommandButton.svelte';
   import CompletingForm from '../prompts/CompletingForm.svelte';
   import Subscriptions from './Subscriptions.svelte';
 
@@ -86,9 +85,7 @@
             {isSubscribed ? 'Unsubscribe' : 'Subscribe'}
           </button>
         {/if}
-        <span class="end">
-          <CopyButton label="Copy as command" text={formatWords(['mcpdeck', 'read', uri, ...bench.target])} />
-        </span>
+        <CommandButton words={['read', uri]} target={bench.target} />
       {/if}
       {#if loaded.error}<span class="failing clip">{loaded.error}</span>{/if}
     </div>
