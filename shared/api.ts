@@ -14,6 +14,7 @@ import type { InstanceState, InstanceStatus } from './lifecycle';
 import type { ObservedInstance, ProcessFacts } from './processes/facts';
 import type { ReloadSettings } from './reload/settings';
 import { serverDefinition, type ServerDefinition } from './servers/definition';
+import type { Endpoint } from './session/http';
 import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
 import type { TrafficRow } from './session/traffic';
@@ -206,7 +207,7 @@ interface CallResults extends DoctorResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */
-  launchOf: Launch;
+  launchOf: Launch | Endpoint;
   report: SessionReport;
   sessions: SessionList;
   inventory: Inventory | undefined;

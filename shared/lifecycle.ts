@@ -30,6 +30,8 @@ export interface RestartBudget {
 
 export const RESTART_BUDGET: RestartBudget = { restarts: 4, windowMs: 120_000, firstDelayMs: 250 };
 
+const MAX_RECONNECT_DELAY_MS = 8000;
+
 export interface Lifecycle {
   state: InstanceState;
   crashTimes: number[];
@@ -38,6 +40,8 @@ export interface Lifecycle {
 export type LifecycleInput =
   | { type: 'connected' }
   | { type: 'crashed'; time: number }
+  /** A server at a URL is out of reach. It is not ours to start, so it is waited for without end. */
+  | { type: 'lost'; time: number }
   /** A fault that trying again would not mend, such as a missing command. */
   | { type: 'failed' }
   | { type: 'restart' }
@@ -64,10 +68,16 @@ export function transition(current: Lifecycle, input: LifecycleInput, budget = R
     input.time,
   ];
   const crashes = crashTimes.length;
+  const delay = budget.firstDelayMs * 2 ** (crashes - 1);
+  if (input.type === 'lost')
+    return {
+      next: { state: 'restarting', crashTimes },
+      effect: { type: 'backoff', delay: Math.min(delay, MAX_RECONNECT_DELAY_MS) },
+    };
   return crashes > budget.restarts
     ? { next: { state: 'crashed', crashTimes }, effect: { type: 'crash-loop', crashes } }
     : {
         next: { state: 'restarting', crashTimes },
-        effect: { type: 'backoff', delay: budget.firstDelayMs * 2 ** (crashes - 1) },
+        effect: { type: 'backoff', delay },
       };
 }

@@ -5,6 +5,11 @@ export interface Options {
   json?: boolean;
   env?: Record<string, string>;
   cwd?: string;
+  header?: string[];
+  caFile?: string;
+  acceptSelfSigned?: boolean;
+  healthUrl?: string;
+  sse?: boolean;
   timeout?: number;
   client?: string;
   pid?: number;

@@ -8,7 +8,7 @@ import { resolveEntry } from '../core/configs/resolve';
 import type { Discovery } from '../core/discovery/discovery';
 import { commandSpecOf } from '../core/instances/command-spec';
 import { inheritedEnvironment } from '../core/instances/environment';
-import type { CommandSpec } from '../core/supervisor/spawn-failure';
+import type { ServerSpec } from '../core/http/spec';
 import type { Options } from './command';
 import { currentProjects, openDiscovery } from './discovery';
 
@@ -25,7 +25,7 @@ function inEffect(entries: ConfigEntry[]): ConfigEntry[] {
 
 export type Named = { own: ServerDefinition } | { entry: ConfigEntry; discovery: Discovery };
 
-export async function specOfNamed(name: string, options: Options): Promise<CommandSpec> {
+export async function specOfNamed(name: string, options: Options): Promise<ServerSpec> {
   const [named, env] = [await findNamed(name, options), inheritedEnvironment()];
   return 'own' in named
     ? commandSpecOf(named.own, env)
@@ -64,12 +64,20 @@ export async function findNamed(name: string, options: Options): Promise<Named> 
   );
   if (entry) return { entry, discovery };
   if (entries[0]) {
-    const { file, command = '', args, env: variables = [] } = presentEntry(entries[0], [], new Set());
+    const {
+      file,
+      command,
+      args,
+      url,
+      headers = [],
+      env: variables = [],
+    } = presentEntry(entries[0], [], new Set());
+    const does =
+      command === undefined
+        ? `connect to: ${[url, ...headers].join(', ')}`
+        : `run: ${[...variables, formatCommandLine({ command, args })].join(' ')}`;
     const advice = `To run it, add --config ${file}, or launch it once in the app`;
-    throw new DeckError(
-      'not-trusted',
-      `${name} comes from a project's file and would run: ${[...variables, formatCommandLine({ command, args })].join(' ')}\n${advice}`,
-    );
+    throw new DeckError('not-trusted', `${name} comes from a project's file and would ${does}\n${advice}`);
   }
   const unread = scan.problems.map(({ file, message }) => `\nCannot read ${file}: ${message}`).join('');
   throw new DeckError(

@@ -2,7 +2,9 @@ import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { DeckError } from '../../shared/errors';
 import { explainHealth } from '../../shared/health/health';
+import { looksLikeUrl, nameOfUrl } from '../../shared/servers/address';
 import { suggestName } from '../../shared/servers/name';
+import { isUrlSpec, type ServerSpec, type UrlSpec } from '../core/http/spec';
 import { inheritedEnvironment } from '../core/instances/environment';
 import type { OneShot } from '../core/instances/one-shot';
 import { dataPaths } from '../core/paths';
@@ -18,28 +20,32 @@ import {
   type Invocation,
 } from './command';
 import { printError } from './output';
+import { URL_OPTIONS, validUrl, withUrlOptions } from './url-options';
 
 /** What the SDK clients allow. */
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 export const TARGET_HELP =
-  'TARGET is the name of a server, your own or from a client config, or -- COMMAND ARG... Either way a fresh copy is started, and recorded.';
+  'TARGET is the name of a server, your own or from a client config, a URL, or -- COMMAND ARG... A fresh copy is started or a new connection made, and recorded.';
 
 export const TARGET_OPTIONS = [
   CLIENT_OPTION,
   CONFIG_OPTION,
   ENV_OPTION,
   CWD_OPTION,
+  ...URL_OPTIONS,
   new Option('--timeout <ms>', 'how long to wait for each answer')
     .argParser(wholeNumber(1, 2 ** 31 - 1))
     .default(DEFAULT_TIMEOUT_MS),
   JSON_OPTION,
 ];
 
-/** Without `words`, it is the name of a server that has yet to be looked up. */
+/** Without `words` or `url`, it is the name of a server that has yet to be looked up. */
 export function commandOrName(invocation: Invocation): {
   name: string;
   words?: Pick<CommandSpec, 'command' | 'args'>;
+  /** With what the options add to it. */
+  url?: UrlSpec;
 } {
   const [command, ...args] = invocation.command ?? [];
   if (command && invocation.operands.length > 0) {
@@ -54,22 +60,24 @@ export function commandOrName(invocation: Invocation): {
       words: { command, args },
     };
 
-  const name = onlyOperand(invocation, 'a server name, or -- and a command');
-  if (/^https?:\/\//.test(name))
-    throw new DeckError('not-stdio', 'That is a URL. MCP Deck runs stdio servers: give a name or a command');
-  return { name };
+  const name = onlyOperand(invocation, 'a server name, a URL, or -- and a command');
+  if (!looksLikeUrl(name)) return { name };
+  const url = withUrlOptions({ url: validUrl(name), headers: {} }, invocation.options);
+  return { name: nameOfUrl(name), url };
 }
 
 export async function resolveTarget(invocation: Invocation): Promise<OneShot> {
   const { env, cwd, timeout = DEFAULT_TIMEOUT_MS } = invocation.options;
-  const { name, words } = commandOrName(invocation);
-  const spec: CommandSpec = words
+  const { name, words, url } = commandOrName(invocation);
+  const spec: ServerSpec = words
     ? { ...words, env: inheritedEnvironment() }
-    : await (await import('./named-server')).specOfNamed(name, invocation.options);
+    : (url ?? (await (await import('./named-server')).specOfNamed(name, invocation.options)));
   return {
     paths: dataPaths(),
     name,
-    spec: { ...spec, env: { ...spec.env, ...env }, cwd: cwd === undefined ? spec.cwd : resolve(cwd) },
+    spec: isUrlSpec(spec)
+      ? withUrlOptions(spec, invocation.options)
+      : { ...spec, env: { ...spec.env, ...env }, cwd: cwd === undefined ? spec.cwd : resolve(cwd) },
     timeoutMs: timeout,
     onProblem: (problem) => printError(`warning: ${explainHealth(problem)}`),
   };

@@ -15,6 +15,8 @@ export interface ConfiguredServer {
   env?: string[];
   cwd?: string;
   url?: string;
+  /** For a URL, as `Name: value`, masked. They show which of the user's variables it would be sent. */
+  headers?: string[];
   attached: boolean;
   /** We attached it, and something has since written it back without the tap. */
   overwritten: boolean;

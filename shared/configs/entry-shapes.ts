@@ -18,6 +18,10 @@ export interface EntryFields {
   cwd?: string;
   envFile?: string;
   url?: string;
+  headers: Record<string, string>;
+  /** Headers whose values are in the client's environment: Codex names variables instead of expanding them. */
+  headerVariables: { header: string; variable: string; prefix?: string }[];
+  transport?: 'sse';
   disabled: boolean;
   place: CommandPlace;
 }
@@ -54,6 +58,24 @@ function textOf(value: unknown, what: string): string {
   throw new DeckError('bad-entry', `${what} must be text`);
 }
 
+function httpFieldsOf(fields: JsonObject): Pick<EntryFields, 'headers' | 'headerVariables' | 'transport'> {
+  const textsIn = (map: unknown) =>
+    Object.entries(asObject(map)).flatMap(([name, value]) =>
+      value === null ? [] : [[name, textOf(value, `headers.${name}`)] as const],
+    );
+  const bearer = asString(fields.bearer_token_env_var);
+  return {
+    headers: Object.fromEntries(
+      textsIn(fields.headers ?? fields.http_headers ?? asObject(fields.requestOptions).headers),
+    ),
+    headerVariables: [
+      ...textsIn(fields.env_http_headers).map(([header, variable]) => ({ header, variable })),
+      ...(bearer ? [{ header: 'Authorization', variable: bearer, prefix: 'Bearer ' }] : []),
+    ],
+    transport: [fields.type, fields.transport, fields.transportType].includes('sse') ? 'sse' : undefined,
+  };
+}
+
 /** Reads one server's entry, in any client's spelling. It may have neither a command nor a URL. */
 export function readEntry(entry: JsonObject): EntryFields {
   const shape = SHAPES.find(({ fits }) => fits(entry)) ?? USUAL;
@@ -73,6 +95,7 @@ export function readEntry(entry: JsonObject): EntryFields {
     cwd: asString(fields.cwd),
     envFile: asString(fields.envFile),
     url: asString(fields.url ?? fields.serverUrl ?? fields.httpUrl ?? fields.uri),
+    ...httpFieldsOf(fields),
     disabled: entry.disabled === true || entry.enabled === false,
     place: {
       command: shape.command === undefined ? undefined : pathTo(shape.command),

@@ -28,7 +28,7 @@ const TOKEN = new RegExp(
 /** In each, the last group that matched is the secret. */
 const FRAMED_SECRETS = [
   /:\/\/[^\s:/@"'<>]{0,256}:([^\s/"<>]{1,256})@/dg,
-  /\b(?:Bearer|bearer) (?=[\w.~+/-]{0,60}[\d._-]\w)([\w.~+/=-]{8,})/dg,
+  /\b(?:Bearer|bearer) (?!(?:resource_metadata|authorization_uri|error_\w+)=)(?=[\w.~+/-]{0,60}[\d._-]\w)([\w.~+/=-]{8,})/dg,
   /(?:authorization["']?: *["']?[a-z]+ |cookie: *)([^\r\n"'\\]{8,})/dgi,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:[^-]|-(?!----)){1,16384})/dg,
 ];

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import { DeckError } from '../errors';
+import { asObject } from '../json';
+import { HEADER_NAME, HEADER_VALUE, isHttpUrl } from './address';
 
 const withoutNul = z.refine<string>((text) => !text.includes('\0'), 'must not hold a NUL character');
 const text = z.string('must be text').check(withoutNul);
@@ -13,7 +15,10 @@ export const serverName = z
     ),
   );
 
-export const serverFields = {
+const autostart = z._default(z.boolean('must be true or false'), false);
+const url = text.check(z.refine(isHttpUrl, 'must be a URL that starts with http:// or https://'));
+
+const commandFields = {
   command: text.check(z.minLength(1, 'must not be empty')),
   args: z._default(z.array(text, 'must be a list of texts'), []),
   env: z._default(
@@ -21,12 +26,49 @@ export const serverFields = {
     {},
   ),
   cwd: z.optional(text),
-  autostart: z._default(z.boolean('must be true or false'), false),
+  autostart,
 };
 
-export const serverDefinition = z.object({ name: serverName, ...serverFields });
+const urlFields = {
+  url,
+  headers: z._default(
+    z.record(
+      z.string().check(z.regex(HEADER_NAME)),
+      text.check(z.regex(HEADER_VALUE, 'must be one line of Latin-1 text')),
+      'must map names of headers, without spaces or ":", to texts',
+    ),
+    {},
+  ),
+  transport: z.optional(z.literal('sse', 'must be "sse", or left out')),
+  caFile: z.optional(text),
+  acceptSelfSigned: z.optional(z.boolean('must be true or false')),
+  healthUrl: z.optional(url),
+  autostart,
+};
+
+/** Every field that a stored server can have. */
+export const SERVER_FIELDS = Object.keys({ ...commandFields, ...urlFields });
+
+/** A command's fields or a URL's, and `more`. The error is that of the kind that was meant. */
+export function serverWith<More extends z.core.$ZodShape>(more: More) {
+  const ofCommand = z.object({ ...more, ...commandFields }, 'must be an object');
+  const ofUrl = z.object({ ...more, ...urlFields });
+  return z.transform((value: unknown, { issues }) => {
+    const fields = asObject(value);
+    const parsed =
+      'url' in fields && !('command' in fields) ? ofUrl.safeParse(value) : ofCommand.safeParse(value);
+    if (parsed.success) return parsed.data;
+    for (const { path, message } of parsed.error.issues)
+      issues.push({ code: 'custom', input: value, path, message });
+    return z.NEVER;
+  });
+}
+
+export const serverDefinition = serverWith({ name: serverName });
 
 export type ServerDefinition = z.output<typeof serverDefinition>;
+export type UrlDefinition = Extract<ServerDefinition, { url: string }>;
+export type CommandDefinition = Exclude<ServerDefinition, UrlDefinition>;
 
 /** Checks a value against a schema; the error names the first field that is wrong. */
 export function validated<T>(schema: z.ZodMiniType<T>, value: unknown, code: string): T {

@@ -3,6 +3,7 @@ import type { ListKind } from '../inventory/lists';
 import type { Era, Implementation, RequestId } from '../protocol/messages';
 import { noOpenRequests, type OpenRequests } from '../protocol/pairing';
 import type { Fault, FaultKind, Loss, LossKind } from './faults';
+import type { HttpDigest, HttpTrouble } from './http';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
@@ -95,6 +96,8 @@ export interface RunDigest {
   number: number;
   startedAt: number;
   launch?: Launch;
+  /** Set, in place of `launch` and `spawn`, on a connection to a URL. */
+  http?: HttpDigest;
   spawn?: EventOf<'spawn'>;
   spawnError?: EventOf<'spawn-error'>;
   firstRequestAt?: number;
@@ -173,6 +176,7 @@ export interface Digest {
   lastExit?: Exit & { time: number };
   /** Cleared when the user restarts. */
   lastCrash?: Crash;
+  httpTrouble?: HttpTrouble;
   crashLoop?: EventOf<'crash-loop'>;
   /** Calls by the start of their time slot. */
   activity: Map<number, number>;

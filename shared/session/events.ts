@@ -1,6 +1,7 @@
 import { formatBytes, formatDuration, plural } from '../format';
 import { LISTS } from '../inventory/lists';
 import type { ListChange } from '../reload/changes';
+import { describeHttpEvent } from './http';
 import type { DeckEvent, Exit, StopReason } from './journal';
 
 export function describeExit({ code, signal }: Exit): string {
@@ -73,13 +74,22 @@ export function describeEvent(event: DeckEvent): string {
       return 'Session ended';
     case 'unreadable':
       return 'A damaged line of the recording';
+    default:
+      return describeHttpEvent(event);
   }
 }
 
 export function isTrouble(event: DeckEvent): boolean {
   if (event.type === 'exit')
     return event.code !== 0 && event.signal !== 'SIGTERM' && event.signal !== 'SIGINT';
-  return ['spawn-error', 'handshake-failed', 'restart-failed', 'crash-loop', 'unreadable'].includes(
-    event.type,
-  );
+  if (event.type === 'disconnect') return event.reason !== undefined;
+  if (event.type === 'health-check') return !event.isUp;
+  return [
+    'http-failed',
+    'spawn-error',
+    'handshake-failed',
+    'restart-failed',
+    'crash-loop',
+    'unreadable',
+  ].includes(event.type);
 }

@@ -14,6 +14,7 @@ import {
 } from './digest';
 import { noteFault } from './faults';
 import { foldStdout, noteAnswerOnStderr } from './fold-framing';
+import { foldHttpEvent } from './fold-http';
 import { foldNonMessage } from './fold-protocol';
 import { noteSecret } from './fold-results';
 import { foldMessage } from './fold-wire';
@@ -34,7 +35,8 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   const isOwnText = record.text !== undefined && record.from !== 'client';
   if (standby?.run.number === record.run && (mark === 'private' || isOwnText))
     return foldRecord(standby, { ...record, mark: undefined }, place);
-  if (mark === 'private' && record.run === run.number) return foldPrivateListing(digest, record, place);
+  if (mark === 'private' && record.run === run.number && !run.http)
+    return foldPrivateListing(digest, record, place);
   // The rest is about what the client saw, and about the run that serves it.
   if (mark === 'private' || mark === 'withheld' || (isOwnText && record.run !== run.number)) return;
   if (record.from === 'stderr') return foldStderr(digest, record);
@@ -87,7 +89,7 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'spawn-error': {
       if (event.standby)
         return foldEvent((digest.standby = emptyDigest()), { ...event, standby: undefined }, time);
-      digest.failedRestart = digest.lastSwap = undefined;
+      digest.failedRestart = digest.lastSwap = digest.httpTrouble = undefined;
       const { command, args, cwd, envNames } = event;
       const outcome = event.type === 'spawn' ? { spawn: event } : { spawnError: event };
       digest.run = { ...newRun(event.run, time), launch: { command, args, cwd, envNames }, ...outcome };
@@ -145,6 +147,8 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'backoff':
     case 'unreadable':
       break;
+    default:
+      foldHttpEvent(digest, event, time);
   }
 }
 

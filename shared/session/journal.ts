@@ -2,6 +2,7 @@ import { DeckError } from '../errors';
 import { isObject, tryParseJson } from '../json';
 import type { Peer } from '../protocol/messages';
 import type { ListChange } from '../reload/changes';
+import type { HttpEvent } from './http';
 
 /** docs/recordings.md describes the format. Raise this only with a converter for the old one. */
 export const JOURNAL_FORMAT = 1;
@@ -84,6 +85,7 @@ export type DeckEvent =
   | { type: 'backoff'; delay: number }
   | { type: 'crash-loop'; crashes: number }
   | { type: 'gap'; limit: number; keeps: 'essentials' | 'events' }
+  | HttpEvent
   | { type: 'end' }
   | { type: 'unreadable' };
 

@@ -5,6 +5,7 @@ import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inve
 import { asObject, asString, limitDepth } from '../../../shared/json';
 import { Masker } from '../../../shared/masking/masker';
 import type { Implementation } from '../../../shared/protocol/messages';
+import { secretsOf } from '../../core/http/spec';
 import { withServer } from '../../core/instances/one-shot';
 import type { CliCommand } from '../command';
 import { print, printJson, printTable, type Cell } from '../output';
@@ -57,7 +58,7 @@ export const list: CliCommand = {
 
       // Snapshots get committed, so they are masked like recordings.
       const masker = new Masker();
-      masker.learn(target.spec.env, target.spec.args);
+      masker.learn(...secretsOf(target.spec));
       const snapshot = tryParseExact(masker.json(stringifyExact(limitDepth(found)))) as Snapshot;
       (invocation.options.json ? printJson : printSnapshot)(snapshot);
       return Object.values(lists).some(({ problem }) => problem) ? 1 : 0;

@@ -61,6 +61,8 @@ export const servers: CliCommand = {
         client: DECK_CLIENT,
         file: settingsFile(discovery.options.paths),
         scope: 'user',
+        args: [],
+        envNames: [],
         ...maskedLaunchOf(server),
         ...flags,
       };

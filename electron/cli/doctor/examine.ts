@@ -8,6 +8,7 @@ import { entryId } from '../../core/configs/present';
 import { examineCommand } from '../../core/doctor/config';
 import { examine, type Patient } from '../../core/doctor/examine';
 import { placeConfigFinding } from '../../core/doctor/passive';
+import { commandOnly } from '../../core/http/spec';
 import { commandSpecOf } from '../../core/instances/command-spec';
 import { inheritedEnvironment } from '../../core/instances/environment';
 import { dataPaths } from '../../core/paths';
@@ -105,7 +106,9 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
           .filter((finding) => finding.entry === entryId(entry.entry)),
       }
     : bare(
-        named && 'own' in named ? commandSpecOf(named.own, {}) : { command: '', args: [], ...words, env: {} },
+        named && 'own' in named
+          ? commandOnly(commandSpecOf(named.own, {}))
+          : { command: '', args: [], ...words, env: {} },
       );
   const seen = entry && client ? await lastLaunch(name, client) : undefined;
 

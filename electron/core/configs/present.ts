@@ -1,6 +1,8 @@
 import type { ConfiguredServer } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
+import { httpSecrets, isSecretHeader, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
+import { MASK } from '../../../shared/masking/names';
 import { digestOf } from '../digest';
 
 export const entryId = ({ client, file, project, name }: ConfigEntry) =>
@@ -9,15 +11,14 @@ export const entryId = ({ client, file, project, name }: ConfigEntry) =>
 /** The same for each client that reads the file. */
 export const placeId = ({ file, project, name }: ConfigEntry) => digestOf(file, project, name);
 
-export function fingerprintOf({
-  command,
-  args,
-  env,
-  cwd,
-  envFile,
-  url,
-}: Pick<ConfigEntry, 'command' | 'args' | 'env' | 'cwd' | 'envFile' | 'url'>): string {
-  return digestOf(command, args, Object.entries(env).sort(), cwd, envFile, url);
+type Fingerprinted = Partial<
+  Pick<ConfigEntry, 'command' | 'args' | 'env' | 'cwd' | 'envFile' | 'url' | 'headers' | 'headerVariables'>
+>;
+
+export function fingerprintOf(server: Fingerprinted): string {
+  const { command, args = [], env = {}, cwd, envFile, url, headers = {}, headerVariables = [] } = server;
+  const sent = command === undefined ? [...Object.entries(headers).sort(), ...headerVariables] : [];
+  return digestOf(command, args, Object.entries(env).sort(), cwd, envFile, url, ...sent);
 }
 
 /** Trust is for this command in this file, and lapses when either changes. */
@@ -31,17 +32,28 @@ export function isOverwritten(entry: ConfigEntry, attachedByUs: Set<string>): bo
   return !entry.attached && attachedByUs.has(placeId(entry));
 }
 
+/** A variable's name, as in `${TOKEN}`, is no secret, and the user needs to see it. */
+const isReference = (value: string) => /^(\$\w+|\$?\{[^}]*\}\}?)$/.test(value);
+
 export function maskerFor(entries: ConfigEntry[]): Masker {
   const masker = new Masker();
-  // A variable's name, as in `${TOKEN}`, is no secret, and the user needs to see it.
-  const isReference = (value: string) => /^(\$\w+|\$?\{[^}]*\}\}?)$/.test(value);
-  for (const { env, args, url = '' } of entries) {
+  for (const { env, args, url = '', headers } of entries) {
+    masker.learnValues(httpSecrets({ url, headers }).filter((value) => !isReference(value)));
     masker.learn(Object.fromEntries(Object.entries(env).filter(([, value]) => !isReference(value))), [
       ...args.map((arg) => (isReference(arg) ? '' : arg)),
       url,
     ]);
   }
   return masker;
+}
+
+function headerLines({ headers, headerVariables }: ConfigEntry): string[] {
+  const shown = (name: string, value: string) =>
+    isSecretHeader(name) && !isReference(value.replace(/^[a-z]+ +/i, '')) ? MASK : value;
+  return [
+    ...Object.entries(headers).map(([name, value]) => `${name}: ${shown(name, value)}`),
+    ...headerVariables.map(({ header, variable, prefix = '' }) => `${header}: ${prefix}$${variable}`),
+  ];
 }
 
 export function presentEntry(
@@ -65,7 +77,8 @@ export function presentEntry(
             ...(entry.envFile ? [`and those in ${entry.envFile}`] : []),
           ]
         : undefined,
-    url: url && masker.text(url),
+    url: url && masker.text(maskUrl(url)),
+    headers: command === undefined ? headerLines(entry) : undefined,
     overwritten: isOverwritten(entry, attachedByUs),
     fingerprint: fingerprintOf(entry),
     needsTrust: needsTrust(entry, trusted),

@@ -3,11 +3,13 @@ import { parseEnv } from 'node:util';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { expandVariables, type VariableContext } from '../../../shared/configs/variables';
 import { DeckError, messageOf } from '../../../shared/errors';
+import { isSecretVariable } from '../../../shared/masking/names';
 import { programOf } from '../../../shared/processes/program';
 import { ANY } from '../../../shared/processes/recognise';
+import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../shared/servers/address';
 import type { Expected } from '../discovery/find-servers';
+import type { ServerSpec, UrlSpec } from '../http/spec';
 import { expandHome } from '../paths';
-import type { CommandSpec } from '../supervisor/spawn-failure';
 import { readConfig } from './config-files';
 import type { Machine } from './locations';
 
@@ -54,8 +56,56 @@ export interface ClientWays {
   unset: (reference: string) => string | undefined;
 }
 
+function requireValues(entry: ConfigEntry, missing: Set<string>): void {
+  if (missing.size > 0) {
+    const advice = 'Start MCP Deck from a shell that has it, or give it to the CLI with --env';
+    throw new DeckError(
+      'missing-variable',
+      `${entry.name} needs a value for ${[...missing].join(', ')}, which MCP Deck does not have. ${advice}`,
+    );
+  }
+}
+
+function urlSpecOf(
+  entry: ConfigEntry,
+  expand: (text: string) => string,
+  env: NodeJS.ProcessEnv,
+  unresolved: (variable: string) => string,
+): UrlSpec {
+  if (!entry.url) throw new DeckError('bad-config', `${entry.name}: ${entry.problem}`);
+  const written = Object.entries(entry.headers).map(([name, value]) => [name, expand(value)] as const);
+  // Codex leaves out a header whose variable is not set, but insists on the bearer token.
+  const named = entry.headerVariables.flatMap(({ header, variable, prefix = '' }) =>
+    env[variable] || prefix ? [[header, prefix + (env[variable] || unresolved(variable))] as const] : [],
+  );
+  const [url, headers] = [
+    expand(entry.url),
+    withHeaders(Object.fromEntries(written), Object.fromEntries(named)),
+  ];
+  const sent = [url, ...Object.values(headers)].join('\n');
+  const secrets = Object.entries(env).flatMap(([name, value]) =>
+    value && isSecretVariable(name) && sent.includes(value) ? value : [],
+  );
+  return { url, headers, transport: entry.transport, secrets };
+}
+
+function checked({ name }: ConfigEntry, spec: UrlSpec): UrlSpec {
+  const [bad] =
+    Object.entries(spec.headers).find(
+      ([key, value]) => !HEADER_NAME.test(key) || !HEADER_VALUE.test(value),
+    ) ?? [];
+  if (bad !== undefined)
+    throw new DeckError(
+      'bad-config',
+      `The header "${bad}" of ${name} holds a character that HTTP cannot send`,
+    );
+  if (!isHttpUrl(spec.url))
+    throw new DeckError('bad-config', `The URL of ${name} is not a valid http:// or https:// URL`);
+  return spec;
+}
+
 /**
- * How to start an entry ourselves, with values read now and kept nowhere. `given` takes the place of the
+ * How to start or reach an entry ourselves, with values read now and kept nowhere. `given` takes the place of the
  * entry's own variables, and `folder` stands for the project of an entry that has none.
  */
 export function resolveEntry(
@@ -64,15 +114,7 @@ export function resolveEntry(
   given: Record<string, string> = {},
   folder = machine.home,
   ways?: ClientWays,
-): CommandSpec {
-  if (entry.command === undefined) {
-    throw new DeckError(
-      'not-stdio',
-      entry.url
-        ? `${entry.name} has a URL, and MCP Deck runs stdio servers`
-        : `${entry.name}: ${entry.problem}`,
-    );
-  }
+): ServerSpec {
   const missing = new Set<string>();
   const project = entry.project ?? folder;
   const readFile = (path: string) => {
@@ -82,13 +124,14 @@ export function resolveEntry(
       return undefined;
     }
   };
-  const expand = expander(
-    entry,
-    { ...machine, env: { ...machine.env, ...given } },
-    (variable) => ways?.unset(variable) ?? (missing.add(variable), ''),
-    project,
-    readFile,
-  );
+  const env = { ...machine.env, ...given };
+  const unresolved = (variable: string) => ways?.unset(variable) ?? (missing.add(variable), '');
+  const expand = expander(entry, { ...machine, env }, unresolved, project, readFile);
+  if (entry.command === undefined) {
+    const spec = urlSpecOf(entry, expand, env, unresolved);
+    requireValues(entry, missing);
+    return checked(entry, spec);
+  }
   const own = Object.entries(entry.env).flatMap(([name, value]) =>
     name in given ? [] : [[name, expand(value)] as const],
   );
@@ -98,13 +141,7 @@ export function resolveEntry(
     resolve(project, expand(entry.cwd ?? '')),
   ];
   const envFile = entry.envFile && resolve(project, expand(entry.envFile));
-  if (missing.size > 0) {
-    const advice = 'Start MCP Deck from a shell that has it, or give it to the CLI with --env';
-    throw new DeckError(
-      'missing-variable',
-      `${entry.name} needs a value for ${[...missing].join(', ')}, which MCP Deck does not have. ${advice}`,
-    );
-  }
+  requireValues(entry, missing);
   try {
     return {
       command,

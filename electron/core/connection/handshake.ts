@@ -2,8 +2,9 @@ import { codeOf, messageOf } from '../../../shared/errors';
 import { formatDuration } from '../../../shared/format';
 import { asArray, asObject, asString, type JsonObject } from '../../../shared/json';
 import { MODERN_VERSION, UNSUPPORTED_VERSION, type Era } from '../../../shared/protocol/messages';
+import { isUrlSpec, type ServerSpec } from '../http/spec';
 import { Relay } from '../relay/relay';
-import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
+import { SpawnFailure } from '../supervisor/spawn-failure';
 import type { Supervisor } from '../supervisor/supervisor';
 import { settlesWithin } from '../timing';
 import { Answerer, Connection } from './connection';
@@ -41,13 +42,13 @@ type Verdict = Failure | { outcome: 'answered'; client: SdkClient };
 /** Starts a run and connects to it in whichever era it speaks, starting it again where the probe requires. */
 export async function openConnection(
   supervisor: Supervisor,
-  spec: CommandSpec,
+  spec: ServerSpec,
   options: HandshakeOptions,
 ): Promise<Opened> {
   const { timeoutMs, signal } = options;
   const tried = new Set<Era | undefined>();
   const chosen = options.persona?.era === 'auto' ? undefined : options.persona?.era;
-  let era = chosen ?? options.era;
+  let era = chosen ?? (isUrlSpec(spec) && spec.transport === 'sse' ? 'legacy' : options.era);
   let patienceMs = timeoutMs;
 
   while (!signal?.aborted) {
@@ -56,7 +57,7 @@ export async function openConnection(
     if (!verdict || signal?.aborted) break;
     if (verdict.outcome === 'connected') return { ...verdict, era };
 
-    const next = chosen ?? nextEra(verdict, era);
+    const next = chosen ?? nextEra(verdict, era, spec);
     const willRetry = next !== undefined && !tried.has(next);
     if (!willRetry && verdict.outcome === 'exited') return { outcome: 'exited', era };
     if (!willRetry) {
@@ -73,16 +74,16 @@ export async function openConnection(
   return { outcome: 'failed' };
 }
 
-/** An exit or a silence after the probe may be the probe's doing. */
-function nextEra(verdict: Failure, triedAs: Era | undefined): Era | undefined {
+/** An exit or a silence after the probe may be the probe's doing, unless it was a request of its own over HTTP. */
+function nextEra(verdict: Failure, triedAs: Era | undefined, spec: ServerSpec): Era | undefined {
   if (verdict.outcome === 'retry' || verdict.outcome === 'refused') return verdict.era;
-  return triedAs ? undefined : 'legacy';
+  return triedAs || isUrlSpec(spec) ? undefined : 'legacy';
 }
 
 /** One run. Nothing, if it could not be spawned. */
 async function attempt(
   supervisor: Supervisor,
-  spec: CommandSpec,
+  spec: ServerSpec,
   era: Era | undefined,
   patienceMs: number,
   { persona, answer: given }: Introduction,

@@ -10,6 +10,7 @@ import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { ServerRef } from '../../../shared/servers/reference';
 import type { Machine } from '../configs/locations';
 import type { Patient } from '../doctor/examine';
+import { commandOnly } from '../http/spec';
 import { commandSpecOf, maskedLaunchOf } from '../instances/command-spec';
 import { loginEnvironment } from '../instances/environment';
 import { journalFile } from '../sessions/files';
@@ -150,7 +151,10 @@ export class DoctorDesk {
       'entry' in definition
         ? { entry: await this.refs.machine.trustedEntry(definition.entry.id, fingerprint) }
         : {
-            spec: 'own' in definition ? commandSpecOf(definition.own, {}) : { ...definition.launch, env: {} },
+            spec:
+              'own' in definition
+                ? commandOnly(commandSpecOf(definition.own, {}))
+                : { ...definition.launch, env: {} },
           };
     const seen = client ? await this.library.lastLaunch(name, client) : undefined;
     return { name, client, source, seen, configFindings: await this.#ofDefinition(found) };
@@ -223,7 +227,7 @@ function runsOf({ definition }: Referred): Chart['runs'] {
   if ('problem' in definition) return definition;
   const { command, args } =
     'own' in definition
-      ? maskedLaunchOf(definition.own)
+      ? { command: undefined, args: [], ...maskedLaunchOf(definition.own) }
       : 'entry' in definition
         ? definition.entry
         : definition.launch;

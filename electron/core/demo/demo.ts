@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { ServerDefinition } from '../../../shared/servers/definition';
+import type { CommandDefinition } from '../../../shared/servers/definition';
 import { thisMachine } from '../configs/locations';
 import { Deck, type DeckOptions } from '../deck/deck';
 import { builtFile, dataPaths } from '../paths';
@@ -19,7 +19,7 @@ const AS_NODE = { ELECTRON_RUN_AS_NODE: '1' };
 /** A deck of real processes in a folder that is deleted afterwards. */
 export async function startDemo(options: Omit<DeckOptions, 'paths' | 'machine'>): Promise<Demo> {
   const paths = dataPaths(await mkdtemp(join(tmpdir(), 'mcpdeck-demo-')));
-  const server = (name: string): ServerDefinition => {
+  const server = (name: string): CommandDefinition => {
     const args = [builtFile('demo-server.cjs'), name];
     return { name, command: process.execPath, args, env: AS_NODE, cwd: paths.root, autostart: true };
   };

@@ -26,7 +26,7 @@ import { examineConfigs } from '../doctor/config';
 import { expectedOf, resolveEntry } from '../configs/resolve';
 import { scanConfigs, type ConfigScan } from '../configs/scan';
 import { readProcessTable, type ProcessInfo } from '../processes/table';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { ServerSpec } from '../http/spec';
 import { Observer, type Observation } from './observer';
 import { ProcessView } from './process-view';
 import { stopObserved } from './stop-observed';
@@ -177,7 +177,7 @@ export class Discovery {
     return { entry, trust: isTrusted ? undefined : trustKey(entry) };
   }
 
-  resolve(entry: ConfigEntry, env: NodeJS.ProcessEnv): CommandSpec {
+  resolve(entry: ConfigEntry, env: NodeJS.ProcessEnv): ServerSpec {
     return resolveEntry(entry, { ...this.options.machine, env });
   }
 

@@ -111,7 +111,8 @@ export async function specAsClient(start: ClientStart): Promise<{ spec: CommandS
         },
       )
     : start.spec && { ...start.spec, env: { ...passed, ...given } };
-  if (!named) throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
+  if (!named || 'url' in named)
+    throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
   if (habits.extendsPath && passed.PATH && named.env.PATH !== passed.PATH)
     named.env.PATH = [passed.PATH, named.env.PATH].join(shell.platform === 'win32' ? ';' : ':');
   const namesFolder = (entry ?? named).cwd !== undefined;

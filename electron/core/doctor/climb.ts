@@ -192,9 +192,9 @@ export class Climb {
   /** Ends it as a client does, and records that as the tap would, so that the same rules judge it. */
   async #end(): Promise<void> {
     const { serving, recorder } = this.copy.supervisor;
-    if (!serving) return this.#judge('exit');
+    if (!serving?.process) return this.#judge('exit');
     this.options.onProgress(this.done, 'Waiting for it to exit');
-    const { run, finished } = serving;
+    const { process: run, finished } = serving;
     await run.survey();
     recorder.event({ type: 'client-closed' });
     run.stdin.end();

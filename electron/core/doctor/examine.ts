@@ -7,6 +7,7 @@ import { Masker } from '../../../shared/masking/masker';
 import type { Launch } from '../../../shared/session/journal';
 import type { Machine } from '../configs/locations';
 import { resolveEntry } from '../configs/resolve';
+import { commandOnly } from '../http/spec';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { specAsClient } from './as-client';
 import { Climb, type ClimbOptions, type StepFinding } from './climb';
@@ -47,7 +48,7 @@ async function startsOf({ source, client, seen, given = {} }: Patient, { shell, 
   const inShell = () =>
     inFolder(
       'entry' in source
-        ? resolveEntry(source.entry, shell, own, folder)
+        ? commandOnly(resolveEntry(source.entry, shell, own, folder))
         : { ...source.spec, cwd: source.spec.cwd ?? folder, env: { ...shell.env, ...own } },
     );
   if (!client) return { spec: inShell(), summary: "With your shell's environment" };

@@ -3,7 +3,7 @@ import type { EditStep, FixPlan } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { Masker } from '../../../shared/masking/masker';
 import { formatCommandLine } from '../../../shared/servers/command-line';
-import type { ServerDefinition } from '../../../shared/servers/definition';
+import type { CommandDefinition } from '../../../shared/servers/definition';
 import { changedMeanwhile } from '../attach/safe-write';
 import { digestOf } from '../digest';
 import type { Settings } from '../settings/settings';
@@ -11,20 +11,22 @@ import type { Settings } from '../settings/settings';
 /** A remedy for one of the user's own servers, with the same preview and consent as one for a client's entry. */
 export class OwnFix {
   readonly plan: FixPlan;
-  readonly #fixed: ServerDefinition;
+  readonly #fixed: CommandDefinition;
 
   constructor(
     settings: Settings,
     name: string,
     steps: EditStep[],
     shellEnv: NodeJS.ProcessEnv,
-    readonly save = (fixed: ServerDefinition) => settings.editServer(name, fixed),
+    readonly save = (fixed: CommandDefinition) => settings.editServer(name, fixed),
   ) {
     const server = settings.server(name);
+    if ('url' in server)
+      throw new DeckError('no-remedy', `${name} has a URL, and these edits are for a command`);
     const fixed = (this.#fixed = { ...server, ...applySteps(server, steps, shellEnv) });
     const masker = new Masker();
     masker.learn(fixed.env, fixed.args);
-    const linesOf = ({ env, cwd, ...words }: ServerDefinition) => [
+    const linesOf = ({ env, cwd, ...words }: CommandDefinition) => [
       formatCommandLine({ ...words, args: masker.args(words.args) }),
       ...(cwd ? [`in ${cwd}`] : []),
       ...Object.entries(env).map(([key, value]) => `${key}=${masker.text(value)}`),

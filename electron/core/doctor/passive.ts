@@ -18,6 +18,7 @@ export function markMuted(findings: PlacedFinding[], muted: Muted): PlacedFindin
 }
 
 export function ownFindings(server: ServerDefinition, machine: Machine): PlacedFinding[] {
+  if ('url' in server) return [];
   const place = { server: server.name, client: DECK_CLIENT, ref: { instance: ownKey(server.name) } };
   return examineCommand(commandSpecOf(server, machine.env), machine).map((finding) => ({
     ...finding,

@@ -72,7 +72,7 @@ export class AttachedInstance {
   /** Passes on a signal from the client. */
   forward(signal: NodeJS.Signals): void {
     const { runs, recorder } = this.#supervisor;
-    const isDelivered = [...runs].filter(({ run }) => run.signal(signal)).length > 0;
+    const isDelivered = [...runs].filter((run) => run.process?.signal(signal)).length > 0;
     recorder.event({ type: 'signal', signal });
     // SIGKILL may follow within milliseconds.
     recorder.flush();
@@ -157,12 +157,12 @@ export class AttachedInstance {
     return exit;
   }
 
-  async #follow({ run }: SupervisedRun): Promise<Exit> {
+  async #follow({ run, process: child }: SupervisedRun): Promise<Exit> {
     const supervisor = this.#supervisor;
     const { paths, reload, stdio } = this.options;
     const endedAlone = new Promise<Exit>((resolve) => (this.#endAlone = resolve));
     let ended = supervisor.servingExit();
-    this.#stderr.fromTerminal = run.hasPty;
+    this.#stderr.fromTerminal = child?.hasPty === true;
     stdio.stdin.once('end', () => {
       supervisor.recorder.event({ type: 'client-closed' });
       supervisor.recorder.flush();

@@ -5,7 +5,7 @@ import { parseRecord } from '../../../shared/session/journal';
 import { openConnection, type HandshakeOptions, type Opened } from '../connection/handshake';
 import { eachLine } from '../lines';
 import type { DataPaths } from '../paths';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { ServerSpec } from '../http/spec';
 import { Supervisor } from '../supervisor/supervisor';
 
 export interface CopyOptions {
@@ -41,7 +41,7 @@ export class FreshCopy {
     return { digest: this.#digest, now: Date.now(), live: true };
   }
 
-  async connect(spec: CommandSpec, options: Omit<HandshakeOptions, 'signal'>): Promise<Opened> {
+  async connect(spec: ServerSpec, options: Omit<HandshakeOptions, 'signal'>): Promise<Opened> {
     const opened = await openConnection(this.supervisor, spec, { ...options, signal: this.#stopped.signal });
     if (opened.outcome === 'connected') this.supervisor.update({ state: 'running' });
     return opened;

@@ -13,6 +13,7 @@ import type { Relay } from '../relay/relay';
 import { HandshakeRefused } from '../reload/restart-failure';
 import { Restarter, type Replacement } from '../reload/restarter';
 import { swap } from '../reload/swap';
+import { isUrlSpec, type ServerSpec } from '../http/spec';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { Supervisor } from '../supervisor/supervisor';
 import type { Variables } from '../supervisor/extra-variables';
@@ -26,9 +27,9 @@ const HANDSHAKE_TIMEOUT_MS = 120_000;
 export interface LaunchOptions {
   paths: DataPaths;
   name: string;
-  spec: CommandSpec;
+  spec: ServerSpec;
   /** Asked at each restart by the user, so that edits take effect. */
-  currentSpec: () => CommandSpec | Promise<CommandSpec>;
+  currentSpec: () => ServerSpec | Promise<ServerSpec>;
   /** Asked at each connection. */
   introduction: () => Introduction;
   onChange: () => void;
@@ -41,8 +42,9 @@ export class LaunchedInstance implements InstanceHandle {
   readonly #supervisor: Supervisor;
   readonly #life: KeepAlive;
   readonly #restarter: Restarter;
-  #spec: CommandSpec;
+  #spec: ServerSpec;
   #era?: Era;
+  #hasConnected = false;
   #connected?: { relay: Relay; connection: Connection; hangUp: () => void };
   /** Aborted when we end a connection ourselves, so that its run's exit is not taken for a crash. */
   #attempt = new AbortController();
@@ -71,7 +73,7 @@ export class LaunchedInstance implements InstanceHandle {
     this.#life = new KeepAlive(supervisor, () => void (this.#starting = this.#connect()));
     this.#restarter = new Restarter({
       supervisor,
-      spec: () => this.#spec,
+      spec: () => (isUrlSpec(this.#spec) ? undefined : this.#spec),
       replace: (replacement) => this.#replace(replacement),
     });
     this.#starting = supervisor.variables.renew().then(() => this.#connect());
@@ -109,7 +111,7 @@ export class LaunchedInstance implements InstanceHandle {
   }
 
   survey(table: ProcessTable): void {
-    for (const { run } of this.#supervisor.runs) run.tree.survey(table);
+    for (const run of this.#supervisor.runs) run.process?.tree.survey(table);
   }
 
   stop(): Promise<void> {
@@ -137,14 +139,15 @@ export class LaunchedInstance implements InstanceHandle {
   async #replace(replacement: Replacement): Promise<{ retired?: Promise<void> }> {
     const supervisor = this.#supervisor;
     const { relay } = this.#connected ?? {};
-    if (relay) {
-      const swapped = await this.#swap(relay, replacement);
+    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec)) {
+      const swapped = await this.#swap(relay, this.#spec, replacement);
       if (swapped && !swapped.needsHandshake) return swapped;
     }
     this.#life.apply({ type: 'restart' });
     await this.#disconnect('restart');
     replacement.signal.throwIfAborted();
     this.#era = undefined;
+    this.#hasConnected = false;
     this.#attempt = new AbortController();
     // A later restart need not wait for a handshake that hangs.
     const giveUp = () => void (this.#connected ?? this.#disconnect('restart'));
@@ -157,11 +160,11 @@ export class LaunchedInstance implements InstanceHandle {
   }
 
   /** Nothing, if the new build works but speaks another era. As the client, we can simply connect again. */
-  async #swap(relay: Relay, replacement: Replacement) {
+  async #swap(relay: Relay, spec: CommandSpec, replacement: Replacement) {
     const supervisor = this.#supervisor;
     supervisor.update({ state: 'restarting' });
     try {
-      return await swap({ ...replacement, supervisor, relay, spec: this.#spec });
+      return await swap({ ...replacement, supervisor, relay, spec });
     } catch (error) {
       if (error instanceof HandshakeRefused && (await this.#connectsAfresh())) return undefined;
       if (!supervisor.serving && this.#connected?.relay === relay) {
@@ -209,10 +212,13 @@ export class LaunchedInstance implements InstanceHandle {
       signal,
     });
     if (signal.aborted) return;
-    this.#era = opened.era;
-    if (opened.outcome === 'failed') return this.#life.apply({ type: 'failed' });
-    if (opened.outcome !== 'connected') return this.#life.apply({ type: 'crashed', time: Date.now() });
+    // What answers at a URL next may be another build, and the probe does it no harm.
+    this.#era = isUrlSpec(this.#spec) ? undefined : opened.era;
+    if (opened.outcome === 'failed' && !(isUrlSpec(this.#spec) && this.#mayComeBack))
+      return this.#life.apply({ type: 'failed' });
+    if (opened.outcome !== 'connected') return this.#noteEnd();
 
+    this.#hasConnected = true;
     this.subscriptions.resume(opened.connection);
     const stopKeeping = keepCurrent(opened.connection);
     const hangUp = () => {
@@ -226,7 +232,17 @@ export class LaunchedInstance implements InstanceHandle {
       hangUp();
       // A swap that is under way would hand its new run to a connection that has ended.
       this.#restarter.abandon();
-      this.#life.apply({ type: 'crashed', time: Date.now() });
+      this.#noteEnd();
     });
+  }
+
+  /** A gateway answers for a server that is away. Refused credentials are not tried again, which could lock an account. */
+  get #mayComeBack(): boolean {
+    const status = this.#supervisor.lastHttpStatus ?? 0;
+    return status >= 500 || status === 429 || (this.#hasConnected && ![401, 403].includes(status));
+  }
+
+  #noteEnd(): void {
+    this.#life.apply({ type: isUrlSpec(this.#spec) ? 'lost' : 'crashed', time: Date.now() });
   }
 }

@@ -4,11 +4,11 @@ import { DeckError } from '../../../shared/errors';
 import { diagnose, problemsOf } from '../../../shared/health/assess';
 import { explainHealth, type Health } from '../../../shared/health/health';
 import type { Connection } from '../connection/connection';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { ServerSpec } from '../http/spec';
 import { FreshCopy, type CopyOptions } from './fresh-copy';
 
 export interface OneShot extends CopyOptions {
-  spec: CommandSpec;
+  spec: ServerSpec;
   timeoutMs: number;
   /** Values to mask in the recording, wherever they appear. */
   secrets?: string[];
@@ -20,7 +20,8 @@ export interface OneShot extends CopyOptions {
 function explained({ situation }: FreshCopy, { code, message }: DeckError): DeckError {
   const seen = rootCauses(sessionFindings(situation)).find(({ severity }) => severity === 'error');
   const worst = problemsOf(diagnose(situation)).find(({ level }) => level === 'failing');
-  const evidence = [stderrEvidence(situation.digest.run)];
+  const { run } = situation.digest;
+  const evidence = run.http ? [] : [stderrEvidence(run)];
   return new DeckError(seen?.rule ?? code, explainHealth(worst ?? { reason: message, evidence }));
 }
 

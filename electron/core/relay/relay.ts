@@ -3,7 +3,7 @@ import { DeckError } from '../../../shared/errors';
 import { messagesIn } from '../../../shared/protocol/messages';
 import { Conversation } from '../../../shared/reload/conversation';
 import type { Recorder } from '../sessions/recorder';
-import type { Run } from '../supervisor/run';
+import type { Channel } from '../supervisor/run';
 import { settlesWithin } from '../timing';
 import type { Switchboard } from './switchboard';
 
@@ -17,7 +17,7 @@ export interface ClientStreams {
 }
 
 interface DirectLink {
-  run: Run;
+  run: Channel;
   number: number;
   isMidLine: boolean[];
   onChunk?: () => void;
@@ -40,7 +40,7 @@ export class Relay {
   ) {}
 
   /** Returns what must be called once the run has ended. */
-  join(run: Run, number: number): () => void {
+  join(run: Channel, number: number): () => void {
     if (this.switchboard) this.switchboard.join(run, number);
     else this.#direct = this.#pipe(run, number);
     return () => {
@@ -85,7 +85,7 @@ export class Relay {
   }
 
   /** Byte for byte and with back-pressure. The recorder's listeners come second, so each chunk is on its way first. */
-  #pipe(run: Run, number: number): DirectLink {
+  #pipe(run: Channel, number: number): DirectLink {
     const { conversation, recorder } = this;
     const { input, output } = this.client;
     const sides = [

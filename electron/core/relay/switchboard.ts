@@ -5,7 +5,7 @@ import { Router } from '../../../shared/reload/router';
 import type { Line } from '../../../shared/reload/wires';
 import { LineSplitter } from '../lines';
 import type { Recorder } from '../sessions/recorder';
-import type { Run } from '../supervisor/run';
+import type { Channel } from '../supervisor/run';
 import { settlesWithin } from '../timing';
 import type { ClientStreams } from './relay';
 
@@ -27,7 +27,7 @@ export class Switchboard {
   readonly router: Router;
   /** Sees each line of each run, before it is routed. */
   onRunLine?: (run: number, line: Line) => void;
-  readonly #runs = new Map<number, { run: Run; finish: () => void }>();
+  readonly #runs = new Map<number, { run: Channel; finish: () => void }>();
   readonly #waiters = new Set<() => void>();
   readonly #blocked = new Set<Writable>();
 
@@ -55,7 +55,7 @@ export class Switchboard {
     client.output.on('error', () => this.#runs.forEach(({ run }) => run.stdout.destroy()));
   }
 
-  join(run: Run, number: number): void {
+  join(run: Channel, number: number): void {
     const finish = this.#read(run.stdout, 'server', number, (line) => {
       this.onRunLine?.(number, line);
       this.router.fromRun(number, line);

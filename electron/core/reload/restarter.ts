@@ -25,7 +25,8 @@ export type Replacement = Pick<SwapRequest, 'settings' | 'cause' | 'signal'>;
 
 export interface RestarterOptions {
   supervisor: Supervisor;
-  spec: () => CommandSpec;
+  /** Nothing for a URL, which has no files to watch and no build. */
+  spec: () => CommandSpec | undefined;
   /** The tap's own flags, which go before the stored settings. */
   flags?: Partial<ReloadSettings>;
   /** Puts a new run in place, or rejects with a `RestartFailure`. */
@@ -50,19 +51,20 @@ export class Restarter {
 
   /** Reads the settings, and starts or stops watching to match. */
   configure(): void {
-    const { supervisor, flags = {}, spec } = this.options;
+    const { supervisor, flags = {} } = this.options;
+    const spec = this.options.spec();
     const { paths, name } = supervisor.options;
     const text = settingsMentioning(paths, 'reload');
     const stored = text && attempt(() => valueAt(parseJsonc(text), ['reload', name]));
-    this.settings = reloadSettingsOf({ ...asObject(stored), ...flags });
-    const configuredAs = JSON.stringify([this.settings, spec().command, spec().args, spec().cwd]);
+    this.settings = reloadSettingsOf(spec ? { ...asObject(stored), ...flags } : {});
+    const configuredAs = JSON.stringify([this.settings, spec?.command, spec?.args, spec?.cwd]);
     if (configuredAs === this.#configuredAs || this.#closed.signal.aborted) return;
     this.#configuredAs = configuredAs;
 
     this.#watcher?.close();
     this.#postponed?.resume();
-    const plan = (this.#plan = attempt(() =>
-      planWatch(spec(), this.settings, 'watch' in flags || 'build' in flags),
+    const plan = (this.#plan = attempt(
+      () => spec && planWatch(spec, this.settings, 'watch' in flags || 'build' in flags),
     ));
     const events = {
       onDisturbed: () => this.#postpone(),
@@ -175,14 +177,15 @@ export class Restarter {
   }
 
   async #build(notBefore: number): Promise<void> {
-    const { supervisor, spec } = this.options;
+    const { supervisor } = this.options;
+    const spec = this.options.spec();
     const { build: command } = this.settings;
-    if (command === undefined || !this.#plan) return;
+    if (command === undefined || !this.#plan || !spec) return;
     const { buildOnce } = await import('./build');
     const request = {
       command,
       folder: this.#plan.folder,
-      env: spec().env,
+      env: spec.env,
       sources: this.#watcher?.digest ?? '',
       notBefore,
       closed: this.#closed.signal,

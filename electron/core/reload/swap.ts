@@ -95,7 +95,9 @@ class Swap {
     const { serving } = this.request.supervisor;
     const conflict = conflictIn(output);
     return Boolean(
-      serving && conflict && !(conflict.port && (await isHeldByAnother(conflict.port, serving.run.pid))),
+      serving?.process &&
+      conflict &&
+      !(conflict.port && (await isHeldByAnother(conflict.port, serving.process.pid))),
     );
   }
 

@@ -5,8 +5,9 @@ import { DeckError } from '../../../shared/errors';
 import { asObject, isObject, type JsonObject } from '../../../shared/json';
 import { parseJsonc } from '../../../shared/jsonc';
 import {
-  serverFields,
+  SERVER_FIELDS,
   serverName,
+  serverWith,
   validated,
   type ServerDefinition,
 } from '../../../shared/servers/definition';
@@ -15,6 +16,8 @@ import { persona, type Persona } from '../../../shared/workbench/persona';
 
 const SETTINGS_FORMAT = 1;
 
+const UNSET = Object.fromEntries(SERVER_FIELDS.map((field) => [field, undefined]));
+
 const texts = z._default(z.array(z.string('must be text'), 'must be a list'), []);
 
 const byServer = <T extends z.ZodMiniType>(value: T) =>
@@ -22,10 +25,7 @@ const byServer = <T extends z.ZodMiniType>(value: T) =>
 
 const storedSettings = z.object(
   {
-    servers: z._default(
-      z.record(serverName, z.object(serverFields, 'must be an object'), 'must map valid names to servers'),
-      {},
-    ),
+    servers: z._default(z.record(serverName, serverWith({}), 'must map valid names to servers'), {}),
     reload: z._default(z.record(z.string(), z.unknown(), 'must map names to settings'), {}),
     muted: byServer(texts),
     personas: byServer(persona),
@@ -71,9 +71,9 @@ export function readSettings(stored: unknown): SettingsValue {
 /** What to store for `next`. Untouched servers, and fields that we do not know, stay as they were. */
 export function toStored(stored: JsonObject, current: SettingsValue, next: SettingsValue): JsonObject {
   const servers = next.servers.map((server) => {
-    const { name, cwd, ...fields } = server;
+    const { name, ...fields } = server;
     const old = asObject(asObject(stored.servers)[name]);
-    return [name, current.servers.includes(server) ? old : { ...old, ...fields, cwd }] as const;
+    return [name, current.servers.includes(server) ? old : { ...old, ...UNSET, ...fields }] as const;
   });
   const lists = (
     ['reload', 'muted', 'personas', 'calls', 'variables', 'dismissed', 'folders', 'trusted'] as const

@@ -20,6 +20,9 @@ export interface RunOptions {
   onStderr: (chunk: Buffer) => void;
 }
 
+/** What a relay and a supervisor need of a run, be it a process or a connection to a URL. */
+export type Channel = Pick<Run, 'stdin' | 'stdout' | 'exited' | 'ended' | 'hasExited' | 'stop'>;
+
 /** One server process, from its start until nothing of it is left. */
 export class Run {
   readonly stdin: Writable;

@@ -3,12 +3,13 @@ import type { Control, Exit, Launch, StopReason } from '../../../shared/session/
 import { plainLine } from '../../../shared/terminal-text';
 import { ControlServer, type InstanceActions } from '../control/server';
 import { commitOf } from '../history/git-commit';
+import type { ServerSpec, UrlSpec } from '../http/spec';
 import type { DataPaths } from '../paths';
 import type { Relay } from '../relay/relay';
 import { Recorder, type RecorderOptions } from '../sessions/recorder';
 import { ExtraVariables } from './extra-variables';
 import { OutputTail } from './output-tail';
-import { Run } from './run';
+import { Run, type Channel } from './run';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
 
 export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords'> {
@@ -22,12 +23,14 @@ export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords'> {
 
 export interface SupervisedRun {
   number: number;
-  run: Run;
+  run: Channel;
+  /** The same run, unless it is a connection to a URL. */
+  process?: Run;
   startedAt: number;
   /** `standby`: being readied beside the serving run. `retired`: replaced, or about to be. */
   role: 'serving' | 'standby' | 'retired';
   stderr: OutputTail;
-  extraVariables: InstanceStatus['extraVariables'];
+  extraVariables?: InstanceStatus['extraVariables'];
   /** Its exit is in the recording. */
   finished: Promise<Exit>;
 }
@@ -49,6 +52,8 @@ export class Supervisor {
   readonly variables: ExtraVariables;
   /** Every run that has not ended. */
   readonly runs = new Set<SupervisedRun>();
+  /** The status with which the last run to end was refused, if it was over HTTP. */
+  lastHttpStatus?: number;
   #control?: ControlServer;
   #started = 0;
   #lastServing = 0;
@@ -74,7 +79,7 @@ export class Supervisor {
 
   update(change: Partial<InstanceStatus>): void {
     Object.assign(this.status, change, {
-      pid: this.serving?.run.pid,
+      pid: this.serving?.process?.pid,
       extraVariables: this.serving?.extraVariables,
     });
     this.#control?.announce();
@@ -87,10 +92,11 @@ export class Supervisor {
   }
 
   async startRun(
-    given: CommandSpec,
+    given: ServerSpec,
     relay: Relay,
     role: 'serving' | 'standby' = 'serving',
   ): Promise<SupervisedRun | SpawnFailure> {
+    if ('url' in given) return this.#connect(given, relay);
     const { recorder } = this;
     const { env, status: extraVariables } = this.variables;
     const spec = { ...given, env: { ...given.env, ...env } };
@@ -133,18 +139,48 @@ export class Supervisor {
       ptyProblem: run.ptyProblem,
       ...common,
     });
-    const leave = relay.join(run, number);
-    const finished = run.ended.then((exit) => {
+    return this.#adopt(
+      { number, run, process: run, startedAt, role, stderr, extraVariables },
+      relay,
+      (exit) => {
+        recorded.end();
+        recorder.event({ type: 'exit', run: number, ...exit });
+      },
+    );
+  }
+
+  async #connect(spec: UrlSpec, relay: Relay): Promise<SupervisedRun> {
+    const { recorder } = this;
+    const { HttpRun } = await import('../http/run');
+    const number = (this.#lastServing = ++this.#started);
+    this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
+    const run = new HttpRun(spec, number, relay);
+    return this.#adopt(
+      { number, run, startedAt: Date.now(), role: 'serving', stderr: new OutputTail() },
+      relay,
+      () => {
+        this.lastHttpStatus = run.refusedWith;
+        recorder.event({ type: 'disconnect', run: number, reason: run.lostBecause });
+      },
+    );
+  }
+
+  #adopt(
+    started: Omit<SupervisedRun, 'finished'>,
+    relay: Relay,
+    recordEnd: (exit: Exit) => void,
+  ): SupervisedRun {
+    const leave = relay.join(started.run, started.number);
+    const finished = started.run.ended.then((exit) => {
       leave();
-      recorded.end();
-      recorder.event({ type: 'exit', run: number, ...exit });
+      recordEnd(exit);
       this.runs.delete(supervised);
-      this.update(supervised.role === 'standby' ? {} : { lastExit: exit });
+      this.update(supervised.role === 'standby' || !supervised.process ? {} : { lastExit: exit });
       if (supervised.role === 'serving')
         for (const notify of this.#onServingExit.splice(0)) notify({ ...supervised, exit });
       return exit;
     });
-    const supervised: SupervisedRun = { number, run, startedAt, role, stderr, extraVariables, finished };
+    const supervised: SupervisedRun = { ...started, finished };
     this.runs.add(supervised);
     this.update({});
     return supervised;

@@ -1,0 +1,38 @@
+import type { Message } from '../../../shared/protocol/messages';
+import type { HttpNote } from '../../../shared/session/http';
+import type { Exchanger, Undelivered } from './exchanger';
+
+/** One line from the client, on its way to the server. */
+export interface Outgoing {
+  line: string;
+  message: Message;
+  /** Its method, or that it is an answer. */
+  purpose: string;
+  signal: AbortSignal;
+  /** False for all but a request that has had no answer yet. */
+  isOpen(): boolean;
+  /** Those of 2026-07-28, as they are sent and as they are recorded. */
+  headers?: { sent: Record<string, string>; shown: Record<string, string> };
+}
+
+/** What a run gives its carrier. */
+export interface CarrierHost {
+  exchanger: Exchanger;
+  /** Aborted when the run ends. */
+  signal: AbortSignal;
+  /** Passes on a body or an event. False if it is no message. */
+  receive(text: string): boolean;
+  /** Passes on an event, and notes one that is no message. */
+  receiveEvent(text: string): void;
+  note(note: HttpNote, detail?: string): void;
+  /** The server has gone, so the run must end. */
+  lose(failure: Undelivered): void;
+}
+
+/** One of the ways in which MCP travels over HTTP. */
+export interface Carrier {
+  /** Rejects with `Undelivered`. */
+  send(outgoing: Outgoing): Promise<void>;
+}
+
+export const idOf = ({ message }: Outgoing) => (message.kind === 'request' ? message.id : undefined);

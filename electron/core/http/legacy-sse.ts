@@ -1,0 +1,62 @@
+import { maskUrl } from '../../../shared/masking/http';
+import type { Exchange } from '../../../shared/session/http';
+import { eventsOf } from './body';
+import { idOf, type Carrier, type CarrierHost, type Outgoing } from './carrier';
+import { EVENT_STREAM, JSON_TYPE, Undelivered } from './exchanger';
+
+/** The transport of 2024-11-05: one stream brings everything, and its first event says where to post. */
+export class LegacySse implements Carrier {
+  private constructor(
+    readonly host: CarrierHost,
+    readonly endpoint: string,
+  ) {}
+
+  /** Rejects with `Undelivered`. */
+  static async open(host: CarrierHost, signal = host.signal): Promise<LegacySse> {
+    const { response, exchange } = await host.exchanger.send({
+      ...{ method: 'GET', purpose: 'event stream', signal },
+      headers: { accept: EVENT_STREAM },
+      wants: [EVENT_STREAM],
+    });
+    if (!response) throw new Undelivered(exchange);
+    const events = eventsOf(response);
+    const { value: first } = await events.next().catch(() => ({ value: undefined }));
+    try {
+      const endpoint = endpointIn(first?.event === 'endpoint' ? first.data : undefined, exchange);
+      return new LegacySse(host, endpoint).#follow(events, exchange);
+    } catch (error) {
+      await events.return();
+      throw error;
+    }
+  }
+
+  async send(outgoing: Outgoing): Promise<void> {
+    const { line: body, purpose } = outgoing;
+    const { isOk, exchange } = await this.host.exchanger.send({
+      ...{ method: 'POST', url: this.endpoint, purpose, id: idOf(outgoing), body },
+      headers: { 'content-type': JSON_TYPE },
+      signal: this.host.signal,
+    });
+    if (!isOk) throw new Undelivered(exchange);
+  }
+
+  #follow(events: ReturnType<typeof eventsOf>, exchange: Exchange): this {
+    const read = async () => {
+      for await (const { event = 'message', data } of events)
+        if (event === 'message') this.host.receiveEvent(data);
+    };
+    // The session lives as long as its stream.
+    const lose = () => this.host.lose(new Undelivered(exchange, 'The server closed its event stream'));
+    read().then(lose, lose);
+    return this;
+  }
+}
+
+function endpointIn(data: string | undefined, exchange: Exchange): string {
+  if (data === undefined || !URL.canParse(data, exchange.url))
+    throw new Undelivered(exchange, 'The event stream did not begin with an endpoint');
+  const endpoint = new URL(data, exchange.url);
+  if (endpoint.origin !== new URL(exchange.url).origin)
+    throw new Undelivered(exchange, `The event stream names another origin: ${maskUrl(endpoint.href)}`);
+  return endpoint.href;
+}

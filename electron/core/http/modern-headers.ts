@@ -1,0 +1,94 @@
+import { valueAt } from '../../../shared/configs/entry-shapes';
+import { asArray, asObject, asString, isObject, limitDepth, type JsonObject } from '../../../shared/json';
+import { META, type Request } from '../../../shared/protocol/messages';
+import { HEADER_NAME } from '../../../shared/servers/address';
+
+const ANNOTATION = 'x-mcp-header';
+const MIRRORED_TYPES: unknown[] = ['string', 'integer', 'boolean'];
+const SCHEMA_MAPS = ['patternProperties', 'dependentSchemas', '$defs', 'definitions'];
+/** These hold values, in which a key is no keyword. */
+const DATA_KEYWORDS = ['default', 'const', 'enum', 'examples'];
+
+/** The parameter that `Mcp-Name` repeats. */
+const NAMED_BY: [method: RegExp, parameter: string][] = [
+  [/^(tools\/call|prompts\/get|events\/(poll|stream|(un)?subscribe))$/, 'name'],
+  [/^resources\/read$/, 'uri'],
+  [/^tasks\/(get|update|cancel)$/, 'taskId'],
+];
+
+interface Annotation {
+  header: unknown;
+  type: unknown;
+  /** Absent where more than `properties` leads to it. */
+  path?: string[];
+}
+
+function annotationsIn(node: unknown, path: string[] | undefined): Annotation[] {
+  if (Array.isArray(node)) return node.flatMap((item) => annotationsIn(item, undefined));
+  if (!isObject(node)) return [];
+  return Object.entries(node).flatMap(([keyword, value]) => {
+    if (keyword === ANNOTATION) return { header: value, type: node.type, path };
+    if (keyword === 'properties')
+      return Object.entries(asObject(value)).flatMap(([name, property]) =>
+        annotationsIn(property, path && [...path, name]),
+      );
+    if (DATA_KEYWORDS.includes(keyword)) return [];
+    return annotationsIn(SCHEMA_MAPS.includes(keyword) ? Object.values(asObject(value)) : value, undefined);
+  });
+}
+
+function faultOf(annotations: Annotation[]): string | undefined {
+  const seen = new Set<string>();
+  for (const { header, type, path } of annotations) {
+    if (typeof header !== 'string' || !HEADER_NAME.test(header)) return 'is not a header name';
+    if (!path?.length) return `"${header}" is not on a plain property`;
+    if (!MIRRORED_TYPES.includes(type)) return `"${header}" is not on a string, integer or boolean`;
+    if (seen.has(header.toLowerCase())) return `"${header}" is used twice`;
+    seen.add(header.toLowerCase());
+  }
+  return undefined;
+}
+
+/** Text that a header could not carry unchanged goes as Base64. */
+export function headerValue(text: string): string {
+  const isPlain = /^[\t -~]+$/.test(text) && text === text.trim() && !/^=\?base64\?.*\?=$/.test(text);
+  return isPlain ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
+}
+
+export const modernVersionOf = ({ params }: Pick<Request, 'params'>) =>
+  asString(asObject(params._meta)[META.protocolVersion]);
+
+/** The headers in which a request of 2026-07-28 repeats parts of its body, for gateways to route by. */
+export class ModernHeaders {
+  readonly #schemas = new Map<unknown, unknown>();
+
+  learnTools({ tools }: JsonObject): void {
+    for (const { name, inputSchema } of asArray(tools).map(asObject)) this.#schemas.set(name, inputSchema);
+  }
+
+  /** Why the protocol forbids this call, if it does. */
+  objectionTo(request: Request): string | undefined {
+    const fault = faultOf(this.#annotationsFor(request));
+    return fault && `The tool cannot be called over HTTP: its ${ANNOTATION} ${fault}`;
+  }
+
+  /** Their values are as in the body, and have yet to go through `headerValue`. */
+  of(request: Pick<Request, 'method' | 'params'>): Record<string, string> {
+    const { method, params } = request;
+    const name = asString(params[NAMED_BY.find(([pattern]) => pattern.test(method))?.[1] ?? '']);
+    const mirrored = this.#annotationsFor(request).flatMap(({ header, path = [] }) => {
+      const value = valueAt(params.arguments, path);
+      const isScalar = value !== undefined && typeof value !== 'object';
+      return isScalar ? [[`mcp-param-${String(header).toLowerCase()}`, `${value as string}`] as const] : [];
+    });
+    return {
+      'mcp-method': method,
+      ...(name !== undefined && { 'mcp-name': name }),
+      ...Object.fromEntries(mirrored),
+    };
+  }
+
+  #annotationsFor({ method, params }: Pick<Request, 'method' | 'params'>): Annotation[] {
+    return method === 'tools/call' ? annotationsIn(limitDepth(this.#schemas.get(params.name)), []) : [];
+  }
+}

@@ -1,0 +1,305 @@
+import { setMaxListeners } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
+import { CAPABILITIES } from '../../../shared/inventory/lists';
+import { asObject, asString, isObject, tryParseJson, type JsonObject } from '../../../shared/json';
+import { MASK } from '../../../shared/masking/names';
+import {
+  INTERNAL_ERROR,
+  isStream,
+  messagesIn,
+  type Message,
+  type Request,
+  type RequestId,
+  type Response,
+} from '../../../shared/protocol/messages';
+import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
+import type { Exchange } from '../../../shared/session/http';
+import type { Exit } from '../../../shared/session/journal';
+import { eachLine } from '../lines';
+import type { Relay } from '../relay/relay';
+import type { Channel } from '../supervisor/run';
+import { settlesWithin } from '../timing';
+import type { Carrier, CarrierHost, Outgoing } from './carrier';
+import { Exchanger, Undelivered } from './exchanger';
+import { pollHealth } from './health-url';
+import { LegacySse } from './legacy-sse';
+import { headerValue, ModernHeaders, modernVersionOf } from './modern-headers';
+import { endpointOf, secretsOf, type UrlSpec } from './spec';
+import { Streamable } from './streamable';
+
+/** A one-shot command should know the health URL's answer before it is done. */
+const FIRST_CHECK_MS = 1000;
+/** A Streamable HTTP server may answer the GET with a stream too, and then say nothing. */
+const ENDPOINT_WAIT_MS = 2000;
+/** How the protocol says that a server of 2024-11-05 answers a POST to its URL. */
+const MAY_BE_SSE = [400, 404, 405];
+/** For a cancellation that was written just before the end. */
+const LAST_WORDS_MS = 250;
+/** A subscription that ends sooner was declined. One that ends later has lost its server. */
+const SUBSCRIBED_AFTER_MS = 1000;
+
+interface OpenRequest {
+  request: Request;
+  cancel: AbortController;
+  /** Set on a request of our own, whose answer the client must not get. */
+  onAnswer?: (answer: Response) => void;
+}
+
+const lineOf = (fields: JsonObject) => `${stringifyExact({ jsonrpc: '2.0', ...fields })}\n`;
+
+/** One connection to an HTTP server. To a relay it is as a process: lines go in and lines come out. */
+export class HttpRun implements Channel {
+  readonly stdin = new PassThrough();
+  readonly stdout = new PassThrough();
+  readonly exited: Promise<Exit>;
+  readonly ended: Promise<Exit>;
+  /** Why it ended, unless we ended it. */
+  lostBecause?: string;
+  /** The status of the last request that failed. */
+  refusedWith?: number;
+  readonly #over = new AbortController();
+  readonly #host: CarrierHost;
+  readonly #streamable: Streamable;
+  #carrier?: Carrier;
+  readonly #modern = new ModernHeaders();
+  readonly #open = new Map<RequestId, OpenRequest>();
+  /** What later messages must wait for. */
+  #turn: Promise<unknown> = Promise.resolve();
+  #lastWords: Promise<unknown> = Promise.resolve();
+  #ownRequests = 0;
+
+  constructor(
+    readonly spec: UrlSpec,
+    readonly number: number,
+    readonly relay: Relay,
+  ) {
+    const { recorder } = relay;
+    const { signal } = this.#over;
+    setMaxListeners(0, signal);
+    recorder.learnSecrets(...secretsOf(spec));
+    recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
+    const exchanger = new Exchanger(
+      spec,
+      number,
+      (event) => recorder.event(event),
+      (text) => recorder.mask(text),
+    );
+    const note: CarrierHost['note'] = (note, detail) =>
+      recorder.event({ type: 'http-note', run: number, note, detail });
+    this.#host = {
+      ...{ exchanger, signal, note },
+      receive: (text) => this.#receive(text),
+      receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', exchanger.excerpt(text))),
+      lose: (failure) => this.#fail(failure, true),
+    };
+    this.#streamable = new Streamable(this.#host, () => this.#greetAgain());
+    if (spec.transport !== 'sse') this.#carrier = this.#streamable;
+    if (spec.healthUrl)
+      this.#turn = settlesWithin(pollHealth(exchanger, spec.healthUrl, signal), FIRST_CHECK_MS);
+
+    this.stdin
+      .on(
+        'data',
+        eachLine((line) => this.#fromClient(line)),
+      )
+      .on('end', () => void this.stop());
+    this.exited = this.ended = new Promise((resolve) => signal.addEventListener('abort', resolve)).then(
+      async () => {
+        for (const { cancel } of this.#open.values()) cancel.abort();
+        if (this.lostBecause === undefined) await this.#streamable.endSession();
+        await exchanger.fetch.close();
+        return { code: this.lostBecause === undefined ? 0 : 1, signal: null };
+      },
+    );
+  }
+
+  get hasExited(): boolean {
+    return this.#over.signal.aborted;
+  }
+
+  async stop(): Promise<Exit> {
+    await settlesWithin(this.#lastWords, LAST_WORDS_MS);
+    this.#over.abort();
+    return this.ended;
+  }
+
+  #fromClient(line: string): void {
+    const [message = { kind: 'invalid' }] = messagesIn(tryParseExact(line));
+    const id = message.kind === 'notification' ? cancelledId(message) : undefined;
+    const cancelled = id === undefined ? undefined : this.#open.get(id);
+    if (cancelled) {
+      this.#open.delete(cancelled.request.id);
+      cancelled.cancel.abort();
+      if (modernVersionOf(cancelled.request)) return this.#host.note('cancelled', cancelled.request.method);
+    }
+    const outgoing = this.#outgoing(line, message);
+    const sent = this.#turn.then(() => this.#send(outgoing));
+    // Requests travel side by side, and none may overtake the end of the handshake.
+    if (outgoing.purpose === 'notifications/initialized') this.#turn = sent;
+    else if (message.kind !== 'request') this.#lastWords = sent;
+  }
+
+  #outgoing(line: string, message: Message, onAnswer?: OpenRequest['onAnswer']): Outgoing {
+    const purpose = 'method' in message ? message.method : 'answer';
+    const headers = 'method' in message ? this.#modernHeaders(message, line) : undefined;
+    if (message.kind !== 'request')
+      return { line, message, purpose, headers, signal: this.#over.signal, isOpen: () => false };
+    const open = { request: message, cancel: new AbortController(), onAnswer };
+    this.#open.set(message.id, open);
+    return {
+      line,
+      message,
+      purpose,
+      headers,
+      signal: open.cancel.signal,
+      isOpen: () => this.#open.get(message.id) === open,
+    };
+  }
+
+  #modernHeaders(message: Pick<Request, 'method' | 'params'>, line: string): Outgoing['headers'] {
+    const version = modernVersionOf(message);
+    if (!version) return undefined;
+    const values = Object.entries({ 'mcp-protocol-version': version, ...this.#modern.of(message) });
+    // What is masked in the body must not be readable from the header that repeats it.
+    const isMasked = ([name, value]: [string, string]) =>
+      (name.startsWith('mcp-param-') || headerValue(value) !== value) &&
+      !this.relay.recorder.mask(line).includes(JSON.stringify(value).slice(1, -1));
+    return {
+      sent: Object.fromEntries(values.map(([name, value]) => [name, headerValue(value)])),
+      shown: Object.fromEntries(values.filter(isMasked).map(([name]) => [name, MASK])),
+    };
+  }
+
+  async #send(outgoing: Outgoing): Promise<void> {
+    const { message, purpose, signal } = outgoing;
+    if (this.hasExited || signal.aborted) return;
+    const objection = message.kind === 'request' && outgoing.headers && this.#modern.objectionTo(message);
+    if (objection) return this.#refuse(outgoing, objection);
+    const sentAt = Date.now();
+    const wasSubscribed = () => isStream(purpose) && Date.now() - sentAt >= SUBSCRIBED_AFTER_MS;
+    try {
+      await this.#carry(outgoing);
+      if (purpose === 'subscriptions/listen' && !signal.aborted && wasSubscribed())
+        this.#end('The server ended the subscription');
+    } catch (error) {
+      if (this.hasExited || signal.aborted) return;
+      if (!(error instanceof Undelivered)) throw error;
+      const { exchange, message: reason } = error;
+      this.refusedWith = exchange.status;
+      const isGone = this.#meansGone(exchange, outgoing) || wasSubscribed();
+      // A legacy server has never heard of the probe, and the handshake goes on without it.
+      const isProbe = purpose === 'server/discover' && !this.#conversation.opening;
+      if (isGone || !isProbe) this.#fail(error, isGone);
+      if (!isGone) this.#refuse(outgoing, exchange.body ? `${reason}: ${exchange.body}` : reason);
+    }
+  }
+
+  /** One broken connection says little of the server while other calls are still under way. */
+  #meansGone({ error }: Exchange, { message }: Outgoing): boolean {
+    if (!error || error.code === 'TOO_LARGE') return false;
+    const others = [...this.#open.values()].filter(
+      ({ request }) => request !== message && !isStream(request.method),
+    );
+    return others.length === 0 || !['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code);
+  }
+
+  async #carry(outgoing: Outgoing): Promise<void> {
+    this.#carrier ??= await LegacySse.open(this.#host);
+    try {
+      await this.#carrier.send(outgoing);
+    } catch (error) {
+      const status = error instanceof Undelivered ? error.exchange.status : undefined;
+      const mayBeSse = outgoing.purpose === 'initialize' && MAY_BE_SSE.includes(status ?? 0);
+      const sse = mayBeSse && this.#carrier === this.#streamable && (await this.#trySse());
+      if (!sse) throw error;
+      this.#host.note('sse');
+      await (this.#carrier = sse).send(outgoing);
+    }
+  }
+
+  async #trySse(): Promise<LegacySse | undefined> {
+    const late = new AbortController();
+    const opening = LegacySse.open(this.#host, AbortSignal.any([late.signal, this.#over.signal]));
+    if (!(await settlesWithin(opening, ENDPOINT_WAIT_MS))) late.abort();
+    return opening.catch(() => undefined);
+  }
+
+  #receive(text: string): boolean {
+    const frame = tryParseJson(text);
+    // A faulty message is passed on, so that the recording can show what is wrong with it.
+    const isMessage = (part: unknown) =>
+      isObject(part) && ('jsonrpc' in part || 'method' in part || 'result' in part);
+    if (![frame].flat().some(isMessage)) return false;
+    if (this.hasExited) return true;
+    // In valid JSON a line break can only be spacing.
+    const line = `${text.trim().replace(/[\r\n]+/g, ' ')}\n`;
+    for (const message of messagesIn(frame)) {
+      if (message.kind !== 'response') continue;
+      const { request: open } =
+        takeAnswered({ client: this.#open, server: this.#open }, 'server', message.id) ?? {};
+      const { method } = open?.request ?? {};
+      if (method === 'initialize')
+        this.#streamable.protocolVersion = asString(message.result.protocolVersion);
+      if (method === 'tools/list') this.#modern.learnTools(message.result);
+      if (!open?.onAnswer) continue;
+      this.relay.recorder.lines('server', this.number, Buffer.from(line), 'private');
+      open.onAnswer(message);
+      return true;
+    }
+    this.stdout.write(line);
+    return true;
+  }
+
+  /** No request goes unanswered. The recording marks the answer as ours. */
+  #refuse({ message, isOpen }: Outgoing, reason: string): void {
+    if (message.kind !== 'request' || !isOpen() || this.hasExited) return;
+    this.#open.delete(message.id);
+    this.#tellClient({ id: message.id, error: { code: INTERNAL_ERROR, message: reason } });
+  }
+
+  #tellClient(fields: JsonObject): void {
+    const bytes = Buffer.from(lineOf(fields));
+    this.relay.recorder.lines('server', this.number, bytes, 'sent');
+    for (const message of messagesIn({ jsonrpc: '2.0', ...fields }))
+      this.#conversation.toClient(message, this.number);
+    this.relay.client.output.write(bytes);
+  }
+
+  #fail({ message: reason, exchange }: Undelivered, isGone: boolean): void {
+    if (this.hasExited) return;
+    this.relay.recorder.event({ type: 'http-failed', run: this.number, reason, exchange });
+    if (isGone) this.#end(reason);
+  }
+
+  #end(reason: string): void {
+    if (!this.hasExited) this.lostBecause = reason;
+    this.#over.abort();
+  }
+
+  /** It is learned from the recording, which must catch up first. */
+  get #conversation() {
+    this.relay.recorder.flush();
+    return this.relay.conversation;
+  }
+
+  /** Brings a new session to where the old one was. The server may have changed meanwhile, so the client lists again. */
+  async #greetAgain(): Promise<void> {
+    const { opening, agreed, logLevel, subscriptions } = this.#conversation;
+    const sendOwn = (method: string, params?: JsonObject, id?: string) => {
+      const line = lineOf({ id, method, params });
+      this.relay.recorder.lines('client', this.number, Buffer.from(line), 'private');
+      const [message = { kind: 'invalid' }] = messagesIn(tryParseJson(line));
+      return this.#streamable.deliver(this.#outgoing(line, message, () => {}));
+    };
+    const ask = (method: string, params: JsonObject) =>
+      sendOwn(method, params, `mcpdeck-${++this.#ownRequests}`);
+    if (opening?.era !== 'legacy') return;
+    await ask('initialize', opening.params);
+    await sendOwn('notifications/initialized');
+    if (logLevel) await ask('logging/setLevel', logLevel);
+    for (const uri of [...subscriptions]) await ask('resources/subscribe', { uri });
+    for (const name of CAPABILITIES.filter((name) => asObject(agreed?.capabilities)[name]))
+      this.#tellClient({ method: `notifications/${name}/list_changed` });
+  }
+}

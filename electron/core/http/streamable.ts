@@ -1,0 +1,197 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { tryParseJson } from '../../../shared/json';
+import { messagesIn, METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
+import { mediaTypeOf, SESSION_HEADER } from '../../../shared/session/http';
+import { settlesWithin } from '../timing';
+import { eventsOf, readBody, type Resumption } from './body';
+import { idOf, type Carrier, type CarrierHost, type Outgoing } from './carrier';
+import { EVENT_STREAM, JSON_TYPE, Undelivered, type Reply } from './exchanger';
+import { networkErrorOf } from './fetch';
+
+/** As in the SDK clients, unless the server names its own. */
+const RETRY_MS = 1000;
+const RETRY_RANGE_MS = [50, 60_000] as const;
+/** Some servers send a stream's head only with its first event. */
+const STREAM_HEAD_MS = 250;
+const GOODBYE_MS = 1000;
+
+function errorIn({ text }: Reply) {
+  const [message] = messagesIn(tryParseJson(text));
+  return message?.kind === 'response' && message.error ? { id: message.id, ...message.error } : undefined;
+}
+
+/** The protocol says 404. Many servers say 400, with the reason in words. */
+function disownsSession(reply: Reply): boolean {
+  const { status, sent } = reply.exchange;
+  if (!sent[SESSION_HEADER]) return false;
+  return status === 404
+    ? errorIn(reply)?.code !== METHOD_NOT_FOUND
+    : status === 400 && /session/i.test(reply.text);
+}
+
+function waitToResume({ retryMs = RETRY_MS }: Resumption, signal: AbortSignal): Promise<void> {
+  return pause(Math.min(Math.max(retryMs, RETRY_RANGE_MS[0]), RETRY_RANGE_MS[1]), undefined, { signal });
+}
+
+/** Streamable HTTP. Sessions, the GET stream and resumption are of the legacy era alone. */
+export class Streamable implements Carrier {
+  /** What `initialize` agreed on. */
+  protocolVersion?: string;
+  #session?: string;
+  #renewal?: { of: string | undefined; done: Promise<void> };
+  #listening = new AbortController();
+
+  constructor(
+    readonly host: CarrierHost,
+    /** Makes the handshake again, through `deliver`. */
+    readonly greetAgain: () => Promise<void>,
+  ) {}
+
+  async send(outgoing: Outgoing): Promise<void> {
+    // An answer may be what the renewal is waiting for.
+    if (outgoing.message.kind === 'request') await this.#renewal?.done;
+    const session = this.#session;
+    const reply = await this.#post(outgoing);
+    // A refused request was not carried out, so it can be sent again. Anything else belonged to the old session.
+    if (!disownsSession(reply) || !outgoing.isOpen()) return this.#take(reply, outgoing);
+    await this.#renew(session);
+    await this.deliver(outgoing);
+  }
+
+  /** As `send`, but an expired session is a failure. */
+  async deliver(outgoing: Outgoing): Promise<void> {
+    await this.#take(await this.#post(outgoing), outgoing);
+  }
+
+  async endSession(): Promise<void> {
+    if (this.#session === undefined) return;
+    const signal = AbortSignal.timeout(GOODBYE_MS);
+    await this.host.exchanger
+      .send({ method: 'DELETE', purpose: 'end of session', headers: this.#sessionHeaders(), signal })
+      .catch(() => {});
+  }
+
+  #sessionHeaders(): Record<string, string> {
+    return {
+      ...(this.#session && { [SESSION_HEADER]: this.#session }),
+      ...(this.protocolVersion && { 'mcp-protocol-version': this.protocolVersion }),
+    };
+  }
+
+  async #post(outgoing: Outgoing): Promise<Reply> {
+    const { line: body, purpose, signal, headers } = outgoing;
+    const isOpening = purpose === 'initialize';
+    const reply = await this.host.exchanger.send({
+      ...{ method: 'POST', purpose, id: idOf(outgoing), body, signal, shown: headers?.shown },
+      headers: {
+        accept: `${JSON_TYPE}, ${EVENT_STREAM}`,
+        'content-type': JSON_TYPE,
+        ...(isOpening ? {} : (headers?.sent ?? this.#sessionHeaders())),
+      },
+      wants: outgoing.isOpen() ? [JSON_TYPE, EVENT_STREAM] : undefined,
+    });
+    if (isOpening && reply.response) this.#session = reply.response.headers.get(SESSION_HEADER) ?? undefined;
+    return reply;
+  }
+
+  async #take(reply: Reply, outgoing: Outgoing): Promise<void> {
+    const { response, exchange, isOk, text } = reply;
+    if (!isOk) {
+      // 2026-07-28 gives some JSON-RPC errors a status of their own.
+      const isAnswer = [400, 404].includes(exchange.status ?? 0) && !disownsSession(reply);
+      if (isAnswer && outgoing.isOpen() && errorIn(reply)?.id === idOf(outgoing)) this.host.receive(text);
+      else throw new Undelivered(exchange);
+    } else if (outgoing.purpose === 'notifications/initialized') {
+      await this.#listen();
+    } else if (response && mediaTypeOf(exchange) === EVENT_STREAM) {
+      await this.#awaitAnswer(response, reply, outgoing);
+    } else if (response) {
+      const body = await readBody(response).catch((error: unknown) => {
+        throw new Undelivered({ ...exchange, error: networkErrorOf(error) });
+      });
+      this.host.receive(body);
+      if (outgoing.isOpen()) exchange.body = this.host.exchanger.excerpt(body);
+    }
+    if (outgoing.isOpen()) throw new Undelivered(exchange);
+  }
+
+  /** Reads a stream to its end, and gives what broke it, if anything did. */
+  async #read(response: Response, resumption: Resumption, isWanted = () => true) {
+    try {
+      for await (const { event = 'message', data } of eventsOf(response, resumption)) {
+        // An empty event only primes the stream with an id.
+        if (event === 'message' && data.trim()) this.host.receiveEvent(data);
+        if (!isWanted()) break;
+      }
+      return undefined;
+    } catch (error) {
+      return networkErrorOf(error);
+    }
+  }
+
+  #openStream(purpose: string, { lastEventId }: Resumption, signal: AbortSignal): Promise<Reply> {
+    return this.host.exchanger.send({
+      ...{ method: 'GET', purpose, signal, wants: [EVENT_STREAM] },
+      headers: {
+        accept: EVENT_STREAM,
+        ...this.#sessionHeaders(),
+        ...(lastEventId && { 'last-event-id': lastEventId }),
+      },
+    });
+  }
+
+  async #awaitAnswer(first: Response, { exchange }: Reply, outgoing: Outgoing): Promise<void> {
+    const { signal, purpose, headers } = outgoing;
+    const resumption: Resumption = {};
+    for (let response = first; ;) {
+      const error = await this.#read(response, resumption, () => outgoing.isOpen());
+      if (!outgoing.isOpen()) return;
+      if (headers || !resumption.lastEventId || error?.code === 'TOO_LARGE')
+        throw new Undelivered(
+          { ...exchange, error },
+          error ? undefined : 'The stream ended before the answer',
+        );
+      await waitToResume(resumption, signal);
+      const resumed = await this.#openStream(`rest of ${purpose}`, resumption, signal);
+      if (!resumed.response) throw new Undelivered(resumed.exchange);
+      response = resumed.response;
+    }
+  }
+
+  /** Opens the stream for what the server has to say unasked, if it offers one. */
+  async #listen(): Promise<void> {
+    this.#listening.abort();
+    this.#listening = new AbortController();
+    const signal = AbortSignal.any([this.#listening.signal, this.host.signal]);
+    const opening = this.#openStream('event stream', {}, signal);
+    opening
+      .then(({ response }) => response && this.#keepListening(response, signal))
+      .catch((error: unknown) => error instanceof Undelivered && !signal.aborted && this.host.lose(error));
+    await settlesWithin(opening, STREAM_HEAD_MS);
+  }
+
+  async #keepListening(first: Response, signal: AbortSignal): Promise<void> {
+    const [session, resumption] = [this.#session, {}];
+    for (let response = first; ;) {
+      await this.#read(response, resumption);
+      await waitToResume(resumption, signal);
+      const reply = await this.#openStream('event stream', resumption, signal);
+      if (disownsSession(reply)) return this.#renew(session);
+      if (reply.exchange.status === 405) return;
+      if (!reply.response) throw new Undelivered(reply.exchange);
+      response = reply.response;
+    }
+  }
+
+  /** Once for each session, however many requests find it gone. If that fails, the run is over. */
+  #renew(session: string | undefined): Promise<void> {
+    if (!this.#renewal || (this.#renewal.of !== session && session === this.#session)) {
+      this.host.note('expired', session);
+      this.#session = undefined;
+      const done = this.greetAgain();
+      done.catch((error: unknown) => error instanceof Undelivered && this.host.lose(error));
+      this.#renewal = { of: session, done };
+    }
+    return this.#renewal.done;
+  }
+}

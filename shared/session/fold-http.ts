@@ -1,0 +1,46 @@
+import { newRun, type Digest } from './digest';
+import { SESSION_HEADER, type Exchange, type HttpDigest, type HttpEvent } from './http';
+
+function foldExchange(digest: Digest, http: HttpDigest, exchange: Exchange): void {
+  const { status, sent, received, method } = exchange;
+  if (status === undefined) return;
+  http.statuses[status] = (http.statuses[status] ?? 0) + 1;
+  const issued = received[SESSION_HEADER];
+  if (issued && exchange.purpose === 'initialize') http.session = { id: issued, echoed: 0 };
+  else if (http.session && sent[SESSION_HEADER] === http.session.id) http.session.echoed++;
+  if (method !== 'POST') return;
+  http.last = exchange;
+  if (status < 300) digest.httpTrouble = undefined;
+}
+
+export function foldHttpEvent(digest: Digest, event: HttpEvent, time: number): void {
+  if (event.type === 'connect') {
+    const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = event;
+    const endpoint = { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl };
+    digest.run = { ...newRun(event.run, time), http: { endpoint, isSse: transport === 'sse', statuses: {} } };
+    return;
+  }
+  const { run } = digest;
+  const { http } = run;
+  if (!http || event.run !== run.number) return;
+  switch (event.type) {
+    case 'http':
+      return foldExchange(digest, http, event);
+    case 'http-failed':
+      digest.httpTrouble = { reason: event.reason, exchange: event.exchange };
+      break;
+    case 'http-note':
+      if (event.note === 'sse') http.isSse = true;
+      if (event.note === 'not-a-message') http.strayEvent ??= event.detail;
+      if (event.note === 'expired')
+        http.expired = { time, count: (http.expired?.count ?? 0) + 1, exchange: http.last };
+      break;
+    case 'health-check':
+      http.health = event;
+      break;
+    case 'disconnect':
+      // The run is over, but nothing has exited: there is no last exit, and no crash.
+      run.exit = { code: 0, signal: null, time };
+      if (event.reason) digest.httpTrouble ??= { reason: event.reason };
+  }
+}

@@ -1,0 +1,126 @@
+import { formatDuration } from '../format';
+import type { RequestId } from '../protocol/messages';
+
+export const SESSION_HEADER = 'mcp-session-id';
+
+/** Where an HTTP server is and how it is reached, masked. It is to a URL what `Launch` is to a command. */
+export interface Endpoint {
+  url: string;
+  headerNames: string[];
+  transport?: 'sse';
+  caFile?: string;
+  acceptSelfSigned?: boolean;
+  healthUrl?: string;
+}
+
+/** One HTTP request and the head of its answer. Header names are in lower case, and secrets are masked. */
+export interface Exchange {
+  method: string;
+  url: string;
+  /** The method of the message that it carried, or what else it was for. */
+  purpose: string;
+  /** The id of the request that it carried. */
+  id?: RequestId;
+  took: number;
+  sent: Record<string, string>;
+  /** Absent when there was no answer, and then `error` says why. */
+  status?: number;
+  received: Record<string, string>;
+  /** The start of a body that was not what MCP expects. */
+  body?: string;
+  error?: { code: string; message: string };
+  /** The URL that redirected to this one. */
+  redirectedFrom?: string;
+}
+
+const NOTES = {
+  sse: 'The server speaks the older HTTP+SSE transport',
+  expired: 'The server no longer knows the session, so a new one is started',
+  cancelled: 'Cancelled by closing its stream',
+  'not-a-message': 'An event that is no JSON-RPC message',
+};
+
+export type HttpNote = keyof typeof NOTES;
+
+export type HttpEvent =
+  | ({ type: 'connect'; run: number } & Endpoint)
+  /** `routine`: it went well, and shows nothing that an earlier one did not. */
+  | ({ type: 'http'; run: number; routine?: true } & Exchange)
+  /** A message could not be delivered, or its answer did not come. */
+  | { type: 'http-failed'; run: number; reason: string; exchange: Exchange }
+  | { type: 'http-note'; run: number; note: HttpNote; detail?: string }
+  /** The first answer of the health URL, and each that differs from the one before. */
+  | { type: 'health-check'; run: number; url: string; isUp: boolean; outcome: string; body?: string }
+  /** Without a reason, we ended it. */
+  | { type: 'disconnect'; run: number; reason?: string };
+
+/** What a run over HTTP has shown of its transport. */
+export interface HttpDigest {
+  endpoint: Endpoint;
+  isSse: boolean;
+  /** The id that the server gave, and how many requests have carried it back. */
+  session?: { id: string; echoed: number };
+  /** How many answers had each status. */
+  statuses: Record<number, number>;
+  /** The last POST that had an answer. */
+  last?: Exchange;
+  /** The answer with which the server last disowned a session. */
+  expired?: { time: number; count: number; exchange?: Exchange };
+  strayEvent?: string;
+  health?: Extract<HttpEvent, { type: 'health-check' }>;
+}
+
+/** Why an HTTP server cannot be used. It outlasts its run, until a message gets through again. */
+export interface HttpTrouble {
+  reason: string;
+  /** Absent when the server ended a stream that it should have kept open. */
+  exchange?: Exchange;
+}
+
+export function mediaTypeOf({ received }: Pick<Exchange, 'received'>): string {
+  return (received['content-type'] ?? '').split(';', 1).join().trim().toLowerCase();
+}
+
+export function describeExchange(exchange: Exchange): string {
+  const { method, purpose, status, error, took, sent, received } = exchange;
+  const issued = received[SESSION_HEADER];
+  return [
+    `${method} ${purpose} → ${status ?? error?.code} in ${formatDuration(took)}`,
+    received.location && `to ${received.location}`,
+    mediaTypeOf(exchange),
+    sent[SESSION_HEADER] && `sent session ${sent[SESSION_HEADER]}`,
+    issued !== sent[SESSION_HEADER] && issued && `got session ${issued}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** An exchange as `curl -v` would show it. */
+export function exchangeLines({ method, url, sent, status, received, body, error }: Exchange): string[] {
+  const lines = (headers: Exchange['sent'], lead: string) =>
+    Object.entries(headers).map(([name, value]) => `${lead} ${name}: ${value}`);
+  return [
+    `> ${method} ${url}`,
+    ...lines(sent, '>'),
+    ...(status === undefined ? [] : [`< ${status}`, ...lines(received, '<')]),
+    ...(body ? [body] : []),
+    ...(error ? [`${error.code}: ${error.message}`] : []),
+  ];
+}
+
+export function describeHttpEvent(event: HttpEvent): string {
+  switch (event.type) {
+    case 'connect':
+      return `Run ${event.run} connecting to ${event.url}`;
+    case 'http':
+      return describeExchange(event);
+    case 'http-failed':
+      return `${event.exchange.purpose}: ${event.reason}`;
+    case 'http-note':
+      return event.detail ? `${NOTES[event.note]}: ${event.detail}` : NOTES[event.note];
+    case 'health-check':
+      return `Health URL ${event.url}: ${event.outcome}`;
+    case 'disconnect':
+      return event.reason ? `Connection lost: ${event.reason}` : 'Disconnected';
+  }
+}
