@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { Agent, request, type Dispatcher } from 'undici';
 import { version } from '../../../package.json';
 import { codeOf, DeckError, messageOf } from '../../../shared/errors';
@@ -44,14 +44,27 @@ function readAuthority(file: string): string {
   }
 }
 
+/** `Readable.toWeb` throws an uncatchable error when it is cancelled with data waiting. */
+function webStreamOf(body: Readable): ReadableStream<Uint8Array> {
+  const chunks = body[Symbol.asyncIterator]() as AsyncIterator<Uint8Array, void>;
+  return new ReadableStream({
+    async pull(controller) {
+      const chunk = await chunks.next();
+      if (chunk.done) controller.close();
+      else controller.enqueue(chunk.value);
+    },
+    cancel: () => void body.destroy(),
+  });
+}
+
 function toResponse({ statusCode: status, headers, body }: Dispatcher.ResponseData): Response {
   const pairs = Object.entries(headers).flatMap(([name, values = []]) =>
     [values].flat().map((value): [string, string] => [name, Buffer.from(value).toString('latin1')]),
   );
   // A body that is given up half read reports that as an error.
   body.on('error', () => {});
-  const stream = WITHOUT_BODY.includes(status) ? void body.resume() : Readable.toWeb(body);
-  return new Response(stream as ReadableStream | undefined, { status, headers: pairs });
+  const stream = WITHOUT_BODY.includes(status) ? void body.resume() : webStreamOf(body);
+  return new Response(stream, { status, headers: pairs });
 }
 
 /** Only 307 and 308 let a POST stay one, and nothing leads from HTTPS to HTTP. */
