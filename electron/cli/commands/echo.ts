@@ -12,10 +12,24 @@ const recordingOptions = () => ({
   onProblem: (reason: string) => printError(`warning: A session is not being recorded: ${reason}`),
 });
 
-function describe({ time, method, path, status, session, headers, body }: LoggedRequest): string {
-  const heading = `${formatClock(time)} ${method} ${path} → ${status}  (recording ${session})`;
-  const lines = Object.entries(headers).map(([name, value]) => styled(`  ${name}: ${value}`, 'dim'));
-  return `\n${[styled(heading, status < 400 ? 'bold' : 'red'), ...lines, ...(body ? [styled(body.replace(/^/gm, '  '))] : [])].join('\n')}\n`;
+function describe({
+  time,
+  method,
+  url,
+  status = 0,
+  session,
+  sent,
+  requestBody,
+  body,
+}: LoggedRequest): string {
+  const heading = `${formatClock(time)} ${method} ${url} → ${status}  (recording ${session})`;
+  const lines = [
+    styled(heading, status < 400 ? 'bold' : 'red'),
+    ...Object.entries(sent).map(([name, value]) => styled(`  ${name}: ${value}`, 'dim')),
+    requestBody && styled(requestBody.replace(/^/gm, '  ')),
+    body && styled(`  Refused: ${body}`, 'red'),
+  ];
+  return `\n${lines.filter(Boolean).join('\n')}\n`;
 }
 
 async function serveHttp({ port: given, json }: Options): Promise<void> {

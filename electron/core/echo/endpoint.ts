@@ -25,8 +25,8 @@ export class Endpoint {
   readonly #newServer = () => echoServer(({ http }) => http?.req && this.#bodies.get(http.req));
   readonly #modern = createMcpHandler(this.#newServer, { legacy: 'reject' });
 
-  constructor(options: VisitOptions) {
-    this.visits = new Visits(options);
+  constructor(url: string, options: VisitOptions) {
+    this.visits = new Visits(url, options);
   }
 
   /** The visit of a request that opens no session. */

@@ -1,82 +1,89 @@
-import { formatBytes } from '../../../shared/format';
+import { formatBytes, truncate } from '../../../shared/format';
 import { tryParseJson } from '../../../shared/json';
+import { maskHeaders, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
-import { isSecretVariable, MASK } from '../../../shared/masking/names';
+import { messagesIn, type RequestId } from '../../../shared/protocol/messages';
+import type { Exchange } from '../../../shared/session/http';
+import { secretsOf } from '../http/spec';
 import { eachLine } from '../lines';
-import type { Visit } from './visits';
+import type { Recorder } from '../sessions/recorder';
 
 const LOGGED_CHARACTERS = 10_000;
+const PURPOSES: Record<string, string> = {
+  GET: 'event stream',
+  DELETE: 'end of session',
+  OPTIONS: 'preflight',
+};
 
 interface Received {
-  url: string;
   method: string;
-  path: string;
-  headers: Headers;
+  url: string;
+  headers: Record<string, string>;
   body: string;
+  /** More than `body` has, if that was over the limit. */
   bytes: number;
 }
 
-/** A request and the status of its answer, masked. */
-export interface LoggedRequest {
+/** A request and the head of its answer, masked. */
+export interface LoggedRequest extends Exchange {
   time: number;
-  method: string;
-  path: string;
-  headers: Record<string, string>;
-  body: string;
-  status: number;
+  requestBody: string;
   /** The recording that has it. */
   session: string;
 }
 
 /** Records one request and its answer. */
-export class Exchange {
+export class RecordedExchange {
+  /** Of the request that it carries, if it carries just one. */
+  readonly id?: RequestId;
+  readonly #purpose: string;
   readonly #time = Date.now();
   readonly #masker = new Masker();
-  #isStream = false;
 
   constructor(
-    readonly visit: Visit,
+    readonly recorder: Recorder,
     readonly received: Received,
   ) {
-    const { headers, body } = received;
-    const secrets = [...headers].flatMap(([name, value]) => (isSecretVariable(name) ? value.split(' ') : []));
-    this.#masker.learnValues(secrets);
+    const { method, body } = received;
+    const secrets = secretsOf(received);
+    this.#masker.learn(...secrets);
+    recorder.learnSecrets(...secrets);
+    const [message, ...more] = messagesIn(tryParseJson(body));
+    this.id = message?.kind === 'request' && more.length === 0 ? message.id : undefined;
+    const carried = message && 'method' in message ? message.method : undefined;
+    this.#purpose = truncate(carried ?? PURPOSES[method] ?? 'request', 120);
     if (body) this.#record('client', body);
   }
 
-  answered({ status, headers }: Response): LoggedRequest {
-    const { method, path, body, bytes } = this.received;
-    this.#isStream = headers.get('content-type') === 'text/event-stream';
-    const masker = this.#masker;
-    const masked = tryParseJson(body) === undefined ? masker.text(body) : masker.json(body);
-    const isCut = masked.length > LOGGED_CHARACTERS || (body === '' && bytes > 0);
-    return {
-      ...{
-        time: this.#time,
-        method,
-        path: masker.text(path),
-        status,
-        session: this.visit.recording.recorder.id,
-      },
-      headers: Object.fromEntries(
-        [...this.received.headers].map(([n, v]) => [n, isSecretVariable(n) ? MASK : v]),
-      ),
-      body: isCut ? `${masked.slice(0, LOGGED_CHARACTERS)}… (${formatBytes(bytes)} in all)` : masked,
+  /** `refusal` is the body of a response that is no success. */
+  answered(response: Response, refusal?: string): LoggedRequest {
+    const { method, url, headers } = this.received;
+    const exchange: Exchange = {
+      ...{ method, url: maskUrl(url), purpose: this.#purpose, id: this.id, took: Date.now() - this.#time },
+      ...{ sent: maskHeaders(headers), status: response.status, body: refusal },
+      received: Object.fromEntries(response.headers),
     };
+    this.recorder.event({ type: 'http', run: 1, ...exchange });
+    if (refusal && this.id !== undefined) this.#record('server', refusal);
+    const masked = JSON.parse(this.#masker.json(JSON.stringify(exchange))) as Exchange;
+    return { ...masked, time: this.#time, requestBody: this.#shownBody(), session: this.recorder.id };
   }
 
-  sent(chunk: Buffer): void {
-    if (this.#isStream) this.#readEvents(chunk);
-    else this.#record('server', chunk.toString());
-  }
+  /** Takes the chunks of a successful answer. The SDK writes each message on one line. */
+  readonly sent = eachLine((line) => {
+    const message = line.replace(/^data: /, '');
+    if (/^[{[]/.test(message)) this.#record('server', message);
+  });
 
-  /** The SDK writes each message as one line of data. */
-  readonly #readEvents = eachLine(
-    (line) => line.startsWith('data: ') && this.#record('server', line.slice(6)),
-  );
+  #shownBody(): string {
+    const { body, bytes } = this.received;
+    const masked = tryParseJson(body) === undefined ? this.#masker.text(body) : this.#masker.json(body);
+    const isCut = masked.length > LOGGED_CHARACTERS || (body === '' && bytes > 0);
+    return isCut ? `${masked.slice(0, LOGGED_CHARACTERS)}… (${formatBytes(bytes)} in all)` : masked;
+  }
 
   /** Between the tokens of JSON, a space is as good as a line break. */
   #record(from: 'client' | 'server', body: string): void {
-    this.visit.recording.recorder.lines(from, 1, Buffer.from(`${body.replace(/[\r\n]/g, ' ')}\n`));
+    this.recorder.lines(from, 1, Buffer.from(`${body.replace(/[\r\n]/g, ' ')}\n`));
   }
 }

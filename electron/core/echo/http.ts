@@ -4,8 +4,10 @@ import { isIPv6, type AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import { asObject, tryParseJson } from '../../../shared/json';
+import type { RequestId } from '../../../shared/protocol/messages';
 import { Endpoint, type Route } from './endpoint';
-import { Exchange, type LoggedRequest } from './exchange';
+import { RecordedExchange, type LoggedRequest } from './exchange';
 import { ECHO_PATH, MAX_BODY_BYTES, refusal, refuseMistake, refuseStranger } from './refusals';
 import type { VisitOptions } from './visits';
 
@@ -34,14 +36,26 @@ function headersOf({ headersDistinct }: IncomingMessage): Headers {
   return new Headers(Object.entries(headersDistinct).map(([name, values = []]) => [name, values.join(', ')]));
 }
 
-async function send(response: Response, outgoing: ServerResponse, exchange: Exchange, signal: AbortSignal) {
-  outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
-  if (!response.body) return void outgoing.end();
+/** The SDK refuses with the id null. With the request's own, a recording shows what was refused. */
+async function refusalText(response: Response, id?: RequestId): Promise<string> {
+  const error = asObject(tryParseJson(await response.text()));
+  return JSON.stringify({ ...error, id: id ?? error.id });
+}
+
+async function stream(
+  response: Response,
+  to: ServerResponse,
+  exchange: RecordedExchange,
+  signal: AbortSignal,
+) {
+  if (!response.body) return void to.end();
+  to.flushHeaders();
   const body = Readable.fromWeb(response.body);
-  const sending = pipeline(body, outgoing, { signal });
-  body.on('data', (chunk: Buffer) => exchange.sent(chunk));
+  const sending = pipeline(body, to, { signal });
+  body.on('data', exchange.sent);
   // A client may leave in the middle of a stream.
   await sending.catch(() => {});
+  exchange.sent(Buffer.from('\n'));
 }
 
 function cannotListen(error: unknown, { host, port }: HttpEchoOptions): DeckError {
@@ -61,7 +75,7 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
   const hostname = isIPv6(address) ? `[${address}]` : address;
   const isLoopback = address === '::1' || address.startsWith('127.');
   const url = `http://${['0.0.0.0', '::'].includes(address) ? 'localhost' : hostname}:${port}${ECHO_PATH}`;
-  const endpoint = new Endpoint(options);
+  const endpoint = new Endpoint(url, options);
 
   async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method = '', url: path = '' } = incoming;
@@ -76,18 +90,25 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
         );
 
     await endpoint.visits.during(visit, async () => {
-      const exchange = new Exchange(visit, { url, method, path, headers, body, bytes });
+      const exchange = new RecordedExchange(visit.recording.recorder, {
+        ...{ method, body, bytes },
+        url: `http://${headers.get('host')}${path}`,
+        headers: Object.fromEntries(headers),
+      });
       const response = await answer();
       const origin = headers.get('origin');
       if (origin && !stranger) {
         response.headers.set('Access-Control-Allow-Origin', origin);
         response.headers.set('Access-Control-Expose-Headers', 'Mcp-Session-Id');
       }
-      const logged = exchange.answered(response);
+      const text = response.ok ? undefined : await refusalText(response, exchange.id);
+      const logged = exchange.answered(response, text);
       options.onRequest?.(logged);
-      await send(response, outgoing, exchange, visit.ended.signal);
+      outgoing.writeHead(response.status, Object.fromEntries(response.headers));
+      if (text) outgoing.end(text);
+      else await stream(response, outgoing, exchange, visit.ended.signal);
       const wasNeverOpened = visit.transport && visit.transport.sessionId === undefined;
-      if (wasNeverOpened || (method === 'DELETE' && response.ok)) endpoint.visits.end(visit);
+      if (wasNeverOpened || (method === 'DELETE' && response.ok)) endpoint.visits.end(visit, 'client');
     });
   }
 

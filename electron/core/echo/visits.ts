@@ -26,7 +26,10 @@ export interface Visit {
 export class Visits {
   readonly #visits = new Map<string, Visit>();
 
-  constructor(readonly options: VisitOptions) {}
+  constructor(
+    readonly url: string,
+    readonly options: VisitOptions,
+  ) {}
 
   find(key: string): Visit | undefined {
     return this.#visits.get(key);
@@ -37,6 +40,7 @@ export class Visits {
     const spare = all.length >= MAX_VISITS && (all.find(({ openRequests }) => openRequests === 0) ?? all[0]);
     if (spare) this.end(spare);
     const recording = new EchoRecording(this.options, () => Promise.resolve(this.end(visit)));
+    recording.recorder.event({ type: 'connect', run: 1, url: this.url, headerNames: [] });
     const visit: Visit = { key, recording, transport, ended: new AbortController(), openRequests: 0 };
     this.#visits.set(key, visit);
     return visit;
@@ -56,12 +60,15 @@ export class Visits {
     }
   }
 
-  end(visit: Visit): void {
+  end(visit: Visit, by: 'client' | 'server' = 'server'): void {
     if (visit.ended.signal.aborted) return;
     this.#visits.delete(visit.key);
     clearTimeout(visit.expiry);
     void visit.transport?.close();
     visit.ended.abort();
+    const { recorder } = visit.recording;
+    recorder.event(by === 'client' ? { type: 'client-closed' } : { type: 'stop', run: 1, why: 'stop' });
+    recorder.event({ type: 'disconnect', run: 1 });
     visit.recording.close();
   }
 

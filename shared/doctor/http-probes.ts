@@ -1,0 +1,52 @@
+import type { Evidence } from './finding';
+
+/** What became of one request of the doctor's. */
+export interface Reply {
+  /** Such as "POST initialize". */
+  asked: string;
+  /** Absent if no response came. */
+  status?: number;
+  /** A JSON-RPC result or error that answers the request, or the opening of an SSE session. */
+  outcome?: 'result' | 'error';
+  /** The `Mcp-Session-Id` that came with it, or the endpoint that an SSE stream gave. */
+  sessionId?: string;
+  /** The error's message, the start of another body, or why nothing came. */
+  said?: string;
+}
+
+export interface Alternative {
+  url: string;
+  reply: Reply;
+}
+
+/** What the doctor's own requests to a URL have shown. Each is absent unless it was tried. */
+export interface Probed {
+  /** Every attempt to open a session, in order. None was ended before the last. */
+  openings?: Reply[];
+  /** A ping in the oldest and the newest of those sessions, once all were open. */
+  pings?: { oldest: Reply; newest: Reply };
+  deletion?: Reply;
+  /** A ping in the session that DELETE was sent for. */
+  afterDeletion?: Reply;
+  /** A ping with an id that it never gave. */
+  unknownSession?: Reply;
+  foreignOrigin?: Reply;
+  /** `found` is the one that is served. */
+  otherPaths?: { tried: Alternative[]; found?: Alternative };
+  otherHost?: Alternative;
+}
+
+export const SESSIONS_TRIED = 5;
+/** Only ever sent as a header. The name is reserved for examples. */
+export const FOREIGN_ORIGIN = 'https://another-site.example';
+
+export const isSuccess = ({ status = 0 }: Reply) => status >= 200 && status < 300;
+
+export function lineOf({ asked, status, sessionId, said }: Reply): string {
+  const parts = [status ? `HTTP ${status}` : 'no answer', sessionId && `session ${sessionId}`, said];
+  return `${asked} → ${parts.filter(Boolean).join(', ')}`;
+}
+
+export function evidenceOf(title: string, ...replies: (Reply | undefined)[]): Evidence[] {
+  return [{ title, lines: replies.flatMap((reply) => (reply ? lineOf(reply) : [])) }];
+}
