@@ -5,6 +5,7 @@
   import { loadBench } from '../asking.svelte';
 
   const { ref }: { ref: ServerRef } = $props();
+  const id = $props.id();
   const bench = loadBench(() => ref);
 
   async function choose(select: HTMLSelectElement) {
@@ -17,13 +18,11 @@
 {#if bench.value?.connection && !bench.value.isCopy}
   {const { connection, logLevel } = $derived(bench.value)}
   {#if connection?.capabilities.logging}
-    <label>
-      Server's log level
-      <select value={logLevel ?? ''} onchange={({ currentTarget }) => choose(currentTarget)}>
-        <option value="" disabled>Not set</option>
-        {#each LOG_LEVELS as level (level)}<option>{level}</option>{/each}
-      </select>
-    </label>
+    <label for={id}>Server's log level</label>
+    <select {id} value={logLevel ?? ''} onchange={({ currentTarget }) => choose(currentTarget)}>
+      <option value="" disabled>Not set</option>
+      {#each LOG_LEVELS as level (level)}<option>{level}</option>{/each}
+    </select>
     {#if !logLevel}
       <p class="dim">
         {connection.era === 'modern' ? 'It sends no logs until a level is set.' : 'It chooses what to send.'}
@@ -33,9 +32,3 @@
     <p class="dim">This server does not declare logging, so it has no level to set.</p>
   {/if}
 {/if}
-
-<style>
-  select {
-    margin-left: 6px;
-  }
-</style>

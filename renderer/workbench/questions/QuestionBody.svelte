@@ -25,7 +25,7 @@
 </div>
 <div class="problems" aria-live="polite">{@render problems?.()}</div>
 <!-- The second click of a pair would answer the next question, unread. -->
-<div class="bar" onclickcapture={(event) => event.detail > 1 && event.stopPropagation()}>
+<div class="bar" role="presentation" onclickcapture={(event) => event.detail > 1 && event.stopPropagation()}>
   {@render actions()}
 </div>
 

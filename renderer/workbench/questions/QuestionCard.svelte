@@ -34,9 +34,10 @@
   <section class="column" hidden={!isShown} aria-label="{server} {wish}">
     <div class="bar">
       <h2 class="prose">{server} <span class="dim">{wish}</span></h2>
-      <button class="small end" onclick={onaside}>Put aside</button>
+      <span class="dim end" title="F6 moves the keyboard here, and back">F6</span>
+      <button class="small" onclick={onaside}>Put aside</button>
     </div>
-    <fieldset class="column" disabled={isSending}><Body {params} {answer} /></fieldset>
+    <div class="column" inert={isSending}><Body {params} {answer} /></div>
     {#if error}<p class="bar failing prose" role="alert">{error}</p>{/if}
   </section>
 {/if}
@@ -48,10 +49,5 @@
 
   h2 span {
     font-weight: 400;
-  }
-
-  fieldset {
-    padding: 0;
-    border: 0;
   }
 </style>

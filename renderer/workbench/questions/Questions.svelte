@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { SvelteSet } from 'svelte/reactivity';
   import { plural } from '../../../shared/format';
   import type { Question } from '../../../shared/workbench/api';
@@ -8,11 +9,14 @@
   const questions = $derived(deck.state?.workbench?.questions ?? []);
   const setAside = new SvelteSet<string>();
   let chosen = $state<string>();
+  let panel = $state<HTMLElement>();
+  let cameFrom: HTMLElement | undefined;
 
   /** A newcomer waits its turn, so that the buttons under the pointer never change their meaning. */
   const shown = $derived(
     questions.find(({ id }) => id === chosen) ?? questions.find(({ id }) => !setAside.has(id)),
   );
+  const shownId = $derived(shown?.id);
   const askers = $derived([...new Set(questions.map(({ server }) => server))].join(', '));
   const kindOf = ({ method }: Question) => (method === 'sampling/createMessage' ? 'sampling' : 'elicitation');
 
@@ -21,16 +25,43 @@
     chosen = undefined;
   }
 
+  /** The keyboard comes only when the user brings it, and goes back to where it was. */
+  async function onkeydown(event: KeyboardEvent) {
+    if (event.key !== 'F6' || !panel) return;
+    event.preventDefault();
+    if (panel.contains(document.activeElement)) return cameFrom?.focus();
+    if (!shown) setAside.clear();
+    await tick();
+    panel.querySelector<HTMLElement>('section:not([hidden]) .scroll')?.focus();
+  }
+
+  function onfocusin({ relatedTarget }: FocusEvent) {
+    if (relatedTarget instanceof HTMLElement && !panel?.contains(relatedTarget)) cameFrom = relatedTarget;
+  }
+
+  $effect(() => {
+    if (shownId !== undefined) return;
+    if (document.activeElement === document.body) cameFrom?.focus();
+    cameFrom = undefined;
+  });
+
   $effect(() => {
     if (questions.length === 0) setAside.clear();
   });
 </script>
 
+<svelte:window {onkeydown} />
+
 <p class="unseen" aria-live="polite">
   {questions.length > 0 ? `${plural(questions.length, 'question')} from ${askers}` : ''}
 </p>
 {#if questions.length > 0}
-  <aside class={['column', { open: shown }]} aria-label="Questions from servers">
+  <aside
+    bind:this={panel}
+    {onfocusin}
+    class={['column', { open: shown }]}
+    aria-label="Questions from servers"
+  >
     {#if !shown}
       <button class="main clip" onclick={() => setAside.clear()}>
         {plural(questions.length, 'question')} from {askers}
