@@ -3,6 +3,7 @@ import { bySeverity, SEVERITIES } from '../../shared/compare/change';
 import { describeCounts, footnotes, toMarkdown, type Report } from '../../shared/compare/report';
 import { readSnapshot } from '../../shared/compare/snapshot';
 import { DeckError } from '../../shared/errors';
+import { looksLikeUrl } from '../../shared/servers/address';
 import { commandOfWords, splitWords } from '../../shared/servers/command-line';
 import { attempt } from '../core/attempt';
 import { requestsToReplay } from '../core/compare/read-calls';
@@ -20,13 +21,14 @@ import { resolveTarget } from './target';
 
 const STYLES: Record<string, Style> = { breaking: 'red', review: 'yellow', compatible: 'green' };
 
-const LOOKS_LIKE_FILE = /^(?!https?:).*\.(nd)?json$|^\.{0,2}[\\/]/;
+const LOOKS_LIKE_FILE = /\.(nd)?json$|^\.{0,2}[\\/]/;
 
 /** Comparing two files starts no server, so it need not load what does. */
 const loadReplay = () => import('../core/compare/replay');
 
 /** A recorded side: a snapshot file, or a session with or without `.RUN`. */
 async function storedSide(word: string, byName: boolean): Promise<Side | undefined> {
+  if (looksLikeUrl(word)) return undefined;
   const paths = dataPaths();
   const stats = attempt(() => statSync(word));
   const isFile = stats?.isFile() === true;

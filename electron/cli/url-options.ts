@@ -19,6 +19,11 @@ export function validUrl(text: string, what = 'That'): string {
   throw new DeckError('usage', `${what} is not a valid http:// or https:// URL`);
 }
 
+export function refuseUrlOptions(options: Options): void {
+  const given = URL_OPTIONS.find((option) => option.attributeName() in options);
+  if (given) throw new DeckError('usage', `${given.long} is for a server with a URL, not a command`);
+}
+
 /** A server at a URL, with what the options add to it. */
 export function withUrlOptions(spec: UrlSpec, options: Options): UrlSpec {
   const { header = [], caFile, acceptSelfSigned, healthUrl, sse } = options;

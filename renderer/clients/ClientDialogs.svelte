@@ -21,8 +21,9 @@
   {const { server, run } = $derived(dialogs.open)}
   <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => trust(run)} {onclose}>
     <p>
-      This entry came with a project, so someone else may have written it. It would run as you. You will be
-      asked again if it changes.
+      This entry came with a project, so someone else may have written it. {server.command === undefined
+        ? 'Its URL would be sent the variables named below.'
+        : 'It would run as you.'} You will be asked again if it changes.
     </p>
     <Definition {server} />
   </Dialog>

@@ -3,7 +3,7 @@
   import { formatCommandLine } from '../../shared/servers/command-line';
 
   const { server }: { server: ConfiguredServer } = $props();
-  const { command, args, url, file, scope, project, cwd, envNames, env, overriddenBy, problem } =
+  const { command, args, url, headers, file, scope, project, cwd, envNames, env, overriddenBy, problem } =
     $derived(server);
   const facts = $derived(
     Object.entries({
@@ -11,6 +11,7 @@
       Scope: project ? `${scope}, ${project}` : scope,
       Folder: cwd,
       Variables: env?.join('\n') ?? envNames.join(' '),
+      Headers: headers?.join('\n'),
       Overridden: overriddenBy && `by ${overriddenBy}`,
     }),
   );

@@ -22,14 +22,18 @@
         <b class="clip">{clientById(server.client).label}</b>
         {#if word !== 'Configured'}<span class={['tag', tone]}>{word}</span>{/if}
         <a class="button small end" href={href('doctor', server.id)}>Doctor</a>
-        {#if server.command !== undefined}
+        {#if !server.problem}
           <button
             class="small"
-            title="Start a copy with MCP Deck as its client"
+            title={server.command === undefined
+              ? 'Connect with MCP Deck as its client'
+              : 'Start a copy with MCP Deck as its client'}
             onclick={() => launch(server)}
           >
             Launch
           </button>
+        {/if}
+        {#if server.command !== undefined}
           <button class="small" onclick={() => preview(server.attached ? 'detach' : 'attach', [server])}>
             {server.attached ? 'Detach' : 'Attach'}
           </button>

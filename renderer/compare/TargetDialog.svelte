@@ -24,7 +24,7 @@
   const servers = $derived([
     ...Array.from(own, (own) => ({ name: own, label: own, target: JSON.stringify({ own }) })),
     ...(configs.value?.servers ?? [])
-      .filter(({ command, problem, needsTrust }) => command && !problem && !needsTrust)
+      .filter(({ problem, needsTrust }) => !problem && !needsTrust)
       .map(({ id, name, client }) => ({
         name,
         label: `${name} · ${client}`,
@@ -58,11 +58,11 @@
   <div class="facts">
     <label for="{id}-server">Server</label>
     <select id="{id}-server" value={target} onchange={(event) => (picked = event.currentTarget.value)}>
-      <option value="">A command</option>
+      <option value="">A command or URL</option>
       {#each servers as server (server.target)}<option value={server.target}>{server.label}</option>{/each}
     </select>
     {#if !target}
-      <label for="{id}-command">Command line</label>
+      <label for="{id}-command">Command line or URL</label>
       <input
         id="{id}-command"
         class="mono"
@@ -73,7 +73,7 @@
       />
     {/if}
   </div>
-  <p class="dim">A fresh copy is started, and stopped afterwards.</p>
+  <p class="dim">A fresh copy is started or a new connection made, and ended afterwards.</p>
   {@render children?.()}
   {#if isRunning}
     <p>

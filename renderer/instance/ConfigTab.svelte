@@ -18,29 +18,58 @@
     void dialogs.open;
     if (observed) return observed.launch;
     if (name !== undefined) return api.launchOf(name);
-    return id === undefined ? undefined : (await api.report(id)).launch;
+    const report = id === undefined ? undefined : await api.report(id);
+    return report?.launch ?? report?.http?.endpoint;
   });
 </script>
 
 {#if config.value}
-  {const { cwd, envNames } = $derived(config.value)}
   <div class="scroll pane">
-    <div>
-      <h3>Command</h3>
-      <CommandLine text={formatCommandLine(config.value)} />
-    </div>
-    <dl class="facts">
-      <dt>Working directory</dt>
-      <dd><code>{cwd || 'Unknown'}</code></dd>
-      {#if !observed}
-        <dt>{name === undefined ? 'Variables it was given' : 'Variables it adds'}</dt>
-        <dd><code>{envNames.join(' ') || 'None'}</code></dd>
-      {/if}
-    </dl>
+    {#if 'url' in config.value}
+      {const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
+      <div>
+        <h3>URL</h3>
+        <CommandLine text={url} />
+      </div>
+      <dl class="facts">
+        <dt>Transport</dt>
+        <dd>{transport === 'sse' ? 'HTTP+SSE' : 'Streamable HTTP, or else HTTP+SSE'}</dd>
+        <dt>Headers</dt>
+        <dd><code>{headerNames.join(' ') || 'None'}</code></dd>
+        {#if acceptSelfSigned || caFile}
+          <dt>Certificate</dt>
+          <dd>
+            {#if acceptSelfSigned}Not checked{:else}Checked against <code>{caFile}</code>{/if}
+          </dd>
+        {/if}
+        {#if healthUrl}
+          <dt>Health URL</dt>
+          <dd><code>{healthUrl}</code></dd>
+        {/if}
+      </dl>
+    {:else}
+      {const { cwd, envNames } = $derived(config.value)}
+      <div>
+        <h3>Command</h3>
+        <CommandLine text={formatCommandLine(config.value)} />
+      </div>
+      <dl class="facts">
+        <dt>Working directory</dt>
+        <dd><code>{cwd || 'Unknown'}</code></dd>
+        {#if !observed}
+          <dt>{name === undefined ? 'Variables it was given' : 'Variables it adds'}</dt>
+          <dd><code>{envNames.join(' ') || 'None'}</code></dd>
+        {/if}
+      </dl>
+    {/if}
     {#if observed}
       <p class="dim">As the process table shows it, with secrets masked. Its environment is not read.</p>
     {:else if name === undefined}
-      <p class="dim">As it was started. Values of variables are never recorded.</p>
+      <p class="dim">
+        {'url' in config.value
+          ? 'As it was reached, with secrets masked.'
+          : 'As it was started. Values of variables are never recorded.'}
+      </p>
     {:else}
       <div class="buttons">
         <button onclick={() => (dialogs.open = { kind: 'edit', name })}>Edit</button>

@@ -4,6 +4,7 @@
   import { formatBytes, formatDateTime, formatDuration, plural } from '../../shared/format';
   import type { Health } from '../../shared/health/health';
   import { describeExit } from '../../shared/session/events';
+  import { exchangeLines, httpFacts } from '../../shared/session/http';
   import type { SessionSummary } from '../../shared/session/report';
   import CommandLine from '../common/CommandLine.svelte';
   import Sentence from '../common/Sentence.svelte';
@@ -23,7 +24,7 @@
       session?.control === 'attached' && session.client.id !== UNKNOWN_CLIENT
         ? [`It introduced itself as ${clientLabel(session.client)}`]
         : [];
-    const { latency, stderr, lastExit, lastSwap, server } = session ?? {};
+    const { latency, stderr, lastExit, lastSwap, server, http } = session ?? {};
     const pipeReason = stderr?.problem
       ? `no terminal could be had (${stderr.problem})`
       : '--no-pty was given';
@@ -40,6 +41,7 @@
         view?.reload &&
         (view.reload.watching.join('\n') ||
           'Nothing: its command names no file here. Add paths under "Restart on rebuild".'),
+      ...(http && httpFacts(http)),
       Server: server && `${server.name} ${server.version ?? ''}`,
       Protocol: session?.protocolVersion && `${session.protocolVersion} (${session.era})`,
       'Start to handshake': session?.handshakeMs && formatDuration(session.handshakeMs),
@@ -84,6 +86,12 @@
       <dd class="prose">{value}</dd>
     {/each}
   </dl>
+  {#if session?.http?.last}
+    <div>
+      <h3>Last exchange</h3>
+      <CommandLine text={exchangeLines(session.http.last).join('\n')} />
+    </div>
+  {/if}
 </div>
 
 <style>

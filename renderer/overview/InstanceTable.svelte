@@ -31,6 +31,9 @@
     const isOnControl = (event.target as Element).closest('a, button');
     if (!isOnControl && getSelection()?.isCollapsed) go('instance', view.key);
   }
+
+  const isUp = ({ pid, state, session }: InstanceView) =>
+    session?.http ? state === 'running' : pid !== undefined;
 </script>
 
 <div class="scroll">
@@ -52,7 +55,7 @@
     </thead>
     <tbody>
       {#each order.rows as view, index (view.key)}
-        {const session = $derived(view.pid === undefined ? undefined : view.session)}
+        {const session = $derived(isUp(view) ? view.session : undefined)}
         {#if byClient && view.client.label !== order.rows[index - 1]?.client.label}
           <tr class="group"><th colspan="11" scope="rowgroup">{view.client.label}</th></tr>
         {/if}

@@ -1,61 +1,70 @@
 <script lang="ts">
+  import { isSecretHeader } from '../../shared/masking/http';
   import { isSecretVariable } from '../../shared/masking/names';
   import type { Draft } from './draft';
+  import PairList from './PairList.svelte';
 
   let { draft = $bindable() }: { draft: Draft } = $props();
   const id = $props.id();
-  let focused = $state<number>();
 </script>
 
 <fieldset class="card facts" aria-label={draft.name}>
   <label for="{id}-name">Name</label>
   <input id="{id}-name" required spellcheck="false" bind:value={draft.name} />
-  <label for="{id}-command">Command</label>
-  <input id="{id}-command" class="mono" required spellcheck="false" bind:value={draft.command} />
-  <label for="{id}-args">Arguments</label>
-  <textarea
-    id="{id}-args"
-    class="mono"
-    spellcheck="false"
-    placeholder="Separated by spaces, quoted as in a shell"
-    bind:value={draft.args}></textarea>
-  <label for="{id}-cwd">Working directory</label>
-  <input
-    id="{id}-cwd"
-    class="mono"
-    spellcheck="false"
-    placeholder="Your home folder"
-    bind:value={draft.cwd}
-  />
-  <span class="dim">Environment</span>
-  <div class="variables">
-    {#each draft.variables as variable, index (variable)}
-      <input
-        class="mono"
-        aria-label="Name of variable {index + 1}"
-        placeholder="NAME"
-        spellcheck="false"
-        bind:value={variable.name}
-      />
-      <textarea
-        class={['mono', { secret: isSecretVariable(variable.name) && focused !== index }]}
-        aria-label="Value of variable {index + 1}"
-        spellcheck="false"
-        onfocus={() => (focused = index)}
-        onblur={() => (focused = undefined)}
-        bind:value={variable.value}></textarea>
-      <button
-        type="button"
-        aria-label="Remove variable {index + 1}"
-        onclick={() => draft.variables.splice(index, 1)}
-      >
-        ×
-      </button>
-    {/each}
-    <button class="add" type="button" onclick={() => draft.variables.push({ name: '', value: '' })}>
-      Add variable
-    </button>
-  </div>
+  {#if 'url' in draft}
+    <label for="{id}-url">URL</label>
+    <input id="{id}-url" class="mono" required spellcheck="false" bind:value={draft.url} />
+    <span class="dim">Headers</span>
+    <PairList
+      bind:pairs={draft.headers}
+      noun="header"
+      placeholder="Authorization"
+      isSecret={isSecretHeader}
+    />
+    <label for="{id}-health">Health URL</label>
+    <input
+      id="{id}-health"
+      class="mono"
+      spellcheck="false"
+      placeholder="Optional. Asked every 5 s"
+      bind:value={draft.healthUrl}
+    />
+    <label for="{id}-ca">CA file</label>
+    <input
+      id="{id}-ca"
+      class="mono"
+      spellcheck="false"
+      placeholder="Optional. A PEM file, for this server alone"
+      disabled={draft.acceptSelfSigned}
+      bind:value={draft.caFile}
+    />
+    <label class="check">
+      <input type="checkbox" bind:checked={draft.acceptSelfSigned} /> Accept a self-signed certificate, unchecked
+    </label>
+    <label class="check">
+      <input type="checkbox" bind:checked={draft.isSse} /> Use only the older HTTP+SSE transport
+    </label>
+  {:else}
+    <label for="{id}-command">Command</label>
+    <input id="{id}-command" class="mono" required spellcheck="false" bind:value={draft.command} />
+    <label for="{id}-args">Arguments</label>
+    <textarea
+      id="{id}-args"
+      class="mono"
+      spellcheck="false"
+      placeholder="Separated by spaces, quoted as in a shell"
+      bind:value={draft.args}></textarea>
+    <label for="{id}-cwd">Working directory</label>
+    <input
+      id="{id}-cwd"
+      class="mono"
+      spellcheck="false"
+      placeholder="Your home folder"
+      bind:value={draft.cwd}
+    />
+    <span class="dim">Environment</span>
+    <PairList bind:pairs={draft.variables} noun="variable" placeholder="NAME" isSecret={isSecretVariable} />
+  {/if}
   <label class="check"><input type="checkbox" bind:checked={draft.autostart} /> Start with the app</label>
 </fieldset>
 
@@ -72,21 +81,6 @@
     max-height: 120px;
     field-sizing: content;
     resize: none;
-  }
-
-  .variables {
-    display: grid;
-    grid-template-columns: minmax(0, 2fr) minmax(0, 3fr) auto;
-    gap: 6px;
-    align-items: start;
-  }
-
-  .secret {
-    -webkit-text-security: disc;
-  }
-
-  .add {
-    justify-self: start;
   }
 
   .check {

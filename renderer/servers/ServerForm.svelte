@@ -39,14 +39,12 @@
     [drafts, snippetNote, error] = [[], undefined, undefined];
     if (text.trim() === '') return;
     try {
-      const { servers, skipped } = parseSnippet(text);
+      const { servers } = parseSnippet(text);
       for (const server of servers) {
         drafts.push(
           toDraft({ ...server, name: freeName(server.name, [...taken, ...drafts.map(({ name }) => name)]) }),
         );
       }
-      if (skipped.length > 0)
-        snippetNote = `Left out, since MCP Deck runs stdio servers and not URLs: ${skipped.join(', ')}`;
     } catch (thrown) {
       snippetNote = messageOf(thrown);
     }
@@ -83,7 +81,7 @@
 <Dialog {title} {confirm} {error} disabled={isSaving || drafts.length === 0} onconfirm={save} {onclose}>
   {#if !initial}
     <label class="column">
-      <span class="dim">Command line, or the config snippet from its README</span>
+      <span class="dim">Command line, URL, or the config snippet from its README</span>
       <textarea
         class="mono"
         placeholder="npx -y @modelcontextprotocol/server-memory"

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { formatDuration } from '../../shared/format';
+  import { exchangeLines } from '../../shared/session/http';
   import type { RowStatus } from '../../shared/session/traffic';
   import { escapeControls } from '../../shared/terminal-text';
   import { api } from '../app/deck.svelte';
@@ -30,6 +31,7 @@
 <section class="column" aria-label="Message">
   {#if detail.value}
     {const { row, parts } = $derived(detail.value)}
+    {const exchange = $derived(row.http?.exchange)}
     <div class="bar">
       <h2 class="mono clip"><b>{row.label}</b></h2>
       {#if row.status}<span class={['tag', row.trouble ? 'failing' : 'dim']}>{row.status}</span>{/if}
@@ -39,7 +41,7 @@
       <button class="end small" onclick={onclose}>Close</button>
     </div>
     <div class="scroll pane">
-      {#each parts as { title, text, isJson, notes }, at (`${row.index} ${at}`)}
+      {#each row.from === 'deck' && exchange ? [] : parts as { title, text, isJson, notes }, at (`${row.index} ${at}`)}
         <div>
           <header>
             <h3>{title}</h3>
@@ -49,6 +51,16 @@
           {#if isJson}<JsonText json={text} />{:else}<pre>{escapeControls(text)}</pre>{/if}
         </div>
       {/each}
+      {#if exchange}
+        {const text = $derived(exchangeLines(exchange).map(escapeControls).join('\n'))}
+        <div>
+          <header>
+            <h3>HTTP</h3>
+            <CopyButton {text} />
+          </header>
+          <pre>{text}</pre>
+        </div>
+      {/if}
     </div>
   {:else}
     <Pending error={detail.error} />

@@ -7,6 +7,7 @@ import { PROCESS_RULES } from './session';
 import { OUTPUT_RULES } from './session/output-rules';
 import { FRAMING_RULES } from './session/framing-rules';
 import { HANDSHAKE_RULES } from './session/handshake-rules';
+import { HTTP_RULES } from './session/http-rules';
 import { LIFECYCLE_RULES } from './session/lifecycle-rules';
 import { PROTOCOL_RULES } from './session/protocol-rules';
 import { RELOAD_RULES } from './session/reload-rules';
@@ -21,6 +22,7 @@ export const RULE_GROUPS: Record<string, RuleEntry[]> = {
   'Why it did not start': STARTUP_RULES,
   'Found by experiment': [...NARROWING_RULES, ...EXAMINATION_RULES],
   Framing: FRAMING_RULES,
+  HTTP: HTTP_RULES,
   Protocol: [...HANDSHAKE_RULES, ...PROTOCOL_RULES],
   Inventory: INVENTORY_RULES,
   Results: [...RESULT_RULES, ...OUTPUT_RULES],

@@ -2,6 +2,7 @@ import { DeckError, messageOf } from '../errors';
 import { readEntry } from '../configs/entry-shapes';
 import { asString, isObject, type JsonObject } from '../json';
 import { parseJsonc } from '../jsonc';
+import { looksLikeUrl, nameOfUrl, parseHeaderLine } from './address';
 import { commandOfWords, parseAssignment, splitWords } from './command-line';
 import { serverDefinition, validated, type ServerDefinition } from './definition';
 import { suggestName } from './name';
@@ -12,11 +13,9 @@ const MAX_ENTRY_DEPTH = 4;
 
 export interface ParsedSnippet {
   servers: ServerDefinition[];
-  /** Entries that have a URL instead of a command. */
-  skipped: string[];
 }
 
-/** Reads what a README tells people to use: a command line, an `mcp add` line or a JSON config. */
+/** Reads what a README tells people to use: a command line, a URL, an `mcp add` line or a JSON config. */
 export function parseSnippet(input: string): ParsedSnippet {
   if (input.length > MAX_SNIPPET_LENGTH) throw new DeckError('too-large', 'A snippet can be 1 MiB at most');
   const text = input
@@ -25,28 +24,62 @@ export function parseSnippet(input: string): ParsedSnippet {
     .replace(/^```\w*\s|```$/g, '')
     .trim();
   const isJson = /^([{[]|\/\/|\/\*|["“][^"”\n]*["”]\s*:)/.test(text);
-  return isJson ? fromJson(text) : { servers: [fromCommandLine(text.replace(/^\$ /, ''))], skipped: [] };
+  return isJson ? fromJson(text) : { servers: [fromCommandLine(text.replace(/^\$ /, ''))] };
 }
 
-function define(fields: JsonObject & { command: string; args: string[] }): ServerDefinition {
-  const name = fields.name ?? suggestName(fields.command, fields.args);
-  return validated(serverDefinition, { ...fields, name }, 'bad-server');
+function define(
+  fields: JsonObject & ({ command: string; args: string[] } | { url: string }),
+): ServerDefinition {
+  const { name = 'server' } = fields;
+  const server = validated(serverDefinition, { ...fields, name }, 'bad-server');
+  if (fields.name !== undefined) return server;
+  return {
+    ...server,
+    name: 'url' in server ? nameOfUrl(server.url) : suggestName(server.command, server.args),
+  };
+}
+
+/** The options of the clients' `mcp add` that are followed by a value. */
+const takesValue = (word = '') =>
+  /^(-[estH]|--(env|scope|transport|header|url|timeout|bearer-token-env-var))$/.test(word);
+
+/** `claude mcp add --transport http NAME URL --header …`, and the like. */
+function fromUrlWords(name: string | undefined, url: string, words: string[]): ServerDefinition {
+  const valuesOf = (flag: RegExp) => words.filter((_, at) => flag.test(words[at - 1] ?? ''));
+  const headers = Object.fromEntries(valuesOf(/^(-H|--header)$/).map(parseHeaderLine));
+  return define({
+    name,
+    url,
+    headers,
+    transport: valuesOf(/^(-t|--transport)$/).find((kind) => kind === 'sse'),
+  });
 }
 
 function fromCommandLine(line: string): ServerDefinition {
-  if (/^https?:\/\//.test(line))
-    throw new DeckError('not-stdio', 'That is a URL. MCP Deck runs stdio servers: give a command');
+  if (looksLikeUrl(line) && !/\s/.test(line)) return define({ url: line });
   const words = splitWords(line.replace(/ \\\r?\n/g, ' '));
-  const dashes = words.indexOf('--');
-  if (words[1] !== 'mcp' || words[2] !== 'add' || dashes === -1) return define({ ...commandOfWords(words) });
+  const [first = ''] = words;
+  if (looksLikeUrl(first)) return fromUrlWords(undefined, first, words);
+  if (words[1] !== 'mcp' || words[2] !== 'add') return define({ ...commandOfWords(words) });
 
-  const options = words.slice(3, dashes);
-  const takesValue = (word = '') => /^(-[est]|--(env|scope|transport))$/.test(word);
+  const dashes = words.indexOf('--');
+  const options = words
+    .slice(3, dashes === -1 ? undefined : dashes)
+    .flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   const name = options.find(
-    (word, at) => !word.startsWith('-') && !word.includes('=') && !takesValue(options[at - 1]),
+    (word, at) =>
+      !word.startsWith('-') && !word.includes('=') && !looksLikeUrl(word) && !takesValue(options[at - 1]),
   );
-  const assignments = options.map((word) => word.replace(/^--env=/, '')).filter(parseAssignment);
-  return define({ name, ...commandOfWords([...assignments, ...words.slice(dashes + 1)]) });
+  if (dashes !== -1)
+    return define({
+      name,
+      ...commandOfWords([...options.filter(parseAssignment), ...words.slice(dashes + 1)]),
+    });
+  // After the name, a URL is the server itself. Further on it is some command's argument.
+  const [, url = ''] = options.filter(
+    (word, at) => !word.startsWith('-') && (options[at - 1] === '--url' || !takesValue(options[at - 1])),
+  );
+  return looksLikeUrl(url) ? fromUrlWords(name, url, options) : define({ ...commandOfWords(words) });
 }
 
 function fromJson(text: string): ParsedSnippet {
@@ -57,15 +90,11 @@ function fromJson(text: string): ParsedSnippet {
   } catch (error) {
     throw new DeckError('bad-json', `The snippet is not valid JSON: ${messageOf(error)}`);
   }
-  const found: ParsedSnippet = { servers: [], skipped: [] };
+  const found: ParsedSnippet = { servers: [] };
   collect(root, undefined, 0, found);
-  if (found.servers.length > 0) return found;
-  throw found.skipped.length > 0
-    ? new DeckError(
-        'not-stdio',
-        `${found.skipped.join(', ')} has a URL. MCP Deck runs stdio servers: give a command`,
-      )
-    : new DeckError('bad-server', 'The snippet has no entry with a "command"');
+  if (found.servers.length === 0)
+    throw new DeckError('bad-server', 'The snippet has no entry with a "command" or a "url"');
+  return found;
 }
 
 function collect(value: unknown, key: string | undefined, depth: number, found: ParsedSnippet): void {
@@ -75,9 +104,9 @@ function collect(value: unknown, key: string | undefined, depth: number, found: 
 
   const name = key ?? asString(value.name);
   try {
-    const { command, args, env, cwd, url } = readEntry(value);
+    const { command, args, env, cwd, url, headers, transport } = readEntry(value);
     if (command !== undefined) found.servers.push(define({ name, command, args, env, cwd }));
-    else if (url !== undefined) found.skipped.push(name ?? 'The entry');
+    else if (url !== undefined) found.servers.push(define({ name, url, headers, transport }));
     if (command !== undefined || url !== undefined) return;
   } catch (error) {
     throw new DeckError('bad-server', `${name ?? 'The entry'}: ${messageOf(error)}`);

@@ -8,9 +8,8 @@ function foldExchange(digest: Digest, http: HttpDigest, exchange: Exchange): voi
   const issued = received[SESSION_HEADER];
   if (issued && exchange.purpose === 'initialize') http.session = { id: issued, echoed: 0 };
   else if (http.session && sent[SESSION_HEADER] === http.session.id) http.session.echoed++;
-  if (method !== 'POST') return;
-  http.last = exchange;
-  if (status < 300) digest.httpTrouble = undefined;
+  if (method !== 'DELETE') http.last = exchange;
+  if (method === 'POST' && status < 300) digest.httpTrouble = undefined;
 }
 
 export function foldHttpEvent(digest: Digest, event: HttpEvent, time: number): void {

@@ -1,4 +1,4 @@
-import { formatDuration } from '../format';
+import { formatCount, formatDuration, plural } from '../format';
 import type { RequestId } from '../protocol/messages';
 
 export const SESSION_HEADER = 'mcp-session-id';
@@ -62,7 +62,7 @@ export interface HttpDigest {
   session?: { id: string; echoed: number };
   /** How many answers had each status. */
   statuses: Record<number, number>;
-  /** The last POST that had an answer. */
+  /** The last that had an answer, but for the one that ended the session. */
   last?: Exchange;
   /** The answer with which the server last disowned a session. */
   expired?: { time: number; count: number; exchange?: Exchange };
@@ -106,6 +106,23 @@ export function exchangeLines({ method, url, sent, status, received, body, error
     ...(body ? [body] : []),
     ...(error ? [`${error.code}: ${error.message}`] : []),
   ];
+}
+
+export function httpFacts({ endpoint, isSse, session, statuses, expired, health, last }: HttpDigest) {
+  const counts = Object.entries(statuses).map(([status, count]) => `${status} × ${formatCount(count)}`);
+  const renewals = expired ? `, after ${plural(expired.count, 'expired session')}` : '';
+  return {
+    URL: endpoint.url,
+    Transport: last && (isSse ? 'HTTP+SSE' : 'Streamable HTTP'),
+    Certificate: endpoint.acceptSelfSigned
+      ? 'Not checked'
+      : endpoint.caFile && `Checked against ${endpoint.caFile}`,
+    'Mcp-Session-Id': session
+      ? `${session.id}, given at initialize and sent back with ${plural(session.echoed, 'request')}${renewals}`
+      : last && !isSse && 'None was given',
+    'Status codes': counts.join(', '),
+    'Health URL': health && `${health.url}: ${health.outcome}`,
+  };
 }
 
 export function describeHttpEvent(event: HttpEvent): string {

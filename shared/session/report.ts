@@ -7,6 +7,7 @@ import type { Era, Implementation } from '../protocol/messages';
 import type { Digest, SeenInventory } from './digest';
 import { describeEvent } from './events';
 import { ACTIVITY_SLOT_MS, ACTIVITY_SLOTS } from './fold-wire';
+import type { HttpDigest } from './http';
 import type { Control, Exit, JournalHeader, Launch } from './journal';
 
 /** A run whose tool list was seen, and so can be compared. */
@@ -50,6 +51,8 @@ export interface SessionSummary extends Assessment {
   activity: number[];
   maskedRecords: number;
   stderr?: { kind: 'pty' | 'pipe'; problem?: string };
+  /** Set for a server at a URL, which has no process. */
+  http?: HttpDigest;
   file: string;
   bytes: number;
   /** Below 1 while the journal is still being read for the first time. */
@@ -90,7 +93,9 @@ export function summarise(
     ...assessment,
     // Hints are long and seldom looked at, so they are asked for apart.
     findings: assessment.findings.filter(({ severity }) => severity !== 'hint'),
-    crashed: !digest.lastExit || digest.lastCrash?.time === digest.lastExit.time,
+    crashed: run.http
+      ? digest.httpTrouble !== undefined
+      : !digest.lastExit || digest.lastCrash?.time === digest.lastExit.time,
     live,
     id: header.id,
     name: header.name,
@@ -124,6 +129,7 @@ export function summarise(
       (_, index) => digest.activity.get(lastSlot - ACTIVITY_SLOTS + 1 + index) ?? 0,
     ),
     maskedRecords: digest.maskedRecords,
+    http: run.http,
     stderr: run.spawn && { kind: run.spawn.stderr, problem: run.spawn.ptyProblem },
   };
 }

@@ -1,5 +1,6 @@
-import { messagesIn } from '../protocol/messages';
+import { messagesIn, type Message } from '../protocol/messages';
 import { cancelledId, noOpenRequests, takeAnswered } from '../protocol/pairing';
+import type { Exchange } from './http';
 import type { DeckEvent, JournalRecord, Place } from './journal';
 
 export interface Part extends Place {
@@ -14,6 +15,19 @@ export interface Entry {
   answer?: Part;
   /** Why a request has no answer. */
   unanswered?: 'waiting' | 'cancelled' | 'lost';
+  http?: Carriage;
+}
+
+/** How a message travelled over HTTP. It is filled in when the server has answered the POST. */
+export interface Carriage {
+  exchange?: Exchange;
+}
+
+const carriageKey = ({ id, purpose }: Pick<Exchange, 'id' | 'purpose'>) => JSON.stringify([purpose, id]);
+
+function carriageKeyOf(message: Message): string {
+  const id = message.kind === 'request' ? message.id : undefined;
+  return carriageKey({ id, purpose: 'method' in message ? message.method : 'answer' });
 }
 
 const UNANSWERED = [undefined, 'waiting', 'cancelled', 'lost'] as const;
@@ -24,14 +38,17 @@ const [ANSWER_FIELD, STATE_FIELD] = [3, 6];
 
 /** After a mere exit the tap may still answer, so requests stay open until one of these. */
 function startsAfresh(event: DeckEvent): boolean {
-  return event.type === 'spawn' ? !event.standby : event.type === 'gap' || event.type === 'end';
+  return event.type === 'spawn' ? !event.standby : ['connect', 'gap', 'end'].includes(event.type);
 }
 
-/** Pairs a session's records into rows. It holds only numbers; the text stays in the journal. */
+/** Pairs a session's records into rows. It holds only numbers and HTTP heads; the text stays in the journal. */
 export class Timeline {
   #rows = new Float64Array(STRIDE * 1024);
   #open = noOpenRequests<number>();
   #private = noOpenRequests<number>();
+  readonly #carriages = new Map<number, Carriage>();
+  /** The rows whose POST is still out. Unset while the run is a process. */
+  #posted?: Map<string, number[]>;
   #matches: number[] = [];
   #matched = new Set<number>();
   #matchesSorted = true;
@@ -47,6 +64,7 @@ export class Timeline {
   add(record: JournalRecord, place: Place, isMatch: boolean): void {
     const { from } = record;
     if (from === 'deck' && startsAfresh(record.event)) this.#loseOpenRequests();
+    if (from === 'deck' && this.#foldsAway(record.event, isMatch)) return;
     if (from === 'deck' || from === 'stderr' || record.text !== undefined || record.mark === 'withheld') {
       this.#mark(this.#append(place, 0), isMatch);
       return;
@@ -61,6 +79,7 @@ export class Timeline {
         open[from].set(message.id, row);
         this.#setState(row, WAITING);
       }
+      if (from === 'client' && this.#posted) this.#expectExchange(this.#posted, carriageKeyOf(message), row);
       // A cancelled request stays open, because a late answer is legal.
       const cancelled = message.kind === 'notification' ? cancelledId(message) : undefined;
       if (cancelled !== undefined) this.#setState(open[from].get(cancelled), CANCELLED);
@@ -84,7 +103,31 @@ export class Timeline {
       first: part(0),
       answer: answer.length ? answer : undefined,
       unanswered: UNANSWERED[field(STATE_FIELD)],
+      http: this.#carriages.get(index),
     };
+  }
+
+  #expectExchange(posted: Map<string, number[]>, key: string, row: number): void {
+    this.#carriages.set(row, {});
+    if (!posted.get(key)?.push(row)) posted.set(key, [row]);
+  }
+
+  /** An exchange belongs to the row of the message that it carried. A routine one gets no row of its own. */
+  #foldsAway(event: DeckEvent, isMatch: boolean): boolean {
+    if (event.type === 'connect') this.#posted = new Map();
+    if (event.type === 'spawn') this.#posted = undefined;
+    if (event.type !== 'http') return false;
+    const key = carriageKey(event);
+    const rows = this.#posted?.get(key) ?? [];
+    const [row = -1] = rows;
+    const carriage = this.#carriages.get(row);
+    if (carriage) carriage.exchange = event;
+    if (carriage && event.routine) this.#mark(row, isMatch);
+    // After a redirect, or a request's refusal, the same message may be sent again.
+    const { status = 0 } = event;
+    if (status < 300 || (status >= 400 && event.id === undefined)) rows.shift();
+    if (rows.length === 0) this.#posted?.delete(key);
+    return event.routine === true;
   }
 
   #append({ offset, length }: Place, member: number): number {

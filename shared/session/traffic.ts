@@ -16,8 +16,8 @@ import {
 } from '../protocol/messages';
 import { escapeControls, plainLine } from '../terminal-text';
 import { describeEvent, isTrouble } from './events';
-import { rawMessage, type JournalRecord, type Mark } from './journal';
-import type { Entry } from './timeline';
+import { rawMessage, type DeckEvent, type JournalRecord, type Mark } from './journal';
+import type { Carriage, Entry } from './timeline';
 
 const DETAIL_LENGTH = 200;
 
@@ -47,6 +47,7 @@ export interface TrafficRow {
   changedRun?: number;
   took?: number;
   size?: number;
+  http?: Carriage;
 }
 
 /** A part of a row, read back from the journal. */
@@ -141,6 +142,11 @@ function describe(
   }
 }
 
+function carriageOf(event: DeckEvent): Carriage | undefined {
+  if (event.type === 'http') return { exchange: event };
+  return event.type === 'http-failed' ? { exchange: event.exchange } : undefined;
+}
+
 export function trafficRow(entry: Entry, first: ReadPart, answer?: ReadPart): TrafficRow {
   const { record } = first;
   const { label, detail, status } = describe(entry, first, answer);
@@ -162,6 +168,7 @@ export function trafficRow(entry: Entry, first: ReadPart, answer?: ReadPart): Tr
       record.event.changes.some(({ kind }) => kind === 'tools')
         ? record.event.run
         : undefined,
+    http: entry.http ?? (record.from === 'deck' ? carriageOf(record.event) : undefined),
     took: answer && answer.record.time - record.time,
     size: isWire ? sizeOf(first) + (answer ? sizeOf(answer) : 0) : undefined,
   };

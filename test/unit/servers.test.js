@@ -31,7 +31,10 @@ test('reads command lines as a shell would split them', () => {
     String.raw`C:\Program Files\node.exe`,
     String.raw`C:\srv\a.js`,
   ]);
-  expect(parseSnippet(`{"a": ${ENTRY}, "b": {"url": "https://example.test"}}`).skipped).toEqual(['b']);
+  expect(parseSnippet(`{"a": ${ENTRY}, "b": {"url": "https://example.test"}}`).servers).toMatchObject([
+    { name: 'a' },
+    { name: 'b', url: 'https://example.test' },
+  ]);
 });
 
 test.for([
@@ -40,7 +43,7 @@ test.for([
   ['node "$HOME/a.js"', /"\$" needs a shell/],
   ['node "a.js', /unclosed quote/],
   ['A=1', /no command/],
-  ['https://example.test/mcp', /URL/],
+  ['https://exa[mple.test', /URL/],
   ['{\n“a”: {}}', /line 2, column 1: a typographic quotation mark/],
   ['{"a": {"command": "x", "args": "-y"}}', /a: args must be a list/],
   ['{"a": {"command": "x", "env": {"K": {}}}}', /a: env\.K must be text/],

@@ -1,28 +1,60 @@
 import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { DeckError } from '../../../shared/errors';
-import { CWD_OPTION, ENV_OPTION, JSON_OPTION, onlyOperand, type CliCommand } from '../command';
+import { looksLikeUrl } from '../../../shared/servers/address';
+import type { ServerDefinition } from '../../../shared/servers/definition';
+import {
+  CWD_OPTION,
+  ENV_OPTION,
+  JSON_OPTION,
+  onlyOperand,
+  type CliCommand,
+  type Invocation,
+} from '../command';
 import { print, printJson } from '../output';
 import { openSettings } from '../settings';
+import { refuseUrlOptions, URL_OPTIONS, validUrl, withUrlOptions } from '../url-options';
+
+function definitionOf(invocation: Invocation): ServerDefinition {
+  const { operands, options } = invocation;
+  const { env = {}, cwd = '.', autostart = false } = options;
+  const [command, ...args] = invocation.command ?? [];
+  if (command) {
+    refuseUrlOptions(options);
+    const name = onlyOperand(invocation, 'a name for the server');
+    return { name, command, args, env, cwd: resolve(cwd), autostart };
+  }
+  const [name, url = '', ...more] = operands;
+  if (name === undefined || !looksLikeUrl(url) || more.length > 0)
+    throw new DeckError('usage', "Give a name, then the server's URL, or -- and its command");
+  if (options.env ?? options.cwd)
+    throw new DeckError('usage', '--env and --cwd are for a command. A URL takes --header');
+  return { name, autostart, ...withUrlOptions({ url: validUrl(url), headers: {} }, options) };
+}
 
 export const add: CliCommand = {
   name: 'add',
-  usage: 'NAME -- COMMAND...',
+  usage: 'NAME (URL | -- COMMAND...)',
   summary: 'Add a server of your own',
-  description: 'Add a server of your own. It will run in the current folder unless --cwd names another.',
-  options: [ENV_OPTION, CWD_OPTION, new Option('--autostart', 'start it with the app'), JSON_OPTION],
+  description:
+    'Add a server of your own. A command will run in the current folder unless --cwd names another.',
+  options: [
+    ENV_OPTION,
+    CWD_OPTION,
+    ...URL_OPTIONS,
+    new Option('--autostart', 'start it with the app'),
+    JSON_OPTION,
+  ],
   examples: [
     'add memory -- npx -y @modelcontextprotocol/server-memory',
     'add orders --env PORT=8080 --autostart -- node dist/index.js',
+    `add search https://search.example.com/mcp --header 'Authorization: Bearer TOKEN'`,
   ],
   async run(invocation) {
-    const [command, ...args] = invocation.command ?? [];
-    if (!command) throw new DeckError('usage', "Give a name, then --, then the server's command");
-    const name = onlyOperand(invocation, 'a name for the server');
-    const { env = {}, cwd = '.', autostart = false, json } = invocation.options;
-    const server = { name, command, args, env, cwd: resolve(cwd), autostart };
+    const server = definitionOf(invocation);
+    const { name } = server;
     await (await openSettings()).addServers([server]);
-    if (json) printJson({ added: name });
+    if (invocation.options.json) printJson({ added: name });
     else
       print(
         `Added ${name}. Start it in the app, or try: mcpdeck list ${name.includes(' ') ? `'${name}'` : name}`,

@@ -32,6 +32,7 @@ function asJson(view: InstanceView) {
   return {
     name,
     pid: pid ?? null,
+    url: session?.http?.endpoint.url ?? null,
     client: client.id,
     clientVersion: client.version ?? null,
     control,
@@ -178,7 +179,7 @@ export const restart: CliCommand = {
           );
         else if (!invocation.options.json)
           print(
-            `${view.name} (${clientLabel(view.client)}), PID ${view.pid}: ${view.session?.lastSwap?.text ?? 'Restarted'}`,
+            `${view.name} (${clientLabel(view.client)})${view.pid === undefined ? ': Connected again' : `, PID ${view.pid}: ${view.session?.lastSwap?.text ?? 'Restarted'}`}`,
           );
       }
       return errors.some(Boolean) ? 1 : 0;

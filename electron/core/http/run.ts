@@ -14,7 +14,7 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
-import type { Exchange } from '../../../shared/session/http';
+import { mediaTypeOf, type Exchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
 import { eachLine } from '../lines';
 import type { Relay } from '../relay/relay';
@@ -47,6 +47,13 @@ interface OpenRequest {
 }
 
 const lineOf = (fields: JsonObject) => `${stringifyExact({ jsonrpc: '2.0', ...fields })}\n`;
+
+/** What the server said, if it said it in words and not as a page. */
+function withExplanation(reason: string, exchange: Exchange): string {
+  const { body = '' } = exchange;
+  const words = asString(asObject(asObject(tryParseJson(body)).error).message) ?? body;
+  return words && mediaTypeOf(exchange) !== 'text/html' ? `${reason}: ${words}` : reason;
+}
 
 /** One connection to an HTTP server. To a relay it is as a process: lines go in and lines come out. */
 export class HttpRun implements Channel {
@@ -190,8 +197,8 @@ export class HttpRun implements Channel {
       const isGone = this.#meansGone(exchange, outgoing) || wasSubscribed();
       // A legacy server has never heard of the probe, and the handshake goes on without it.
       const isProbe = purpose === 'server/discover' && !this.#conversation.opening;
-      if (isGone || !isProbe) this.#fail(error, isGone);
-      if (!isGone) this.#refuse(outgoing, exchange.body ? `${reason}: ${exchange.body}` : reason);
+      if (isGone || !isProbe || [401, 403].includes(exchange.status ?? 0)) this.#fail(error, isGone);
+      if (!isGone) this.#refuse(outgoing, withExplanation(reason, exchange));
     }
   }
 

@@ -1,11 +1,12 @@
 import { applyRules, type Finding } from '../finding';
 import { FRAMING_RULES } from './framing-rules';
 import { HANDSHAKE_RULES } from './handshake-rules';
+import { HTTP_RULES } from './http-rules';
 import { LIFECYCLE_RULES } from './lifecycle-rules';
 import { PROTOCOL_RULES } from './protocol-rules';
 import { RELOAD_RULES } from './reload-rules';
 import { RESULT_RULES } from './result-rules';
-import type { SessionRule, Situation } from './situation';
+import { STDERR_TITLE, type SessionRule, type Situation } from './situation';
 import { START_RULES } from './start-rules';
 
 export { OUTPUT_RULES } from './output-rules';
@@ -14,6 +15,7 @@ export { stderrEvidence, type Situation } from './situation';
 
 /** Of two findings that are equally grave, that of the earlier rule is shown first. */
 export const SESSION_RULES: SessionRule[] = [
+  ...HTTP_RULES,
   ...START_RULES,
   ...RELOAD_RULES,
   ...FRAMING_RULES,
@@ -23,7 +25,23 @@ export const SESSION_RULES: SessionRule[] = [
   ...RESULT_RULES,
 ];
 
+/** These are about pipes and the loop that reads them. */
+const STDIO_ONLY = new Set([
+  ...FRAMING_RULES.map(({ id }) => id).filter((id) => id !== 'not-json-rpc'),
+  'id-zero-ignored',
+]);
+const RULES_OVER_HTTP = SESSION_RULES.filter(({ id }) => !STDIO_ONLY.has(id));
+
+function withoutStreams(finding: Finding): Finding {
+  const evidence = finding.evidence
+    .filter(({ title }) => title !== STDERR_TITLE)
+    .map(({ title, lines }) => ({ title: title.replace('On stdout', 'From the server'), lines }));
+  return { ...finding, evidence };
+}
+
 /** What a recording shows to be wrong, symptoms included. */
 export function sessionFindings(situation: Situation): Finding[] {
-  return applyRules(SESSION_RULES, situation);
+  return situation.digest.run.http
+    ? applyRules(RULES_OVER_HTTP, situation).map(withoutStreams)
+    : applyRules(SESSION_RULES, situation);
 }

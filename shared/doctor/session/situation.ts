@@ -17,12 +17,14 @@ export function clientOf({ client, digest }: Situation): ClientIdentity {
   return client ? clientById(client) : identifyClient(digest.client);
 }
 
+export const STDERR_TITLE = 'Last lines on stderr';
+
 export function stderrEvidence({
   stderrTail,
   unfinishedStderr,
 }: Pick<RunDigest, 'stderrTail' | 'unfinishedStderr'>): Evidence {
   const lines = unfinishedStderr ? [...stderrTail, `${unfinishedStderr}…`] : stderrTail;
-  return { title: 'Last lines on stderr', lines: lines.length > 0 ? lines : ['(nothing)'] };
+  return { title: STDERR_TITLE, lines: lines.length > 0 ? lines : ['(nothing)'] };
 }
 
 /** Quoted words as a sentence, whether or not they came with a full stop. */

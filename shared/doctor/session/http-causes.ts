@@ -1,0 +1,237 @@
+import { mediaTypeOf, type Exchange } from '../../session/http';
+import type { Verdict } from '../finding';
+import { sentence, type SessionRule } from './situation';
+
+/** A failed exchange, with what the causes ask of it most. */
+export interface Failure extends Exchange {
+  reason: string;
+  code: string;
+  status: number;
+  body: string;
+  host: string;
+}
+
+interface Cause extends Pick<SessionRule, 'id' | 'when'> {
+  fits(failure: Failure): boolean;
+  explain(failure: Failure): Pick<Verdict, 'title' | 'cause' | 'fix'>;
+}
+
+const GIVE_A_TOKEN = "--header 'Authorization: Bearer TOKEN', or under Headers in the app";
+
+function certificateFault({ code, host, reason }: Failure): ReturnType<Cause['explain']> {
+  if (/EXPIRED|NOT_YET_VALID/.test(code))
+    return {
+      title: `The certificate of ${host} ${code.includes('EXPIRED') ? 'has expired' : 'is not valid yet'}`,
+      cause: "Its dates do not include today, by this machine's clock.",
+      fix: 'Renew the certificate, or correct the clock.',
+    };
+  if (code.includes('ALTNAME'))
+    return {
+      title: `The certificate is not for ${host}`,
+      cause: sentence(reason),
+      fix: 'Use a name that the certificate lists, or issue one for this name.',
+    };
+  return {
+    title: `The certificate of ${host} is not trusted`,
+    cause: code.includes('DEPTH_ZERO')
+      ? 'It is self-signed.'
+      : 'It does not lead to an authority that is trusted for this server.',
+    fix: "Give this server its authority's PEM file with --ca-file, or --accept-self-signed if you trust the network. The app's form has both.",
+  };
+}
+
+/** Of a request that was refused for its credentials, where they went missing. */
+function credentialsOf({ sent, redirectedFrom, url }: Failure): string {
+  if (redirectedFrom && hostOf(redirectedFrom) !== hostOf(url))
+    return `The request was redirected to ${hostOf(url)}, and credentials do not follow to another origin.`;
+  return sent.authorization
+    ? 'It did not accept the Authorization header.'
+    : 'No Authorization header was sent.';
+}
+
+export const hostOf = (url: string) => /\/\/(?:[^/?#]*@)?([^/?#]*)/.exec(url)?.[1] ?? url;
+
+/** The first that fits is the cause. */
+export const CAUSES: Cause[] = [
+  {
+    id: 'connection-refused',
+    when: 'Nothing listens on the port of its URL.',
+    fits: ({ code }) => code === 'ECONNREFUSED',
+    explain: ({ host }) => ({
+      title: `Connection refused by ${host}`,
+      cause: 'Nothing is listening on that port.',
+      fix: 'Start the server, or correct the port. In a container, listen on 0.0.0.0 and publish the port.',
+    }),
+  },
+  {
+    id: 'host-not-found',
+    when: 'The host name of its URL has no address.',
+    fits: ({ code }) => /^(ENOTFOUND|EAI_)/.test(code),
+    explain: ({ host }) => ({
+      title: `Host not found: ${host.replace(/:\d+$/, '')}`,
+      cause: 'DNS gave no address for that name.',
+      fix: 'Check the spelling, and that this machine is on the network or VPN that knows the name.',
+    }),
+  },
+  {
+    id: 'host-unreachable',
+    when: 'Its host has an address, but no connection comes about.',
+    fits: ({ code }) => /UNREACH|TIMEDOUT|CONNECT_TIMEOUT/.test(code),
+    explain: ({ host }) => ({
+      title: `Cannot reach ${host}`,
+      cause: 'The host is down, or a firewall drops the connection.',
+      fix: 'Check the address, the firewall and the VPN. MCP Deck does not use a proxy.',
+    }),
+  },
+  {
+    id: 'ca-file-unusable',
+    when: 'The CA file chosen for it cannot be read, or is not PEM.',
+    fits: ({ code }) => code === 'CA_FILE',
+    explain: ({ reason }) => ({
+      title: 'The CA file cannot be used',
+      cause: sentence(reason),
+      fix: 'Name a file that begins with -----BEGIN CERTIFICATE-----.',
+    }),
+  },
+  {
+    id: 'certificate-rejected',
+    when: 'Its certificate is self-signed, from an unknown authority, out of date or for another name.',
+    fits: ({ code }) => /^CERT_|SELF_SIGNED|^UNABLE_TO_|_CERT_ALTNAME/.test(code),
+    explain: certificateFault,
+  },
+  {
+    id: 'wrong-scheme',
+    when: 'Its URL says `https` and the port speaks plain HTTP, or the server says that the reverse holds.',
+    fits: ({ code, status, body }) =>
+      /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code) ||
+      (status === 400 && /HTTP request.{1,20}HTTPS/i.test(body)),
+    explain: ({ host, code }) => ({
+      title: `${host} ${code ? 'does not speak' : 'speaks only'} HTTPS`,
+      cause: 'The URL has the wrong scheme for that port.',
+      fix: `Begin the URL with ${code ? 'http' : 'https'}://.`,
+    }),
+  },
+  {
+    id: 'oauth-required',
+    when: 'It answers 401 and points to OAuth metadata.',
+    fits: ({ status, received }) =>
+      status === 401 &&
+      /resource_metadata|authorization_uri|realm="?oauth/i.test(received['www-authenticate'] ?? ''),
+    explain: (failure) => ({
+      title: 'It asks for an OAuth sign-in (401)',
+      cause: `${credentialsOf(failure)} MCP Deck does not sign in with OAuth.`,
+      fix: `Get an access token from the provider, and give it with ${GIVE_A_TOKEN}.`,
+    }),
+  },
+  {
+    id: 'unauthorised',
+    when: 'It answers 401 with no word of OAuth.',
+    fits: ({ status }) => status === 401,
+    explain: (failure) => ({
+      title: 'It asks for credentials (401)',
+      cause: credentialsOf(failure),
+      fix: `Give the key that it expects, such as with ${GIVE_A_TOKEN}.`,
+    }),
+  },
+  {
+    id: 'origin-refused',
+    when: 'It refuses the request and names the Origin header.',
+    fits: ({ status, body }) => [400, 403].includes(status) && /\borigin\b/i.test(body),
+    explain: ({ sent: { origin }, status }) => ({
+      title: `It refuses the Origin header (${status})`,
+      cause: origin
+        ? `${origin} is not among the origins that it allows.`
+        : 'It insists on an Origin header, which only browsers send.',
+      fix: "Allow that origin in the server, and requests without one. Or send one that it allows, with --header 'Origin: …'.",
+    }),
+  },
+  {
+    id: 'host-refused',
+    when: 'It answers 421, or refuses the request and names the Host header.',
+    fits: ({ status, body }) =>
+      status === 421 || ([400, 403].includes(status) && /\bhost(name)?\b/i.test(body)),
+    explain: ({ sent, host, status }) => ({
+      title: `It refuses the Host header (${status})`,
+      cause: `${sent.host ?? host} is not among the hosts that it allows, which is its guard against DNS rebinding.`,
+      fix: "Make the URL and the server's allowed hosts agree: localhost and 127.0.0.1 differ, and the port may count.",
+    }),
+  },
+  {
+    id: 'forbidden',
+    when: 'It answers 403 for another reason.',
+    fits: ({ status }) => status === 403,
+    explain: ({ purpose, received }) => ({
+      title: `It forbids ${purpose} (403)`,
+      cause: /insufficient_scope/.test(received['www-authenticate'] ?? '')
+        ? 'The token lacks a scope, which the WWW-Authenticate header names.'
+        : 'The server, or a gateway before it, does not allow this caller.',
+      fix: 'Check what the token may do, and from where the server may be reached.',
+    }),
+  },
+  {
+    id: 'wrong-path',
+    when: 'It answers 404 or 405 outside a session, and offers no event stream there either.',
+    fits: ({ status, sent }) => [404, 405].includes(status) && !sent['mcp-session-id'],
+    explain: ({ url, status }) => ({
+      title: `No MCP endpoint at ${/\/\/[^/]*([^?#]*)/.exec(url)?.[1] || '/'} (${status})`,
+      cause: 'A web server answers on that port, but not with MCP at this path.',
+      fix: 'Correct the path. Most servers use /mcp, and older ones /sse.',
+    }),
+  },
+  {
+    id: 'redirect-not-followed',
+    when: 'It redirects in a way that would turn a POST into a GET, leave HTTPS, or never end.',
+    fits: ({ status }) => status >= 300 && status < 400,
+    explain: ({ status, received }) => ({
+      title: `It redirects elsewhere (${status})`,
+      cause: `It points to ${received.location ?? 'no location'}. A POST follows only 307 and 308, five at most, and never out of HTTPS.`,
+      fix: 'If that is the endpoint, use it as the URL. If it is a sign-in page, give the server a token in a header.',
+    }),
+  },
+  {
+    id: 'http-server-error',
+    when: 'It, or a gateway before it, answers with a status of 500 or more.',
+    fits: ({ status }) => status >= 500,
+    explain: ({ reason, status, purpose }) => ({
+      title: `${reason} at ${purpose}`,
+      cause: [502, 503, 504].includes(status)
+        ? 'A gateway answered, and the server behind it is down or too slow.'
+        : 'The server failed while it handled the request.',
+      fix: "Look in the server's own log for the error.",
+    }),
+  },
+  {
+    id: 'html-answer',
+    when: 'It answers with a web page.',
+    fits: (failure) => failure.status < 300 && mediaTypeOf(failure) === 'text/html',
+    explain: () => ({
+      title: 'It answers with a web page',
+      cause: 'The URL leads to a site or a sign-in page, not to an MCP endpoint.',
+      fix: "Use the endpoint's URL, which mostly ends in /mcp, and give any token in a header.",
+    }),
+  },
+  {
+    id: 'connection-lost',
+    when: 'The connection broke, or the server closed a stream that had to stay open.',
+    fits: ({ code, status, purpose }) =>
+      code !== '' || status === 0 || (status < 300 && /^(event stream|subscriptions\/listen)$/.test(purpose)),
+    explain: ({ host, reason }) => ({
+      title: `Lost the connection to ${host}`,
+      cause: sentence(reason.replace(/^./, (letter) => letter.toUpperCase())),
+      fix: 'Check that the server still runs, that no proxy cuts its streams, and that the URL has the scheme that its port speaks.',
+    }),
+  },
+  {
+    id: 'http-no-answer',
+    when: 'A message met with another status, or with a body that does not answer it.',
+    fits: () => true,
+    explain: ({ reason, purpose, status }) => ({
+      title: `${status < 300 ? 'No answer to' : 'It refuses'} ${purpose} (${status})`,
+      cause: sentence(reason),
+      fix:
+        status < 300
+          ? 'Check that the URL is an MCP endpoint. It must answer a request with JSON-RPC, as application/json or text/event-stream.'
+          : 'Its answer may say why. Check the headers that it expects.',
+    }),
+  },
+];
