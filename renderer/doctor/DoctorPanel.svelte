@@ -45,16 +45,17 @@
         <progress aria-label="Examining"></progress>
       {:else}
         <button class="main" onclick={() => examine(chart)}>Examine a copy</button>
-        <select
-          aria-label="Start it as"
-          value={client}
-          onchange={(event) => (picked = event.currentTarget.value)}
-        >
-          <option value="">as your shell would</option>
-          {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
-        </select>
+        {#if 'commandLine' in runs}<select
+            aria-label="Start it as"
+            value={client}
+            onchange={(event) => (picked = event.currentTarget.value)}
+          >
+            <option value="">as your shell would</option>
+            {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
+          </select>{/if}
       {/if}
-      <code class="dim clip" title={runs.commandLine}>{runs.commandLine}</code>
+      {const target = $derived('url' in runs ? runs.url : runs.commandLine)}
+      <code class="dim clip" title={target}>{target}</code>
     {/if}
     <button class="end" title="Findings, traffic and stderr, masked" onclick={() => saveBundle(chart)}>
       Save failure bundle
@@ -66,7 +67,7 @@
       <Empty title="No problem found">
         {examination
           ? 'No tool was called, so this says nothing of what they do.'
-          : 'Nothing that has been seen of it breaks a rule. Examining starts a copy of its own, and calls no tool.'}
+          : `Nothing that has been seen of it breaks a rule. Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`}
       </Empty>
     {/if}
     <Findings {findings} onmute={refresh} />

@@ -38,7 +38,7 @@
 <style>
   ol {
     display: grid;
-    grid-template-columns: repeat(8, auto);
+    grid-auto-flow: column;
     gap: 6px;
     margin-bottom: 6px;
     padding: 0;
@@ -46,6 +46,7 @@
 
   @media (width < 1340px) {
     ol {
+      grid-auto-flow: row;
       grid-template-columns: repeat(4, 1fr);
     }
   }

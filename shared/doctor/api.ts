@@ -17,8 +17,8 @@ export interface PlacedFinding extends Finding {
 export interface Chart {
   server: string;
   findings: PlacedFinding[];
-  /** What a copy would run, masked, or why none can be started. */
-  runs: { commandLine: string } | { problem: string };
+  /** What a copy would run or connect to, masked, or why none can be started. */
+  runs: { commandLine: string } | { url: string } | { problem: string };
   /** The client whose config it is from. */
   client?: string;
   entry?: ConfiguredServer;

@@ -5,13 +5,45 @@ export const STEPS = {
   command: 'Command found',
   process: 'Process started',
   stdout: 'Clean stdout',
+  reached: 'Reached',
+  tls: 'TLS',
+  endpoint: 'Endpoint',
   handshake: 'Handshake',
   lists: 'Lists',
   schemas: 'Schemas',
   exit: 'Clean exit',
+  sessions: 'Sessions',
 } as const;
 
 export type Step = keyof typeof STEPS;
+
+const COMMAND_STEPS: Step[] = [
+  'config',
+  'command',
+  'process',
+  'stdout',
+  'handshake',
+  'lists',
+  'schemas',
+  'exit',
+];
+const URL_STEPS: Step[] = [
+  'config',
+  'reached',
+  'tls',
+  'endpoint',
+  'handshake',
+  'lists',
+  'schemas',
+  'sessions',
+];
+
+/** The steps for a server at this URL, or without one for a command. */
+export function stepsFor(url?: string): Step[] {
+  return url === undefined
+    ? COMMAND_STEPS
+    : URL_STEPS.filter((step) => step !== 'tls' || /^https:/i.test(url));
+}
 
 export interface Rung {
   step: Step;
@@ -38,8 +70,11 @@ export interface Examination {
 export type Progress = Partial<Record<Step, Pick<Rung, 'ms' | 'note'>>>;
 
 /** The ladder stops at the first step with an error. Hints leave a step passed. */
-export function ladderOf(done: Progress, faults: { step: Step; severity: Finding['severity'] }[]): Rung[] {
-  const steps = Object.keys(STEPS) as Step[];
+export function ladderOf(
+  done: Progress,
+  faults: { step: Step; severity: Finding['severity'] }[],
+  steps = COMMAND_STEPS,
+): Rung[] {
   const has = (step: Step, severity: string) =>
     faults.some((fault) => fault.step === step && fault.severity === severity);
   const broken = steps.findIndex((step) => has(step, 'error'));

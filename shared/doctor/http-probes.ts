@@ -12,6 +12,7 @@ export interface Reply {
   sessionId?: string;
   /** The error's message, the start of another body, or why nothing came. */
   said?: string;
+  wasRedirected?: boolean;
 }
 
 export interface Alternative {
@@ -32,7 +33,7 @@ export interface Probed {
   unknownSession?: Reply;
   foreignOrigin?: Reply;
   /** `found` is the one that is served. */
-  otherPaths?: { tried: Alternative[]; found?: Alternative };
+  otherPaths?: { tried: Alternative[]; found?: Alternative; isSamePath?: boolean };
   otherHost?: Alternative;
 }
 
@@ -49,4 +50,8 @@ export function lineOf({ asked, status, sessionId, said }: Reply): string {
 
 export function evidenceOf(title: string, ...replies: (Reply | undefined)[]): Evidence[] {
   return [{ title, lines: replies.flatMap((reply) => (reply ? lineOf(reply) : [])) }];
+}
+
+export function isLoopback(url: string): boolean {
+  return /^((.+\.)?localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(new URL(url).hostname);
 }

@@ -1,6 +1,7 @@
 import { CONFIG_RULES } from './config';
 import { EXAMINATION_RULES } from './examination-rules';
 import type { RuleEntry } from './finding';
+import { HTTP_PROBE_RULES } from './http-probe-rules';
 import { INVENTORY_RULES } from './inventory';
 import { NOT_RECORDING } from './recording-rule';
 import { PROCESS_RULES } from './session';
@@ -21,6 +22,7 @@ export const RULE_GROUPS: Record<string, RuleEntry[]> = {
   'Starting and staying up': START_RULES,
   'Why it did not start': STARTUP_RULES,
   'Found by experiment': [...NARROWING_RULES, ...EXAMINATION_RULES],
+  'Found by asking a URL': HTTP_PROBE_RULES,
   Framing: FRAMING_RULES,
   HTTP: HTTP_RULES,
   Protocol: [...HANDSHAKE_RULES, ...PROTOCOL_RULES],

@@ -153,6 +153,7 @@ describe('over HTTP', () => {
     expect(await statusOf(url, { body: PING, session: second })).toBe(200);
     const named = (await box.json(['sessions'])).filter(({ client }) => client === 'my-client');
     expect(named.map(({ live }) => live).sort()).toEqual([false, true]);
+    expect((await box.json(['doctor'])).findings).toEqual([]);
   });
 
   test('refuses what it should, and says why', async ({ box }) => {

@@ -58,6 +58,7 @@ function setUp(box, { platform = 'linux', named, old, ...files }) {
 }
 
 const docker = (flags, more) => one(DESKTOP, `docker run ${flags} image -t stdio`, more);
+const remote = (url, headers) => ({ [CURSOR]: pretty({ mcpServers: { s: { url, headers } } }) });
 const built = { ...one(DESKTOP, 'node @/app/dist/s.js'), 'app/dist/s.js': '', 'app/src/s.ts': '' };
 const windows = (files) => ({ platform: 'win32', ...files });
 
@@ -328,6 +329,30 @@ const CASES = [
     docker('-i', { env: { A: 'b' } }),
     docker('-ie A', { env: { A: 'b', DOCKER_HOST: 'c' } }),
     '"A": "b"',
+  ],
+  ['invalid-url error', remote('localhost:3000/mcp'), remote('${env:SET}/mcp'), 'localhost:3000'],
+  ['invalid-url error', remote('http://localhost:99999/mcp'), remote('http://localhost:${env:SET}/mcp')],
+  [
+    'credentials-in-clear warning',
+    remote('http://notes.example/mcp', { 'X-Api-Key': SECRET }),
+    remote('http://localhost:3000/mcp', { 'X-Api-Key': SECRET }),
+  ],
+  [
+    'credentials-in-clear warning',
+    remote(`http://notes.example/mcp?token=${SECRET}`),
+    remote('http://notes.example/mcp', { 'X-Team': 'a' }),
+    'token=[masked]',
+  ],
+  [
+    'unset-variable warning',
+    remote('https://notes.example', { Authorization: 'Bearer ${env:UNSET}' }),
+    remote('https://notes.example', { Authorization: 'Bearer ${env:SET}' }),
+    'Authorization',
+  ],
+  [
+    'placeholder-value warning',
+    remote('https://notes.example', { Authorization: 'Bearer YOUR_API_KEY' }),
+    remote('https://notes.example', { Authorization: `Bearer ${SECRET}` }),
   ],
 ];
 

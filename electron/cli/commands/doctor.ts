@@ -12,7 +12,7 @@ export const doctor: CliCommand = {
   summary: 'Say why a server is failing or silent, with evidence and the fix',
   description: `Say why a server is failing or silent, with evidence and the fix. Exits 1 on an error finding.
 
-With no operand it reads every config, running server and live recording, and starts nothing. With a SESSION (an id, latest or a file) it reads that recording. With a TARGET (a server's name, or -- COMMAND ARG...) it starts a copy, as the client would whose config it is from, and calls no tool.`,
+With no operand it reads every config, running server and live recording, and starts nothing. With a SESSION (an id, latest or a file) it reads that recording. With a TARGET (a server's name, a URL, or -- COMMAND ARG...) it starts a copy, as the client would whose config it is from, or opens sessions of its own at the URL. It calls no tool.`,
   options: [
     new Option('--as <client>', 'start it as this client would, or as your shell would').choices([
       ...CLIENTS.map(({ id }) => id),
@@ -42,6 +42,7 @@ With no operand it reads every config, running server and live recording, and st
   examples: [
     'doctor',
     'doctor billing --fix',
+    `doctor http://localhost:3000/mcp --header "Authorization: Bearer $TOKEN"`,
     'doctor --as claude-desktop -- npx -y @modelcontextprotocol/server-memory',
     'doctor --strict --bundle failure.json -- node dist/index.js',
   ],

@@ -5,15 +5,14 @@ import type { EditStep } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { thisMachine } from '../../core/configs/locations';
 import { entryId } from '../../core/configs/present';
-import { examineCommand } from '../../core/doctor/config';
+import { examineCommand, examineUrl } from '../../core/doctor/config';
 import { examine, type Patient } from '../../core/doctor/examine';
 import { placeConfigFinding } from '../../core/doctor/passive';
-import { commandOnly } from '../../core/http/spec';
+import { isUrlSpec, type ServerSpec, type UrlSpec } from '../../core/http/spec';
 import { commandSpecOf } from '../../core/instances/command-spec';
 import { inheritedEnvironment } from '../../core/instances/environment';
 import { dataPaths } from '../../core/paths';
 import { journalFile } from '../../core/sessions/files';
-import type { CommandSpec } from '../../core/supervisor/spawn-failure';
 import type { Invocation, Options } from '../command';
 import { confirm } from '../confirm';
 import { openDiscovery } from '../discovery';
@@ -21,6 +20,7 @@ import { findNamed, type Named } from '../named-server';
 import { print, printEdit } from '../output';
 import { openSettings } from '../settings';
 import { commandOrName } from '../target';
+import { withUrlOptions } from '../url-options';
 import type { Outcome } from './print';
 
 async function lastLaunch(name: string, client: string) {
@@ -75,23 +75,29 @@ async function configTrouble(error: unknown, options: Options): Promise<Outcome>
 export async function examineTarget(invocation: Invocation): Promise<Outcome> {
   const { options } = invocation;
   const [paths, shell] = [dataPaths(), { ...thisMachine(), env: inheritedEnvironment() }];
-  const { name, words } = commandOrName(invocation);
-  const given = { env: options.env, cwd: options.cwd && resolve(options.cwd) };
-  const bare = (spec: CommandSpec) => ({
+  const { name, words, url } = commandOrName(invocation);
+  const given = {
+    env: options.env,
+    cwd: options.cwd && resolve(options.cwd),
+    url: (spec: UrlSpec) => withUrlOptions(spec, options),
+  };
+  const bare = (spec: ServerSpec) => ({
     source: { spec },
-    configFindings: examineCommand(
-      {
-        ...spec,
-        cwd: given.cwd ?? spec.cwd ?? process.cwd(),
-        env: { ...shell.env, ...spec.env, ...given.env },
-      },
-      shell,
-    ),
+    configFindings: isUrlSpec(spec)
+      ? examineUrl(given.url(spec), shell)
+      : examineCommand(
+          {
+            ...spec,
+            cwd: given.cwd ?? spec.cwd ?? process.cwd(),
+            env: { ...shell.env, ...spec.env, ...given.env },
+          },
+          shell,
+        ),
   });
 
   let named: Named | undefined;
   try {
-    named = words ? undefined : await findNamed(name, options);
+    named = (words ?? url) ? undefined : await findNamed(name, options);
   } catch (error) {
     return configTrouble(error, options);
   }
@@ -107,8 +113,8 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
       }
     : bare(
         named && 'own' in named
-          ? commandOnly(commandSpecOf(named.own, {}))
-          : { command: '', args: [], ...words, env: {} },
+          ? commandSpecOf(named.own, {})
+          : (url ?? { command: '', args: [], ...words, env: {} }),
       );
   const seen = entry && client ? await lastLaunch(name, client) : undefined;
 

@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { PlacedFinding } from '../../../shared/doctor/api';
 import { RULE_GROUPS } from '../../../shared/doctor/reference';
 import { DeckError } from '../../../shared/errors';
+import { looksLikeUrl } from '../../../shared/servers/address';
 import { liveSessions } from '../../core/control/client';
 import { markMuted } from '../../core/doctor/passive';
 import { dataPaths, PRIVATE_FILE } from '../../core/paths';
@@ -42,7 +43,10 @@ function outcomeOf(invocation: Invocation): Promise<Outcome> {
   const { operands, command, options } = invocation;
   const [operand] = operands;
   const journal =
-    operand && !command && findJournal(dataPaths(), onlyOperand(invocation, 'one server or session'), false);
+    operand &&
+    !command &&
+    !looksLikeUrl(operand) &&
+    findJournal(dataPaths(), onlyOperand(invocation, 'one server or session'), false);
   if (operand === 'latest' && !journal) throw noSuchSession(operand);
   if (!journal && (operand !== undefined || command)) return examineTarget(invocation);
   if (options.fix) throw new DeckError('usage', '--fix needs the name of a server');

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { DeckApi, InstanceView } from '../../../shared/api';
 import { CLIENTS } from '../../../shared/clients/registry';
 import type { Chart, DOCTOR_ARGUMENTS, PlacedFinding } from '../../../shared/doctor/api';
-import { ladderOf, type Examination } from '../../../shared/doctor/examination';
+import { ladderOf, stepsFor, type Examination } from '../../../shared/doctor/examination';
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
 import type { EditStep } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
@@ -10,7 +10,6 @@ import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { ServerRef } from '../../../shared/servers/reference';
 import type { Machine } from '../configs/locations';
 import type { Patient } from '../doctor/examine';
-import { commandOnly } from '../http/spec';
 import { commandSpecOf, maskedLaunchOf } from '../instances/command-spec';
 import { loginEnvironment } from '../instances/environment';
 import { journalFile } from '../sessions/files';
@@ -151,10 +150,7 @@ export class DoctorDesk {
       'entry' in definition
         ? { entry: await this.refs.machine.trustedEntry(definition.entry.id, fingerprint) }
         : {
-            spec:
-              'own' in definition
-                ? commandOnly(commandSpecOf(definition.own, {}))
-                : { ...definition.launch, env: {} },
+            spec: 'own' in definition ? commandSpecOf(definition.own, {}) : { ...definition.launch, env: {} },
           };
     const seen = client ? await this.library.lastLaunch(name, client) : undefined;
     return { name, client, source, seen, configFindings: await this.#ofDefinition(found) };
@@ -163,11 +159,12 @@ export class DoctorDesk {
   async #examine(found: Referred, { client, fingerprint }: { client?: string; fingerprint?: string }) {
     if (this.#visitOf(found)?.examination.activity) return;
     const key = visitKey(found.name, found.client);
+    const runs = runsOf(found);
     const waiting = {
       server: found.name,
       startedAs: '',
       startedAt: Date.now(),
-      ladder: ladderOf({}, []),
+      ladder: ladderOf({}, [], stepsFor('url' in runs ? runs.url : undefined)),
       findings: [],
     };
     const visit: Visit = { examination: { ...waiting, activity: 'Starting' }, cancel: new AbortController() };
@@ -225,13 +222,15 @@ export class DoctorDesk {
 
 function runsOf({ definition }: Referred): Chart['runs'] {
   if ('problem' in definition) return definition;
-  const { command, args } =
-    'own' in definition
-      ? { command: undefined, args: [], ...maskedLaunchOf(definition.own) }
-      : 'entry' in definition
-        ? definition.entry
-        : definition.launch;
-  return command === undefined
-    ? { problem: 'It has no command to start.' }
-    : { commandLine: formatCommandLine({ command, args }) };
+  const {
+    command,
+    args = [],
+    url,
+  }: { command?: string; args?: string[]; url?: string } = 'own' in definition
+    ? maskedLaunchOf(definition.own)
+    : 'entry' in definition
+      ? definition.entry
+      : definition.launch;
+  if (command !== undefined) return { commandLine: formatCommandLine({ command, args }) };
+  return url === undefined ? { problem: 'It has neither a command nor a URL.' } : { url };
 }

@@ -52,7 +52,7 @@ async function readJournal(file: string) {
 /** What someone else needs to understand a failure, as JSON. */
 export async function failureBundle({ findings, examination, journal, env }: BundleParts): Promise<string> {
   const { digest, name, wire = [] } = journal ? await readJournal(journal) : {};
-  const { launch, stderrTail = [] } = digest?.run ?? {};
+  const { launch, http, stderrTail = [] } = digest?.run ?? {};
   const { server, protocolVersion } = digest?.inventories.at(-1) ?? {};
   const { node, electron } = process.versions;
   const bundle = {
@@ -67,6 +67,7 @@ export async function failureBundle({ findings, examination, journal, env }: Bun
     startedAs: examination?.startedAs,
     ladder: examination?.ladder,
     launch: launch && { ...launch, envNames: undefined },
+    endpoint: http?.endpoint,
     environment: (launch?.envNames ?? Object.keys(env ?? {})).map((variable) => ({
       name: variable,
       bytes: env && Buffer.byteLength(env[variable] ?? ''),

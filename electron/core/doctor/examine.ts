@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ConfigEntry } from '../../../shared/configs/entries';
-import { ladderOf, type Examination, type Progress } from '../../../shared/doctor/examination';
+import { ladderOf, stepsFor, type Examination, type Progress } from '../../../shared/doctor/examination';
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
 import { DeckError } from '../../../shared/errors';
+import { maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import type { Launch } from '../../../shared/session/journal';
 import type { Machine } from '../configs/locations';
 import { resolveEntry } from '../configs/resolve';
-import { commandOnly } from '../http/spec';
+import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../http/spec';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { specAsClient } from './as-client';
-import { Climb, type ClimbOptions, type StepFinding } from './climb';
+import type { StepFinding } from './ascent';
+import { Climb, type ClimbOptions } from './climb';
 import { narrow } from './narrow';
 import { withWriters } from './stray-writers';
 import { works } from './trial';
@@ -21,8 +23,8 @@ const MIN_TRIAL_MS = 3000;
 
 export interface Patient {
   name: string;
-  /** An entry of a client's config, or a command with only its own variables. */
-  source: { entry: ConfigEntry } | { spec: CommandSpec };
+  /** An entry of a client's config, a URL, or a command with only its own variables. */
+  source: { entry: ConfigEntry } | { spec: ServerSpec };
   /** What the passive rules say of its definition. */
   configFindings: Finding[];
   /** The client to imitate. Without one it starts as from the user's shell. */
@@ -30,7 +32,7 @@ export interface Patient {
   /** How that client was last recorded starting it. */
   seen?: Launch;
   /** What the user gave in place of the definition's own. */
-  given?: { env?: Record<string, string>; cwd?: string };
+  given?: { env?: Record<string, string>; cwd?: string; url?: (spec: UrlSpec) => UrlSpec };
 }
 
 export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs' | 'judgeInventory'> {
@@ -42,7 +44,26 @@ export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs'
   onProgress?: (examination: Examination) => void;
 }
 
-async function startsOf({ source, client, seen, given = {} }: Patient, { shell, folder }: ExamineOptions) {
+/** As it is written. Undefined for a command. */
+function urlOf({ source }: Patient): string | undefined {
+  if ('spec' in source) return isUrlSpec(source.spec) ? source.spec.url : undefined;
+  return source.entry.command === undefined ? source.entry.url : undefined;
+}
+
+function urlSpecOf({ source, given = {} }: Patient, { shell, folder }: ExamineOptions): UrlSpec | undefined {
+  const spec = 'spec' in source ? source.spec : resolveEntry(source.entry, shell, given.env, folder);
+  return isUrlSpec(spec) ? (given.url?.(spec) ?? spec) : undefined;
+}
+
+function describeReach({ url, headers, acceptSelfSigned, caFile }: UrlSpec): string {
+  const names = Object.keys(headers).join(', ');
+  const trust = acceptSelfSigned ? 'its certificate unchecked' : caFile && `the authority in ${caFile}`;
+  return [`At ${maskUrl(url)}`, ...[names, trust].flatMap((part) => (part ? `with ${part}` : []))].join(', ');
+}
+
+async function startsOf(patient: Patient, { shell, folder }: ExamineOptions) {
+  const { client, seen, given = {} } = patient;
+  const source = 'spec' in patient.source ? { spec: commandOnly(patient.source.spec) } : patient.source;
   const own = { ...('spec' in source && source.spec.env), ...given.env } as Record<string, string>;
   const inFolder = (spec: CommandSpec) => ({ ...spec, cwd: given.cwd ?? spec.cwd });
   const inShell = () =>
@@ -94,22 +115,47 @@ export async function examine(
   options: ExamineOptions,
 ): Promise<{ examination: Examination; env?: NodeJS.ProcessEnv }> {
   const { name, client, configFindings } = patient;
-  const about = { server: name, client, startedAt: Date.now(), startedAs: 'It was not started' };
+  let url = urlOf(patient);
+  const about = {
+    server: name,
+    client,
+    startedAt: Date.now(),
+    startedAs: `It was not ${url ? 'contacted' : 'started'}`,
+  };
   const ofConfig = configFindings.map((finding): StepFinding => ({ ...finding, step: 'config' }));
   const masker = new Masker();
   const shown = (done: Progress, found: StepFinding[], more: Partial<Examination>): Examination => {
     const causes = rootCauses([...ofConfig, ...found]);
     const findings = causes.map((finding) => ({ ...finding, step: undefined }));
-    const examination = { ...about, ladder: ladderOf({ config: {}, ...done }, causes), findings, ...more };
+    const examination = {
+      ...about,
+      ladder: ladderOf({ config: {}, ...done }, causes, stepsFor(url)),
+      findings,
+      ...more,
+    };
     return JSON.parse(masker.json(JSON.stringify(examination))) as Examination;
   };
   if (ofConfig.some(({ severity }) => severity === 'error')) return { examination: shown({}, [], {}) };
 
+  const onProgress = (done: Progress, activity: string) =>
+    options.onProgress?.(shown(done, [], { activity }));
+  const finished = ({ done, copy }: Pick<Climb, 'done' | 'copy'>, findings: StepFinding[]) => {
+    if (options.signal.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
+    return shown(done, findings, { session: copy.supervisor.recorder.id });
+  };
+
+  const reach = url === undefined ? undefined : urlSpecOf(patient, options);
+  if (reach) {
+    [url, about.startedAs] = [reach.url, describeReach(reach)];
+    masker.learn(...secretsOf(reach));
+    const { UrlClimb } = await import('./url-climb');
+    const climb = await new UrlClimb({ ...options, name, spec: reach, client, onProgress }).run();
+    return { examination: finished(climb, climb.findings) };
+  }
+
   const { spec, summary, inShell } = await startsOf(patient, options);
   about.startedAs = summary;
   masker.learn({ ...options.shell.env, ...spec.env }, spec.args);
-  const onProgress = (done: Progress, activity: string) =>
-    options.onProgress?.(shown(done, [], { activity }));
   const climb = await new Climb({ ...options, name, spec, client, onProgress }).run();
   const report = (activity: string) => options.onProgress?.(shown(climb.done, climb.findings, { activity }));
 
@@ -123,9 +169,5 @@ export async function examine(
     findings = [...needs.map((finding) => ({ ...finding, step })), ...others];
   }
   findings = await withWriters(findings, climb, () => report('Finding the line that writes to stdout'));
-  if (options.signal.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
-  return {
-    examination: shown(climb.done, findings, { session: climb.copy.supervisor.recorder.id }),
-    env: spec.env,
-  };
+  return { examination: finished(climb, findings), env: spec.env };
 }

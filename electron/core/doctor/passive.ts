@@ -7,8 +7,9 @@ import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { ownKey } from '../../../shared/servers/name';
 import type { Machine } from '../configs/locations';
+import { isUrlSpec } from '../http/spec';
 import { commandSpecOf } from '../instances/command-spec';
-import { examineCommand } from './config';
+import { examineCommand, examineUrl } from './config';
 
 export function markMuted(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
   return findings.map((finding) => ({
@@ -18,12 +19,10 @@ export function markMuted(findings: PlacedFinding[], muted: Muted): PlacedFindin
 }
 
 export function ownFindings(server: ServerDefinition, machine: Machine): PlacedFinding[] {
-  if ('url' in server) return [];
   const place = { server: server.name, client: DECK_CLIENT, ref: { instance: ownKey(server.name) } };
-  return examineCommand(commandSpecOf(server, machine.env), machine).map((finding) => ({
-    ...finding,
-    ...place,
-  }));
+  const spec = commandSpecOf(server, machine.env);
+  const findings = isUrlSpec(spec) ? examineUrl(spec, machine) : examineCommand(spec, machine);
+  return findings.map((finding) => ({ ...finding, ...place }));
 }
 
 export function placeConfigFinding({ entry, ...finding }: ConfigFinding): PlacedFinding {

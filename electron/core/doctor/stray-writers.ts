@@ -1,5 +1,6 @@
 import { truncate } from '../../../shared/format';
-import type { Climb, StepFinding } from './climb';
+import type { StepFinding } from './ascent';
+import type { Climb } from './climb';
 import { traceStdout } from './trace-stdout';
 import { works } from './trial';
 

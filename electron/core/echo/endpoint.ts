@@ -15,7 +15,8 @@ const NO_SUCH_SESSION = -32001;
 
 export interface Route {
   visit: Visit;
-  answer: () => Response | Promise<Response>;
+  /** A response, where it is settled without a server. */
+  answer: Response | (() => Promise<Response>);
 }
 
 /** Decides which visit a request belongs to, and who answers it. */
@@ -44,20 +45,18 @@ export class Endpoint {
     const { headers, method } = request;
     this.#bodies.set(request, body);
     const by = (answer: Route['answer']) => ({ visit: this.visitOf(headers, body), answer });
-    if (method === 'OPTIONS') return by(() => preflight(headers));
+    if (method === 'OPTIONS') return by(preflight(headers));
     if (!(await isLegacyRequest(request))) return by(() => this.#modern.fetch(request));
 
     const transport = this.#session(headers)?.transport;
     if (transport) return by(() => transport.handleRequest(request));
     if (headers.has('mcp-session-id'))
-      return by(() =>
-        refusal(404, 'Session not found. Send initialize again, without the id', NO_SUCH_SESSION),
-      );
+      return by(refusal(404, 'Session not found. Send initialize again, without the id', NO_SUCH_SESSION));
 
     const frame = tryParseJson(body);
     if (messagesIn(frame).some((message) => message.kind === 'request' && message.method === 'initialize'))
       return this.#open(request);
-    return by(() =>
+    return by(
       method === 'POST' && frame === undefined
         ? refusal(400, 'The body is not JSON', -32700)
         : refusal(400, 'The Mcp-Session-Id header is missing. The answer to initialize gives its value'),

@@ -4,6 +4,7 @@ import { maskHeaders, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import { messagesIn, type RequestId } from '../../../shared/protocol/messages';
 import type { Exchange } from '../../../shared/session/http';
+import type { Source } from '../../../shared/session/journal';
 import { secretsOf } from '../http/spec';
 import { eachLine } from '../lines';
 import type { Recorder } from '../sessions/recorder';
@@ -22,6 +23,8 @@ interface Received {
   body: string;
   /** More than `body` has, if that was over the limit. */
   bytes: number;
+  /** It reaches no server, so its body goes to the log, and is not judged as part of a conversation. */
+  isTurnedAway: boolean;
 }
 
 /** A request and the head of its answer, masked. */
@@ -34,7 +37,7 @@ export interface LoggedRequest extends Exchange {
 
 /** Records one request and its answer. */
 export class RecordedExchange {
-  /** Of the request that it carries, if it carries just one. */
+  /** Of the request that it brings to a server, if it brings just one. */
   readonly id?: RequestId;
   readonly #purpose: string;
   readonly #time = Date.now();
@@ -44,15 +47,16 @@ export class RecordedExchange {
     readonly recorder: Recorder,
     readonly received: Received,
   ) {
-    const { method, body } = received;
+    const { method, body, isTurnedAway } = received;
     const secrets = secretsOf(received);
     this.#masker.learn(...secrets);
     recorder.learnSecrets(...secrets);
     const [message, ...more] = messagesIn(tryParseJson(body));
-    this.id = message?.kind === 'request' && more.length === 0 ? message.id : undefined;
+    this.id = !isTurnedAway && message?.kind === 'request' && more.length === 0 ? message.id : undefined;
     const carried = message && 'method' in message ? message.method : undefined;
     this.#purpose = truncate(carried ?? PURPOSES[method] ?? 'request', 120);
-    if (body) this.#record('client', body);
+    if (body && isTurnedAway) this.#record('stderr', `Turned away: ${this.#shownBody()}`);
+    else if (body) this.#record('client', body);
   }
 
   /** `refusal` is the body of a response that is no success. */
@@ -83,7 +87,7 @@ export class RecordedExchange {
   }
 
   /** Between the tokens of JSON, a space is as good as a line break. */
-  #record(from: 'client' | 'server', body: string): void {
+  #record(from: Source, body: string): void {
     this.recorder.lines(from, 1, Buffer.from(`${body.replace(/[\r\n]/g, ' ')}\n`));
   }
 }

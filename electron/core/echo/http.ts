@@ -83,7 +83,7 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
     const stranger = refuseStranger(incoming, isLoopback ? hostname : undefined);
     const refused = stranger ?? refuseMistake(incoming, bytes);
     const { visit, answer }: Route = refused
-      ? { visit: endpoint.visitOf(headers, body), answer: () => refused }
+      ? { visit: endpoint.visitOf(headers, body), answer: refused }
       : await endpoint.route(
           new Request(url, { method, headers, body: method === 'POST' ? body : null }),
           body,
@@ -91,11 +91,11 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
 
     await endpoint.visits.during(visit, async () => {
       const exchange = new RecordedExchange(visit.recording.recorder, {
-        ...{ method, body, bytes },
+        ...{ method, body, bytes, isTurnedAway: answer instanceof Response },
         url: `http://${headers.get('host')}${path}`,
         headers: Object.fromEntries(headers),
       });
-      const response = await answer();
+      const response = answer instanceof Response ? answer : await answer();
       const origin = headers.get('origin');
       if (origin && !stranger) {
         response.headers.set('Access-Control-Allow-Origin', origin);

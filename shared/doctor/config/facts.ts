@@ -9,8 +9,8 @@ import { habitsOf, type ReadingHabits } from './habits';
 import { hasFolder, isAbsolute, within, type Host } from './paths';
 import type { Shown } from './quote';
 
-/** A word of the command line, with the command at 0, a variable, or another field of the entry. */
-export type Spot = number | { variable: string } | { field: string };
+/** A word of the command line, with the command at 0, a variable, a header, or another field of the entry. */
+export type Spot = number | { variable: string } | { header: string } | { field: string };
 
 export interface Examined {
   command?: string;
@@ -18,6 +18,8 @@ export interface Examined {
   /** Only the server's own. */
   env: Record<string, string>;
   cwd?: string;
+  /** Set only where there is no command. */
+  http?: { url: string; headers: Record<string, string> };
   /** Unset for a server that MCP Deck starts itself. */
   entry?: ConfigEntry;
   /** The entry of this name that the client uses instead. */

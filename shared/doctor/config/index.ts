@@ -8,6 +8,7 @@ import { PATH_RULES } from './path-rules';
 import type { Host } from './paths';
 import { RUNNER_RULES } from './runner-rules';
 import { OVERRIDDEN_RULES, SHAPE_RULES } from './shape-rules';
+import { URL_RULES } from './url-rules';
 import { VALUE_RULES } from './value-rules';
 
 /** `server` and `entry`, its id, are unset where the fault is the whole file's. */
@@ -20,6 +21,7 @@ const ENTRY_RULES = [
   ...PATH_RULES,
   ...RUNNER_RULES,
   ...DOCKER_RULES,
+  ...URL_RULES,
 ];
 
 export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES].map(

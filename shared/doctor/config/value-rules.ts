@@ -21,7 +21,7 @@ interface Value {
   written: string;
   /** What comes of it if it is wrong, where the server cannot start without it. */
   symptoms?: string[];
-  step: (value: string) => EditStep;
+  step?: (value: string) => EditStep;
 }
 
 /** What follows these is read by a shell or on another machine. */
@@ -35,7 +35,7 @@ const PLACEHOLDER =
   /^<[\w -]+>$|^(your|insert|enter|replace|paste)[_ -][\w -]*(key|token|secret|password|id|url|here|me|this)$|^[\w-]*(key|token|secret|password|id|url|goes)[_-]here$|^(\w{2,4}[_-])?(x{5,}|\.{3})$|^change[_-]?me$/i;
 
 function valuesOf(facts: EntryFacts): Value[] {
-  const { command, args, env, cwd, script, folderAt, client } = facts;
+  const { command, args, env, cwd, script, folderAt, client, http } = facts;
   const symptomsAt = (at: number) =>
     at === 0
       ? ['command-not-found']
@@ -68,6 +68,9 @@ function valuesOf(facts: EntryFacts): Value[] {
       step,
     });
   }
+  if (http) values.push({ spot: { field: 'url' }, name: 'The URL', written: http.url });
+  for (const [header, written] of Object.entries(http?.headers ?? {}))
+    values.push({ spot: { header }, name: `The header ${header}`, written });
   return values;
 }
 
@@ -111,7 +114,7 @@ function unexpandedVariable(value: Value, facts: EntryFacts): Verdict | [] {
   const isCopy =
     isVariable && found === value.written && value.name === name && variableIn(host.env, name, host.platform);
   const steps: EditStep[] | undefined = replacement
-    ? [value.step(value.written.replaceAll(found, () => replacement))]
+    ? value.step && [value.step(value.written.replaceAll(found, () => replacement))]
     : isCopy
       ? [{ type: 'copy-variable', name }]
       : undefined;
@@ -157,7 +160,7 @@ export const VALUE_RULES: Rule<EntryFacts>[] = [
           title: 'A ~ is not expanded',
           cause: `${value.name} starts with ~, and ${label} uses no shell that would expand the tilde${value.symptoms ? '' : ', so it works only if the server does that'}.`,
           fix: `Write the absolute path: ${full}`,
-          remedies: [{ label: 'Use the absolute path', steps: [value.step(full)] }],
+          remedies: value.step && [{ label: 'Use the absolute path', steps: [value.step(full)] }],
           explains: value.symptoms,
           ...show(value.spot),
         };

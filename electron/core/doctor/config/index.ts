@@ -5,6 +5,7 @@ import { examineServer, type ConfigFinding } from '../../../../shared/doctor/con
 import type { Spot } from '../../../../shared/doctor/config/facts';
 import { WORST_FIRST, type Finding } from '../../../../shared/doctor/finding';
 import { asArray } from '../../../../shared/json';
+import { maskHeaders, maskUrl } from '../../../../shared/masking/http';
 import { Masker } from '../../../../shared/masking/masker';
 import { isSecretVariable, MASK } from '../../../../shared/masking/names';
 import { formatWords } from '../../../../shared/servers/command-line';
@@ -12,6 +13,7 @@ import { attempt } from '../../attempt';
 import type { Machine } from '../../configs/locations';
 import { entryId, maskerFor } from '../../configs/present';
 import type { ConfigScan } from '../../configs/scan';
+import { secretsOf, type UrlSpec } from '../../http/spec';
 import type { CommandSpec } from '../../supervisor/spawn-failure';
 import { disk } from './disk';
 import { ExaminedFile } from './examined-file';
@@ -21,6 +23,13 @@ let examinedFiles = new Map<string, ExaminedFile>();
 function pathOf({ path, place, raw, args, attached }: ConfigEntry, spot: Spot): KeyPath {
   if (typeof spot !== 'number') {
     if ('variable' in spot) return [...path, ...place.env, spot.variable];
+    if ('header' in spot)
+      return [
+        ...path,
+        ...place.args.slice(0, -1),
+        'http_headers' in raw ? 'http_headers' : 'headers',
+        spot.header,
+      ];
     return spot.field ? [...path, ...place.args.slice(0, -1), spot.field] : path;
   }
   if (spot === 0 && place.command && !attached) return [...path, ...place.command];
@@ -43,7 +52,8 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
 
   const host = { ...machine, files: disk };
   const ofEntries = scan.entries.flatMap((entry) => {
-    const { name, client, file, command, args, env, cwd, overriddenBy } = entry;
+    const { name, client, file, command, args, env, cwd, url, headers, overriddenBy } = entry;
+    const http = command === undefined && url ? { url, headers } : undefined;
     const masker = maskerFor([entry]);
     const show = (spot: Spot) =>
       examinedFiles.get(file)?.quote(pathOf(entry, spot), masker) ?? {
@@ -56,10 +66,12 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
             other.file === overriddenBy && other.name === name && other.client === client && other !== entry,
         )
       : undefined;
-    return examineServer({ command, args, env, cwd, entry, winner, show }, host, masker).map((finding) => ({
-      ...finding,
-      ...{ file, client, server: name, entry: entryId(entry) },
-    }));
+    return examineServer({ command, args, env, cwd, http, entry, winner, show }, host, masker).map(
+      (finding) => ({
+        ...finding,
+        ...{ file, client, server: name, entry: entryId(entry) },
+      }),
+    );
   });
   for (const examined of examinedFiles.values()) examined.dropText();
   return [...ofFiles, ...ofEntries].sort((a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity]);
@@ -78,11 +90,23 @@ export function examineCommand({ command, args, env: all, cwd }: CommandSpec, ma
   const show = (spot: Spot) => {
     if (typeof spot === 'number')
       return { evidence: [{ title: 'Command', lines: [formatWords(masker.args([command, ...args]))] }] };
-    if ('field' in spot)
+    if (!('variable' in spot))
       return { evidence: [{ title: 'Working directory', lines: [masker.text(cwd ?? '')] }] };
     const value = env[spot.variable] ?? '';
     const shown = value && isSecretVariable(spot.variable) ? MASK : masker.text(value);
     return { evidence: [{ title: 'Variable', lines: [`${spot.variable}=${shown}`] }] };
   };
   return examineServer({ command, args, env, cwd: folder, show }, { ...machine, files: disk }, masker);
+}
+
+/** The same for a URL that MCP Deck connects to itself. */
+export function examineUrl(http: UrlSpec, machine: Machine): Finding[] {
+  const masker = new Masker();
+  masker.learn(...secretsOf(http));
+  const show = (spot: Spot) => {
+    const header = typeof spot === 'object' && 'header' in spot ? spot.header : undefined;
+    const line = header ? `${header}: ${maskHeaders(http.headers)[header]}` : maskUrl(http.url);
+    return { evidence: [{ title: header ? 'Header' : 'URL', lines: [masker.text(line)] }] };
+  };
+  return examineServer({ args: [], env: {}, http, show }, { ...machine, files: disk }, masker);
 }
