@@ -115,21 +115,25 @@
     {notes.join(' ') || 'The server offers none.'}
   </Empty>
 {:else}
-  <div class="bar">
-    <input
-      type="search"
-      aria-label="Search {noun}"
-      placeholder="Search names, descriptions and schemas"
-      bind:value={query}
-    />
-    <span class="dim">{formatCount(shown.length)} of {formatCount(entries.length)}</span>
-    {@render actions()}
+  <div class="notices">
+    {#if notes.length > 0}
+      <p class="notice"><span class="warning">{notes.join(' ')}</span>{@render actions()}</p>
+    {/if}
+    {@render notice()}
   </div>
-  {#if notes.length > 0}<p class="note warning">{notes.join(' ')}</p>{/if}
-  {@render notice()}
-  {#if selected}
-    <div class="split">
-      <div class="column">
+  <div class="split">
+    <div class="column">
+      <div class="bar">
+        <input
+          type="search"
+          aria-label="Search {noun}"
+          placeholder="Search"
+          title="Searches names, descriptions and schemas"
+          bind:value={query}
+        />
+        <span class="dim">{formatCount(shown.length)} of {formatCount(entries.length)}</span>
+      </div>
+      {#if selected}
         <VirtualList
           bind:this={list}
           label={noun}
@@ -142,7 +146,9 @@
             {#if entry}<ListRow name={entry.label} {...tagOf(entry)} />{/if}
           {/snippet}
         </VirtualList>
-      </div>
+      {/if}
+    </div>
+    {#if selected}
       <ItemDetail
         {ref}
         {bench}
@@ -150,22 +156,29 @@
         item={selected.item}
         isListed={selected.position !== UNLISTED}
       />
-    </div>
-  {:else}
-    <Empty title="Nothing matches “{query}”" />
-  {/if}
+    {:else}
+      <div class="column"><Empty title="Nothing matches “{query}”" /></div>
+    {/if}
+  </div>
 {/if}
 
 <style>
   input {
     flex: 1;
+    min-width: 0;
   }
 
-  .note {
-    padding: 0 16px 10px;
+  .bar {
+    white-space: nowrap;
+  }
+
+  .notices:has(:global(p)) {
+    padding-top: 8px;
+    border-bottom: 1px solid var(--line);
   }
 
   .split {
-    grid-template-columns: minmax(240px, 26%) minmax(0, 1fr);
+    grid-template-columns: minmax(250px, 26%) minmax(0, 1fr);
+    border-top: 0;
   }
 </style>

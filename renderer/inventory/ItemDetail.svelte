@@ -6,6 +6,7 @@
   import type { Bench } from '../../shared/workbench/api';
   import CopyButton from '../common/CopyButton.svelte';
   import JsonText from '../common/JsonText.svelte';
+  import ShowMore from '../common/ShowMore.svelte';
   import { askingFor } from '../workbench/asking.svelte';
   import PromptPanel from '../workbench/prompts/PromptPanel.svelte';
   import ResourcePanel from '../workbench/resources/ResourcePanel.svelte';
@@ -21,6 +22,7 @@
   }
 
   const { ref, bench, kind, item, isListed }: Props = $props();
+  const OPENING = 400;
   const HINTS = {
     readOnlyHint: ['Read-only', 'Changes things'],
     destructiveHint: ['Destructive', 'Not destructive'],
@@ -30,6 +32,9 @@
 
   const fields = $derived(asObject(item));
   const name = $derived(itemKey(kind, item));
+  const description = $derived(asString(fields.description) ?? '');
+  // A long description would push the form out of sight.
+  let limit = $derived(description.length > 2 * OPENING ? OPENING : description.length);
   const annotations = $derived(asObject(fields.annotations));
   const problem = $derived(isListed && itemProblem(kind, item));
   const title = $derived(
@@ -50,7 +55,10 @@
     {#each tags as tag, index (index)}<span class="tag dim">{tag}</span>{/each}
   </header>
   {#if problem}<p class="failing">{problem}. Many clients lose the whole list over this.</p>{/if}
-  {#if typeof fields.description === 'string'}<p class="prose">{fields.description}</p>{/if}
+  {#if description}
+    <p class="prose">{description.slice(0, limit)}</p>
+    <ShowMore left={description.length - limit} noun="character" onclick={() => (limit *= 50)} />
+  {/if}
 {/snippet}
 
 {#snippet definition()}

@@ -4,7 +4,7 @@ import { tryParseExact } from '../exact-json';
 import { asObject, type JsonObject } from '../json';
 
 /** The JSON types that a part of a schema allows; none if it allows all. */
-export function typesOf(part: unknown, root: JsonObject): string[] {
+function typesOf(part: unknown, root: JsonObject): string[] {
   const types = new Set(normalise(part, root).branches.map(({ type }) => type));
   return ALL_TYPES.every((type) => types.has(type)) ? [] : [...types];
 }

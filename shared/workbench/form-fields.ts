@@ -175,8 +175,7 @@ function variantsOf(all: Branch[], schema: unknown, root: unknown): Variant[] {
   return isAmbiguous ? variants.map((variant) => ({ ...variant, label: longLabel(variant) })) : variants;
 }
 
-/** How to show a part of the schema `root`. Whatever has no better editor is a JSON field. */
-export function fieldOf(schema: unknown, root: unknown): Field {
+function readField(schema: unknown, root: unknown): Field {
   const { branches, notes } = normalise(schema, root);
   // The differing defaults of a union's members come back as a list, which is none of them.
   const isMixed = Array.isArray(notes.default) && branches.some(({ path }) => path !== '');
@@ -187,6 +186,18 @@ export function fieldOf(schema: unknown, root: unknown): Field {
     isDeprecated: notes.deprecated === true,
     variants: variantsOf(branches, schema, root),
   };
+}
+
+const fieldsByRoot = new WeakMap<object, Map<unknown, Field>>();
+
+/** How to show a part of the schema `root`. Whatever has no better editor is a JSON field. */
+export function fieldOf(schema: unknown, root: unknown): Field {
+  // Kept, since every key press asks again for each field of each item.
+  const key = asObject(root);
+  const fields = fieldsByRoot.get(key) ?? new Map<unknown, Field>();
+  const field = fields.get(schema) ?? readField(schema, root);
+  fieldsByRoot.set(key, fields.set(schema, field));
+  return field;
 }
 
 /** Arguments are an object, whatever their schema says. */

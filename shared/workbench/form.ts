@@ -100,14 +100,16 @@ export function moved<T>(items: T[], from: number, to: number): T[] {
 
 function withDefaults(field: Field, value: unknown, root: unknown, depth: number): unknown {
   if (value === undefined) return field.fallback;
-  const variant = variantFor(field, value);
   if (depth > MAX_FORM_DEPTH) return value;
-  const fill = (schema: unknown, held: unknown) => withDefaults(fieldOf(schema, root), held, root, depth + 1);
-  if (variant.kind === 'list')
-    return (value as unknown[]).map((item, at) => fill(variant.tuple[at] ?? variant.rest, item));
+  const variant = variantFor(field, value);
+  const fill = (part: Field, held: unknown) => withDefaults(part, held, root, depth + 1);
+  if (variant.kind === 'list') {
+    const [tuple, rest] = [variant.tuple.map((schema) => fieldOf(schema, root)), fieldOf(variant.rest, root)];
+    return (value as unknown[]).map((item, at) => fill(tuple[at] ?? rest, item));
+  }
   if (variant.kind !== 'object') return value;
   const filled = variant.properties
-    .map(({ name, schema }) => [name, fill(schema, valueAt(value, [name]))] as const)
+    .map(({ name, schema }) => [name, fill(fieldOf(schema, root), valueAt(value, [name]))] as const)
     .filter(([, held]) => held !== undefined);
   return { ...asObject(value), ...Object.fromEntries(filled) };
 }

@@ -6,6 +6,7 @@
   import { isSameJson } from '../../../shared/json';
   import { blankOf, converted, MAX_FORM_DEPTH, variantFor } from '../../../shared/workbench/form';
   import { JSON_VARIANT, type Field, type Variant } from '../../../shared/workbench/form-fields';
+  import Sentence from '../../common/Sentence.svelte';
   import ChoiceEditor from './ChoiceEditor.svelte';
   import ListEditor from './ListEditor.svelte';
   import ObjectEditor from './ObjectEditor.svelte';
@@ -38,7 +39,11 @@
   });
   const isNested = $derived(variant.kind === 'object' || variant.kind === 'list');
   // Opening only what is set gives a recursive schema an end.
-  const isOpen = $derived(value !== undefined || (isRequired && depth === 1));
+  const isOpen = $derived(
+    value !== undefined ||
+      (isRequired && depth === 1) ||
+      (variant.kind === 'object' && variant.properties.length === 0),
+  );
   const isInPart = (part?: string) =>
     part !== undefined &&
     isOpen &&
@@ -138,7 +143,7 @@
       onchange={change}
     />
   {/if}
-  {#each problems as { message }, at (at)}<p class="failing prose">{message}</p>{/each}
+  {#each problems as { message }, at (at)}<p class="failing prose"><Sentence text={message} /></p>{/each}
 </div>
 
 <style>

@@ -57,7 +57,6 @@
     display: flex;
     flex-wrap: wrap;
     gap: 4px 6px;
-    margin-left: auto;
   }
 
   span {

@@ -42,7 +42,7 @@
   .panel {
     display: grid;
     flex: 1;
-    grid-template: fit-content(60%) minmax(0, 1fr) / minmax(0, 1fr);
+    grid-template: fit-content(64%) minmax(0, 1fr) / minmax(0, 1fr);
     min-height: 0;
   }
 

@@ -9,15 +9,14 @@
   import { stringifyExact } from '../../../shared/exact-json';
   import { plural } from '../../../shared/format';
   import { asObject, type JsonObject } from '../../../shared/json';
-  import { formatWords } from '../../../shared/servers/command-line';
   import type { Bench } from '../../../shared/workbench/api';
   import { maskedPlaces, readForm } from '../../../shared/workbench/form';
   import { api } from '../../app/deck.svelte';
-  import CopyButton from '../../common/CopyButton.svelte';
   import { load } from '../../common/load.svelte';
   import Switch from '../../common/Switch.svelte';
   import { DEFAULT_TIMEOUT_SECONDS, type Asking } from '../asking.svelte';
   import SchemaForm from '../form/SchemaForm.svelte';
+  import CommandButton from '../prompts/CommandButton.svelte';
   import Violations from '../Violations.svelte';
   import { reruns, setRerun } from './reruns.svelte';
   import SavedCalls from './SavedCalls.svelte';
@@ -54,21 +53,9 @@
   const problems = $derived([...maskedPlaces(value), ...violations]);
   const canSend = $derived(bench !== undefined && !bench.problem && !syntaxError && !asking.running);
 
-  // A server chooses the name, which must not pass for an option or steer a terminal.
-  const isNameSafe = $derived(!/^-|\p{Cc}/u.test(asking.name));
-  function commandLine({ target }: Bench): string {
-    const timeout =
-      asking.timeoutSeconds === DEFAULT_TIMEOUT_SECONDS ? [] : ['--timeout', `${asking.timeoutMs}`];
-    return formatWords([
-      'mcpdeck',
-      'call',
-      asking.name,
-      '--args',
-      stringifyExact(value),
-      ...timeout,
-      ...target,
-    ]);
-  }
+  const timeout = $derived(
+    asking.timeoutSeconds === DEFAULT_TIMEOUT_SECONDS ? [] : ['--timeout', `${asking.timeoutMs}`],
+  );
 
   function sendAnyway() {
     if (!bench || !canSend) return;
@@ -87,8 +74,10 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || document.querySelector('dialog[open]'))
-      return;
+    const { target } = event;
+    // Not from a dialog, or from a server's question beside the page.
+    const isHere = target === document.body || (target as Element).matches('main :not(dialog *)');
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || !isHere) return;
     event.preventDefault();
     void send();
   }
@@ -102,6 +91,12 @@
     <div class="row">
       <Switch label="Editor" options={EDITORS} bind:value={editor} />
       {#if json !== '{}'}<button class="small" onclick={() => (asking.arguments = '{}')}>Clear</button>{/if}
+      {#if bench && value}
+        <CommandButton
+          words={['call', asking.name]}
+          target={['--args', stringifyExact(value), ...timeout, ...bench.target]}
+        />
+      {/if}
       {#if bench}<SavedCalls {asking} {bench} canSave={!syntaxError} />{/if}
     </div>
     {#if editor === 'Form'}
@@ -123,9 +118,6 @@
       {#if problems.length > 0}
         <button disabled={!canSend} onclick={sendAnyway}>Send anyway</button>
         <span class="failing">{plural(problems.length, 'problem')}</span>
-      {/if}
-      {#if bench && value && isNameSafe && bench.target.length > 0}
-        <span class="end"><CopyButton label="Copy as command" text={commandLine(bench)} /></span>
       {/if}
     </div>
     <div class="row dim options">
@@ -173,8 +165,9 @@
   }
 
   footer {
-    display: grid;
-    gap: 8px;
+    display: flex;
+    flex-wrap: wrap;
+    gap: 8px 14px;
     padding: 10px 16px;
     border-top: 1px solid var(--faint-line);
   }

@@ -9,7 +9,7 @@ function watch(asking: Asking): void {
   const loaded = loadBench(() => asking.ref);
   let seen: { session?: string; run: number } | undefined;
   /** The restart after a crash in the call is let pass, or the call would crash it again and again. */
-  let excused: unknown;
+  let excused: string | undefined;
   $effect(() => {
     const bench = loaded.value;
     if (!bench?.connection) return;
@@ -18,9 +18,9 @@ function watch(asking: Asking): void {
     if (!before || before.session !== now.session || now.run <= before.run) return;
     untrack(() => {
       const { last, running, exchange } = asking;
-      if (!last || running) return;
-      if (exchange?.outcome === 'failed' && excused !== exchange) excused = exchange;
-      else asking.send(bench, last);
+      const interrupted = running?.id ?? (exchange?.outcome === 'failed' ? exchange.id : excused);
+      if (running || interrupted !== excused) excused = interrupted;
+      else if (last) asking.send(bench, last);
     });
   });
 }
