@@ -26,6 +26,7 @@ const SUITES = {
       'build/playwright.config.js',
       ...args,
     ]),
+  conformance: async (args) => (await import('../test/conformance/run.js')).runConformance(args),
   python(args) {
     const prefix = join(ROOT, '.cache/python');
     if (!existsSync(prefix))

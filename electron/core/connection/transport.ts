@@ -1,8 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { PassThrough, Writable } from 'node:stream';
 import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
-import { asObject, type JsonObject } from '../../../shared/json';
-import { messagesIn, type Notification, type Response } from '../../../shared/protocol/messages';
+import { asArray, asObject, type JsonObject } from '../../../shared/json';
+import {
+  messagesIn,
+  MODERN_VERSION,
+  UNSUPPORTED_VERSION,
+  type Notification,
+  type Response,
+} from '../../../shared/protocol/messages';
 import { eachLine } from '../lines';
 import type { ClientStreams } from '../relay/relay';
 
@@ -18,7 +24,7 @@ export class RelayTransport {
   readonly #ended = new AbortController();
   readonly #listeners = new Set<(notification: Notification) => void>();
   readonly #input = new PassThrough();
-  #onProbeAnswer?: (answer: Response) => void;
+  #onProbeAnswer?: (answer: Response, errorData?: unknown) => void;
 
   constructor() {
     // Each open request listens for the end.
@@ -45,8 +51,19 @@ export class RelayTransport {
 
   /** Sends `server/discover` before any SDK is involved, since the answer decides which one. */
   probe(params: JsonObject): Promise<Response> {
-    void this.send({ jsonrpc: '2.0', id: PROBE_ID, method: 'server/discover', params });
-    return new Promise((resolve) => (this.#onProbeAnswer = resolve));
+    const ask = () => void this.send({ jsonrpc: '2.0', id: PROBE_ID, method: 'server/discover', params });
+    ask();
+    return new Promise((resolve) => {
+      // A refusal that lists our version invites one more try, as in the middle of a rolling upgrade.
+      this.#onProbeAnswer = (answer, data) => {
+        this.#onProbeAnswer = resolve;
+        const isInvited =
+          answer.error?.code === UNSUPPORTED_VERSION &&
+          asArray(asObject(data).supported).includes(MODERN_VERSION);
+        if (isInvited) ask();
+        else resolve(answer);
+      };
+    });
   }
 
   start(): Promise<void> {
@@ -71,7 +88,8 @@ export class RelayTransport {
   #receive(frame: unknown): void {
     const [message] = messagesIn(frame);
     if (!message || message.kind === 'invalid' || this.closed) return;
-    if (message.kind === 'response' && message.id === PROBE_ID) return this.#onProbeAnswer?.(message);
+    if (message.kind === 'response' && message.id === PROBE_ID)
+      return this.#onProbeAnswer?.(message, asObject(asObject(frame).error).data);
     if (message.kind === 'notification') for (const listener of this.#listeners) listener(message);
     // The SDKs drop a message with a field that they do not know, which would look like silence.
     const fields = Object.entries(asObject(frame)).filter(

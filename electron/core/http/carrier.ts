@@ -2,6 +2,12 @@ import type { Message } from '../../../shared/protocol/messages';
 import type { HttpNote } from '../../../shared/session/http';
 import type { Exchanger, Undelivered } from './exchanger';
 
+/** The headers of 2026-07-28, as they are sent and as they are recorded. */
+export interface ModernHead {
+  sent: Record<string, string>;
+  shown: Record<string, string>;
+}
+
 /** One line from the client, on its way to the server. */
 export interface Outgoing {
   line: string;
@@ -11,8 +17,8 @@ export interface Outgoing {
   signal: AbortSignal;
   /** False for all but a request that has had no answer yet. */
   isOpen(): boolean;
-  /** Those of 2026-07-28, as they are sent and as they are recorded. */
-  headers?: { sent: Record<string, string>; shown: Record<string, string> };
+  /** Nothing in the legacy era. */
+  headers(): ModernHead | undefined;
 }
 
 /** What a run gives its carrier. */

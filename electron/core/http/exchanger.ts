@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { truncate } from '../../../shared/format';
+import { asObject, asString, tryParseJson } from '../../../shared/json';
 import { maskHeaders, maskUrl } from '../../../shared/masking/http';
 import { mediaTypeOf, type Exchange, type HttpEvent } from '../../../shared/session/http';
 import { readStart } from './body';
@@ -42,6 +43,13 @@ export class Undelivered extends Error {
     reason = reasonOf(exchange),
   ) {
     super(reason);
+  }
+
+  /** With what the server said, if it said it in words and not as a page. */
+  get explained(): string {
+    const { body = '' } = this.exchange;
+    const words = asString(asObject(asObject(tryParseJson(body)).error).message) ?? body;
+    return words && mediaTypeOf(this.exchange) !== 'text/html' ? `${this.message}: ${words}` : this.message;
   }
 }
 

@@ -1,8 +1,12 @@
 import { maskUrl } from '../../../shared/masking/http';
 import type { Exchange } from '../../../shared/session/http';
+import { settlesWithin } from '../timing';
 import { eventsOf } from './body';
 import { idOf, type Carrier, type CarrierHost, type Outgoing } from './carrier';
 import { EVENT_STREAM, JSON_TYPE, Undelivered } from './exchanger';
+
+/** A Streamable HTTP server may answer the GET with a stream too, and then say nothing. */
+const ENDPOINT_WAIT_MS = 2000;
 
 /** The transport of 2024-11-05: one stream brings everything, and its first event says where to post. */
 export class LegacySse implements Carrier {
@@ -28,6 +32,14 @@ export class LegacySse implements Carrier {
       await events.return();
       throw error;
     }
+  }
+
+  /** For a server that may speak something else. */
+  static async offered(host: CarrierHost): Promise<LegacySse | undefined> {
+    const late = new AbortController();
+    const opening = LegacySse.open(host, AbortSignal.any([late.signal, host.signal]));
+    if (!(await settlesWithin(opening, ENDPOINT_WAIT_MS))) late.abort();
+    return opening.catch(() => undefined);
   }
 
   async send(outgoing: Outgoing): Promise<void> {

@@ -1,7 +1,9 @@
 import { valueAt } from '../../../shared/configs/entry-shapes';
 import { asArray, asObject, asString, isObject, limitDepth, type JsonObject } from '../../../shared/json';
+import { MASK } from '../../../shared/masking/names';
 import { META, type Request } from '../../../shared/protocol/messages';
 import { HEADER_NAME } from '../../../shared/servers/address';
+import type { ModernHead } from './carrier';
 
 const ANNOTATION = 'x-mcp-header';
 const MIRRORED_TYPES: unknown[] = ['string', 'integer', 'boolean'];
@@ -50,7 +52,7 @@ function faultOf(annotations: Annotation[]): string | undefined {
 }
 
 /** Text that a header could not carry unchanged goes as Base64. */
-export function headerValue(text: string): string {
+function headerValue(text: string): string {
   const isPlain = /^[\t -~]+$/.test(text) && text === text.trim() && !/^=\?base64\?.*\?=$/.test(text);
   return isPlain ? text : `=?base64?${Buffer.from(text).toString('base64')}?=`;
 }
@@ -66,14 +68,31 @@ export class ModernHeaders {
     for (const { name, inputSchema } of asArray(tools).map(asObject)) this.#schemas.set(name, inputSchema);
   }
 
+  lacksToolOf({ method, params }: Request): boolean {
+    return method === 'tools/call' && !this.#schemas.has(params.name);
+  }
+
   /** Why the protocol forbids this call, if it does. */
   objectionTo(request: Request): string | undefined {
     const fault = faultOf(this.#annotationsFor(request));
     return fault && `The tool cannot be called over HTTP: its ${ANNOTATION} ${fault}`;
   }
 
-  /** Their values are as in the body, and have yet to go through `headerValue`. */
-  of(request: Pick<Request, 'method' | 'params'>): Record<string, string> {
+  /** Nothing in the legacy era. What is masked in the body must not be readable from a header that repeats it. */
+  of(request: Pick<Request, 'method' | 'params'>, maskedBody: () => string): ModernHead | undefined {
+    const version = modernVersionOf(request);
+    if (!version) return undefined;
+    const values = Object.entries({ 'mcp-protocol-version': version, ...this.#repeated(request) });
+    const isMasked = ([name, value]: [string, string]) =>
+      (name.startsWith('mcp-param-') || headerValue(value) !== value) &&
+      !maskedBody().includes(JSON.stringify(value).slice(1, -1));
+    return {
+      sent: Object.fromEntries(values.map(([name, value]) => [name, headerValue(value)])),
+      shown: Object.fromEntries(values.filter(isMasked).map(([name]) => [name, MASK])),
+    };
+  }
+
+  #repeated(request: Pick<Request, 'method' | 'params'>): Record<string, string> {
     const { method, params } = request;
     const name = asString(params[NAMED_BY.find(([pattern]) => pattern.test(method))?.[1] ?? '']);
     const mirrored = this.#annotationsFor(request).flatMap(({ header, path = [] }) => {

@@ -3,7 +3,7 @@ import { PassThrough } from 'node:stream';
 import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
 import { CAPABILITIES } from '../../../shared/inventory/lists';
 import { asObject, asString, isObject, tryParseJson, type JsonObject } from '../../../shared/json';
-import { MASK } from '../../../shared/masking/names';
+import { Masker } from '../../../shared/masking/masker';
 import {
   INTERNAL_ERROR,
   isStream,
@@ -14,7 +14,7 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
-import { mediaTypeOf, type Exchange } from '../../../shared/session/http';
+import type { Exchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
 import { eachLine } from '../lines';
 import type { Relay } from '../relay/relay';
@@ -24,14 +24,13 @@ import type { Carrier, CarrierHost, Outgoing } from './carrier';
 import { Exchanger, Undelivered } from './exchanger';
 import { pollHealth } from './health-url';
 import { LegacySse } from './legacy-sse';
-import { headerValue, ModernHeaders, modernVersionOf } from './modern-headers';
+import { ModernHeaders, modernVersionOf } from './modern-headers';
+import { greetAgain, listToolsFor, type OwnVoice } from './own-requests';
 import { endpointOf, secretsOf, type UrlSpec } from './spec';
 import { Streamable } from './streamable';
 
 /** A one-shot command should know the health URL's answer before it is done. */
 const FIRST_CHECK_MS = 1000;
-/** A Streamable HTTP server may answer the GET with a stream too, and then say nothing. */
-const ENDPOINT_WAIT_MS = 2000;
 /** How the protocol says that a server of 2024-11-05 answers a POST to its URL. */
 const MAY_BE_SSE = [400, 404, 405];
 /** For a cancellation that was written just before the end. */
@@ -46,14 +45,8 @@ interface OpenRequest {
   onAnswer?: (answer: Response) => void;
 }
 
+const messageIn = (line: string): Message => messagesIn(tryParseExact(line))[0] ?? { kind: 'invalid' };
 const lineOf = (fields: JsonObject) => `${stringifyExact({ jsonrpc: '2.0', ...fields })}\n`;
-
-/** What the server said, if it said it in words and not as a page. */
-function withExplanation(reason: string, exchange: Exchange): string {
-  const { body = '' } = exchange;
-  const words = asString(asObject(asObject(tryParseJson(body)).error).message) ?? body;
-  return words && mediaTypeOf(exchange) !== 'text/html' ? `${reason}: ${words}` : reason;
-}
 
 /** One connection to an HTTP server. To a relay it is as a process: lines go in and lines come out. */
 export class HttpRun implements Channel {
@@ -70,11 +63,17 @@ export class HttpRun implements Channel {
   readonly #streamable: Streamable;
   #carrier?: Carrier;
   readonly #modern = new ModernHeaders();
+  readonly #masker = new Masker();
   readonly #open = new Map<RequestId, OpenRequest>();
   /** What later messages must wait for. */
   #turn: Promise<unknown> = Promise.resolve();
   #lastWords: Promise<unknown> = Promise.resolve();
   #ownRequests = 0;
+  #ownListing?: Promise<void>;
+  readonly #own: OwnVoice = {
+    ask: (method, params) => this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }),
+    notify: (method) => this.#sendOwn({ method }),
+  };
 
   constructor(
     readonly spec: UrlSpec,
@@ -85,12 +84,13 @@ export class HttpRun implements Channel {
     const { signal } = this.#over;
     setMaxListeners(0, signal);
     recorder.learnSecrets(...secretsOf(spec));
+    this.#masker.learn(...secretsOf(spec));
     recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
     const exchanger = new Exchanger(
       spec,
       number,
       (event) => recorder.event(event),
-      (text) => recorder.mask(text),
+      (text) => this.#masker.text(text),
     );
     const note: CarrierHost['note'] = (note, detail) =>
       recorder.event({ type: 'http-note', run: number, note, detail });
@@ -100,7 +100,7 @@ export class HttpRun implements Channel {
       receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', exchanger.excerpt(text))),
       lose: (failure) => this.#fail(failure, true),
     };
-    this.#streamable = new Streamable(this.#host, () => this.#greetAgain());
+    this.#streamable = new Streamable(this.#host, () => this.#renewSession());
     if (spec.transport !== 'sse') this.#carrier = this.#streamable;
     if (spec.healthUrl)
       this.#turn = settlesWithin(pollHealth(exchanger, spec.healthUrl, signal), FIRST_CHECK_MS);
@@ -132,7 +132,7 @@ export class HttpRun implements Channel {
   }
 
   #fromClient(line: string): void {
-    const [message = { kind: 'invalid' }] = messagesIn(tryParseExact(line));
+    const message = messageIn(line);
     const id = message.kind === 'notification' ? cancelledId(message) : undefined;
     const cancelled = id === undefined ? undefined : this.#open.get(id);
     if (cancelled) {
@@ -149,7 +149,8 @@ export class HttpRun implements Channel {
 
   #outgoing(line: string, message: Message, onAnswer?: OpenRequest['onAnswer']): Outgoing {
     const purpose = 'method' in message ? message.method : 'answer';
-    const headers = 'method' in message ? this.#modernHeaders(message, line) : undefined;
+    const headers = () =>
+      'method' in message ? this.#modern.of(message, () => this.#masker.json(line)) : undefined;
     if (message.kind !== 'request')
       return { line, message, purpose, headers, signal: this.#over.signal, isOpen: () => false };
     const open = { request: message, cancel: new AbortController(), onAnswer };
@@ -164,25 +165,15 @@ export class HttpRun implements Channel {
     };
   }
 
-  #modernHeaders(message: Pick<Request, 'method' | 'params'>, line: string): Outgoing['headers'] {
-    const version = modernVersionOf(message);
-    if (!version) return undefined;
-    const values = Object.entries({ 'mcp-protocol-version': version, ...this.#modern.of(message) });
-    // What is masked in the body must not be readable from the header that repeats it.
-    const isMasked = ([name, value]: [string, string]) =>
-      (name.startsWith('mcp-param-') || headerValue(value) !== value) &&
-      !this.relay.recorder.mask(line).includes(JSON.stringify(value).slice(1, -1));
-    return {
-      sent: Object.fromEntries(values.map(([name, value]) => [name, headerValue(value)])),
-      shown: Object.fromEntries(values.filter(isMasked).map(([name]) => [name, MASK])),
-    };
-  }
-
   async #send(outgoing: Outgoing): Promise<void> {
     const { message, purpose, signal } = outgoing;
     if (this.hasExited || signal.aborted) return;
-    const objection = message.kind === 'request' && outgoing.headers && this.#modern.objectionTo(message);
-    if (objection) return this.#refuse(outgoing, objection);
+    if (message.kind === 'request' && modernVersionOf(message)) {
+      if (this.#modern.lacksToolOf(message))
+        await (this.#ownListing ??= listToolsFor(message, this.#own).catch(() => {}));
+      const objection = this.#modern.objectionTo(message);
+      if (objection) return this.#refuse(outgoing, objection);
+    }
     const sentAt = Date.now();
     const wasSubscribed = () => isStream(purpose) && Date.now() - sentAt >= SUBSCRIBED_AFTER_MS;
     try {
@@ -192,13 +183,13 @@ export class HttpRun implements Channel {
     } catch (error) {
       if (this.hasExited || signal.aborted) return;
       if (!(error instanceof Undelivered)) throw error;
-      const { exchange, message: reason } = error;
+      const { exchange } = error;
       this.refusedWith = exchange.status;
       const isGone = this.#meansGone(exchange, outgoing) || wasSubscribed();
       // A legacy server has never heard of the probe, and the handshake goes on without it.
       const isProbe = purpose === 'server/discover' && !this.#conversation.opening;
       if (isGone || !isProbe || [401, 403].includes(exchange.status ?? 0)) this.#fail(error, isGone);
-      if (!isGone) this.#refuse(outgoing, withExplanation(reason, exchange));
+      if (!isGone) this.#refuse(outgoing, error.explained);
     }
   }
 
@@ -218,18 +209,11 @@ export class HttpRun implements Channel {
     } catch (error) {
       const status = error instanceof Undelivered ? error.exchange.status : undefined;
       const mayBeSse = outgoing.purpose === 'initialize' && MAY_BE_SSE.includes(status ?? 0);
-      const sse = mayBeSse && this.#carrier === this.#streamable && (await this.#trySse());
+      const sse = mayBeSse && this.#carrier === this.#streamable && (await LegacySse.offered(this.#host));
       if (!sse) throw error;
       this.#host.note('sse');
       await (this.#carrier = sse).send(outgoing);
     }
-  }
-
-  async #trySse(): Promise<LegacySse | undefined> {
-    const late = new AbortController();
-    const opening = LegacySse.open(this.#host, AbortSignal.any([late.signal, this.#over.signal]));
-    if (!(await settlesWithin(opening, ENDPOINT_WAIT_MS))) late.abort();
-    return opening.catch(() => undefined);
   }
 
   #receive(text: string): boolean {
@@ -290,23 +274,21 @@ export class HttpRun implements Channel {
     return this.relay.conversation;
   }
 
-  /** Brings a new session to where the old one was. The server may have changed meanwhile, so the client lists again. */
-  async #greetAgain(): Promise<void> {
-    const { opening, agreed, logLevel, subscriptions } = this.#conversation;
-    const sendOwn = (method: string, params?: JsonObject, id?: string) => {
-      const line = lineOf({ id, method, params });
-      this.relay.recorder.lines('client', this.number, Buffer.from(line), 'private');
-      const [message = { kind: 'invalid' }] = messagesIn(tryParseJson(line));
-      return this.#streamable.deliver(this.#outgoing(line, message, () => {}));
-    };
-    const ask = (method: string, params: JsonObject) =>
-      sendOwn(method, params, `mcpdeck-${++this.#ownRequests}`);
-    if (opening?.era !== 'legacy') return;
-    await ask('initialize', opening.params);
-    await sendOwn('notifications/initialized');
-    if (logLevel) await ask('logging/setLevel', logLevel);
-    for (const uri of [...subscriptions]) await ask('resources/subscribe', { uri });
-    for (const name of CAPABILITIES.filter((name) => asObject(agreed?.capabilities)[name]))
+  async #sendOwn(fields: JsonObject): Promise<JsonObject> {
+    const line = lineOf(fields);
+    let result: JsonObject = {};
+    this.relay.recorder.lines('client', this.number, Buffer.from(line), 'private');
+    await this.#streamable.deliver(
+      this.#outgoing(line, messageIn(line), (answer) => (result = answer.result)),
+    );
+    return result;
+  }
+
+  /** The server may have changed along with its session, so the client lists again. */
+  async #renewSession(): Promise<void> {
+    const conversation = this.#conversation;
+    await greetAgain(conversation, this.#own);
+    for (const name of CAPABILITIES.filter((name) => asObject(conversation.agreed?.capabilities)[name]))
       this.#tellClient({ method: `notifications/${name}/list_changed` });
   }
 }

@@ -38,7 +38,8 @@ export class Streamable implements Carrier {
   /** What `initialize` agreed on. */
   protocolVersion?: string;
   #session?: string;
-  #renewal?: { of: string | undefined; done: Promise<void> };
+  /** The making of the current session, if it is not the first. */
+  #renewal?: Promise<void>;
   #listening = new AbortController();
 
   constructor(
@@ -49,12 +50,12 @@ export class Streamable implements Carrier {
 
   async send(outgoing: Outgoing): Promise<void> {
     // An answer may be what the renewal is waiting for.
-    if (outgoing.message.kind === 'request') await this.#renewal?.done;
-    const session = this.#session;
+    if (outgoing.message.kind === 'request') await this.#renewal;
+    const renewal = this.#renewal;
     const reply = await this.#post(outgoing);
     // A refused request was not carried out, so it can be sent again. Anything else belonged to the old session.
     if (!disownsSession(reply) || !outgoing.isOpen()) return this.#take(reply, outgoing);
-    await this.#renew(session);
+    await this.#renew(renewal);
     await this.deliver(outgoing);
   }
 
@@ -79,7 +80,8 @@ export class Streamable implements Carrier {
   }
 
   async #post(outgoing: Outgoing): Promise<Reply> {
-    const { line: body, purpose, signal, headers } = outgoing;
+    const { line: body, purpose, signal } = outgoing;
+    const headers = outgoing.headers();
     const isOpening = purpose === 'initialize';
     const reply = await this.host.exchanger.send({
       ...{ method: 'POST', purpose, id: idOf(outgoing), body, signal, shown: headers?.shown },
@@ -141,12 +143,12 @@ export class Streamable implements Carrier {
   }
 
   async #awaitAnswer(first: Response, { exchange }: Reply, outgoing: Outgoing): Promise<void> {
-    const { signal, purpose, headers } = outgoing;
+    const { signal, purpose } = outgoing;
     const resumption: Resumption = {};
     for (let response = first; ;) {
       const error = await this.#read(response, resumption, () => outgoing.isOpen());
       if (!outgoing.isOpen()) return;
-      if (headers || !resumption.lastEventId || error?.code === 'TOO_LARGE')
+      if (outgoing.headers() || !resumption.lastEventId || error?.code === 'TOO_LARGE')
         throw new Undelivered(
           { ...exchange, error },
           error ? undefined : 'The stream ended before the answer',
@@ -171,27 +173,27 @@ export class Streamable implements Carrier {
   }
 
   async #keepListening(first: Response, signal: AbortSignal): Promise<void> {
-    const [session, resumption] = [this.#session, {}];
-    for (let response = first; ;) {
-      await this.#read(response, resumption);
+    const [renewal, resumption] = [this.#renewal, {}];
+    for (let response: Response | undefined = first; ;) {
+      if (response) await this.#read(response, resumption);
       await waitToResume(resumption, signal);
       const reply = await this.#openStream('event stream', resumption, signal);
-      if (disownsSession(reply)) return this.#renew(session);
-      if (reply.exchange.status === 405) return;
-      if (!reply.response) throw new Undelivered(reply.exchange);
+      if (disownsSession(reply)) return this.#renew(renewal);
+      const { status } = reply.exchange;
+      if (status === undefined || status >= 500) throw new Undelivered(reply.exchange);
       response = reply.response;
+      // With 409 it has yet to notice that the last stream is gone.
+      if (!response && status !== 409) return;
     }
   }
 
   /** Once for each session, however many requests find it gone. If that fails, the run is over. */
-  #renew(session: string | undefined): Promise<void> {
-    if (!this.#renewal || (this.#renewal.of !== session && session === this.#session)) {
-      this.host.note('expired', session);
-      this.#session = undefined;
-      const done = this.greetAgain();
-      done.catch((error: unknown) => error instanceof Undelivered && this.host.lose(error));
-      this.#renewal = { of: session, done };
-    }
-    return this.#renewal.done;
+  #renew(seen: Promise<void> | undefined): Promise<void> {
+    if (this.#renewal && this.#renewal !== seen) return this.#renewal;
+    this.host.note('expired', this.#session);
+    this.#session = undefined;
+    this.#renewal = this.greetAgain();
+    this.#renewal.catch((error: unknown) => error instanceof Undelivered && this.host.lose(error));
+    return this.#renewal;
   }
 }
