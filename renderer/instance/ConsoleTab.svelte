@@ -36,14 +36,13 @@
     const from = fetched?.filterKey === filterKey ? fetched.next : 0;
     const chunk = await api.console(id, from, { ...filter }).catch(messageOf);
     if (fetching !== turn) return;
-    fetching = undefined;
-    if (typeof chunk === 'string') {
-      [error, fetched] = [chunk, { ...turn, next: from }];
-      return;
+    if (typeof chunk === 'string') [error, fetched] = [chunk, { ...turn, next: from }];
+    else {
+      [error, fetched] = [undefined, { ...turn, next: chunk.next }];
+      const gap = `\x1b[0;90m── ${plural(chunk.skipped, 'line')} left out here; a search covers them all\x1b[0m\r\n`;
+      await into.write((from === 0 ? RESET : '') + (chunk.skipped > 0 ? gap : '') + chunk.text);
     }
-    const gap = `\x1b[0;90m── ${plural(chunk.skipped, 'line')} left out here; a search covers them all\x1b[0m\r\n`;
-    into.write((from === 0 ? RESET : '') + (chunk.skipped > 0 ? gap : '') + chunk.text);
-    [error, fetched] = [undefined, { ...turn, next: chunk.next }];
+    if (fetching === turn) fetching = undefined;
   }
 
   // A new filter does not wait for the answer to the old one.
@@ -87,7 +86,10 @@
     {:else if ref}
       <ServerLevel {ref} />
     {/if}
-    {#if view.canRestart}<button class="end" onclick={() => openVariables(view)}>Variables</button>{/if}
+    <!-- A server at a URL has no process of ours to give them to. -->
+    {#if view.canRestart && !session.http}<button class="end" onclick={() => openVariables(view)}>
+        Variables
+      </button>{/if}
   </div>
 {/if}
 

@@ -4,6 +4,8 @@ import '@xterm/xterm/css/xterm.css';
 
 const FONT = '"JetBrains Mono Variable"';
 const SCROLLBACK_LINES = 20_000;
+/** xterm gives way to the page only between writes. */
+const PIECE_CHARACTERS = 8192;
 
 const DARK = {
   background: '#0f1115',
@@ -27,7 +29,8 @@ const LIGHT = {
 };
 
 export interface ReadOnlyTerminal {
-  write(text: string): void;
+  /** Resolves once the terminal has taken it all in. */
+  write(text: string): Promise<void>;
   /** All that it holds, without colour or wrapping. */
   text(): string;
   dispose(): void;
@@ -44,6 +47,7 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
     scrollback: SCROLLBACK_LINES,
     disableStdin: true,
     cursorInactiveStyle: 'none',
+    drawBoldTextInBrightColors: false,
     minimumContrastRatio: 4.5,
   });
   const applyTheme = () =>
@@ -60,7 +64,11 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
   resizing.observe(element);
   dark.addEventListener('change', applyTheme);
   return {
-    write: (text) => terminal.write(text),
+    write(text) {
+      for (let at = 0; at < text.length; at += PIECE_CHARACTERS)
+        terminal.write(text.slice(at, at + PIECE_CHARACTERS));
+      return new Promise((resolve) => terminal.write('', resolve));
+    },
     text() {
       const buffer = terminal.buffer.active;
       const rows = Array.from({ length: buffer.length }, (_, at) => buffer.getLine(at));

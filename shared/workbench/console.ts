@@ -41,6 +41,9 @@ const RUN_BOUNDARIES = new Set<DeckEvent['type']>([
   'exit',
   'swap',
   'restart-failed',
+  'connect',
+  'disconnect',
+  'http-failed',
   'gap',
   'unfinished-line',
 ]);

@@ -8,7 +8,7 @@
   const { key, name, onclose }: { key: string; name: string; onclose: () => void } = $props();
   const COMMON = {
     'DEBUG=*': 'Node code that uses the debug package',
-    'NODE_DEBUG=http,net': "Node's own network modules",
+    'NODE_DEBUG=net': "Node's own sockets",
     'FASTMCP_LOG_LEVEL=DEBUG': 'FastMCP',
     'RUST_LOG=debug': 'Rust code that uses env_logger or tracing',
   };
@@ -47,6 +47,7 @@
 <Dialog
   title="Extra variables for {name}"
   confirm={isBusy ? 'Restarting…' : 'Restart with these'}
+  cancel={isBusy || error ? 'Close' : 'Cancel'}
   disabled={isBusy || text.trim() === ''}
   {error}
   onconfirm={() => restart(text, lasts)}

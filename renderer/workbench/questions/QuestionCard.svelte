@@ -28,6 +28,14 @@
     [isSending, error] = [true, undefined];
     await api.answerQuestion(id, json).catch((thrown) => ([isSending, error] = [false, messageOf(thrown)]));
   }
+
+  /** Here the keys that send must not reach the tool on the screen behind. */
+  function onkeydown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    event.stopPropagation();
+    event.preventDefault();
+    if (!event.repeat) event.currentTarget.querySelector<HTMLElement>('button.main')?.click();
+  }
 </script>
 
 {#if isDrawn}
@@ -37,7 +45,7 @@
       <span class="dim end" title="F6 moves the keyboard here, and back">F6</span>
       <button class="small" onclick={onaside}>Put aside</button>
     </div>
-    <div class="column" inert={isSending}><Body {params} {answer} /></div>
+    <div class="column" role="presentation" {onkeydown} inert={isSending}><Body {params} {answer} /></div>
     {#if error}<p class="bar failing prose" role="alert">{error}</p>{/if}
   </section>
 {/if}

@@ -76,7 +76,14 @@
       subject={{ type: 'ref/resource', uri: address }}
       bind:json={asking.arguments}
     />
-    <input class="mono" aria-label="URI" placeholder="Any URI" spellcheck="false" bind:value={uri} />
+    <label class="actions">
+      <span class="dim">URI</span><input
+        class="mono"
+        placeholder="Any URI"
+        spellcheck="false"
+        bind:value={uri}
+      />
+    </label>
     <div class="actions">
       <button class="main" disabled={!isReady}>Read</button>
       {#if bench}
@@ -107,5 +114,10 @@
     display: flex;
     gap: 8px;
     align-items: center;
+  }
+
+  input {
+    flex: 1;
+    min-width: 0;
   }
 </style>
