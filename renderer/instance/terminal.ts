@@ -67,7 +67,8 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
     write(text) {
       for (let at = 0; at < text.length; at += PIECE_CHARACTERS)
         terminal.write(text.slice(at, at + PIECE_CHARACTERS));
-      return new Promise((resolve) => terminal.write('', resolve));
+      // A terminal ignores NUL, and xterm may take an empty write for the end of its queue.
+      return new Promise((resolve) => terminal.write('\0', resolve));
     },
     text() {
       const buffer = terminal.buffer.active;

@@ -21,7 +21,7 @@ export function panesPage(page) {
     choose,
     questions,
     question,
-    answer: page.getByRole('region', { name: 'Answer' }),
+    answer: page.getByRole('region', { name: 'Answer', exact: true }),
     console: page.getByRole('region', { name: 'stderr and logs' }),
     suggestions: page.getByRole('group', { name: 'Suggestions' }),
     field: (name, scope = page) => scope.getByLabel(name, { exact: true }),

@@ -72,8 +72,10 @@ async function subscriptions({ choose, press, call, answer, page }, isModern) {
   await expect(answer).toContainText('OK');
   await choose('Resources', DOCUMENT);
   await expect(listed).toContainText(/\d updates?, last at .*Updated since it was read/s);
+  const sentAt = () => answer.getByTitle(/^Sent at/).getAttribute('title');
+  const first = await sentAt();
   await listed.getByLabel('Read again after each update').check();
-  await expect(answer).toContainText('OK');
+  await expect.poll(sentAt).not.toBe(first);
   await press('Unsubscribe');
   await expect(listed).toBeHidden();
 }
