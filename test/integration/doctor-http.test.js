@@ -245,7 +245,8 @@ test('what the probes cannot confirm keeps the diagnosis of the connection', asy
 
 test('the probes trust the certificate as the connection does', async ({ box }) => {
   const [key, cert] = [join(box.home, 'key.pem'), join(box.home, 'cert.pem')];
-  const words = 'openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=notes -addext subjectAltName=IP:127.0.0.1';
+  const words =
+    'openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=notes -addext subjectAltName=IP:127.0.0.1';
   await box.spawn([...words.split(' '), '-keyout', key, '-out', cert]).done;
   const { url } = await sessionServer(box, { tls: { key: readFileSync(key), cert: readFileSync(cert) } });
   expect(await doctor(box, url)).toMatchObject({ broken: 'tls', rules: ['certificate-rejected error'] });

@@ -75,17 +75,22 @@ test.for([
   expect(echoed.meta[META.clientInfo]).toEqual(what.includes('modern') ? INFO : undefined);
   expect((await call('debug_inspect', { list: ['{}'] })).inspection.properties.list).toEqual({
     ...{ type: 'array', length: 1 },
-    items: [{ type: 'string', length: 2, value: '{}', holdsJson: 'object' }],
+    items: [{ type: 'string', length: 2, holdsJson: 'object' }],
   });
   expect(await call('debug_server_info', { anything: true })).toMatchObject({
     ...{ nodeVersion: process.version, platform: process.platform },
     ...{ uptime: expect.any(Number), memory: { rss: expect.any(Number) } },
   });
+  const secrets = { password: 'zq1', words: ['--token', 'zq2-of-some-length'] };
+  expect((await call('debug_echo', secrets)).params).toEqual(secrets);
+  await call('debug_inspect', secrets);
   await expect(call('nothing')).rejects.toThrow('The tools are debug_echo');
 
   const [session] = await box.json(['sessions']);
   expect(session).toMatchObject({ name: 'mcpdeck-echo', client: 'my-client', live: true });
-  const called = (await box.log(session.id)).find(({ message }) => message?.method === 'tools/call');
+  const recorded = await box.log(session.id);
+  expect(JSON.stringify(recorded.filter(({ message }) => message))).not.toMatch(/zq\d/);
+  const called = recorded.find(({ message }) => message?.method === 'tools/call');
   expect(called).toMatchObject({ from: 'client', message: { params: { arguments: params } } });
 });
 

@@ -2,17 +2,19 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { structureOf } from '../../shared/echo/structure';
 
-function valueOf({ type, value = null, items, keys, properties }) {
+function valueOf({ type, value = null, length, items, keys, properties }) {
+  if (type === 'string') return 'x'.repeat(length);
   if (type === 'array') return items.map(valueOf);
   return type === 'object' ? Object.fromEntries(keys.map((key) => [key, valueOf(properties[key])])) : value;
 }
 
-test('the structure of a value loses nothing of it', () => {
+test('the structure of a value loses only the text of its strings', () => {
+  const blanked = (_, part) => (typeof part === 'string' ? 'x'.repeat(part.length) : part);
   fc.assert(
-    fc.property(
-      fc.json(),
-      (text) => JSON.stringify(valueOf(structureOf(JSON.parse(text)))) === JSON.stringify(JSON.parse(text)),
-    ),
+    fc.property(fc.json(), (text) => {
+      const value = JSON.parse(text);
+      expect(JSON.stringify(valueOf(structureOf(value)))).toBe(JSON.stringify(value, blanked));
+    }),
   );
 });
 

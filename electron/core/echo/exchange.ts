@@ -8,6 +8,7 @@ import type { Source } from '../../../shared/session/journal';
 import { secretsOf } from '../http/spec';
 import { eachLine } from '../lines';
 import type { Recorder } from '../sessions/recorder';
+import { withReportMasked } from './recording';
 
 const LOGGED_CHARACTERS = 10_000;
 const PURPOSES: Record<string, string> = {
@@ -76,7 +77,7 @@ export class RecordedExchange {
   /** Takes the chunks of a successful answer. The SDK writes each message on one line. */
   readonly sent = eachLine((line) => {
     const message = line.replace(/^data: /, '');
-    if (/^[{[]/.test(message)) this.#record('server', message);
+    if (/^[{[]/.test(message)) this.#record('server', withReportMasked(message));
   });
 
   #shownBody(): string {

@@ -12,7 +12,7 @@ import { attempt } from '../attempt';
 import { LineSplitter } from '../lines';
 import type { RecordedStream } from '../sessions/recorder';
 import { launchOf } from '../supervisor/supervisor';
-import { EchoRecording, type RecordingOptions } from './recording';
+import { EchoRecording, withReportMasked, type RecordingOptions } from './recording';
 import { echoServer } from './server';
 
 /** The SDK's own skips in silence what it cannot read, and drops the answers still owed when stdin ends. */
@@ -45,9 +45,9 @@ class EchoTransport implements Transport {
 
   send(message: object): Promise<void> {
     this.frames.delete(asRequestId(asObject(message).id));
-    const line = Buffer.from(`${JSON.stringify(message)}\n`);
-    process.stdout.write(line);
-    this.recorded.write(line);
+    const line = JSON.stringify(message);
+    process.stdout.write(`${line}\n`);
+    this.recorded.write(Buffer.from(`${withReportMasked(line)}\n`));
     return Promise.resolve();
   }
 
