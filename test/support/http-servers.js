@@ -10,7 +10,7 @@ export function newServer() {
   return server;
 }
 
-export const newTransport = (options) =>
+const newTransport = (options) =>
   new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, ...options });
 
 export const refuse = (response, status, text = '') => void response.writeHead(status).end(text);
