@@ -15,6 +15,7 @@ import {
   statelessServer,
 } from '../support/http-servers.js';
 import { httpServer, serve } from '../support/http.js';
+import { ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 import { startDeck } from '../support/web-deck.js';
 
@@ -244,10 +245,7 @@ test('what the probes cannot confirm keeps the diagnosis of the connection', asy
 });
 
 test('the probes trust the certificate as the connection does', async ({ box }) => {
-  const [key, cert] = [join(box.home, 'key.pem'), join(box.home, 'cert.pem')];
-  const words =
-    'openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=notes -addext subjectAltName=IP:127.0.0.1';
-  await box.spawn([...words.split(' '), '-keyout', key, '-out', cert]).done;
+  const [key, cert] = ['key', 'certificate'].map((name) => join(ROOT, `test/fixtures/tls/${name}.pem`));
   const { url } = await sessionServer(box, { tls: { key: readFileSync(key), cert: readFileSync(cert) } });
   expect(await doctor(box, url)).toMatchObject({ broken: 'tls', rules: ['certificate-rejected error'] });
   const { ladder } = await doctor(box, url, '--ca-file', cert);
