@@ -4,6 +4,7 @@
   import { CLIENTS } from '../../shared/clients/registry';
   import { statusOf } from '../../shared/configs/configured';
   import { plural } from '../../shared/format';
+  import { isUp } from '../../shared/servers/is-up';
   import { api } from '../app/deck.svelte';
   import { go, href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
@@ -31,9 +32,7 @@
   const selected = $derived(matrix.find((row) => row.name === name));
   const overwritten = $derived(servers.filter((server) => server.overwritten));
   const running = (row: string, client: string) =>
-    deckState.instances.filter(
-      (view) => view.pid !== undefined && view.name === row && view.client.id === client,
-    ).length;
+    deckState.instances.filter((view) => isUp(view) && view.name === row && view.client.id === client).length;
 </script>
 
 <div class="bar">

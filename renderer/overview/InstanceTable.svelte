@@ -2,6 +2,7 @@
   import type { InstanceView } from '../../shared/api';
   import { UNKNOWN_CLIENT } from '../../shared/clients/identity';
   import { formatBytes, formatCount, formatDuration, NONE } from '../../shared/format';
+  import { isUp } from '../../shared/servers/is-up';
   import { go, href } from '../app/route.svelte';
   import ClientName from '../common/ClientName.svelte';
   import HealthText from '../common/HealthText.svelte';
@@ -31,9 +32,6 @@
     const isOnControl = (event.target as Element).closest('a, button');
     if (!isOnControl && getSelection()?.isCollapsed) go('instance', view.key);
   }
-
-  const isUp = ({ pid, state, session }: InstanceView) =>
-    session?.http ? state === 'running' : pid !== undefined;
 </script>
 
 <div class="scroll">

@@ -8,6 +8,7 @@
   import InstanceTable from './InstanceTable.svelte';
   import MachineCards from './MachineCards.svelte';
   import TroubleCard from './TroubleCard.svelte';
+  import { isUp } from '../../shared/servers/is-up';
   import { api, attempt } from '../app/deck.svelte';
 
   const { state: deckState }: { state: DeckState } = $props();
@@ -20,7 +21,7 @@
   let isPointing = $state(false);
 
   const { instances } = $derived(deckState);
-  const running = $derived(instances.filter((view) => view.pid !== undefined));
+  const running = $derived(instances.filter(isUp));
   const clients = $derived(new Set(running.map((view) => view.client.id)).size);
   const memory = $derived(running.reduce((sum, view) => sum + (view.process?.usage.memoryBytes ?? 0), 0));
   const stopped = $derived(instances.filter((view) => view.own && !view.live));

@@ -39,7 +39,8 @@
       bind:value={draft.caFile}
     />
     <label class="check">
-      <input type="checkbox" bind:checked={draft.acceptSelfSigned} /> Accept a self-signed certificate, unchecked
+      <input type="checkbox" bind:checked={draft.acceptSelfSigned} /> Accept a self-signed certificate (nothing
+      is verified)
     </label>
     <label class="check">
       <input type="checkbox" bind:checked={draft.isSse} /> Use only the older HTTP+SSE transport

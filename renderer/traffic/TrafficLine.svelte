@@ -44,7 +44,7 @@
       <span class={{ label: row.from !== 'stderr' && row.mark !== 'private' && row.mark !== 'withheld' }}>
         {row.label}
       </span>
-      {#if row.http?.exchange?.status}<span title="HTTP status">{row.http.exchange.status}</span>{/if}
+      {#if row.http?.exchange?.status}<span title="HTTP status">[{row.http.exchange.status}]</span>{/if}
       {#if row.mark}<i>{MARK_WORDS[row.mark]}</i>{/if}
       {row.detail}
     </code>

@@ -16,7 +16,7 @@ function splitUserInfo(info: string): [shown: string, secret: string] {
   return [info.slice(0, end), info.slice(end)];
 }
 
-export function percentDecoded(text: string): string {
+function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

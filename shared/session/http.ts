@@ -81,7 +81,7 @@ export function mediaTypeOf({ received }: Pick<Exchange, 'received'>): string {
   return (received['content-type'] ?? '').split(';', 1).join().trim().toLowerCase();
 }
 
-export function describeExchange(exchange: Exchange): string {
+function describeExchange(exchange: Exchange): string {
   const { method, purpose, status, error, took, sent, received } = exchange;
   const issued = received[SESSION_HEADER];
   return [

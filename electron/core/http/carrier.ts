@@ -16,7 +16,7 @@ export interface Outgoing {
   purpose: string;
   signal: AbortSignal;
   /** False for all but a request that has had no answer yet. */
-  isOpen(): boolean;
+  isOpen: () => boolean;
   /** Nothing in the legacy era. */
   headers(): ModernHead | undefined;
 }

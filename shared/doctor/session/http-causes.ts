@@ -13,7 +13,7 @@ export interface Failure extends Exchange {
 
 interface Cause extends Pick<SessionRule, 'id' | 'when'> {
   fits(failure: Failure): boolean;
-  explain(failure: Failure): Pick<Verdict, 'title' | 'cause' | 'fix'>;
+  explain: (failure: Failure) => Pick<Verdict, 'title' | 'cause' | 'fix'>;
 }
 
 const GIVE_A_TOKEN = "--header 'Authorization: Bearer TOKEN', or under Headers in the app";
