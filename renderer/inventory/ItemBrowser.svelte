@@ -121,7 +121,7 @@
     {/if}
     {@render notice()}
   </div>
-  <div class="split">
+  <div class={['split', { addresses: kinds.includes('resources') }]}>
     <div class="column">
       <div class="bar">
         <input
@@ -180,5 +180,9 @@
   .split {
     grid-template-columns: minmax(250px, 26%) minmax(0, 1fr);
     border-top: 0;
+  }
+
+  .addresses {
+    grid-template-columns: 40% minmax(0, 1fr);
   }
 </style>

@@ -21,6 +21,8 @@
       </a>
     {/if}
   </p>
+{:else if !bench.instance}
+  <p class="card notice dim" role="note">{bench.server} is not running. The first request starts it.</p>
 {/if}
 
 <style>

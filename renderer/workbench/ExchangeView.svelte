@@ -10,6 +10,7 @@
   import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../shared/json';
   import type { Exchange } from '../../shared/workbench/api';
   import { api } from '../app/deck.svelte';
+  import JsonText from '../common/JsonText.svelte';
   import { load } from '../common/load.svelte';
   import Switch from '../common/Switch.svelte';
   import AnswerJson from './AnswerJson.svelte';
@@ -87,6 +88,12 @@
   {/if}
 {:else if answer !== undefined}
   <AnswerJson title={outcome === 'error' ? 'error' : 'result'} {exchange} pointer="" json={answer} />
+  {#if exchange.ask.arguments !== '{}'}
+    <div>
+      <h3>The arguments that were sent</h3>
+      <JsonText json={exchange.ask.arguments} />
+    </div>
+  {/if}
 {/if}
 
 <style>

@@ -184,7 +184,8 @@ test('an integer of any size is sent as it was typed', () => {
 
 test('setting, unsetting and moving touch nothing else', () => {
   fc.assert(
-    fc.property(fc.dictionary(name, json), name, json, (before, key, value) => {
+    fc.property(fc.dictionary(name, json), name, json, (fields, key, entered) => {
+      const { before, value } = readForm(writeForm({ before: fields, value: entered }));
       const after = readForm(writeForm(withField(before, key, value)));
       expect(isSameJson(after[key], value)).toBe(true);
       expect(isSameJson(withField(after, key, undefined), withField(before, key, undefined))).toBe(true);

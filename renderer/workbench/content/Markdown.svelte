@@ -1,10 +1,12 @@
 <script lang="ts">
+  import { load } from '../../common/load.svelte';
+  import { renderMarkdown } from './markdown';
+
   const { text }: { text: string } = $props();
+  const rendered = load(() => renderMarkdown(text));
 </script>
 
-{#await import('./markdown') then { renderMarkdown }}
-  <div {@attach (element) => element.replaceChildren(renderMarkdown(text))}></div>
-{/await}
+<div {@attach (element) => element.replaceChildren(rendered.value ?? rendered.error ?? '')}></div>
 
 <style>
   div {

@@ -47,7 +47,10 @@ export function payloadOf(block: unknown, exchange?: Exchange, at = ''): Payload
 
 /** A piece at a time, so that the window draws in between. */
 async function* piecesOf({ start, source }: Omit<Excerpt, 'length'>): AsyncGenerator<string> {
-  if (!source) return yield start;
+  if (!source) {
+    yield start;
+    return;
+  }
   for (let offset = 0; ;) {
     const { text, length } = await api.answerText(source.id, source.pointer, offset);
     yield text;
