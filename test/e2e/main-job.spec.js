@@ -38,7 +38,7 @@ for (const [where, open] of [
       await page.getByRole('searchbox').fill('two numbers');
       await expect(deck.options('tools')).toHaveText([/get-sum/]);
       await expect(page.getByRole('region', { name: 'Details' })).toContainText(
-        /a\s*required\s*number\s*First number/,
+        /a\s*number\s*required\s*First number/,
       );
       await deck.tab('Resources 9');
       await expect(deck.options('resources').last()).toContainText('Template');
