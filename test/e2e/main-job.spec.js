@@ -24,7 +24,7 @@ for (const [where, open] of [
         snippetOf({ filesystem: entry(real('filesystem', box.home)), memory: entry(real('memory')) }),
       );
       for (const [name, count] of [
-        ['everything', '13'],
+        ['everything', '19'],
         ['filesystem', '14'],
         ['memory', '9'],
       ]) {
@@ -34,7 +34,7 @@ for (const [where, open] of [
     });
 
     await test.step('their inventories, traffic and stderr are shown', async () => {
-      await deck.open('everything', 'Tools 13');
+      await deck.open('everything', 'Tools 19');
       await page.getByRole('searchbox').fill('two numbers');
       await expect(deck.options('tools')).toHaveText([/get-sum/]);
       await expect(page.getByRole('region', { name: 'Details' })).toContainText(
