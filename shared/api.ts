@@ -17,7 +17,7 @@ import { serverDefinition, type ServerDefinition } from './servers/definition';
 import type { Endpoint } from './session/http';
 import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
-import type { TrafficRow } from './session/traffic';
+import { TRAFFIC_ARGUMENTS, type TrafficResults } from './traffic/api';
 import { WORKBENCH_ARGUMENTS, type Question, type RunningCall, type WorkbenchResults } from './workbench/api';
 import { consoleFilter } from './workbench/console';
 
@@ -71,27 +71,6 @@ export interface SessionList {
   unreadable: { file: string; reason: string }[];
 }
 
-export interface TrafficPage {
-  start: number;
-  rows: TrafficRow[];
-  shown: number;
-  total: number;
-  indexed: number;
-}
-
-export interface TrafficPart {
-  title: string;
-  text: string;
-  isJson: boolean;
-  /** Whatever was masked, cut or mended in it. */
-  notes: string[];
-}
-
-export interface TrafficDetail {
-  row: TrafficRow;
-  parts: TrafficPart[];
-}
-
 export interface ConsoleChunk {
   text: string;
   /** The row to ask from next. */
@@ -112,7 +91,6 @@ const session = id;
 const direction = z.enum(['attach', 'detach']);
 const name = z.string().check(z.maxLength(200));
 const index = z.int().check(z.minimum(0));
-const filter = z.string().check(z.maxLength(1000));
 const texts = z.array(z.string());
 const side = z.string().check(z.maxLength(400));
 const callsQuery = z.object({ before: side, after: side, muted: texts, folds: z.boolean() });
@@ -161,16 +139,7 @@ export const CALL_ARGUMENTS = {
   sessions: z.tuple([]),
   report: z.tuple([session]),
   inventory: z.tuple([session]),
-  traffic: z.tuple([
-    session,
-    z.object({
-      filter,
-      /** `null` asks for the last rows. */
-      start: z.nullable(index),
-      count: index.check(z.maximum(500)),
-    }),
-  ]),
-  trafficDetail: z.tuple([session, index, filter]),
+  ...TRAFFIC_ARGUMENTS,
   console: z.tuple([session, index, consoleFilter]),
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
@@ -203,7 +172,7 @@ export const CALL_ARGUMENTS = {
   setDemo: z.tuple([z.boolean()]),
 };
 
-interface CallResults extends DoctorResults, WorkbenchResults {
+interface CallResults extends DoctorResults, TrafficResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */
@@ -211,8 +180,6 @@ interface CallResults extends DoctorResults, WorkbenchResults {
   report: SessionReport;
   sessions: SessionList;
   inventory: Inventory | undefined;
-  traffic: TrafficPage;
-  trafficDetail: TrafficDetail;
   console: ConsoleChunk;
   openSnapshot: string;
   compareInventories: InventoryView;

@@ -23,6 +23,9 @@ export interface Options {
   output?: string;
   autostart?: boolean;
   follow?: boolean;
+  filter?: string;
+  compact?: boolean;
+  pretty?: boolean;
   web?: boolean;
   demo?: boolean;
   port?: number;

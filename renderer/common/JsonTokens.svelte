@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { jsonTokens } from './json-tokens';
+  import { jsonTokens } from '../../shared/json-tokens';
 
   const { json }: { json: string } = $props();
 </script>

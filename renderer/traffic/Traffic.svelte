@@ -24,11 +24,11 @@
   const version = $derived(`${session.bytes} ${session.live} ${polls}`);
   const page = load(async () => {
     void version;
-    const fetched = await api.traffic(id, {
-      filter,
-      start: follow ? null : Math.max(0, block - 1) * BLOCK,
-      count: 3 * BLOCK,
-    });
+    const fetched = await api.traffic(
+      { scope: [id], filter, folds: true },
+      follow ? null : Math.max(0, block - 1) * BLOCK,
+      3 * BLOCK,
+    );
     if (fetched.indexed < 1) polls++;
     return fetched;
   });
@@ -84,7 +84,6 @@
     {#if detailIndex !== undefined}
       <TrafficDetail
         {id}
-        {filter}
         index={detailIndex}
         status={rowAt(selected ?? 0)?.status}
         onclose={() => (selected = undefined)}

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { formatDuration } from '../../shared/format';
   import { exchangeLines } from '../../shared/session/http';
-  import type { RowStatus } from '../../shared/session/traffic';
+  import type { RowStatus } from '../../shared/traffic/traits';
   import { escapeControls } from '../../shared/terminal-text';
   import { api } from '../app/deck.svelte';
   import CopyButton from '../common/CopyButton.svelte';
@@ -13,25 +13,24 @@
 
   interface Props {
     id: string;
-    filter: string;
     index: number;
     /** When it changes, the answer has come. */
     status?: RowStatus;
     onclose: () => void;
   }
 
-  const { id, filter, index, status, onclose }: Props = $props();
+  const { id, index, status, onclose }: Props = $props();
   const lastStatus = $derived(status);
   const detail = load(() => {
     void lastStatus;
-    return api.trafficDetail(id, index, filter);
+    return api.trafficDetail(id, index);
   });
 </script>
 
 <section class="column" aria-label="Message">
   {#if detail.value}
     {const { row, parts } = $derived(detail.value)}
-    {const exchange = $derived(row.http?.exchange)}
+    {const exchange = $derived(detail.value.http)}
     <div class="bar">
       <h2 class="mono clip"><b>{row.label}</b></h2>
       {#if row.status}<span class={['tag', row.trouble ? 'failing' : 'dim']}>{row.status}</span>{/if}

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatAge, formatBytes, formatClock, formatDuration } from '../../shared/format';
-  import { MARK_WORDS, type TrafficRow } from '../../shared/session/traffic';
+  import { MARK_WORDS } from '../../shared/session/parts';
+  import type { TrafficRow } from '../../shared/traffic/api';
   import { deck } from '../app/deck.svelte';
   import { compareHref } from '../compare/choices';
 
@@ -44,7 +45,7 @@
       <span class={{ label: row.from !== 'stderr' && row.mark !== 'private' && row.mark !== 'withheld' }}>
         {row.label}
       </span>
-      {#if row.http?.exchange?.status}<span title="HTTP status">[{row.http.exchange.status}]</span>{/if}
+      {#if row.httpStatus}<span title="HTTP status">[{row.httpStatus}]</span>{/if}
       {#if row.mark}<i>{MARK_WORDS[row.mark]}</i>{/if}
       {row.detail}
     </code>

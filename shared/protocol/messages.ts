@@ -97,6 +97,11 @@ export function isStream(method: string): boolean {
   return method === 'subscriptions/listen' || method === 'events/stream';
 }
 
+/** Whether a request is work, as opposed to the upkeep of the connection. */
+export function isWork(method: string): boolean {
+  return !isHandshake(method) && !isStream(method) && method !== 'ping';
+}
+
 /** The id of the stream that a notification confirms, if that is what it does. */
 export function acknowledgedId({ method, params }: Notification): RequestId | undefined {
   return method === 'notifications/subscriptions/acknowledged'

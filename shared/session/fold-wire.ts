@@ -7,6 +7,7 @@ import {
   failureOf,
   isHandshake,
   isStream,
+  isWork,
   labelOf,
   META,
   METHOD_NOT_FOUND,
@@ -60,11 +61,6 @@ export function foldMessage(
   if (message.kind === 'request') foldRequest(digest, message, arrival);
   else if (message.kind === 'response') foldResponse(digest, message, arrival);
   else foldNotification(digest, message, arrival);
-}
-
-/** Whether a request is work, as opposed to the upkeep of the connection. */
-function isWork(method: string): boolean {
-  return !isHandshake(method) && !isStream(method) && method !== 'ping';
 }
 
 function foldRequest(digest: Digest, request: Request, { from, time, masked }: Arrival): void {

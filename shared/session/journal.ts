@@ -125,6 +125,12 @@ export interface Place {
   length: number;
 }
 
+/** Where a message lies. */
+export interface Part extends Place {
+  /** Its position in its batch. */
+  member: number;
+}
+
 export function parseHeader(line: string): JournalHeader {
   const header = tryParseJson(line);
   if (!isObject(header) || typeof header.format !== 'number') {
@@ -158,4 +164,11 @@ const MESSAGE_FIELD = ',"message":';
 /** A message exactly as it was sent. The field is last in its record so that this needs no parser. */
 export function rawMessage(line: string): string {
   return line.slice(line.indexOf(MESSAGE_FIELD) + MESSAGE_FIELD.length, line.lastIndexOf('}'));
+}
+
+/** About how many bytes were sent. What surrounds them in a record is ASCII, so there characters are bytes. */
+export function sizeOf(record: LineRecord, line: string, bytes: number): number {
+  const own =
+    record.text?.length ?? line.lastIndexOf('}') - line.indexOf(MESSAGE_FIELD) - MESSAGE_FIELD.length;
+  return record.cutFrom ?? bytes - (line.length - own);
 }

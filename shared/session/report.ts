@@ -3,6 +3,7 @@ import type { Finding } from '../doctor/finding';
 import { missedLists } from '../doctor/session/reload-rules';
 import { assessHealth, type Assessment } from '../health/assess';
 import { mapLists, type ListKind } from '../inventory/lists';
+import { percentiles } from '../percentiles';
 import type { Era, Implementation } from '../protocol/messages';
 import type { Digest, SeenInventory } from './digest';
 import { describeEvent } from './events';
@@ -62,11 +63,12 @@ export interface SessionSummary extends Assessment {
 export type SessionReport = SessionSummary & { launch?: Launch };
 
 function latencyOf({ run }: Digest): SessionSummary['latency'] {
-  const times = run.outcomes.map(({ took }) => took).sort((a, b) => a - b);
-  if (times.length === 0) return undefined;
-  const percentile = (share: number) => times[Math.ceil(times.length * share) - 1] ?? 0;
+  const [p50, p95 = 0] = percentiles(
+    run.outcomes.map(({ took }) => took),
+    [0.5, 0.95],
+  );
   const failed = run.outcomes.filter(({ failure }) => failure !== undefined).length;
-  return { p50: percentile(0.5), p95: percentile(0.95), calls: times.length, failed };
+  return p50 === undefined ? undefined : { p50, p95, calls: run.outcomes.length, failed };
 }
 
 export function stampOf(inventory: SeenInventory | undefined): string {

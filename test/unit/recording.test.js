@@ -8,7 +8,7 @@ import { SessionCatalogue } from '../../electron/core/sessions/catalogue';
 import { checkpointFile, journalFile, sessionIds } from '../../electron/core/sessions/files';
 import { pruneRecordings } from '../../electron/core/sessions/prune';
 import { Recorder } from '../../electron/core/sessions/recorder';
-import { TrafficIndex } from '../../electron/core/sessions/traffic-index';
+import { createTraffic } from '../../electron/core/traffic/traffic';
 import { ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
@@ -162,7 +162,7 @@ test('a checkpoint gives what reading it all gives, and a damaged one is ignored
 });
 
 test('traffic pairs each answer with its request, in any order and either direction', async ({ box }) => {
-  const { recorder, say, file } = record(box);
+  const { recorder, say, paths } = record(box);
   const call = (id, name) => ({
     jsonrpc: '2.0',
     id,
@@ -181,9 +181,13 @@ test('traffic pairs each answer with its request, in any order and either direct
   recorder.close();
 
   const rows = async (filter) =>
-    (await new TrafficIndex(file, filter).page(0, 50, false)).rows.map(({ label, status }) =>
-      `${label} ${status ?? ''}`.trim(),
-    );
+    (
+      await createTraffic(paths, () => new Set()).traffic(
+        { scope: [recorder.id], filter, folds: false },
+        0,
+        50,
+      )
+    ).rows.map(({ label, status }) => `${label} ${status ?? ''}`.trim());
   expect(await rows('')).toEqual([
     'number ok',
     'text tool error',

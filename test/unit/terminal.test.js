@@ -2,7 +2,7 @@ import { Writable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { StderrForwarder } from '../../electron/core/relay/stderr-forwarder';
-import { jsonTokens } from '../../renderer/common/json-tokens';
+import { jsonTokens } from '../../shared/json-tokens';
 import { keepColourOnly } from '../../shared/terminal-text';
 
 function forwarder(delay = (done) => done()) {

@@ -16,9 +16,9 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { noOpenRequests, takeAnswered } from '../../../shared/protocol/pairing';
-import { parseRecord, rawMessage, type Place } from '../../../shared/session/journal';
-import type { Part } from '../../../shared/session/timeline';
-import { detailOf, messageOfPart } from '../../../shared/session/traffic';
+import { parseRecord, rawMessage, type Part, type Place } from '../../../shared/session/journal';
+import { messageOfPart } from '../../../shared/session/parts';
+import { detailOf } from '../../../shared/traffic/describe';
 import { plainLine } from '../../../shared/terminal-text';
 import { JournalTail, readPart } from '../sessions/journal-reader';
 

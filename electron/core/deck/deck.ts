@@ -1,5 +1,6 @@
-import { COMPARE_ARGUMENTS, type CompareApi, type DeckApi, type DeckState } from '../../../shared/api';
+import { COMPARE_ARGUMENTS, type DeckApi, type DeckState } from '../../../shared/api';
 import { DeckError } from '../../../shared/errors';
+import { TRAFFIC_ARGUMENTS } from '../../../shared/traffic/api';
 import type { Machine } from '../configs/locations';
 import { RemoteInstances, type InstanceHandle } from '../control/client';
 import { maskedLaunchOf } from '../instances/command-spec';
@@ -83,11 +84,15 @@ export class Deck {
       (...args: Args) =>
         change(...args).finally(this.#refresh);
     const library = this.#library.api;
-    const { sessions, report, inventory, traffic, trafficDetail, console } = library;
-    const comparing = Object.keys(COMPARE_ARGUMENTS).map((name) => [name, library[name as keyof CompareApi]]);
+    const { sessions, report, inventory, console } = library;
+    const inLibrary = <Name extends keyof LibraryApi>(calls: Record<Name, unknown>) =>
+      Object.fromEntries(Object.keys(calls).map((name) => [name, library[name as Name]])) as Pick<
+        typeof library,
+        Name
+      >;
     this.api = {
-      ...{ sessions, report, inventory, traffic, trafficDetail, console },
-      ...(Object.fromEntries(comparing) as CompareApi),
+      ...{ sessions, report, inventory, console },
+      ...inLibrary({ ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       ...this.#echo.api,
       ...this.#experiments.api,
       ...this.#machine.api,

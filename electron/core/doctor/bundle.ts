@@ -7,7 +7,7 @@ import { Masker } from '../../../shared/masking/masker';
 import { emptyDigest, pushBounded } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord } from '../../../shared/session/journal';
-import { textOfPart } from '../../../shared/session/traffic';
+import { textOfPart } from '../../../shared/session/parts';
 import { JournalTail } from '../sessions/journal-reader';
 
 /** The start has the handshake, and the end has the failure. */

@@ -6,7 +6,7 @@ import { byName } from '../../../shared/inventory/items';
 import { asObject, isObject, limitDepth, type JsonObject } from '../../../shared/json';
 import { MASK } from '../../../shared/masking/names';
 import type { Digest } from '../../../shared/session/digest';
-import { messageOfPart } from '../../../shared/session/traffic';
+import { messageOfPart } from '../../../shared/session/parts';
 import { readPart } from '../sessions/journal-reader';
 import { schemaErrors } from '../validation';
 

@@ -39,9 +39,15 @@ export class SessionCatalogue {
     this.history = new History(paths);
   }
 
-  /** The session, read to its end. */
-  async open(id: string): Promise<IndexedSession> {
+  /** The session, read to its end, or with `patienceMs` as far as it gets by then. */
+  async open(id: string, patienceMs?: number): Promise<IndexedSession> {
     const session = this.#session(id);
+    const reading = this.#read(session);
+    return patienceMs === undefined || (await settlesWithin(reading, patienceMs)) ? reading : session;
+  }
+
+  async #read(session: IndexedSession): Promise<IndexedSession> {
+    const { id } = session;
     try {
       await session.catchUp();
       if (this.#harvestedTo.get(session) !== session.tail.offset) {

@@ -1,5 +1,5 @@
 import type { ConsoleChunk } from '../../../shared/api';
-import type { Part } from '../../../shared/session/timeline';
+import type { Part } from '../../../shared/session/journal';
 import {
   consoleLines,
   paint,

@@ -18,6 +18,10 @@ export function checkpointFile(paths: DataPaths, id: string): string {
   return join(paths.cache, `${id}.digest`);
 }
 
+export function indexFile(paths: DataPaths, id: string): string {
+  return join(paths.cache, `${id}.rows`);
+}
+
 /** Oldest first. */
 export function sessionIds(paths: DataPaths): string[] {
   try {

@@ -1,18 +1,21 @@
-import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import type { Finding } from '../../../shared/doctor/finding';
 import { diagnose } from '../../../shared/health/assess';
 import { DIGEST_VERSION, emptyDigest, type Digest } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
 import { summarise, type SessionSummary } from '../../../shared/session/report';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
+import type { DataPaths } from '../paths';
+import { writeCacheFile } from './cache-file';
 import { checkpointFile, journalFile } from './files';
 import { JournalTail } from './journal-reader';
 import { PayloadFindings } from './payload-findings';
 
 /** Less than this is read again faster than a checkpoint is written. */
 const CHECKPOINT_BYTES = 2 ** 18;
+const CHECKSUM_BYTES = 4;
 
 interface Checkpoint {
   version: number;
@@ -69,7 +72,10 @@ export class IndexedSession {
     try {
       const { size } = statSync(this.tail.file);
       if (size < CHECKPOINT_BYTES) return;
-      const saved = deserialize(readFileSync(checkpointFile(this.paths, this.id))) as Checkpoint;
+      const stored = readFileSync(checkpointFile(this.paths, this.id));
+      const bytes = stored.subarray(CHECKSUM_BYTES);
+      if (crc32(bytes) !== stored.readUInt32LE()) return;
+      const saved = deserialize(bytes) as Checkpoint;
       if (saved.version !== DIGEST_VERSION || saved.offset > size) return;
       this.digest = saved.digest;
       this.tail.header = saved.header;
@@ -81,15 +87,10 @@ export class IndexedSession {
 
   #checkpoint(): void {
     const { offset, header } = this.tail;
-    const file = checkpointFile(this.paths, this.id);
     this.#checkpointed = offset;
-    try {
-      makePrivateFolder(this.paths.cache);
-      const checkpoint = { version: DIGEST_VERSION, offset, header, digest: this.digest };
-      writeFileSync(`${file}.${process.pid}`, serialize(checkpoint), { mode: PRIVATE_FILE });
-      renameSync(`${file}.${process.pid}`, file);
-    } catch {
-      // It is only a cache.
-    }
+    const bytes = serialize({ version: DIGEST_VERSION, offset, header, digest: this.digest });
+    const checksum = Buffer.alloc(CHECKSUM_BYTES);
+    checksum.writeUInt32LE(crc32(bytes));
+    writeCacheFile(checkpointFile(this.paths, this.id), [checksum, bytes]);
   }
 }

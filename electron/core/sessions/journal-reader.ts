@@ -1,8 +1,13 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { parseHeader, parseRecord, type JournalHeader, type Place } from '../../../shared/session/journal';
-import type { Part } from '../../../shared/session/timeline';
-import type { ReadPart } from '../../../shared/session/traffic';
+import {
+  parseHeader,
+  parseRecord,
+  type JournalHeader,
+  type Part,
+  type Place,
+} from '../../../shared/session/journal';
+import type { ReadPart } from '../../../shared/session/parts';
 import { LineSplitter } from '../lines';
 import { coalesced } from '../timing';
 

@@ -8,13 +8,13 @@ import type { ConsoleFilter } from '../../../shared/workbench/console';
 import { createComparer, type Comparer } from '../compare/comparer';
 import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
+import { createTraffic, type TrafficApi } from '../traffic/traffic';
 import { validate } from '../validation';
 import { pastCalls } from '../workbench/past-calls';
 import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
 import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
 import { readInventory } from './read-inventory';
-import { TrafficIndex } from './traffic-index';
 
 /** How long a long journal may hold up an answer that the window is waiting for. */
 const PATIENCE_MS = 150;
@@ -30,7 +30,8 @@ export interface Overview {
 }
 
 export type LibraryApi = Comparer &
-  Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'traffic' | 'trafficDetail' | 'console'> & {
+  TrafficApi &
+  Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'console'> & {
     overview(liveIds: string[]): Promise<Overview>;
     hints(id: string): Promise<Finding[]>;
     lastLaunch: SessionCatalogue['lastLaunch'];
@@ -65,14 +66,10 @@ function keptIndex<Index extends { close(): void }>(
 /** Answers the window's questions about recordings. It runs in a worker, away from the relays. */
 export function createLibrary(paths: DataPaths): LibraryApi {
   const catalogue = new SessionCatalogue(paths);
-  const trafficIndexes = new Map<string, TrafficIndex>();
   const consoleIndexes = new Map<string, ConsoleIndex>();
   let files = new Map<string, { size: number; mtimeMs: number }>();
   let scannedAt = 0;
   let live = new Set<string>();
-
-  const trafficIndex = (id: string, filter = '') =>
-    keptIndex(trafficIndexes, id, filter, () => new TrafficIndex(journalFile(paths, id), filter));
 
   const consoleIndex = (id: string, filter: ConsoleFilter) =>
     keptIndex(
@@ -96,6 +93,7 @@ export function createLibrary(paths: DataPaths): LibraryApi {
 
   return {
     ...createComparer(catalogue),
+    ...createTraffic(paths, () => live),
     async overview(liveIds) {
       if (Date.now() - scannedAt > RESCAN_MS || String(liveIds) !== String([...live])) rescan();
       live = new Set(liveIds);
@@ -127,7 +125,7 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     validate,
     sessions: () => catalogue.list(live, PATIENCE_MS),
     async report(id) {
-      const session = await catalogue.open(id);
+      const session = await catalogue.open(id, PATIENCE_MS);
       const summary = session.summary(live.has(id));
       if (!summary) throw new DeckError('not-found', `The recording of session ${id} is empty`);
       return { ...summary, launch: session.digest.run.launch };
@@ -137,8 +135,6 @@ export function createLibrary(paths: DataPaths): LibraryApi {
       const seen = digest.inventories.at(-1);
       return seen && readInventory(tail.file, seen);
     },
-    traffic: (id, { filter, start, count }) => trafficIndex(id, filter).page(start, count, live.has(id)),
-    trafficDetail: (id, row, filter) => Promise.resolve(trafficIndex(id, filter).detail(row, live.has(id))),
     console: (id, from, filter) => consoleIndex(id, filter).chunk(from),
   };
 }

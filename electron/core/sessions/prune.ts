@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MAX_RECORDINGS_BYTES } from '../../../shared/session/journal';
 import type { DataPaths } from '../paths';
-import { checkpointFile, journalFile, sessionIds } from './files';
+import { checkpointFile, indexFile, journalFile, sessionIds } from './files';
 
 /** A supervisor that was killed leaves its marker behind. */
 function isLive(paths: DataPaths, id: string): boolean {
@@ -29,6 +29,7 @@ export async function pruneRecordings(paths: DataPaths, limit = MAX_RECORDINGS_B
     await catalogue.open(id).catch(() => {});
     rmSync(journalFile(paths, id), { force: true });
     rmSync(checkpointFile(paths, id), { force: true });
+    rmSync(indexFile(paths, id), { force: true });
     excess -= bytes;
   }
 }

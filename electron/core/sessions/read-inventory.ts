@@ -3,7 +3,7 @@ import { LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists'
 import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/json';
 import type { SeenInventory } from '../../../shared/session/digest';
 import type { Place } from '../../../shared/session/journal';
-import { messageOfPart } from '../../../shared/session/traffic';
+import { messageOfPart } from '../../../shared/session/parts';
 import { readPart } from './journal-reader';
 
 function resultAt(file: string, { place, member }: { place: Place; member: number }): JsonObject {

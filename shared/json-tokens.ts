@@ -1,5 +1,5 @@
-import { endOfJsonString, MAX_JSON_DEPTH } from '../../shared/json';
-import { MASK } from '../../shared/masking/names';
+import { endOfJsonString, MAX_JSON_DEPTH } from './json';
+import { MASK } from './masking/names';
 
 export interface JsonToken {
   text: string;

@@ -1,0 +1,74 @@
+import { formatBytes, formatClock, formatDuration } from '../../../shared/format';
+import { jsonTokens } from '../../../shared/json-tokens';
+import { describeEvent, isTrouble } from '../../../shared/session/events';
+import { rawMessage, type JournalRecord } from '../../../shared/session/journal';
+import { MARK_WORDS } from '../../../shared/session/parts';
+import { escapeControls, plainLine } from '../../../shared/terminal-text';
+import { describeRow } from '../../../shared/traffic/describe';
+import type { RowFacts } from '../../../shared/traffic/row-facts';
+import { isProblem } from '../../../shared/traffic/traits';
+import { styled } from '../output';
+
+const ARROWS = { client: '→', server: '←', stderr: '·', deck: '#' };
+
+export interface Line {
+  record: JournalRecord;
+  line: string;
+  seq: number;
+}
+
+/** A CR in JSON text can only be white space, where an escape would not be valid. */
+const messageText = (line: string) => rawMessage(line).replaceAll('\r', ' ');
+
+export function asJson({ record, line, seq }: Line): string {
+  const time = new Date(record.time).toISOString();
+  if (record.from === 'deck')
+    return escapeControls(JSON.stringify({ seq, ...record, time, text: describeEvent(record.event) }));
+  const isOurs = record.mark === 'sent' || (record.mark === 'private' && record.from === 'client');
+  const author = isOurs && { from: 'deck', to: record.from === 'client' ? 'server' : 'client' };
+  const fields = JSON.stringify({ seq, ...record, ...author, time, message: undefined });
+  return escapeControls(
+    record.text === undefined ? `${fields.slice(0, -1)},"message":${messageText(line)}}` : fields,
+  );
+}
+
+export function asCompact({ record, line }: Line): string {
+  const start = `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} `;
+  if (record.from === 'deck')
+    return start + styled(describeEvent(record.event), isTrouble(record.event) ? 'red' : 'bold');
+  if (record.text === undefined)
+    return (
+      start + (record.mark ? styled(`[${MARK_WORDS[record.mark]}] `, 'dim') : '') + styled(messageText(line))
+    );
+  if (record.from === 'stderr') return start + styled(plainLine(record.text), 'dim');
+  return (
+    start +
+    styled(
+      record.cutFrom ? `${record.text}… [cut from ${record.cutFrom} bytes]` : `[not JSON] ${record.text}`,
+      'yellow',
+    )
+  );
+}
+
+/** A heading that says what a message is, and then the message, indented. */
+export function asPretty(line: Line, facts: RowFacts): string {
+  const { record } = line;
+  if (record.from === 'deck' || record.text !== undefined) return asCompact(line);
+  const { kind, status, took, size, tool, method } = facts;
+  const isAnswer = facts.line?.isAnswer === true;
+  const words = [
+    isAnswer ? tool || method : describeRow({ ...line, bytes: 0, member: 0 }).label,
+    isAnswer && status,
+    isAnswer && took !== undefined && formatDuration(took),
+    formatBytes(size),
+    record.mark && MARK_WORDS[record.mark],
+  ];
+  const isBad = kind !== 'request' && isProblem(kind, status);
+  const heading = styled(words.filter(Boolean).join(' · '), isBad ? 'red' : 'bold');
+  const body = styled(
+    jsonTokens(messageText(line.line))
+      .map(({ text }) => text)
+      .join(''),
+  ).replaceAll('\n', '\n  ');
+  return `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} ${heading}\n  ${body}`;
+}

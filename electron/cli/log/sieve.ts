@@ -1,0 +1,107 @@
+import { parseHeader, parseRecord, sizeOf, type JournalHeader } from '../../../shared/session/journal';
+import type { Needle, Term } from '../../../shared/traffic/filter';
+import { RowFacts } from '../../../shared/traffic/row-facts';
+import { Timeline } from '../../../shared/traffic/timeline';
+import { finderOf, type Block } from '../../core/traffic/text-search';
+import type { Line } from './forms';
+
+type Form = (line: Line, facts: RowFacts) => string;
+
+interface Candidate extends Line {
+  rows: number[];
+  view: RowFacts['line'];
+}
+
+const NO_HEADER = { name: '', control: 'attached' } as const;
+
+/** Picks a journal's lines by a filter. Text, `from:`, `is:` and `larger:` look at the line, and the other keys at its exchange. */
+export class Sieve {
+  header?: JournalHeader;
+  readonly needles: Needle[];
+  readonly #timeline = new Timeline();
+  readonly #finders: { isNegated: boolean; find: (block: Block) => number[] }[];
+  readonly #tests: Extract<Term, { test: unknown }>[];
+  readonly #needsOutcome: boolean;
+  #facts = new RowFacts(this.#timeline, NO_HEADER, false);
+  #seq = 0;
+  /** In order, from the first request whose outcome is still to come. */
+  #held: Candidate[] = [];
+
+  constructor(
+    terms: Term[],
+    readonly form: Form,
+    /** Whether the form shows what pairing knows. */
+    readonly pairs: boolean,
+  ) {
+    const ofText = terms.flatMap((term) => ('test' in term ? [] : term));
+    this.needles = ofText;
+    this.#finders = ofText.map((term) => ({ isNegated: term.isNegated, find: finderOf(term) }));
+    this.#tests = terms.flatMap((term) => ('test' in term ? term : []));
+    this.#needsOutcome = this.#tests.some(({ needsOutcome }) => needsOutcome);
+  }
+
+  /** What can be printed once this block has been seen. */
+  take(block: Block): string {
+    const { text, bytes, offset } = block;
+    const found = this.#finders.map(({ isNegated, find }) => ({ isNegated, starts: new Set(find(block)) }));
+    const pairs = this.pairs || this.#tests.length > 0;
+    const isHopeless = found.some(({ isNegated, starts }) => !isNegated && starts.size === 0);
+    const hasText = (start: number) =>
+      !isHopeless && found.every(({ isNegated, starts }) => starts.has(start) !== isNegated);
+    for (let start = 0, end; (end = text.indexOf('\n', start)) !== -1; start = end + 1) {
+      if (!this.header) {
+        this.header = parseHeader(bytes.toString('utf8', start, end));
+        this.#facts = new RowFacts(this.#timeline, this.header, false);
+        continue;
+      }
+      const seq = ++this.#seq;
+      if (!pairs && !hasText(start)) continue;
+      const line = bytes.toString('utf8', start, end);
+      const record = parseRecord(line);
+      const first = this.#timeline.rows.count;
+      const rows = pairs
+        ? this.#timeline.add(record, { offset: offset + start, length: end - start }, line)
+        : [];
+      if (!hasText(start)) continue;
+      const size = record.from === 'deck' ? 0 : sizeOf(record, line, end - start);
+      this.#held.push({
+        record,
+        line,
+        seq,
+        rows,
+        view: { from: record.from, size, isAnswer: (rows[0] ?? first) < first },
+      });
+    }
+    return this.release('in order');
+  }
+
+  /** `now`: what is decided, even if a request before it is not. `for good`: everything, as nothing more will come. */
+  release(how: 'in order' | 'now' | 'for good', isOver = false): string {
+    Object.assign(this.#facts, { isOver, now: Date.now() });
+    const held = this.#held;
+    const isOpen = ({ rows, view }: Candidate) =>
+      how !== 'for good' &&
+      this.#needsOutcome &&
+      !view?.isAnswer &&
+      rows.some((row) => this.#facts.at(row).status === 'waiting');
+    const blocked = how === 'in order' ? held.findIndex(isOpen) : -1;
+    if (blocked === 0) return '';
+    this.#held = blocked === -1 ? [] : held.splice(blocked);
+
+    let output = '';
+    for (const candidate of held) {
+      if (this.#passes(candidate)) output += `${this.form(candidate, this.#facts)}\n`;
+      else if (how === 'now' && isOpen(candidate)) this.#held.push(candidate);
+    }
+    return output;
+  }
+
+  #passes({ rows, view }: Candidate): boolean {
+    const facts = Object.assign(this.#facts, { line: view });
+    const passes = (row: number) => {
+      facts.at(row);
+      return this.#tests.every(({ test, isNegated }) => test(facts) !== isNegated);
+    };
+    return rows.length === 0 || rows.some(passes);
+  }
+}

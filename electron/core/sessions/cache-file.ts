@@ -1,0 +1,21 @@
+import { appendFileSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { threadId } from 'node:worker_threads';
+import { attempt } from '../attempt';
+import { makePrivateFolder, PRIVATE_FILE } from '../paths';
+
+/** Writes beside the file and renames. False if that failed, which costs only time later. */
+export function writeCacheFile(file: string, parts: Uint8Array[]): boolean {
+  const temporary = `${file}.${process.pid}-${threadId}`;
+  const isWritten = attempt(() => {
+    makePrivateFolder(dirname(file));
+    parts.forEach((part, at) =>
+      appendFileSync(temporary, part, { mode: PRIVATE_FILE, flag: at === 0 ? 'w' : 'a' }),
+    );
+    renameSync(temporary, file);
+    return true;
+  });
+  // On a full disk, half a cache must not take what room is left.
+  if (!isWritten) attempt(() => rmSync(temporary, { force: true }));
+  return isWritten === true;
+}

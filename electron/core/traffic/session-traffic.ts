@@ -1,0 +1,51 @@
+import { parseRecord } from '../../../shared/session/journal';
+import { RowFacts } from '../../../shared/traffic/row-facts';
+import { Timeline } from '../../../shared/traffic/timeline';
+import { attempt } from '../attempt';
+import type { DataPaths } from '../paths';
+import { indexFile, journalFile } from '../sessions/files';
+import { JournalTail } from '../sessions/journal-reader';
+import { readIndex, writeIndex } from './index-file';
+
+/** Less than this is read again faster than an index is opened. */
+const SMALLEST_INDEXED_BYTES = 2 ** 18;
+/** A live session's index is written whole, so only each time it has grown by this factor. */
+const GROWTH = 1.5;
+
+/** One session's rows, kept up with its journal, from a saved index where there is one. */
+export class SessionTraffic {
+  readonly timeline: Timeline;
+  readonly tail: JournalTail;
+  readonly #indexFile: string;
+  #savedTo: number;
+
+  constructor(
+    paths: DataPaths,
+    readonly id: string,
+  ) {
+    const file = journalFile(paths, id);
+    const saved = readIndex((this.#indexFile = indexFile(paths, id)), file);
+    const timeline = (this.timeline = saved?.timeline ?? new Timeline());
+    this.tail = new JournalTail(file, (line, place) => void timeline.add(parseRecord(line), place, line));
+    this.tail.header = saved?.header;
+    this.tail.offset = this.#savedTo = saved?.offset ?? 0;
+  }
+
+  async catchUp(isLive: boolean): Promise<void> {
+    await this.tail.catchUp();
+    const { offset, header } = this.tail;
+    const worthwhile = this.#savedTo * (isLive ? GROWTH : 1) + SMALLEST_INDEXED_BYTES;
+    if (!header || offset < worthwhile) return;
+    this.#savedTo = offset;
+    // After whoever waits has been answered.
+    setImmediate(() => {
+      if (offset === this.tail.offset)
+        attempt(() => writeIndex(this.#indexFile, this.timeline, offset, header));
+    });
+  }
+
+  facts(isLive: boolean): RowFacts {
+    const { header = { name: '', control: 'attached' }, progress } = this.tail;
+    return new RowFacts(this.timeline, header, !isLive && progress === 1);
+  }
+}

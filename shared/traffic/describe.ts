@@ -1,0 +1,74 @@
+import { formatCount, plural, truncate } from '../format';
+import { listKindOf, LISTS } from '../inventory/lists';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
+import {
+  asImplementation,
+  isHandshake,
+  labelOf,
+  META,
+  type Notification,
+  type Request,
+  type Response,
+} from '../protocol/messages';
+import { describeEvent } from '../session/events';
+import { messageOfPart, textOfPart, type ReadPart } from '../session/parts';
+import { escapeControls, plainLine } from '../terminal-text';
+import type { TrafficRow } from './api';
+
+const DETAIL_LENGTH = 200;
+
+export type Description = Pick<TrafficRow, 'label' | 'detail' | 'mark' | 'changedRun'>;
+
+function preview(fields: JsonObject): string {
+  const shown = Object.entries(fields).filter(([name]) => name !== '_meta');
+  return shown
+    .slice(0, 8)
+    .map(([name, value]) => `${name}: ${truncate(JSON.stringify(limitDepth(value, 8)), DETAIL_LENGTH)}`)
+    .join(', ');
+}
+
+export function detailOf({ method, params }: Request | Notification, answer: Response | undefined): string {
+  const kind = listKindOf(method);
+  if (kind && answer && !answer.error) return plural(asArray(answer.result[kind]).length, LISTS[kind].noun);
+  if (isHandshake(method)) {
+    const client = asImplementation(params.clientInfo ?? asObject(params._meta)[META.clientInfo]);
+    return client ? `${client.name} ${client.version ?? ''}` : '';
+  }
+  return asString(params.uri) ?? preview(method === 'tools/call' ? asObject(params.arguments) : params);
+}
+
+function wordsFor(first: ReadPart, answer?: ReadPart): [label: string, detail: string] {
+  const { record } = first;
+  if (record.from === 'deck') return [truncate(describeEvent(record.event), 400), ''];
+  const start = () => textOfPart(first).slice(0, DETAIL_LENGTH * 2);
+  if (record.from === 'stderr') return ['stderr', plainLine(start())];
+  if (record.cutFrom) return ['too large to record', start()];
+
+  const message = messageOfPart(first);
+  if (!message || message.kind === 'invalid') return [message ? 'not JSON-RPC' : 'not JSON', start()];
+  if (message.kind === 'response') return [record.mark ? 'answer' : 'answer to no request', start()];
+  if (record.mark === 'withheld') return [labelOf(message), start()];
+  const reply = answer && messageOfPart(answer);
+  return [labelOf(message), detailOf(message, reply?.kind === 'response' ? reply : undefined)];
+}
+
+export function describeRow(first: ReadPart, answer?: ReadPart): Description {
+  const { record } = first;
+  const [label, detail] = wordsFor(first, answer);
+  const swap = record.from === 'deck' && record.event.type === 'swap' ? record.event : undefined;
+  return {
+    label: escapeControls(label),
+    detail: escapeControls(truncate(detail, DETAIL_LENGTH)),
+    mark: record.from === 'deck' ? undefined : record.mark,
+    changedRun: swap?.changes.some(({ kind }) => kind === 'tools') ? swap.run : undefined,
+  };
+}
+
+export function progressOf(part: ReadPart): string | undefined {
+  const message = messageOfPart(part);
+  const { progress, total } = message?.kind === 'notification' ? message.params : asObject(undefined);
+  if (typeof progress !== 'number') return undefined;
+  return typeof total === 'number' && total > 0
+    ? `${Math.round((100 * progress) / total)}%`
+    : formatCount(Math.round(progress));
+}

@@ -1,0 +1,106 @@
+import { DeckError } from '../errors';
+
+/** A row's numbers. `answer…` are 0 without one; `parent`, `lastProgress` and `took` are stored plus one. */
+export const FIELD = {
+  offset: 0,
+  length: 1,
+  member: 2,
+  answerOffset: 3,
+  answerLength: 4,
+  answerMember: 5,
+  size: 6,
+  method: 7,
+  tool: 8,
+  /** Kind and source in a byte, status in the next, then the HTTP status. */
+  traits: 9,
+  parent: 10,
+  children: 11,
+  lastProgress: 12,
+  took: 13,
+} as const;
+
+type Field = (typeof FIELD)[keyof typeof FIELD];
+
+/** The last two slots are the time, as a double. */
+const SLOTS = 16;
+const CHUNK_BITS = 13;
+const CHUNK_ROWS = 1 << CHUNK_BITS;
+export const ROW_BYTES = SLOTS * 4;
+export const CHUNK_BYTES = CHUNK_ROWS * ROW_BYTES;
+
+interface Chunk {
+  numbers: Uint32Array<ArrayBuffer>;
+  times: Float64Array;
+}
+
+const chunkOver = (buffer: ArrayBuffer): Chunk => ({
+  numbers: new Uint32Array(buffer),
+  times: new Float64Array(buffer),
+});
+
+/** Rows of a fixed width, in chunks that are loaded when first looked at, so that opening a saved index reads little. */
+export class Rows {
+  readonly #chunks: (Chunk | undefined)[] = [];
+  readonly #changed = new Set<number>();
+
+  constructor(
+    public count = 0,
+    public load: (chunk: number) => ArrayBuffer = () => new ArrayBuffer(0),
+  ) {}
+
+  get chunkCount(): number {
+    return Math.ceil(this.count / CHUNK_ROWS);
+  }
+
+  get(row: number, field: Field): number {
+    return this.#chunk(row >> CHUNK_BITS).numbers[(row & (CHUNK_ROWS - 1)) * SLOTS + field] ?? 0;
+  }
+
+  time(row: number): number {
+    return this.#chunk(row >> CHUNK_BITS).times[((row & (CHUNK_ROWS - 1)) + 1) * (SLOTS / 2) - 1] ?? 0;
+  }
+
+  set(row: number, field: Field, value: number): void {
+    this.#changed.add(row >> CHUNK_BITS);
+    this.#chunk(row >> CHUNK_BITS).numbers[(row & (CHUNK_ROWS - 1)) * SLOTS + field] = value;
+  }
+
+  append(offset: number, time: number): number {
+    if (offset >= 2 ** 32)
+      throw new DeckError('too-large', 'The recording is over the limit of 4 GiB for traffic');
+    const row = this.count++;
+    const [at, within] = [row >> CHUNK_BITS, row & (CHUNK_ROWS - 1)];
+    let chunk = within === 0 ? undefined : this.#chunk(at);
+    // Most sessions are small, so a first chunk grows to its size.
+    if (!chunk || chunk.numbers.length <= within * SLOTS) {
+      const rows = at > 0 ? CHUNK_ROWS : Math.min(CHUNK_ROWS, Math.max(64, within * 2));
+      const grown = chunkOver(new ArrayBuffer(rows * ROW_BYTES));
+      if (chunk) grown.numbers.set(chunk.numbers);
+      chunk = this.#chunks[at] = grown;
+    }
+    chunk.numbers[within * SLOTS] = offset;
+    chunk.times[(within + 1) * (SLOTS / 2) - 1] = time;
+    this.#changed.add(at);
+    return row;
+  }
+
+  bytesOf(chunk: number): Uint8Array {
+    const rows = Math.min(CHUNK_ROWS, this.count - chunk * CHUNK_ROWS);
+    return new Uint8Array(this.#chunk(chunk).numbers.buffer, 0, rows * ROW_BYTES);
+  }
+
+  /** From here on, `load` can give every chunk as it is now. */
+  noteSaved(load: Rows['load']): void {
+    this.load = load;
+    this.#changed.clear();
+  }
+
+  /** Frees what can be loaded again. */
+  release(): void {
+    for (let at = 0; at < this.chunkCount - 1; at++) if (!this.#changed.has(at)) this.#chunks[at] = undefined;
+  }
+
+  #chunk(at: number): Chunk {
+    return (this.#chunks[at] ??= chunkOver(this.load(at)));
+  }
+}

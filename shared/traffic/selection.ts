@@ -1,0 +1,139 @@
+import type { Term } from './filter';
+import type { RowFacts } from './row-facts';
+import { FIELD } from './rows';
+import type { Timeline } from './timeline';
+
+/** Some of a session's rows, in order. */
+export interface Selection {
+  count: number;
+  rowAt(position: number): number;
+}
+
+/** The first position below `count` that `isPast`, or `count`. */
+export function firstWhere(count: number, isPast: (position: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = low + Math.floor((high - low) / 2);
+    if (isPast(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** Needs no look at the rows, so that a long session opens as fast as a short one. */
+export function everyRow({ rows, state }: Timeline, folds: boolean): Selection {
+  const [{ folded }, hidden] = [state, folds ? state.foldedCount : 0];
+  return {
+    count: rows.count - hidden,
+    rowAt: (position) => position + firstWhere(hidden, (at) => (folded[at] ?? 0) - at > position),
+  };
+}
+
+/** The lines of a journal that hold some text, by their offsets. */
+export interface FoundLines {
+  scannedTo: number;
+  has(offset: number): boolean;
+}
+
+/** With `folds`, a call has whatever a row under it has. Rows beyond what has been searched are left for later. */
+export function matchingRows(
+  facts: RowFacts,
+  terms: Term[],
+  folds: boolean,
+  linesOf: (term: Term) => FoundLines,
+): Selection {
+  const { rows, state } = facts.timeline;
+  const scannedTo = Math.min(...terms.map((term) => ('test' in term ? Infinity : linesOf(term).scannedTo)));
+  const count = firstWhere(rows.count, (row) => rows.get(row, FIELD.offset) >= scannedTo);
+  const folded = folds
+    ? state.folded.subarray(
+        0,
+        firstWhere(state.foldedCount, (at) => (state.folded[at] ?? 0) >= count),
+      )
+    : [];
+  const isOut = new Uint8Array(count);
+  for (const row of folded) isOut[row] = 1;
+
+  for (const term of terms) {
+    const has = new Uint8Array(count);
+    if ('test' in term) {
+      for (let row = 0; row < count; row++) if (term.test(facts.at(row))) has[row] = 1;
+    } else {
+      const lines = linesOf(term);
+      // No record lies at offset 0, which is what a row without an answer has there.
+      for (let row = 0; row < count; row++)
+        if (lines.has(rows.get(row, FIELD.offset)) || lines.has(rows.get(row, FIELD.answerOffset)))
+          has[row] = 1;
+    }
+    const isOfCall = 'test' in term && !/^method:/i.test(term.source);
+    if (!isOfCall) for (const row of folded) if (has[row]) has[rows.get(row, FIELD.parent) - 1] = 1;
+    const unwanted = Number(term.isNegated);
+    for (let row = 0; row < count; row++) if (has[row] === unwanted) isOut[row] = 1;
+  }
+
+  const shown = new Uint32Array(count);
+  let length = 0;
+  for (let row = isOut.indexOf(0); row !== -1; row = isOut.indexOf(0, row + 1)) shown[length++] = row;
+  const kept = shown.slice(0, length);
+  return { count: length, rowAt: (position) => kept[position] ?? 0 };
+}
+
+export interface Lane {
+  selection: Selection;
+  timeOf(row: number): number;
+}
+
+const countBefore = ({ selection, timeOf }: Lane, time: number, orAt = false) =>
+  firstWhere(selection.count, (position) => {
+    const at = timeOf(selection.rowAt(position));
+    return orAt ? at > time : at >= time;
+  });
+
+const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
+
+/** A stretch of several lanes merged by time, found without merging what lies before it. Ties go to the earlier lane. */
+export function mergedSlice<L extends Lane>(
+  all: L[],
+  start: number,
+  count: number,
+): { lane: L; row: number }[] {
+  const lanes = all.filter(({ selection }) => selection.count > 0);
+  const timeAt = (lane: Lane, position: number) =>
+    position < lane.selection.count ? lane.timeOf(lane.selection.rowAt(position)) : Infinity;
+  let positions = [start];
+  if (lanes.length > 1) {
+    const latest = lanes.reduce((time, lane) => Math.max(time, timeAt(lane, lane.selection.count - 1)), 0);
+    const time = firstWhere(
+      latest + 1,
+      (at) => sum(lanes.map((lane) => countBefore(lane, at, true))) > start,
+    );
+    const before = lanes.map((lane) => countBefore(lane, time));
+    let tied = start - sum(before);
+    positions = lanes.map((lane, at) => {
+      const taken = Math.min(tied, countBefore(lane, time, true) - (before[at] ?? 0));
+      tied -= taken;
+      return (before[at] ?? 0) + taken;
+    });
+  }
+
+  const cursors = lanes.map((lane, at) => ({
+    lane,
+    position: positions[at] ?? 0,
+    time: timeAt(lane, positions[at] ?? 0),
+  }));
+  const slice: { lane: L; row: number }[] = [];
+  while (slice.length < count && cursors.length > 0) {
+    const next = cursors.reduce((earliest, cursor) => (cursor.time < earliest.time ? cursor : earliest));
+    if (next.time === Infinity) break;
+    slice.push({ lane: next.lane, row: next.lane.selection.rowAt(next.position) });
+    next.time = timeAt(next.lane, ++next.position);
+  }
+  return slice;
+}
+
+/** The inverse of `mergedSlice`. */
+export function mergedPosition(lanes: Lane[], own: Lane, row: number): number {
+  const [time, order] = [own.timeOf(row), lanes.indexOf(own)];
+  const inOwn = firstWhere(own.selection.count, (position) => own.selection.rowAt(position) >= row);
+  return sum(lanes.map((lane, at) => (lane === own ? inOwn : countBefore(lane, time, at < order))));
+}
