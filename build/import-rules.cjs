@@ -26,7 +26,8 @@ module.exports = {
     forbid('no-test-or-build-code-in-the-product', '^(electron|renderer|shared)/', {
       path: '^(test|build)/',
     }),
-    forbid('no-cycles', '^(electron|renderer|shared)/', { circular: true }),
+    // A form's editors nest as its schema does.
+    forbid('no-cycles', '^(electron|renderer|shared)/(?!workbench/form/\\w+Editor)', { circular: true }),
     forbid('everything-resolves', '^(electron|renderer|shared)/', { couldNotResolve: true }),
   ],
   options: {

@@ -16,7 +16,7 @@ const vitest = (args) =>
 
 /** @type {Record<string, (args: string[]) => unknown>} */
 const SUITES = {
-  core: (args) => vitest(['--exclude', 'test/{clients,packaged,python}/**', ...args]),
+  core: (args) => vitest(['--exclude', 'test/{clients,inspector,packaged,python}/**', ...args]),
   clients: (args) => vitest(['test/clients', ...args]),
   e2e: async (args) =>
     (await prepareWindows())([
@@ -26,6 +26,7 @@ const SUITES = {
       'build/playwright.config.js',
       ...args,
     ]),
+  inspector: (args) => vitest(['test/inspector', ...args]),
   conformance: async (args) => (await import('../test/conformance/run.js')).runConformance(args),
   python(args) {
     const prefix = join(ROOT, '.cache/python');

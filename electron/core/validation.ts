@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import { compileSchema, type JsonError } from 'json-schema-library';
+import { pointer } from '../../shared/compare/change';
 import { tryParseJson, asObject, limitDepth, type JsonObject } from '../../shared/json';
 import type { Violation } from '../../shared/workbench/api';
 import { attempt } from './attempt';
@@ -23,9 +24,9 @@ export function validate(schemaJson: string, json: string): Violation[] {
   return schemaErrors(asObject(limitDepth(tryParseJson(schemaJson))), value)
     .slice(0, VIOLATIONS_KEPT)
     .map(({ code, message, data }) => {
-      const pointer = data.pointer.replace(/^#/, '');
+      const at = data.pointer.replace(/^#/, '');
       return code === 'required-property-error'
-        ? { pointer: `${pointer}/${String(data.key)}`, message: 'This is required' }
-        : { pointer, message: message.slice(0, 300) };
+        ? { pointer: at + pointer(String(data.key)), message: 'This is required' }
+        : { pointer: at, message: message.slice(0, 300) };
     });
 }

@@ -2,6 +2,7 @@
   import type { InstanceView } from '../../shared/api';
   import { clientLabel } from '../../shared/clients/identity';
   import { formatAge, formatCount, formatDateTime } from '../../shared/format';
+  import { isUp } from '../../shared/servers/is-up';
   import { ownKey } from '../../shared/servers/name';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
@@ -74,7 +75,7 @@
       view?.pid && `PID ${view.pid}`,
       view?.observed && `up ${formatAge(deck.now - view.observed.startedAt)}`,
       session &&
-        (view?.pid
+        (view && isUp(view)
           ? `up ${formatAge(deck.now - session.runStartedAt)}`
           : `ended ${formatDateTime(session.lastTime)}`),
     ].filter(Boolean),
@@ -91,7 +92,7 @@
       <VariablesBadge {view} />
       <PersonaButton {view} />
     {/if}
-    {#if view?.canRestart}
+    {#if view?.canRestart && !session?.http}
       <button
         onclick={() =>
           (dialogs.open = { kind: 'reload', name: view.name, isFixed: view.reload?.isFixed ?? false })}

@@ -5,7 +5,6 @@ import {
   asImplementation,
   asRequestId,
   failureOf,
-  isHandshake,
   isStream,
   isWork,
   labelOf,

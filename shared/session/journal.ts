@@ -21,6 +21,8 @@ export interface JournalHeader {
   name: string;
   control: Control;
   startedAt: number;
+  /** Set if it was not recorded here: the format and the name of the file that it came from. */
+  imported?: { format: string; file: string };
 }
 
 export interface Exit {

@@ -26,6 +26,7 @@ export interface SessionSummary extends Assessment {
   id: string;
   name: string;
   control: Control;
+  imported?: JournalHeader['imported'];
   client: ClientIdentity;
   server?: Implementation;
   startedAt: number;
@@ -102,6 +103,7 @@ export function summarise(
     id: header.id,
     name: header.name,
     control: header.control,
+    imported: header.imported,
     startedAt: header.startedAt,
     client: identifyClient(header.control === 'launched' ? { name: DECK_CLIENT } : digest.client),
     server: inventory?.server,

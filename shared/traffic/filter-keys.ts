@@ -32,7 +32,7 @@ function isLike(name: string, value: string): boolean {
 /** `spellings` gives the other names by which a name goes. Each distinct name is judged once. */
 function named(
   nameOf: (row: RowFacts) => string,
-  spellings = (name: string, _: RowFacts) => [name],
+  spellings: (name: string, row: RowFacts) => string[] = (name) => [name],
 ): FilterKey['compile'] {
   return (value) => {
     const wanted = value.toLowerCase().split(',');

@@ -80,7 +80,7 @@ export function matchingRows(
 
 export interface Lane {
   selection: Selection;
-  timeOf(row: number): number;
+  timeOf: (row: number) => number;
 }
 
 const countBefore = ({ selection, timeOf }: Lane, time: number, orAt = false) =>

@@ -6,7 +6,7 @@ import { serverRef } from '../servers/reference';
 import { LOG_LEVELS, type LogLevel } from './log-levels';
 import { persona, type Persona } from './persona';
 
-export const ASK_METHODS = ['tools/call', 'resources/read', 'prompts/get'] as const;
+const ASK_METHODS = ['tools/call', 'resources/read', 'prompts/get'] as const;
 
 /** Arguments are JSON text throughout, so that large integers stay exact. `name` is a resource's URI. */
 export const ask = z.object({ method: z.enum(ASK_METHODS), name: z.string(), arguments: z.string() });

@@ -43,9 +43,10 @@ test('traffic has each exchange beside its message, and a row only for what is n
   const { url } = await httpServer(box);
   const deck = await launch(box, url);
   const { id } = await deck.until('web', { session: { counts: { prompts: 4, resources: 7 } } });
-  const { rows } = await deck.api.traffic(id, { filter: '', start: 0, count: 100 });
-  const { sent, status } = rows.find(({ label }) => label === 'prompts/list').http.exchange;
-  expect(status).toBe(200);
+  const { rows } = await deck.api.traffic({ scope: [id], filter: '', folds: true }, 0, 100);
+  const { index, httpStatus } = rows.find(({ label }) => label === 'prompts/list');
+  const { sent, status } = (await deck.api.trafficDetail(id, index)).http;
+  expect([httpStatus, status]).toEqual([200, 200]);
   expect(rows.filter(({ label }) => /^POST .* → 200/.test(label))).toMatchObject([
     { label: expect.stringContaining(`got session ${sent['mcp-session-id']}`) },
   ]);

@@ -3,7 +3,6 @@ import { clientById } from '../../../shared/clients/identity';
 import { isInAll, type AttachPlan, type Direction } from '../../../shared/configs/configured';
 import { DeckError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
-import { withLiveInstances } from '../../core/deck/survey';
 import type { Discovery } from '../../core/discovery/discovery';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand, type Invocation } from '../command';
 import { openDiscovery } from '../discovery';
@@ -36,6 +35,7 @@ function printPlan({ files, skipped }: AttachPlan): void {
 async function setReload(names: Set<string>, on: boolean, discovery: Discovery): Promise<void> {
   const settings = await openSettings();
   for (const name of names) await settings.setReloadSettings(name, { on });
+  const { withLiveInstances } = await import('../../core/deck/survey');
   await withLiveInstances(discovery, (instances) =>
     Promise.all(
       instances.map(

@@ -5,7 +5,7 @@ import { DeckError, toErrorData } from '../../../shared/errors';
 import { formatBytes, NONE } from '../../../shared/format';
 import { byTrouble, explainHealth } from '../../../shared/health/health';
 import { formatCommandLine } from '../../../shared/servers/command-line';
-import { withLiveInstances, type LiveInstance } from '../../core/deck/survey';
+import type { LiveInstance } from '../../core/deck/survey';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,
@@ -23,7 +23,11 @@ async function look<T>(
   { options }: Invocation,
   use: (instances: LiveInstance[]) => Promise<T> | T,
 ): Promise<T> {
-  return withLiveInstances((await openDiscovery(options)).discovery, use);
+  const [{ withLiveInstances }, { discovery }] = await Promise.all([
+    import('../../core/deck/survey'),
+    openDiscovery(options),
+  ]);
+  return withLiveInstances(discovery, use);
 }
 
 function asJson(view: InstanceView) {

@@ -6,7 +6,7 @@ export const log: CliCommand = {
   usage: 'SESSION',
   summary: 'Print a recording',
   description:
-    "Print a recording: → from the client, ← from the server, · stderr, # events. SESSION is an id, latest, a file, or a server's name for its newest session. In a terminal messages are indented; in a pipe each is one line.",
+    "Print a recording: → from the client, ← from the server, · stderr, # events. Routine HTTP exchanges show only with --json. SESSION is an id, latest, a file, or a server's name for its newest session. In a terminal messages are indented; in a pipe each is one line.",
   options: [
     new Option(
       '--filter <terms>',

@@ -2,7 +2,6 @@ import { clientLabel } from '../../../shared/clients/identity';
 import { formatBytes, formatCount, formatDateTime } from '../../../shared/format';
 import { liveSessions } from '../../core/control/client';
 import { dataPaths } from '../../core/paths';
-import { SessionCatalogue } from '../../core/sessions/catalogue';
 import { JSON_OPTION, type CliCommand } from '../command';
 import { healthCell, print, printError, printJson, printTable, right } from '../output';
 
@@ -12,6 +11,7 @@ export const sessions: CliCommand = {
   options: [JSON_OPTION],
   examples: ['sessions', `sessions --json | jq -r '.[0].file'`],
   async run({ options }) {
+    const { SessionCatalogue } = await import('../../core/sessions/catalogue');
     const paths = dataPaths();
     const { sessions, unreadable } = await new SessionCatalogue(paths).list(await liveSessions(paths));
     for (const { file, reason } of unreadable) printError(`warning: Cannot read ${file}: ${reason}`);

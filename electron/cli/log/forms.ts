@@ -32,7 +32,9 @@ export function asJson({ record, line, seq }: Line): string {
   );
 }
 
-export function asCompact({ record, line }: Line): string {
+/** Leaves out an HTTP exchange that shows nothing new. */
+export function asCompact({ record, line }: Line): string | undefined {
+  if (record.from === 'deck' && record.event.type === 'http' && record.event.routine) return undefined;
   const start = `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} `;
   if (record.from === 'deck')
     return start + styled(describeEvent(record.event), isTrouble(record.event) ? 'red' : 'bold');
@@ -51,7 +53,7 @@ export function asCompact({ record, line }: Line): string {
 }
 
 /** A heading that says what a message is, and then the message, indented. */
-export function asPretty(line: Line, facts: RowFacts): string {
+export function asPretty(line: Line, facts: RowFacts): string | undefined {
   const { record } = line;
   if (record.from === 'deck' || record.text !== undefined) return asCompact(line);
   const { kind, status, took, size, tool, method } = facts;

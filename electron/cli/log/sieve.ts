@@ -5,7 +5,7 @@ import { Timeline } from '../../../shared/traffic/timeline';
 import { finderOf, type Block } from '../../core/traffic/text-search';
 import type { Line } from './forms';
 
-type Form = (line: Line, facts: RowFacts) => string;
+type Form = (line: Line, facts: RowFacts) => string | undefined;
 
 interface Candidate extends Line {
   rows: number[];
@@ -90,7 +90,8 @@ export class Sieve {
 
     let output = '';
     for (const candidate of held) {
-      if (this.#passes(candidate)) output += `${this.form(candidate, this.#facts)}\n`;
+      const text = this.#passes(candidate) ? this.form(candidate, this.#facts) : undefined;
+      if (text !== undefined) output += `${text}\n`;
       else if (how === 'now' && isOpen(candidate)) this.#held.push(candidate);
     }
     return output;

@@ -105,7 +105,8 @@ export class Connection {
     } catch (error) {
       if (late.signal.aborted)
         throw new DeckError('timeout', `No answer to ${what} in ${formatDuration(timeoutMs)}`);
-      if (this.transport.closed) throw new DeckError('crashed', `The server exited during ${what}`);
+      if (this.transport.closed)
+        throw new DeckError('crashed', `The server ${this.transport.howItEnds} during ${what}`);
       if (error instanceof DeckError) throw error;
       const code = codeOf(error);
       if (typeof code !== 'number')

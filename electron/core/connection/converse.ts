@@ -13,7 +13,7 @@ export interface Conversation {
   client: SdkClient;
   answer: Answer;
   signal: AbortSignal;
-  onTask(task: NonNullable<RunningCall['task']>): void;
+  onTask: (task: NonNullable<RunningCall['task']>) => void;
 }
 
 async function answersTo(requests: unknown, { answer, signal }: Conversation): Promise<JsonObject> {

@@ -88,7 +88,7 @@ async function attempt(
   patienceMs: number,
   { persona, answer: given }: Introduction,
 ): Promise<Failure | Connected | undefined> {
-  const transport = new RelayTransport();
+  const transport = new RelayTransport(isUrlSpec(spec) ? 'went away' : 'exited');
   let complainedOfProbe = false;
   const onStderr = (chunk: Buffer) => (complainedOfProbe ||= !era && chunk.includes('server/discover'));
   const relay = new Relay({ ...transport.streams, onStderr }, supervisor.recorder);

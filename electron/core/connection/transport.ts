@@ -26,7 +26,7 @@ export class RelayTransport {
   readonly #input = new PassThrough();
   #onProbeAnswer?: (answer: Response, errorData?: unknown) => void;
 
-  constructor() {
+  constructor(readonly howItEnds: 'exited' | 'went away') {
     // Each open request listens for the end.
     setMaxListeners(0, this.ended);
     const onChunk = eachLine((line) => [tryParseExact(line)].flat().forEach((frame) => this.#receive(frame)));

@@ -100,7 +100,7 @@ export class Settings {
     return this.update((settings) => {
       const value = change(valueAt(settings[key], [name]) as SettingsValue[Key][string] | undefined);
       const all = Object.entries({ ...settings[key], [name]: value });
-      return { [key]: Object.fromEntries(all.filter(([, kept]) => Object.keys(kept).length > 0)) };
+      return { [key]: Object.fromEntries(all.filter(([, kept]) => Object.keys(kept as object).length > 0)) };
     });
   }
 

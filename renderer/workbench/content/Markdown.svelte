@@ -1,6 +1,6 @@
 <script lang="ts">
   import { load } from '../../common/load.svelte';
-  import { renderMarkdown } from './markdown';
+  import { renderMarkdown } from './render-markdown';
 
   const { text }: { text: string } = $props();
   const rendered = load(() => renderMarkdown(text));
