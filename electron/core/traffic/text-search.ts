@@ -16,7 +16,8 @@ const BLOCK_BYTES = 2 ** 16;
 const REGEX_BLOCK_BYTES = 2 ** 20;
 const REGEX_MS_PER_BLOCK = 1000;
 const TURN_MS = 10;
-const PAYLOAD = /\{[^\n]{0,200}?,"(?:message|text|event)":/y;
+/** A record up to its payload, which is always its last field. */
+const PAYLOAD = /\{"time":\d+,(?:"\w+":[\w"]+,)*?"(?:message|text|event)":/y;
 const EVENT = 'deck","event":';
 
 /** Whole lines of a journal. `text` has a character for each byte, so that an index into one is one into the other. */
@@ -66,9 +67,10 @@ function spellingsOf(character: string): string {
 
 /** Finds a word without decoding or parsing, which is what keeps a search near the speed of grep. */
 function textFinder(wanted: string): (block: Block) => number[] {
+  const characters = [...wanted];
   // An opening quotation mark matches whatever precedes it.
   const pattern = new RegExp(
-    Array.from(wanted, spellingsOf)
+    characters.map(spellingsOf)
       .join('')
       .replace(/^\\\\\{0,7\}/, ''),
     'gi',
@@ -77,13 +79,15 @@ function textFinder(wanted: string): (block: Block) => number[] {
   return ({ bytes, text }) => {
     const starts: number[] = [];
     pattern.lastIndex = 0;
-    for (let match; (match = pattern.exec(text));) {
-      const start = (PAYLOAD.lastIndex = text.lastIndexOf('\n', match.index) + 1);
-      const end = text.indexOf('\n', match.index);
-      const payload = PAYLOAD.test(text) ? PAYLOAD.lastIndex : end;
-      const isInPayload = match.index >= payload && pattern.lastIndex < end;
+    while (pattern.test(text)) {
+      const matchEnd = pattern.lastIndex;
+      const start = (PAYLOAD.lastIndex = text.lastIndexOf('\n', matchEnd - 1) + 1);
+      const end = text.indexOf('\n', matchEnd);
+      // A record in another shape than we write is searched whole.
+      const payload = PAYLOAD.test(text) ? PAYLOAD.lastIndex : start;
+      const isInPayload = matchEnd - characters.length >= payload && matchEnd < end;
       if (isInPayload) starts.push(start);
-      pattern.lastIndex = isInPayload ? end : Math.max(payload, match.index + 1);
+      pattern.lastIndex = isInPayload || matchEnd >= end ? end : payload;
     }
     // An event is also found by the words in which it is shown.
     for (let at = text.indexOf(EVENT); at !== -1; at = text.indexOf(EVENT, at + 1)) {
