@@ -55,7 +55,9 @@ async function liveSide(word: string, options: Options, catalogue: SessionCatalo
       }
     : { operands: [word], options };
   const { recordInventory } = await loadReplay();
-  const side = sessionSide(await catalogue.open(await recordInventory(await resolveTarget(invocation))));
+  const side = sessionSide(
+    await catalogue.open(await recordInventory(await resolveTarget(invocation, true))),
+  );
   // It was only listed, so it has no calls to compare.
   return { ...side, recording: undefined };
 }

@@ -20,7 +20,7 @@ import {
   type Invocation,
 } from './command';
 import { printError } from './output';
-import { URL_OPTIONS, validUrl, withUrlOptions } from './url-options';
+import { refuseUrlOptions, URL_OPTIONS, validUrl, withUrlOptions } from './url-options';
 
 /** What the SDK clients allow. */
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -66,12 +66,14 @@ export function commandOrName(invocation: Invocation): {
   return { name: nameOfUrl(name), url };
 }
 
-export async function resolveTarget(invocation: Invocation): Promise<OneShot> {
+/** `sharesOptions`: they may be meant for another target of the same command. */
+export async function resolveTarget(invocation: Invocation, sharesOptions = false): Promise<OneShot> {
   const { env, cwd, timeout = DEFAULT_TIMEOUT_MS } = invocation.options;
   const { name, words, url } = commandOrName(invocation);
   const spec: ServerSpec = words
     ? { ...words, env: inheritedEnvironment() }
     : (url ?? (await (await import('./named-server')).specOfNamed(name, invocation.options)));
+  if (!isUrlSpec(spec) && !sharesOptions) refuseUrlOptions(invocation.options);
   return {
     paths: dataPaths(),
     name,

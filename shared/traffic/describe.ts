@@ -1,3 +1,4 @@
+import { stringifyExact, tryParseExact } from '../exact-json';
 import { formatCount, plural, truncate } from '../format';
 import { listKindOf, LISTS } from '../inventory/lists';
 import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
@@ -5,6 +6,7 @@ import {
   asImplementation,
   isHandshake,
   labelOf,
+  messagesIn,
   META,
   type Notification,
   type Request,
@@ -19,22 +21,28 @@ const DETAIL_LENGTH = 200;
 
 export type Description = Pick<TrafficRow, 'label' | 'detail' | 'mark' | 'changedRun'>;
 
-function preview(fields: JsonObject): string {
+function preview(fields: JsonObject, spell: (value: unknown) => string): string {
   const shown = Object.entries(fields).filter(([name]) => name !== '_meta');
   return shown
     .slice(0, 8)
-    .map(([name, value]) => `${name}: ${truncate(JSON.stringify(limitDepth(value, 8)), DETAIL_LENGTH)}`)
+    .map(([name, value]) => `${name}: ${truncate(spell(limitDepth(value, 8)), DETAIL_LENGTH)}`)
     .join(', ');
 }
 
-export function detailOf({ method, params }: Request | Notification, answer: Response | undefined): string {
+export function detailOf(
+  { method, params }: Request | Notification,
+  answer: Response | undefined,
+  spell: (value: unknown) => string = JSON.stringify,
+): string {
   const kind = listKindOf(method);
   if (kind && answer && !answer.error) return plural(asArray(answer.result[kind]).length, LISTS[kind].noun);
   if (isHandshake(method)) {
     const client = asImplementation(params.clientInfo ?? asObject(params._meta)[META.clientInfo]);
     return client ? `${client.name} ${client.version ?? ''}` : '';
   }
-  return asString(params.uri) ?? preview(method === 'tools/call' ? asObject(params.arguments) : params);
+  return (
+    asString(params.uri) ?? preview(method === 'tools/call' ? asObject(params.arguments) : params, spell)
+  );
 }
 
 function wordsFor(first: ReadPart, answer?: ReadPart): [label: string, detail: string] {
@@ -44,12 +52,17 @@ function wordsFor(first: ReadPart, answer?: ReadPart): [label: string, detail: s
   if (record.from === 'stderr') return ['stderr', plainLine(start())];
   if (record.cutFrom) return ['too large to record', start()];
 
-  const message = messageOfPart(first);
+  // An id that is rounded would be another thing's.
+  const message =
+    record.text === undefined ? messagesIn(tryParseExact(textOfPart(first)))[first.member] : undefined;
   if (!message || message.kind === 'invalid') return [message ? 'not JSON-RPC' : 'not JSON', start()];
   if (message.kind === 'response') return [record.mark ? 'answer' : 'answer to no request', start()];
   if (record.mark === 'withheld') return [labelOf(message), start()];
   const reply = answer && messageOfPart(answer);
-  return [labelOf(message), detailOf(message, reply?.kind === 'response' ? reply : undefined)];
+  return [
+    labelOf(message),
+    detailOf(message, reply?.kind === 'response' ? reply : undefined, stringifyExact),
+  ];
 }
 
 export function describeRow(first: ReadPart, answer?: ReadPart): Description {

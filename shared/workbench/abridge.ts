@@ -1,6 +1,6 @@
 import { pointer } from '../compare/change';
 import { stringifyExact } from '../exact-json';
-import { isObject, limitDepth } from '../json';
+import { isObject, MAX_JSON_DEPTH } from '../json';
 import type { Exchange } from './api';
 
 const BUDGET = 1_000_000;
@@ -26,7 +26,12 @@ export function abridge(whole: unknown): { json: string; cuts: Exchange['cuts'] 
   ) {
     const kept: [Key, unknown][] = [];
     for (const key of keys) {
-      if (left - String(key).length <= -BUDGET || (left <= 0 && kept.length >= fewest)) break;
+      if (
+        path.length >= MAX_JSON_DEPTH ||
+        left - String(key).length <= -BUDGET ||
+        (left <= 0 && kept.length >= fewest)
+      )
+        break;
       left -= VALUE_COST + String(key).length;
       path.push(key);
       kept.push([key, visit(at(key))]);
@@ -50,5 +55,5 @@ export function abridge(whole: unknown): { json: string; cuts: Exchange['cuts'] 
     return text;
   }
 
-  return { json: stringifyExact(visit(limitDepth(whole))), cuts };
+  return { json: stringifyExact(visit(whole)), cuts };
 }

@@ -1,21 +1,8 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
-import { createBirpc } from 'birpc';
-import { build } from 'vite';
-import WebSocket from 'ws';
-import { CLI, NODE, ROOT } from '../support/sandbox.js';
+import { CLI, NODE } from '../support/sandbox.js';
+import { loadShared, startWatchedDeck } from './deck.js';
 import { interleaved, report, reportRatio, timed } from './measure.js';
-
-const SHORTEST_PAUSE_MS = 10;
-/** Preloaded into the deck, to print each pause of its main thread. */
-const WATCH_PAUSES = `let last = Date.now();
-if (require('node:worker_threads').isMainThread) setInterval(() => {
-  if (Date.now() - last > ${SHORTEST_PAUSE_MS}) console.error('pause', Date.now() - last);
-  last = Date.now();
-}, 5).unref();`;
 
 const range = (length, make) => Array.from({ length }, (_, at) => make(at));
 
@@ -42,21 +29,6 @@ const tool = (at, isChanged) => ({
   },
   annotations: { readOnlyHint: at % 2 === 0 },
 });
-
-/** Bundled as the build would, since Node alone cannot import TypeScript. */
-async function loadShared(box) {
-  const source = ['compare/inventory', 'compare/snapshot', 'rpc'].map(
-    (name) => `export * from ${JSON.stringify(join(ROOT, 'shared', name))};`,
-  );
-  await build({
-    configFile: false,
-    logLevel: 'error',
-    root: box.home,
-    ssr: { noExternal: true, resolve: { mainFields: ['module', 'main'] } },
-    build: { ssr: box.write('engine.js', source.join('\n')), outDir: 'engine' },
-  });
-  return import(pathToFileURL(join(box.home, 'engine/engine.mjs')));
-}
 
 const parseAndCompare = (files) => {
   const [a, b] = files.map((file) => JSON.parse(readFileSync(file, 'utf8')).tools);
@@ -109,21 +81,6 @@ function writeSession(box, calls, isSecond) {
   return id;
 }
 
-async function startWatchedDeck(box, { caller, overChannel }) {
-  const preload = ['--require', box.write('pauses.cjs', WATCH_PAUSES)];
-  const child = box.spawn([NODE, ...preload, CLI, 'open', '--web', '--json']);
-  while (!child.text('stdout').includes('}')) await once(child.stdout, 'data');
-  const { host, origin, hash } = new URL(JSON.parse(child.text('stdout')).url);
-  const socket = new WebSocket(`ws://${host}`, hash.replace('#token=', ''), { origin });
-  await once(socket, 'open');
-  box.defer(() => socket.terminate());
-  const channel = {
-    post: (text) => socket.send(text),
-    on: (listener) => socket.on('message', (data) => listener(String(data))),
-  };
-  return { child, api: caller(createBirpc({ stateChanged() {} }, overChannel(channel))) };
-}
-
 async function sessions(box, shared) {
   const [few, many] = [10_000, 100_000].map((calls) => ({
     calls,
@@ -140,12 +97,10 @@ async function sessions(box, shared) {
         await deck.api.callRows(query, await deck.api.nextDifference(query, 0), 100);
         if (counts.result !== calls / 100) throw new Error('The changes were not all found');
       });
-  const pauses = () => deck.child.text('stderr').match(/(?<=^pause )\d+/gm) ?? [];
-  await deck.api.state();
-  const atStart = pauses().length;
-  const figures = await interleaved(3, { '10,000': compare(few), '100,000': compare(many) });
-  reportRatio('Session diff, by calls on each side', figures, 'ms', ['100,000', '10,000'], 15);
-  const main = Math.max(SHORTEST_PAUSE_MS, ...pauses().slice(atStart).map(Number));
+  const main = await deck.longestPause(async () => {
+    const figures = await interleaved(3, { '10,000': compare(few), '100,000': compare(many) });
+    reportRatio('Session diff, by calls on each side', figures, 'ms', ['100,000', '10,000'], 15);
+  });
   report('Longest pause of the deck meanwhile', { main }, 'ms', '', ['≤ 100 ms', main <= 100]);
 }
 

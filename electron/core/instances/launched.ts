@@ -107,7 +107,7 @@ export class LaunchedInstance implements InstanceHandle {
   }
 
   flush(): void {
-    this.#supervisor.recorder.flush();
+    this.#supervisor.recorder.hurry();
   }
 
   survey(table: ProcessTable): void {

@@ -119,6 +119,11 @@ export class Recorder {
     this.#flush(true);
   }
 
+  /** Writes what it can without masking a large message in this thread. */
+  hurry(): void {
+    this.#flush(false);
+  }
+
   #flush(everything: boolean): void {
     clearTimeout(this.#flushTimer);
     this.#flushTimer = undefined;

@@ -70,7 +70,8 @@ function textFinder(wanted: string): (block: Block) => number[] {
   const characters = [...wanted];
   // An opening quotation mark matches whatever precedes it.
   const pattern = new RegExp(
-    characters.map(spellingsOf)
+    characters
+      .map(spellingsOf)
       .join('')
       .replace(/^\\\\\{0,7\}/, ''),
     'gi',

@@ -30,7 +30,7 @@ export async function pastCalls(paths: DataPaths, server: string): Promise<PastC
           ...ask,
           session,
           time: readPart(file, call.request).record.time,
-          failed: call.outcome !== 'ok',
+          failed: call.outcome === 'error' || call.outcome === 'tool error',
         });
     }
     if (past.length >= CALLS_KEPT || ++sessionsRead >= SESSIONS_READ) break;
