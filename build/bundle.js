@@ -9,6 +9,7 @@ const NODE_ENTRIES = {
   'library-worker': 'electron/core/sessions/library-worker.ts',
   'encoder-worker': 'electron/core/sessions/encoder-worker.ts',
   'discovery-worker': 'electron/core/discovery/discovery-worker.ts',
+  'transfer-worker': 'electron/core/transfer/transfer-worker.ts',
   'demo-server': 'electron/demo/server.ts',
   'demo-clients': 'electron/demo/clients.ts',
 };

@@ -18,6 +18,7 @@ import type { Endpoint } from './session/http';
 import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
 import { TRAFFIC_ARGUMENTS, type TrafficResults } from './traffic/api';
+import { TRANSFER_ARGUMENTS, type TransferResults } from './transfer/api';
 import { WORKBENCH_ARGUMENTS, type Question, type RunningCall, type WorkbenchResults } from './workbench/api';
 import { consoleFilter } from './workbench/console';
 
@@ -144,6 +145,7 @@ export const CALL_ARGUMENTS = {
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
   ...ECHO_ARGUMENTS,
+  ...TRANSFER_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,
   recordInventory: z.tuple([target]),
   replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
@@ -172,7 +174,7 @@ export const CALL_ARGUMENTS = {
   setDemo: z.tuple([z.boolean()]),
 };
 
-interface CallResults extends DoctorResults, TrafficResults, WorkbenchResults {
+interface CallResults extends DoctorResults, TrafficResults, TransferResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

@@ -9,6 +9,7 @@
   import Overview from '../overview/Overview.svelte';
   import ServerDialogs from '../servers/ServerDialogs.svelte';
   import Sessions from '../sessions/Sessions.svelte';
+  import DropZone from '../transfer/DropZone.svelte';
   import Questions from '../workbench/questions/Questions.svelte';
   import { deck } from './deck.svelte';
   import Footer from './Footer.svelte';
@@ -58,6 +59,7 @@
   <ServerDialogs {instances} />
   <ClientDialogs />
   <Questions />
+  <DropZone />
 {/if}
 
 <style>

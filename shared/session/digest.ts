@@ -7,7 +7,7 @@ import type { HttpDigest, HttpTrouble } from './http';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
-export const DIGEST_VERSION = 3;
+export const DIGEST_VERSION = 4;
 
 export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
 
@@ -181,6 +181,9 @@ export interface Digest {
   /** Calls by the start of their time slot. */
   activity: Map<number, number>;
   gap?: EventOf<'gap'>;
+  /** Set if it is another program's log, which may begin and end anywhere. */
+  imported?: EventOf<'imported'>;
+  lacksPayloads?: true;
   ended: boolean;
 }
 

@@ -2,11 +2,17 @@ import { formatBytes, formatDuration, plural } from '../format';
 import { LISTS } from '../inventory/lists';
 import type { ListChange } from '../reload/changes';
 import { describeHttpEvent } from './http';
-import type { DeckEvent, Exit, StopReason } from './journal';
+import type { DeckEvent, Exit, StopReason, Times } from './journal';
 
 export function describeExit({ code, signal }: Exit): string {
-  return signal ? `Killed by ${signal}` : `Exited ${code}`;
+  return signal ? `Killed by ${signal}` : code === null ? 'Exited' : `Exited ${code}`;
 }
+
+export const TIME_NOTES: Record<Times, string | undefined> = {
+  exact: undefined,
+  seconds: 'Its times are whole seconds, so durations are not known.',
+  none: "It has no times: every line is shown at the file's date, and durations are not known.",
+};
 
 const STREAM_NAMES = { client: 'stdin', server: 'stdout', stderr: 'stderr' } as const;
 
@@ -73,9 +79,15 @@ export function describeEvent(event: DeckEvent): string {
     case 'end':
       return 'Session ended';
     case 'unreadable':
-      return 'A damaged line of the recording';
+      return event.text === undefined ? 'A damaged line of the recording' : `Unreadable: ${event.text}`;
+    case 'imported':
+      return `Imported from ${event.source}. ${TIME_NOTES[event.times] ?? ''}`.trim();
+    case 'run':
+      return `Run ${event.run} started`;
+    case 'note':
+      return event.text;
     default:
-      return describeHttpEvent(event);
+      return describeHttpEvent(event) ?? `An event of the unknown type ${event.type}`;
   }
 }
 
@@ -83,6 +95,7 @@ export function isTrouble(event: DeckEvent): boolean {
   if (event.type === 'exit')
     return event.code !== 0 && event.signal !== 'SIGTERM' && event.signal !== 'SIGINT';
   if (event.type === 'disconnect') return event.reason !== undefined;
+  if (event.type === 'note') return event.isTrouble === true;
   if (event.type === 'health-check') return !event.isUp;
   return [
     'http-failed',

@@ -143,6 +143,13 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'end':
       digest.ended = true;
       break;
+    case 'imported':
+      digest.imported = event;
+      break;
+    case 'run':
+      digest.run = newRun(event.run, time);
+      break;
+    case 'note':
     case 'build':
     case 'backoff':
     case 'unreadable':

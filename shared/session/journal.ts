@@ -1,7 +1,8 @@
 import { DeckError } from '../errors';
-import { isObject, tryParseJson } from '../json';
+import { asObject, asString, isObject, tryParseJson } from '../json';
 import type { Peer } from '../protocol/messages';
 import type { ListChange } from '../reload/changes';
+import { isWellFormed } from './event-shapes';
 import type { HttpEvent } from './http';
 
 /** docs/recordings.md describes the format. Raise this only with a converter for the old one. */
@@ -89,7 +90,15 @@ export type DeckEvent =
   | { type: 'gap'; limit: number; keeps: 'essentials' | 'events' }
   | HttpEvent
   | { type: 'end' }
-  | { type: 'unreadable' };
+  | { type: 'imported'; source: string; times: Times }
+  /** A connection in an imported log. Nothing is known of its process. */
+  | { type: 'run'; run: number }
+  /** What the program that wrote an imported log had to say. */
+  | { type: 'note'; text: string; isTrouble?: true }
+  | { type: 'unreadable'; text?: string };
+
+/** How well an imported log tells the time. */
+export type Times = 'exact' | 'seconds' | 'none';
 
 export type SpawnErrorCode = 'command-not-found' | 'cwd-not-found' | 'not-executable' | 'spawn-failed';
 
@@ -115,6 +124,10 @@ export interface LineRecord {
   unfinished?: true;
   /** The line's full size in bytes, when only its start was kept. */
   cutFrom?: number;
+  /** An imported log left out or cut its payload, so only its method, id and outcome are facts. */
+  partial?: true;
+  /** Its time is too rough to measure with. */
+  untimed?: true;
   text?: string;
   message?: unknown;
 }
@@ -133,6 +146,11 @@ export interface Part extends Place {
   member: number;
 }
 
+/** The end of the year 9999. */
+const LAST_TIME = 253_402_300_799_999;
+const isTime = (value: unknown): value is number =>
+  typeof value === 'number' && value >= 0 && value <= LAST_TIME;
+
 export function parseHeader(line: string): JournalHeader {
   const header = tryParseJson(line);
   if (!isObject(header) || typeof header.format !== 'number') {
@@ -144,21 +162,42 @@ export function parseHeader(line: string): JournalHeader {
       `It has session format ${header.format} and this version reads up to ${JOURNAL_FORMAT}. Update MCP Deck`,
     );
   }
-  return header as unknown as JournalHeader;
+  const { format, id, name, control, startedAt, imported } = header;
+  const source = asObject(imported);
+  return {
+    ...header,
+    format,
+    id: asString(id) ?? '',
+    name: asString(name) ?? '',
+    control: control === 'launched' ? control : 'attached',
+    startedAt: isTime(startedAt) ? startedAt : 0,
+    ...(imported !== undefined && {
+      imported: { format: asString(source.format) ?? '', file: asString(source.file) ?? '' },
+    }),
+  };
 }
 
 const SOURCES = new Set<unknown>(['client', 'server', 'stderr']);
+const MARKS = new Set<unknown>([undefined, 'sent', 'altered', 'withheld', 'private']);
+const isCount = (value: unknown) => value === undefined || (Number.isInteger(value) && Number(value) >= 0);
+
+export function asRecord(record: unknown): JournalRecord | undefined {
+  const isWhole =
+    isObject(record) &&
+    isTime(record.time) &&
+    (record.from === 'deck'
+      ? isWellFormed(record.event)
+      : SOURCES.has(record.from) &&
+        (record.text === undefined || typeof record.text === 'string') &&
+        MARKS.has(record.mark) &&
+        isCount(record.run) &&
+        isCount(record.cutFrom));
+  return isWhole ? (record as unknown as JournalRecord) : undefined;
+}
 
 /** A damaged line becomes a visible event, so that it hides nothing around it. */
 export function parseRecord(line: string): JournalRecord {
-  const record = tryParseJson(line);
-  const isWhole =
-    isObject(record) &&
-    typeof record.time === 'number' &&
-    (record.from === 'deck' ? isObject(record.event) : SOURCES.has(record.from));
-  return isWhole
-    ? (record as unknown as JournalRecord)
-    : { time: 0, from: 'deck', event: { type: 'unreadable' } };
+  return asRecord(tryParseJson(line)) ?? { time: 0, from: 'deck', event: { type: 'unreadable' } };
 }
 
 const MESSAGE_FIELD = ',"message":';

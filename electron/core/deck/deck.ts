@@ -10,6 +10,7 @@ import type { LibraryApi, Overview } from '../sessions/library';
 import { Settings, type OpenStore } from '../settings/settings';
 import { Thread } from '../threads';
 import { coalesced, settlesWithin } from '../timing';
+import { Transfers } from '../transfer/transfers';
 import { DoctorDesk } from './doctor-desk';
 import { EchoHost } from './echo-host';
 import { Experiments } from './experiments';
@@ -51,6 +52,7 @@ export class Deck {
   readonly #doctor: DoctorDesk;
   readonly #echo: EchoHost;
   readonly #workbench: Workbench;
+  readonly #transfers: Transfers;
   readonly #timer: NodeJS.Timeout;
   #overview: Overview = { live: [], recent: [], recordings: { count: 0, bytes: 0 } };
   #closed = false;
@@ -74,6 +76,7 @@ export class Deck {
       (session) => this.#instance(session),
       this.#refresh,
     );
+    this.#transfers = new Transfers({ paths, machine, runtime }, () => own.value);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void own.autostart();
@@ -94,6 +97,7 @@ export class Deck {
       ...{ sessions, report, inventory, console },
       ...inLibrary({ ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       ...this.#echo.api,
+      ...this.#transfers.api,
       ...this.#experiments.api,
       ...this.#machine.api,
       ...this.#doctor.api,
@@ -124,6 +128,7 @@ export class Deck {
   /** Stops what we launched. Attached instances belong to their clients and are left alone. */
   async close(): Promise<void> {
     await this.#echo.close();
+    await this.#transfers.close();
     await Promise.all([this.#own.close(), this.#experiments.cancel(), this.#doctor.close()]);
     clearInterval(this.#timer);
     this.#closed = true;

@@ -44,6 +44,8 @@ export class ServerRefs {
     const { name = '', control, client } = view ?? session ?? {};
     const launch = session?.launch ?? view?.observed?.launch;
     const found = { name, client: client?.id ?? UNKNOWN_CLIENT, view, session };
+    if (session?.imported)
+      return { ...found, definition: { problem: 'It was imported, so no copy is started from it.' } };
 
     const entryId = view?.observed?.entry?.id ?? this.own.keyOf(view?.id);
     const namesakes = servers.filter(

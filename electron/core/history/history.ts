@@ -57,7 +57,7 @@ export class History {
   /** Takes from a session whatever is not kept yet. */
   harvest({ id: session, tail, digest }: IndexedSession): void {
     const server = tail.header?.name;
-    if (server === undefined) return;
+    if (server === undefined || tail.header?.imported) return;
     for (const found of digest.inventories.flatMap((inventory) => [
       ...(inventory.superseded ?? []),
       inventory,

@@ -19,7 +19,7 @@ const LAUNCHES_SEARCHED = 200;
 /** The last session of each server and client, newest first. */
 export function lastOfEach(sessions: SessionSummary[]): SessionSummary[] {
   const oldestFirst = sessions
-    .filter(({ health }) => health.rule !== 'probe')
+    .filter(({ health, imported }) => health.rule !== 'probe' && !imported)
     .sort((a, b) => a.startedAt - b.startedAt);
   const last = new Map(oldestFirst.map((session) => [`${session.name}\n${session.client.id}`, session]));
   return [...last.values()].sort((a, b) => b.startedAt - a.startedAt);
@@ -96,7 +96,7 @@ export class SessionCatalogue {
   async lastLaunch(name: string, client: string): Promise<Launch | undefined> {
     const isAttached = (id: string) => {
       const header = readHeader(journalFile(this.paths, id));
-      return header?.name === name && header.control === 'attached';
+      return header?.name === name && header.control === 'attached' && !header.imported;
     };
     for (const id of this.scan().slice(-LAUNCHES_SEARCHED).reverse().filter(isAttached)) {
       const { digest } = (await this.open(id).catch(() => undefined)) ?? {};

@@ -16,7 +16,7 @@ export async function pastCalls(paths: DataPaths, server: string): Promise<PastC
   for (const session of sessionIds(paths).reverse()) {
     const file = journalFile(paths, session);
     const header = readHeader(file);
-    if (header?.name !== server || header.control !== 'launched') continue;
+    if (header?.name !== server || header.control !== 'launched' || header.imported) continue;
     const { calls } = await readCalls({ file });
     for (const call of calls
       .slice(-CALLS_KEPT)

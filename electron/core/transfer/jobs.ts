@@ -1,0 +1,118 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DeckError } from '../../../shared/errors';
+import type { ExportFormat, ImportResult, TransferResults, Upload } from '../../../shared/transfer/api';
+import { Discovery, type DiscoveryOptions } from '../discovery/discovery';
+import { PRIVATE_FILE } from '../paths';
+import { journalFile } from '../sessions/files';
+import type { SettingsValue } from '../settings/format';
+import { exportSession } from './export';
+import { checkCount, importSession, type Steps } from './import';
+import { maskerOfUser } from './known-secrets';
+import { checkSize, SourceFile } from './source-file';
+
+/** A page that was closed in mid-transfer says nothing. */
+const ABANDONED_MS = 120_000;
+
+interface Job {
+  timer: NodeJS.Timeout;
+  uploads?: { folder: string; files: (Upload & { path: string; received: number })[] };
+  importing?: Steps<ImportResult | undefined>;
+  exporting?: { journal: SourceFile; pieces: Generator<string, void> };
+}
+
+/** The window's imports and exports. It runs in a worker. */
+export class TransferJobs {
+  readonly #jobs = new Map<string, Job>();
+
+  constructor(readonly options: DiscoveryOptions) {}
+
+  beginImport(uploads: Upload[], settings: SettingsValue): string {
+    checkCount(uploads.length);
+    for (const { name, bytes } of uploads) checkSize(name, bytes);
+    // Uploads are not masked yet, so they stay out of the data folder.
+    const folder = mkdtempSync(join(tmpdir(), 'mcpdeck-upload-'));
+    const files = uploads.map((file, at) => ({ ...file, path: join(folder, String(at)), received: 0 }));
+    for (const { path } of files) writeFileSync(path, '', { mode: PRIVATE_FILE });
+    return this.#begin({ uploads: { folder, files }, importing: this.#import(files, settings) });
+  }
+
+  uploadChunk(id: string, index: number, base64: string): void {
+    this.#step(id, ({ uploads }) => {
+      const [file, bytes] = [uploads?.files[index], Buffer.from(base64, 'base64')];
+      if (!file || (file.received += bytes.length) > file.bytes)
+        throw new DeckError('bad-call', 'The upload is larger than it was said to be');
+      appendFileSync(file.path, bytes);
+    });
+  }
+
+  advanceImport(id: string): TransferResults['advanceImport'] {
+    const step = this.#step(id, ({ importing }) => importing?.next());
+    if (step && !step.done) return { progress: step.value };
+    this.cancelTransfer(id);
+    return { progress: 1, result: step?.value };
+  }
+
+  beginExport(session: string, format: ExportFormat, settings: SettingsValue): string {
+    const journal = new SourceFile(journalFile(this.options.paths, session));
+    return this.#begin({
+      exporting: { journal, pieces: exportSession(journal, format, this.#masker(settings)) },
+    });
+  }
+
+  advanceExport(id: string): TransferResults['advanceExport'] {
+    return this.#step(id, ({ exporting }) => {
+      const text = exporting?.pieces.next().value;
+      if (exporting && typeof text === 'string')
+        return { text, progress: exporting.journal.bytesRead / exporting.journal.bytes };
+      this.cancelTransfer(id);
+      return { progress: 1 };
+    });
+  }
+
+  cancelTransfer(id: string): void {
+    const job = this.#jobs.get(id);
+    this.#jobs.delete(id);
+    clearTimeout(job?.timer);
+    job?.importing?.return(undefined);
+    if (job?.uploads) rmSync(job.uploads.folder, { recursive: true, force: true });
+  }
+
+  cancelAll(): void {
+    for (const id of this.#jobs.keys()) this.cancelTransfer(id);
+  }
+
+  *#import(files: (Upload & { path: string })[], settings: SettingsValue): Steps<ImportResult> {
+    const sources = files.map(({ path, name, modifiedAt }) => {
+      utimesSync(path, new Date(), new Date(modifiedAt));
+      return new SourceFile(path, name);
+    });
+    return yield* importSession(this.options.paths, { sources, masker: this.#masker(settings) });
+  }
+
+  #masker(settings: SettingsValue) {
+    const discovery = new Discovery(this.options);
+    discovery.choose(settings);
+    return maskerOfUser(discovery.scan().entries, settings.servers);
+  }
+
+  #begin(job: Omit<Job, 'timer'>): string {
+    const id = randomUUID();
+    this.#jobs.set(id, { ...job, timer: setTimeout(() => this.cancelTransfer(id), ABANDONED_MS) });
+    return id;
+  }
+
+  #step<Result>(id: string, work: (job: Job) => Result): Result {
+    const job = this.#jobs.get(id);
+    if (!job) throw new DeckError('cancelled', 'The transfer was cancelled');
+    job.timer.refresh();
+    try {
+      return work(job);
+    } catch (error) {
+      this.cancelTransfer(id);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import type { DeckApi } from '../../../shared/api';
+import type { TRANSFER_ARGUMENTS } from '../../../shared/transfer/api';
+import type { DiscoveryOptions } from '../discovery/discovery';
+import type { SettingsValue } from '../settings/format';
+import { Thread } from '../threads';
+import type { TransferJobs } from './jobs';
+
+/** The deck's end of imports and exports. Its worker starts with the first of them. */
+export class Transfers {
+  readonly api: Pick<DeckApi, keyof typeof TRANSFER_ARGUMENTS>;
+  readonly #thread: Thread<TransferJobs>;
+  #hasImported = false;
+
+  constructor(options: DiscoveryOptions, settings: () => SettingsValue) {
+    this.#thread = new Thread('transfer-worker.cjs', options);
+    const { beginImport, uploadChunk, advanceImport, beginExport, advanceExport, cancelTransfer } =
+      this.#thread.api;
+    this.api = {
+      ...{ uploadChunk, advanceImport, advanceExport, cancelTransfer },
+      beginImport: (files) => {
+        this.#hasImported = true;
+        return beginImport(files, settings());
+      },
+      beginExport: (session, format) => beginExport(session, format, settings()),
+    };
+  }
+
+  async close(): Promise<void> {
+    if (this.#hasImported) await this.#thread.api.cancelAll();
+    await this.#thread.close();
+  }
+}

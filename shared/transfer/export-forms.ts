@@ -1,0 +1,54 @@
+import { describeEvent } from '../session/events';
+import { parseRecord, rawMessage } from '../session/journal';
+import type { ExportFormat } from './api';
+
+interface ExportForm {
+  label: string;
+  about: string;
+  extension: string;
+  start(header: string): string;
+  /** From a line of a journal, with its newline. */
+  record(line: string, seq: number): string;
+  end: string;
+}
+
+function asElement(line: string, seq: number): string {
+  const record = parseRecord(line);
+  const text = record.from === 'deck' ? describeEvent(record.event) : record.text;
+  const fields = JSON.stringify({ seq, ...record, time: new Date(record.time), text, message: undefined });
+  return text === undefined ? `${fields.slice(0, -1)},"message":${rawMessage(line)}}` : fields;
+}
+
+/** A message whose payload is not known was never on the wire in that form. */
+function asWireLine(line: string): string {
+  const record = parseRecord(line);
+  if (record.from === 'deck' || record.text !== undefined || record.partial) return '';
+  return record.mark === 'private' || record.mark === 'withheld' ? '' : `${rawMessage(line)}\n`;
+}
+
+export const EXPORT_FORMS: Record<ExportFormat, ExportForm> = {
+  session: {
+    label: 'Session file',
+    about: 'Everything, to open in MCP Deck',
+    extension: 'ndjson',
+    start: (header) => `${header}\n`,
+    record: (line) => line,
+    end: '',
+  },
+  json: {
+    label: 'JSON array',
+    about: 'Messages, stderr and events, with their times',
+    extension: 'json',
+    start: () => '[',
+    record: (line, seq) => `${seq > 1 ? ',' : ''}\n${asElement(line, seq)}`,
+    end: '\n]\n',
+  },
+  jsonrpc: {
+    label: 'JSON-RPC lines',
+    about: 'Only the messages that the client sent and got',
+    extension: 'jsonl',
+    start: () => '',
+    record: asWireLine,
+    end: '',
+  },
+};
