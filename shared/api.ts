@@ -14,6 +14,7 @@ import type { InstanceState, InstanceStatus } from './lifecycle';
 import type { ObservedInstance, ProcessFacts } from './processes/facts';
 import type { ReloadSettings } from './reload/settings';
 import { serverDefinition, type ServerDefinition } from './servers/definition';
+import { BROWSING_ARGUMENTS, RECORDING_ARGUMENTS, type SessionResults } from './session/api';
 import type { Endpoint } from './session/http';
 import type { Control, Launch } from './session/journal';
 import type { SessionReport, SessionSummary } from './session/report';
@@ -57,7 +58,8 @@ export interface DeckState {
   examining?: string[];
   /** The workbench's open requests, both ways. `stamp` changes whenever any bench may have. */
   workbench?: { calls: RunningCall[]; questions: Question[]; stamp: number };
-  recordings: { count: number; bytes: number };
+  /** `bytes` leaves out pinned and imported sessions, as the limit does. */
+  recordings: { count: number; bytes: number; limit?: number };
   /** The servers whose tools have changed since the user last looked. */
   changedTools?: string[];
   replay?: { done: number; total: number };
@@ -138,6 +140,8 @@ export const CALL_ARGUMENTS = {
   restart: z.tuple([session]),
   dismiss: z.tuple([session]),
   sessions: z.tuple([]),
+  ...BROWSING_ARGUMENTS,
+  ...RECORDING_ARGUMENTS,
   report: z.tuple([session]),
   inventory: z.tuple([session]),
   ...TRAFFIC_ARGUMENTS,
@@ -174,7 +178,8 @@ export const CALL_ARGUMENTS = {
   setDemo: z.tuple([z.boolean()]),
 };
 
-interface CallResults extends DoctorResults, TrafficResults, TransferResults, WorkbenchResults {
+interface CallResults
+  extends DoctorResults, SessionResults, TrafficResults, TransferResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

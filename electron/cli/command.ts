@@ -45,6 +45,14 @@ export interface Options {
   writeSecrets?: boolean;
   muteRule?: string;
   unmuteRule?: string;
+  name?: string;
+  pin?: boolean;
+  unpin?: boolean;
+  delete?: boolean;
+  prune?: boolean;
+  payloads?: string;
+  sessionLimit?: number;
+  totalLimit?: number;
 }
 
 export interface Invocation {

@@ -11,6 +11,8 @@ export interface DataPaths {
   sessions: string;
   /** A file per live instance, named for its session and holding its supervisor's PID. */
   live: string;
+  /** The names and pins that the user has given sessions. */
+  labels: string;
   /** Each distinct inventory of each server. */
   history: string;
   /** Whatever can be worked out again from the journals. */
@@ -27,6 +29,7 @@ export function dataPaths(folder = process.env.MCPDECK_HOME || join(homedir(), '
     root,
     sessions: join(root, 'sessions'),
     live: join(root, 'live'),
+    labels: join(root, 'labels'),
     history: join(root, 'history'),
     cache: join(root, 'cache'),
     backups: join(root, 'backups'),

@@ -2,6 +2,7 @@
   import type { DeckState } from '../../shared/api';
   import { formatBytes, plural } from '../../shared/format';
   import { MAX_RECORDINGS_BYTES } from '../../shared/session/journal';
+  import { formatLimit } from '../../shared/session/recording-settings';
 
   const { state }: { state: DeckState } = $props();
   const recording = $derived(
@@ -12,8 +13,11 @@
 <footer class="bar dim">
   <span>Recording {plural(recording.length, 'session')}</span>
   <span>Secrets masked</span>
-  <span class="end" title="Past the limit, the oldest finished sessions are deleted">
-    {formatBytes(state.recordings.bytes)} of {MAX_RECORDINGS_BYTES / 2 ** 30} GiB
+  <span
+    class="end"
+    title="Past the limit, the oldest finished sessions are deleted. Pinned and imported ones do not count"
+  >
+    {formatBytes(state.recordings.bytes)} of {formatLimit(state.recordings.limit ?? MAX_RECORDINGS_BYTES)}
   </span>
 </footer>
 

@@ -7,10 +7,12 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
+  import PayloadSwitch from '../sessions/PayloadSwitch.svelte';
 
   const { view, session }: { view?: InstanceView; session?: SessionSummary } = $props();
   const name = $derived(view?.own ? view.name : undefined);
   const id = $derived(session?.id);
+  const server = $derived(session?.imported ? undefined : (session?.name ?? name));
   const observed = $derived(view?.observed);
 
   const config = load(async () => {
@@ -77,6 +79,7 @@
         <button class="failing" onclick={() => (dialogs.open = { kind: 'remove', name })}>Remove</button>
       </div>
     {/if}
+    {#if server !== undefined && !observed}<PayloadSwitch {server} />{/if}
   </div>
 {:else}
   <Pending error={config.error ?? (config.settled ? 'Its command was not recorded.' : undefined)} />

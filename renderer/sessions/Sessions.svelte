@@ -1,62 +1,115 @@
 <script lang="ts">
+  import { SvelteMap } from 'svelte/reactivity';
   import type { DeckState } from '../../shared/api';
-  import { clientLabel } from '../../shared/clients/identity';
-  import { formatAge, formatBytes, formatCount, formatDateTime, NONE, plural } from '../../shared/format';
-  import { api } from '../app/deck.svelte';
-  import { go, href } from '../app/route.svelte';
-  import ClientName from '../common/ClientName.svelte';
+  import { formatCount, plural } from '../../shared/format';
+  import type { PickedSession, SessionQuery, SessionRow } from '../../shared/session/api';
+  import { describePruned } from '../../shared/session/recording-settings';
+  import { api, attempt } from '../app/deck.svelte';
+  import { go } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
-  import HealthText from '../common/HealthText.svelte';
+  import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
-  import StatusMark from '../common/StatusMark.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
+  import ExportButton from '../transfer/ExportButton.svelte';
+  import ImportButton from '../transfer/ImportButton.svelte';
+  import DeleteDialog from './DeleteDialog.svelte';
+  import DiskUse from './DiskUse.svelte';
+  import NameDialog from './NameDialog.svelte';
   import { loadWithSessions } from './session-list.svelte';
+  import SessionTable from './SessionTable.svelte';
 
   const { state: deckState }: { state: DeckState } = $props();
-  const PAGE = 200;
 
-  const list = loadWithSessions(
+  let text = $state('');
+  let client = $state<string>();
+  let scope = $state.raw<Pick<SessionQuery, 'server' | 'kind'>>({});
+  let range = $state.raw({ start: 0, count: 60 });
+  let changes = $state(0);
+  let dialog = $state<'name' | 'delete'>();
+  const picked = new SvelteMap<string, PickedSession>();
+
+  const query = $derived({ text, client, ...scope });
+  const loaded = loadWithSessions(
     () => deckState,
-    () => api.sessions(),
+    () => (void changes, api.sessionPage(query, range.start, range.count)),
+    true,
   );
-  let filter = $state('');
-  let limit = $state(PAGE);
-  let picked = $state<string[]>([]);
+  const page = $derived(loaded.value);
+  /** A row on screen may have changed since it was ticked. */
+  const chosen = $derived(
+    [...picked.values()].map((one) => page?.rows.find(({ id }) => id === one.id) ?? one),
+  );
+  const only = $derived(chosen.length === 1 ? chosen[0] : undefined);
+  const onlyId = $derived(only?.problem === undefined ? only?.id : undefined);
+  const report = load(() => (onlyId === undefined ? undefined : api.report(onlyId)));
+  const arePinned = $derived(chosen.every(({ pinned }) => pinned));
 
-  const all = $derived(list.value?.sessions ?? []);
-  const shown = $derived(
-    all.filter(({ id, name, client }) =>
-      `${id} ${name} ${clientLabel(client)}`.toLowerCase().includes(filter.trim().toLowerCase()),
-    ),
-  );
-  const toggle = (id: string) =>
-    (picked = picked.includes(id) ? picked.filter((other) => other !== id) : [...picked.slice(-1), id]);
-  const olderFirst = () => all.flatMap(({ id }) => (picked.includes(id) ? id : [])).reverse();
+  $effect(() => {
+    if (page && page.unread > 0) changes = Date.now();
+  });
+  // Nothing that a filter hides is acted on.
+  $effect(() => (void query, picked.clear()));
+
+  const change = (action: Promise<unknown>) => attempt(action.finally(() => changes++));
+
+  function pin(sessions: PickedSession[], pinned: boolean) {
+    for (const one of sessions) if (picked.has(one.id)) picked.set(one.id, { ...one, pinned });
+    return change(
+      api.pinSessions(
+        sessions.map(({ id }) => id),
+        pinned,
+      ),
+    );
+  }
+
+  async function pickAll() {
+    for (const one of await api.matchingSessions(query)) picked.set(one.id, one);
+  }
+
+  function compare() {
+    go('compare', ...chosen.toSorted((a, b) => a.startedAt - b.startedAt).map(({ id }) => id));
+  }
+
+  function ondone() {
+    picked.clear();
+    changes++;
+  }
 </script>
 
 <div class="bar">
   <h1>Sessions</h1>
-  {#if all.length > 0}
-    <span class="dim clip">{plural(all.length, 'recording')} · tick two to compare them</span>
+  {#if page && page.total > 0}
+    <span class="dim clip">
+      {page.shown < page.total ? `${formatCount(page.shown)} of ` : ''}{plural(page.total, 'recording')}
+      {#if page.unread > 0}· reading {formatCount(page.unread)}{/if}
+    </span>
     <input
       class="end"
       type="search"
       aria-label="Filter sessions"
       placeholder="Filter sessions"
-      bind:value={filter}
+      maxlength="1000"
+      bind:value={text}
     />
-    <button class="main" disabled={picked.length !== 2} onclick={() => go('compare', ...olderFirst())}>
-      Compare
-    </button>
+    <select aria-label="Client" bind:value={client}>
+      <option value={undefined}>All clients</option>
+      {#each page.clients as { id, label } (id)}<option value={id}>{label}</option>{/each}
+    </select>
+  {:else}
+    <span class="end"></span>
   {/if}
+  <ImportButton />
 </div>
-{#each list.value?.unreadable ?? [] as { file, reason } (file)}
-  <p class="bar warning prose">Cannot read {file}: {reason}.</p>
-{/each}
+{#if page && page.pruned.length > 0}
+  <div class="card notice">
+    <span class="prose">{describePruned(page.pruned)} Pin a session to keep it.</span>
+    <button class="small end" onclick={() => change(api.dismissPruned())}>Dismiss</button>
+  </div>
+{/if}
 
-{#if !list.value}
-  <Pending error={list.error} />
-{:else if all.length === 0}
+{#if !page}
+  <Pending error={loaded.error} />
+{:else if page.total === 0}
   <Empty title="No recordings yet" command="mcpdeck list -- npx -y @modelcontextprotocol/server-memory">
     Every server that MCP Deck or the tap runs is recorded here.
     {#snippet actions()}<button class="main" onclick={() => (dialogs.open = { kind: 'add' })}>
@@ -64,81 +117,60 @@
       </button>{/snippet}
   </Empty>
 {:else}
-  <div class="scroll">
-    <table class="listing" aria-label="Sessions">
-      <thead>
-        <tr>
-          <th style:width="38px"><span class="unseen">Compare</span></th>
-          <th style:width="18%">Server</th>
-          <th style:width="15%">Client</th>
-          <th style:width="154px">Started</th>
-          <th class="num" style:width="64px">Lasted</th>
-          <th>Health</th>
-          <th class="num" style:width="50px">Tools</th>
-          <th class="num" style:width="76px">Messages</th>
-          <th class="num" style:width="76px">Size</th>
-        </tr>
-      </thead>
-      <tbody>
-        {#each shown.slice(0, limit) as session (session.id)}
-          {const { id, name, server, startedAt, counts } = $derived(session)}
-          <tr>
-            <td class="pick">
-              <input
-                type="checkbox"
-                aria-label="Compare {name} {server?.version ?? ''}, {formatDateTime(startedAt)}"
-                title={session.comparable.length === 0 ? 'No tool list was seen in this session' : undefined}
-                disabled={session.comparable.length === 0}
-                checked={picked.includes(id)}
-                onchange={() => toggle(id)}
-              />
-            </td>
-            <td>
-              <StatusMark level={session.health.level} /><a href={href('instance', id, 'traffic')}>
-                <b>{name}</b> <span class="dim">{server?.version}</span>
-              </a>
-            </td>
-            <td><ClientName client={session.client} /></td>
-            <td><code class="dim">{formatDateTime(startedAt)}</code></td>
-            <td class="num">
-              {#if session.live}<span class="tag ok">live</span>{:else}{formatAge(
-                  session.lastTime - startedAt,
-                )}{/if}
-            </td>
-            <td><HealthText health={session.health} /></td>
-            <td class="num">{counts.tools === undefined ? NONE : formatCount(counts.tools)}</td>
-            <td class="num">{formatCount(session.messages)}</td>
-            <td class="num">{formatBytes(session.bytes)}</td>
-          </tr>
-        {/each}
-      </tbody>
-    </table>
-    {#if shown.length > limit}
-      <div class="bar">
-        <button onclick={() => (limit += PAGE)}>Show more ({formatCount(shown.length - limit)} left)</button>
+  <div class="split">
+    <DiskUse {page} recordings={deckState.recordings} bind:scope />
+    <div class="column">
+      <div class="bar actions">
+        {#if chosen.length === 0}
+          <span class="dim clip">Tick sessions to name, export or delete them, or two to compare them</span>
+        {:else}
+          <span class="clip">{formatCount(chosen.length)} selected</span>
+          {#if only && only.problem === undefined}
+            <button onclick={() => (dialog = 'name')}>Name</button>
+            {#if report.value?.id === only.id}<ExportButton session={report.value} />{/if}
+          {/if}
+          <button onclick={() => pin(chosen, !arePinned)}>{arePinned ? 'Unpin' : 'Pin'}</button>
+          <button class="failing" onclick={() => (dialog = 'delete')}>Delete</button>
+        {/if}
+        <button
+          class="main end"
+          disabled={chosen.length !== 2 || chosen.some(({ problem }) => problem !== undefined)}
+          onclick={compare}
+        >
+          Compare
+        </button>
       </div>
-    {/if}
+      {#key query}
+        <SessionTable
+          {page}
+          {picked}
+          onrange={(start, count) => (range = { start, count })}
+          onpickall={() => attempt(pickAll())}
+          onpin={(row: SessionRow) => pin([row], !row.pinned)}
+        />
+      {/key}
+    </div>
   </div>
 {/if}
 
+{#if dialog === 'name' && only}
+  <NameDialog session={only} {ondone} onclose={() => (dialog = undefined)} />
+{:else if dialog === 'delete'}
+  <DeleteDialog sessions={chosen} {ondone} onclose={() => (dialog = undefined)} />
+{/if}
+
 <style>
-  a {
-    margin-left: 8px;
+  .split {
+    grid-template-columns: clamp(180px, 17vw, 240px) minmax(0, 1fr);
   }
 
-  a:hover b {
-    text-decoration: underline;
+  .actions {
+    height: 42px;
+    padding-block: 0;
+    border-bottom: 1px solid var(--faint-line);
   }
 
-  td.pick {
-    text-overflow: clip;
-  }
-
-  .pick input {
-    vertical-align: middle;
-  }
-
-  .listing thead th {
-    z-index: 1;
+  select {
+    max-width: 160px;
   }
 </style>

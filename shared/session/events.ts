@@ -3,6 +3,7 @@ import { LISTS } from '../inventory/lists';
 import type { ListChange } from '../reload/changes';
 import { describeHttpEvent } from './http';
 import type { DeckEvent, Exit, StopReason, Times } from './journal';
+import { formatLimit } from './recording-settings';
 
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `Killed by ${signal}` : code === null ? 'Exited' : `Exited ${code}`;
@@ -22,6 +23,12 @@ const STOPS: Record<StopReason, string> = {
   replaced: 'Stopping the previous run',
   probe: 'Starting again without the server/discover probe',
   failed: 'Stopping after the failed handshake',
+};
+
+const KEPT_PAST_LIMIT = {
+  essentials: 'only handshakes, inventories, errors and events',
+  events: 'only events',
+  nothing: 'nothing but its end',
 };
 
 function describeChanges(changes: ListChange[]): string {
@@ -73,9 +80,7 @@ export function describeEvent(event: DeckEvent): string {
     case 'crash-loop':
       return `Crash loop: gave up after ${event.crashes} crashes`;
     case 'gap':
-      return `The session passed ${event.limit / 2 ** 20} MiB. From here it keeps only ${
-        event.keeps === 'events' ? 'events' : 'handshakes, inventories, errors and events'
-      }`;
+      return `${event.crowded ? 'All recordings together passed their limit' : `The session passed ${formatLimit(event.limit)}`}. From here it keeps ${KEPT_PAST_LIMIT[event.keeps]}`;
     case 'end':
       return 'Session ended';
     case 'unreadable':

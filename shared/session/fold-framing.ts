@@ -34,11 +34,11 @@ export function foldStdout(run: RunDigest, record: LineRecord, place: Place): vo
   const { text } = record;
   if (!record.unfinished) run.unfinishedStdout = undefined;
   if (record.notUtf8) noteFault(run, 'not-utf8', text ?? record.message);
-  const bytes = record.cutFrom ?? place.length;
+  const bytes = record.cutFrom ?? record.omitted ?? place.length;
   if (bytes > SDK_LINE_BYTES) noteFault(run, 'oversized', text ?? record.message, formatBytes(bytes));
   // Too large to record, so its id is unknown. Any open call may be the one that it answered.
   if (record.cutFrom) return run.open.client.clear();
-  if (!text?.trim()) return;
+  if (!text?.trim() || (record.omitted && record.unfinished)) return;
 
   const framing = WRONG_FRAMINGS.find(([, pattern]) => pattern.test(text));
   if (framing) noteFault(run, framing[0], text);

@@ -99,8 +99,7 @@ export function checkAnswer(
   digest: Digest,
   call: OpenCall,
   response: Response,
-  raw: JsonObject,
-  isInBatch: boolean,
+  { raw, isInBatch, isOutline }: { raw: JsonObject; isInBatch: boolean; isOutline: boolean },
 ): void {
   const { run } = digest;
   const { method } = call;
@@ -134,7 +133,10 @@ export function checkAnswer(
       checkCapability(digest, asObject(request));
   }
   const inResult =
-    !mismatch && isFinal(result) && resultMismatch(method, result, isModern ? 'modern' : 'legacy');
+    !mismatch &&
+    !isOutline &&
+    isFinal(result) &&
+    resultMismatch(method, result, isModern ? 'modern' : 'legacy');
   if (inResult) noteRejection(run, inResult, raw, { method, isAnswer: true });
 }
 

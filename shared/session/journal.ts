@@ -9,8 +9,12 @@ import type { HttpEvent } from './http';
 export const JOURNAL_FORMAT = 1;
 
 export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
+/** These two are defaults. `limitsOf` gives those in force. */
 export const MAX_SESSION_BYTES = 512 * 2 ** 20;
 export const MAX_RECORDINGS_BYTES = 2 * 2 ** 30;
+
+/** Stands for a payload of a server whose payloads are not recorded. */
+export const NOT_RECORDED = '[not recorded]';
 
 export type Control = 'launched' | 'attached';
 export type Source = Peer | 'stderr';
@@ -54,6 +58,14 @@ export interface Launch {
   envNames: string[];
 }
 
+export interface Gap {
+  type: 'gap';
+  limit: number;
+  keeps: 'essentials' | 'events' | 'nothing';
+  /** It was the limit of all recordings that stopped it, when it had `limit` bytes. */
+  crowded?: true;
+}
+
 export type DeckEvent =
   | ({ type: 'spawn'; pid: number; stderr: 'pty' | 'pipe'; ptyProblem?: string } & Start)
   | ({ type: 'spawn-error'; code: SpawnErrorCode; reason: string; detail?: string } & Start)
@@ -87,7 +99,7 @@ export type DeckEvent =
   | { type: 'handshake-failed'; timedOut: boolean; reason: string }
   | { type: 'backoff'; delay: number }
   | { type: 'crash-loop'; crashes: number }
-  | { type: 'gap'; limit: number; keeps: 'essentials' | 'events' }
+  | Gap
   | HttpEvent
   | { type: 'end' }
   | { type: 'imported'; source: string; times: Times }
@@ -124,10 +136,12 @@ export interface LineRecord {
   unfinished?: true;
   /** The line's full size in bytes, when only its start was kept. */
   cutFrom?: number;
-  /** An imported log left out or cut its payload, so only its method, id and outcome are facts. */
+  /** Its payload was not recorded, or an imported log cut it, so only its method, id and outcome are facts. */
   partial?: true;
   /** Its time is too rough to measure with. */
   untimed?: true;
+  /** The line's size in bytes, when it is `partial` because its server's payloads were off. */
+  omitted?: number;
   text?: string;
   message?: unknown;
 }
@@ -211,5 +225,5 @@ export function rawMessage(line: string): string {
 export function sizeOf(record: LineRecord, line: string, bytes: number): number {
   const own =
     record.text?.length ?? line.lastIndexOf('}') - line.indexOf(MESSAGE_FIELD) - MESSAGE_FIELD.length;
-  return record.cutFrom ?? bytes - (line.length - own);
+  return record.cutFrom ?? record.omitted ?? bytes - (line.length - own);
 }

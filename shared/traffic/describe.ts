@@ -13,6 +13,7 @@ import {
   type Response,
 } from '../protocol/messages';
 import { describeEvent } from '../session/events';
+import { NOT_RECORDED } from '../session/journal';
 import { messageOfPart, textOfPart, type ReadPart } from '../session/parts';
 import { escapeControls, plainLine } from '../terminal-text';
 import type { TrafficRow } from './api';
@@ -58,6 +59,7 @@ function wordsFor(first: ReadPart, answer?: ReadPart): [label: string, detail: s
   if (!message || message.kind === 'invalid') return [message ? 'not JSON-RPC' : 'not JSON', start()];
   if (message.kind === 'response') return [record.mark ? 'answer' : 'answer to no request', start()];
   if (record.mark === 'withheld') return [labelOf(message), start()];
+  if (record.omitted && message.method !== 'notifications/progress') return [labelOf(message), NOT_RECORDED];
   const reply = answer && messageOfPart(answer);
   return [
     labelOf(message),

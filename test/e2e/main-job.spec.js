@@ -83,8 +83,8 @@ for (const [where, open] of [
 
     await test.step('two real versions are compared side by side', async () => {
       await deck.screen('Sessions');
-      await page.getByRole('checkbox', { name: /^Compare filesystem / }).check();
-      await page.getByRole('checkbox', { name: /^Compare files / }).check();
+      await page.getByRole('checkbox', { name: /^Select filesystem / }).check();
+      await page.getByRole('checkbox', { name: /^Select files / }).check();
       await deck.button('Compare').click();
       await expect(page.getByRole('status')).toHaveText(/^\s*8 breaking/);
       await expect(deck.options('Items').filter({ hasText: 'Added' })).toHaveText([

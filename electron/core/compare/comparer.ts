@@ -15,7 +15,7 @@ import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { digestOf } from '../digest';
 import type { SessionCatalogue } from '../sessions/catalogue';
 import { requestsToReplay, type Recording } from './read-calls';
-import { SessionDiff } from './session-diff';
+import { CALLS_NOT_COMPARED, SessionDiff } from './session-diff';
 import { compareSides, historySide, sessionSide, type Side } from './sides';
 
 /** Equal calls shown on each side of a difference, when the rest are folded. */
@@ -118,6 +118,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
         ? current
         : (current = { key, diff: read(), layouts: new Map<boolean, number[]>() });
     const diff = await kept.diff;
+    if (diff.lacksPayloads) throw new DeckError('no-payloads', CALLS_NOT_COMPARED);
     if (!kept.layouts.has(folds)) kept.layouts.set(folds, layoutOf(diff, folds));
     return { diff, layout: kept.layouts.get(folds) ?? [] };
   }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { CallFacts, Outcome } from '../../../shared/compare/calls';
 import type { RecordedRequest } from '../../../shared/compare/replay-plan';
 import { comparable, muteText, withoutMuted } from '../../../shared/compare/results';
+import { DeckError } from '../../../shared/errors';
 import { tryParseExact } from '../../../shared/exact-json';
 import { truncate } from '../../../shared/format';
 import { listKindOf } from '../../../shared/inventory/lists';
@@ -39,7 +40,9 @@ export interface RecordedCall extends CallFacts {
 }
 
 export interface RecordedCalls {
+  /** Only those whose arguments were recorded. */
   calls: RecordedCall[];
+  lacksPayloads?: true;
   stderr: string[];
   handshake: JsonObject;
 }
@@ -94,7 +97,7 @@ export async function readCalls({ file, runs }: Recording, muted: string[] = [])
   await new JournalTail(file, (line, place) => {
     const record = parseRecord(line);
     if (record.from === 'deck' || record.mark === 'withheld') return;
-    const { from, time, run, mark } = record;
+    const { from, time, run, mark, partial } = record;
     const isInRange = !runs || (run >= runs[0] && run <= runs[1]);
     if (from === 'stderr')
       return void (
@@ -106,12 +109,15 @@ export async function readCalls({ file, runs }: Recording, muted: string[] = [])
     messagesIn(record.message).forEach((message, member) => {
       if (message.kind === 'request' && from === 'client' && isInRange) {
         const { id, method, params } = message;
-        const call = isCall(method) && !mark ? unanswered(message, partAt(place, member)) : undefined;
+        const isOwnCall = isCall(method) && !mark;
+        if (isOwnCall && partial) found.lacksPayloads = true;
+        const call = isOwnCall && !partial ? unanswered(message, partAt(place, member)) : undefined;
         if (call) found.calls.push(call);
         open.client.set(id, { call, sentAt: time, params, isHandshake: isHandshake(method) });
       } else if (message.kind === 'response' && from === 'server') {
         const { call, sentAt = 0, params, isHandshake } = takeAnswered(open, from, message.id)?.request ?? {};
         if (call) {
+          if (partial) found.lacksPayloads = true;
           call.outcome = outcomeOf(message);
           call.took = time - sentAt;
           call.answer = fingerprint(
@@ -145,5 +151,11 @@ export function requestOf(
 }
 
 export async function requestsToReplay(recording: Recording): Promise<RecordedRequest[]> {
-  return (await readCalls(recording)).calls.map((call) => requestOf(recording.file, call, true));
+  const { calls, lacksPayloads } = await readCalls(recording);
+  if (lacksPayloads)
+    throw new DeckError(
+      'no-payloads',
+      'That session lacks the payloads of its calls, so it cannot be replayed',
+    );
+  return calls.map((call) => requestOf(recording.file, call, true));
 }

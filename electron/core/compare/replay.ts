@@ -8,6 +8,7 @@ import type { Skipped } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { withServer, type OneShot } from '../instances/one-shot';
+import { StoredPolicy } from '../sessions/stored-policy';
 
 export interface Replay {
   requests: RecordedRequest[];
@@ -36,6 +37,11 @@ export async function replayCalls(
   { requests, tools, choices, onProgress, signal }: Replay,
 ): Promise<Replayed> {
   if (target.signal?.aborted) throw new DeckError('stopped', 'It was cancelled');
+  if (requests.length > 0 && !(await new StoredPolicy(target.paths, target.name).refresh()).recordsPayloads)
+    throw new DeckError(
+      'no-payloads',
+      `Payloads are not recorded for ${target.name}, so its answers cannot be compared`,
+    );
   // What the user types in must be masked in this recording as it was in the first.
   const secrets = Object.values(choices.values);
   return withServer(

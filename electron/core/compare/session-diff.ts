@@ -10,9 +10,13 @@ import {
   type Recording,
 } from './read-calls';
 
+export const CALLS_NOT_COMPARED = 'Calls are not compared, because a session lacks their payloads.';
+
 /** Two recordings, call against call. */
 export class SessionDiff {
   readonly rows: AlignedCall<RecordedCall>[];
+  /** Then no call can be told from another of the same tool, and there are no rows. */
+  readonly lacksPayloads: boolean;
 
   /** `skipped` leaves calls of the first out, by their position. */
   static async of(
@@ -35,7 +39,8 @@ export class SessionDiff {
     readonly sides: [RecordedCalls, RecordedCalls],
     readonly muted: string[],
   ) {
-    this.rows = alignCalls(sides[0].calls, sides[1].calls);
+    this.lacksPayloads = sides.some((side) => side.lacksPayloads);
+    this.rows = this.lacksPayloads ? [] : alignCalls(sides[0].calls, sides[1].calls);
   }
 
   /** A row's two answers, as they are compared. */

@@ -9,6 +9,7 @@ import type { SessionCatalogue } from '../sessions/catalogue';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
 import type { Recording } from './read-calls';
+import { CALLS_NOT_COMPARED } from './session-diff';
 
 /** Recorded calls are taken from this many of a server's latest sessions. */
 const SESSIONS_CHECKED = 50;
@@ -20,6 +21,7 @@ export interface Side {
   name?: string;
   inventory: Inventory;
   recording?: Recording;
+  lacksPayloads?: true;
 }
 
 const labelOf = (name: string, { server }: Inventory) => `${name} ${server?.version ?? ''}`.trim();
@@ -37,6 +39,7 @@ export function sessionSide({ id, tail, digest }: IndexedSession, run?: number):
     label,
     name,
     inventory,
+    lacksPayloads: digest.lacksPayloads,
     recording: { file: tail.file, runs: run === undefined ? undefined : [run, run] },
   };
 }
@@ -77,5 +80,6 @@ export async function compareSides(before: Side, after: Side, catalogue: Session
           await import('./check-calls')
         ).checkCalls(recordings, before.inventory, after.inventory, diff.changes)
       : [];
-  return { ...diff, labels: [before.label, after.label], impacts };
+  const notes = [...diff.notes, ...(before.lacksPayloads || after.lacksPayloads ? [CALLS_NOT_COMPARED] : [])];
+  return { ...diff, notes, labels: [before.label, after.label], impacts };
 }

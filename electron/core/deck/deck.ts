@@ -1,5 +1,7 @@
 import { COMPARE_ARGUMENTS, type DeckApi, type DeckState } from '../../../shared/api';
 import { DeckError } from '../../../shared/errors';
+import { BROWSING_ARGUMENTS } from '../../../shared/session/api';
+import { limitsOf, recordsPayloads } from '../../../shared/session/recording-settings';
 import { TRAFFIC_ARGUMENTS } from '../../../shared/traffic/api';
 import type { Machine } from '../configs/locations';
 import { RemoteInstances, type InstanceHandle } from '../control/client';
@@ -96,6 +98,7 @@ export class Deck {
     this.api = {
       ...{ sessions, report, inventory, console },
       ...inLibrary({ ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
+      ...inLibrary(BROWSING_ARGUMENTS),
       ...this.#echo.api,
       ...this.#transfers.api,
       ...this.#experiments.api,
@@ -119,6 +122,13 @@ export class Deck {
             .map((instance) => instance.reconfigure()),
         );
       }),
+      limits: () => Promise.resolve(limitsOf(settings.read())),
+      setLimits: changing(async ({ sessionMiB, totalMiB }) => {
+        await settings.setLimits({ sessionMiB, totalMiB });
+        await library.prune(limitsOf(settings.read()).totalBytes);
+      }),
+      recordsPayloads: (name) => Promise.resolve(recordsPayloads(settings.read(), name)),
+      setRecordsPayloads: (name, isOn) => settings.setRecordsPayloads(name, isOn),
       dismiss: changing((session) =>
         settings.update(({ dismissed }) => ({ dismissed: [...dismissed, session].slice(-DISMISSED_KEPT) })),
       ),

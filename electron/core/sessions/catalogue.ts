@@ -81,6 +81,11 @@ export class SessionCatalogue {
     });
   }
 
+  /** Why a session that was asked for could not be read. */
+  problemOf(id: string): string | undefined {
+    return this.#unreadable.get(id);
+  }
+
   async hints({ id, live }: Pick<SessionSummary, 'id' | 'live'>): Promise<Finding[]> {
     return (await this.open(id)).findings(live).filter(({ severity }) => severity === 'hint');
   }

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
 
 const EXTENSION = '.ndjson';
@@ -22,12 +23,13 @@ export function indexFile(paths: DataPaths, id: string): string {
   return join(paths.cache, `${id}.rows`);
 }
 
+/** The names in a folder that have an ending, without it. None if there is no folder. */
+export function namesIn(folder: string, ending = ''): string[] {
+  const names = attempt(() => readdirSync(folder)) ?? [];
+  return names.flatMap((name) => (name.endsWith(ending) ? name.slice(0, name.length - ending.length) : []));
+}
+
 /** Oldest first. */
 export function sessionIds(paths: DataPaths): string[] {
-  try {
-    const names = readdirSync(paths.sessions).filter((name) => name.endsWith(EXTENSION));
-    return names.map((name) => name.slice(0, -EXTENSION.length)).sort();
-  } catch {
-    return [];
-  }
+  return namesIn(paths.sessions, EXTENSION).sort();
 }

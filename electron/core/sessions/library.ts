@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import type { DeckApi, DeckState } from '../../../shared/api';
 import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
@@ -11,10 +10,14 @@ import type { DataPaths } from '../paths';
 import { createTraffic, type TrafficApi } from '../traffic/traffic';
 import { validate } from '../validation';
 import { pastCalls } from '../workbench/past-calls';
+import { createBrowser, type BrowsingApi } from './browser';
 import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
 import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
+import { pruneRecordings } from './prune';
 import { readInventory } from './read-inventory';
+import { countsToLimit, sessionFiles, SessionStore, totalBytes, type StoredSession } from './store';
+import { StoredPolicy } from './stored-policy';
 
 /** How long a long journal may hold up an answer that the window is waiting for. */
 const PATIENCE_MS = 150;
@@ -30,9 +33,11 @@ export interface Overview {
 }
 
 export type LibraryApi = Comparer &
+  BrowsingApi &
   TrafficApi &
   Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'console'> & {
     overview(liveIds: string[]): Promise<Overview>;
+    prune(limit: number): Promise<void>;
     hints(id: string): Promise<Finding[]>;
     lastLaunch: SessionCatalogue['lastLaunch'];
     judgeInventory: typeof inventoryFindings;
@@ -67,7 +72,9 @@ function keptIndex<Index extends { close(): void }>(
 export function createLibrary(paths: DataPaths): LibraryApi {
   const catalogue = new SessionCatalogue(paths);
   const consoleIndexes = new Map<string, ConsoleIndex>();
-  let files = new Map<string, { size: number; mtimeMs: number }>();
+  const store = new SessionStore(paths);
+  const policy = new StoredPolicy(paths);
+  let stored = new Map<string, StoredSession>();
   let scannedAt = 0;
   let live = new Set<string>();
 
@@ -81,27 +88,30 @@ export function createLibrary(paths: DataPaths): LibraryApi {
 
   function rescan(): void {
     scannedAt = Date.now();
-    const known = files;
-    files = new Map();
-    for (const id of catalogue.scan()) {
-      const old = known.get(id);
-      const isSettled = old && !live.has(id) && scannedAt - old.mtimeMs > 5 * RESCAN_MS;
-      const stats = isSettled ? old : statSync(journalFile(paths, id), { throwIfNoEntry: false });
-      if (stats) files.set(id, { size: stats.size, mtimeMs: stats.mtimeMs });
-    }
+    catalogue.scan();
+    const files = sessionFiles(paths, (id) => {
+      const old = stored.get(id);
+      return old && !old.live && scannedAt - old.changedAt > 5 * RESCAN_MS ? old : undefined;
+    });
+    stored = new Map(store.list(files).map((session) => [session.id, session]));
   }
+
+  const forgetScan = () => void (scannedAt = 0);
 
   return {
     ...createComparer(catalogue),
+    ...createBrowser(catalogue, store, forgetScan),
+    prune: (limit) => pruneRecordings(paths, limit).then(forgetScan),
     ...createTraffic(paths, () => live),
     async overview(liveIds) {
       if (Date.now() - scannedAt > RESCAN_MS || String(liveIds) !== String([...live])) rescan();
       live = new Set(liveIds);
-      const ended = [...files].filter(
-        ([id, { mtimeMs }]) => !live.has(id) && scannedAt - mtimeMs < RECENT_MS,
+      const sessions = [...stored.values()];
+      const ended = sessions.filter(
+        ({ id, changedAt }) => !live.has(id) && scannedAt - changedAt < RECENT_MS,
       );
       const summaries = await catalogue.summaries(
-        [...liveIds, ...ended.map(([id]) => id)],
+        [...liveIds, ...ended.map(({ id }) => id)],
         live,
         PATIENCE_MS,
       );
@@ -112,8 +122,9 @@ export function createLibrary(paths: DataPaths): LibraryApi {
           catalogue.history.hasNews(name),
         ),
         recordings: {
-          count: files.size,
-          bytes: [...files.values()].reduce((total, { size }) => total + size, 0),
+          count: sessions.length,
+          bytes: totalBytes(sessions.filter(countsToLimit)),
+          limit: (await policy.refresh()).limits.totalBytes,
         },
       };
     },

@@ -1,19 +1,22 @@
 import { Masker } from '../../../shared/masking/masker';
 import {
   JOURNAL_FORMAT,
-  MAX_SESSION_BYTES,
   type Control,
   type DeckEvent,
   type JournalHeader,
   type Mark,
   type Source,
 } from '../../../shared/session/journal';
+import { PayloadFilter } from '../../../shared/session/omit-payloads';
+import { attempt } from '../attempt';
 import type { LineSplitter } from '../lines';
 import type { DataPaths } from '../paths';
+import { DiskGuard } from './disk-guard';
 import { EncoderThread, type DelegatedJob } from './encoder-thread';
 import { newSessionId } from './files';
 import { JournalWriter } from './journal-writer';
 import { SessionLimit } from './session-limit';
+import { StoredPolicy } from './stored-policy';
 import { StreamEncoder, type EncoderContext } from './stream-encoder';
 
 /** The most that a SIGKILL can cost the recording. */
@@ -26,7 +29,7 @@ export interface RecorderOptions {
   name: string;
   control: Control;
   onProblem: (reason: string) => void;
-  /** Sees each record but the header, even when the disk does not. */
+  /** Sees each record but the header, whole, even when the disk does not. */
   onRecords?: (records: Buffer) => void;
   maxBytes?: number;
 }
@@ -41,7 +44,10 @@ export class Recorder {
   readonly header: JournalHeader;
   readonly #masker = new Masker();
   readonly #writer: JournalWriter;
-  readonly #limit: SessionLimit;
+  readonly #limit = new SessionLimit();
+  readonly #policy: StoredPolicy;
+  readonly #guard: DiskGuard;
+  #payloadFilter?: PayloadFilter;
   readonly #context: EncoderContext;
   readonly #encoders = new Set<StreamEncoder>();
   #queue: (() => void)[] = [];
@@ -53,10 +59,12 @@ export class Recorder {
 
   constructor(readonly options: RecorderOptions) {
     const startedAt = Date.now();
-    const { name, control, paths, onProblem, maxBytes = MAX_SESSION_BYTES } = options;
+    const { name, control, paths, onProblem } = options;
     this.header = { format: JOURNAL_FORMAT, id: newSessionId(startedAt), name, control, startedAt };
     this.#writer = new JournalWriter(paths, this.id, onProblem);
-    this.#limit = new SessionLimit(maxBytes);
+    this.#policy = new StoredPolicy(paths, name);
+    void this.#policy.refresh();
+    this.#guard = new DiskGuard(paths, this.id);
     this.#context = {
       masker: this.#masker,
       limit: this.#limit,
@@ -78,7 +86,9 @@ export class Recorder {
 
   event(event: DeckEvent): void {
     const time = Date.now();
-    this.#enqueue(() => this.#encodeEvent(time, event));
+    this.#enqueue(() => {
+      if (this.#limit.keeps !== 'nothing' || event.type === 'end') this.#encodeEvent(time, event);
+    });
   }
 
   /** For text that is shown outside the recording. */
@@ -153,7 +163,10 @@ export class Recorder {
   #enqueue(work: () => void): void {
     if (this.#closed) return;
     this.#queue.push(work);
-    this.#flushTimer ??= setTimeout(() => this.#flush(false), FLUSH_DELAY_MS);
+    if (this.#flushTimer) return;
+    this.#flushTimer = setTimeout(() => this.#flush(false), FLUSH_DELAY_MS);
+    // Once a batch, so that a change to the settings holds from the next message on.
+    void this.#policy.refresh();
   }
 
   #encodeEvent(time: number, event: DeckEvent): void {
@@ -180,7 +193,9 @@ export class Recorder {
     }
     this.#append(Buffer.from(text));
 
-    const gap = this.#limit.advance(this.#writer.bytes);
+    const [{ bytes }, { sessionBytes, totalBytes }] = [this.#writer, this.#policy.limits];
+    const isCrowded = attempt(() => this.#guard.hasRoom(bytes, totalBytes)) === false;
+    const gap = this.#limit.advance(bytes, this.options.maxBytes ?? sessionBytes, isCrowded);
     if (gap) {
       this.#encodeEvent(Date.now(), gap);
       this.#write(everything);
@@ -189,9 +204,13 @@ export class Recorder {
 
   #append(records: Buffer): void {
     if (records.length === 0) return;
+    this.#payloadFilter = this.#policy.recordsPayloads
+      ? undefined
+      : (this.#payloadFilter ?? new PayloadFilter(this.#writer.bytes > 0));
     if (this.#writer.bytes === 0)
       this.#writer.append(Buffer.from(`${this.#masker.json(JSON.stringify(this.header))}\n`));
-    this.#writer.append(records);
+    const filtered = this.#payloadFilter?.apply(records.toString(), (line) => Buffer.byteLength(line));
+    this.#writer.append(filtered === undefined ? records : Buffer.from(filtered));
     this.options.onRecords?.(records);
   }
 

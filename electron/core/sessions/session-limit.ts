@@ -1,25 +1,33 @@
 import { listKindOf } from '../../../shared/inventory/lists';
 import { failureOf, isHandshake, messagesIn, type Peer } from '../../../shared/protocol/messages';
 import { noOpenRequests, takeAnswered } from '../../../shared/protocol/pairing';
-import type { DeckEvent } from '../../../shared/session/journal';
+import type { Gap } from '../../../shared/session/journal';
 
-/** Errors can flood too, so what is kept past the limit has a limit of its own. */
-const ESSENTIALS_SHARE = 0.1;
+/** Errors and events can flood too, so what is kept past the limit has limits of its own. */
+const FURTHER_SHARE = 0.1;
+const MIN_EVENT_BYTES = 2 ** 16;
 
 /** Decides what a session still keeps once it is too large. */
 export class SessionLimit {
-  keeps: 'everything' | 'essentials' | 'events' = 'everything';
+  keeps: 'everything' | Gap['keeps'] = 'everything';
   readonly #open = noOpenRequests<true>();
+  #passed?: Pick<Gap, 'limit' | 'crowded'>;
+  #eventsEnd = Infinity;
 
-  constructor(readonly limit: number) {}
+  constructor(readonly limit = Infinity) {}
 
-  /** The event that marks the gap, if `bytes` is the first size past a limit. */
-  advance(bytes: number): DeckEvent | undefined {
-    if (bytes < this.limit) return undefined;
-    const keeps = bytes < this.limit * (1 + ESSENTIALS_SHARE) ? 'essentials' : 'events';
+  /** The event that marks the gap, if `bytes` is the first size past a limit. `crowded`: that of all recordings. */
+  advance(bytes: number, ownLimit = this.limit, crowded = false): Gap | undefined {
+    if (bytes >= ownLimit) this.#passed ??= { limit: ownLimit };
+    if (crowded) this.#passed ??= { limit: bytes, crowded };
+    if (!this.#passed) return undefined;
+    const further = this.#passed.limit * FURTHER_SHARE;
+    const keeps =
+      bytes < this.#passed.limit + further ? 'essentials' : bytes < this.#eventsEnd ? 'events' : 'nothing';
     if (keeps === this.keeps) return undefined;
     this.keeps = keeps;
-    return { type: 'gap', limit: this.limit, keeps };
+    if (keeps === 'events') this.#eventsEnd = bytes + Math.max(further, MIN_EVENT_BYTES);
+    return { type: 'gap', ...this.#passed, keeps };
   }
 
   admits(from: Peer, frame: unknown): boolean {

@@ -26,7 +26,7 @@ export function encodeJob({ from, run, time, block, known, mark }: EncodingJob):
   let records = '';
   const context = {
     masker: Masker.knowing(known),
-    limit: new SessionLimit(Infinity),
+    limit: new SessionLimit(),
     emit: (record: string) => (records += record),
   };
   new StreamEncoder(from, run, context, mark).push(

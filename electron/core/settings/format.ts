@@ -11,6 +11,8 @@ import {
   validated,
   type ServerDefinition,
 } from '../../../shared/servers/definition';
+import { LIMIT_FIELDS } from '../../../shared/session/api';
+import type { RecordingSettings } from '../../../shared/session/recording-settings';
 import { savedCall, type SavedCall } from '../../../shared/workbench/api';
 import { persona, type Persona } from '../../../shared/workbench/persona';
 
@@ -31,6 +33,13 @@ const storedSettings = z.object(
     personas: byServer(persona),
     calls: byServer(z.array(savedCall, 'must be a list')),
     variables: byServer(z.record(z.string(), z.string('must be text'), 'must map names to texts')),
+    recording: z._default(
+      z.looseObject(
+        { ...LIMIT_FIELDS, withoutPayloads: z.optional(z.array(z.string('must be text'), 'must be a list')) },
+        'must be an object',
+      ),
+      {},
+    ),
     dismissed: texts,
     folders: texts,
     trusted: texts,
@@ -48,6 +57,7 @@ export interface SettingsValue {
   calls: Record<string, SavedCall[]>;
   /** Added to a server's environment until they are switched off. */
   variables: Record<string, Record<string, string>>;
+  recording: RecordingSettings;
   /** Failed sessions that the user has cleared from the overview. */
   dismissed: string[];
   /** Project folders to look for configs in. */
@@ -76,8 +86,21 @@ export function toStored(stored: JsonObject, current: SettingsValue, next: Setti
     return [name, current.servers.includes(server) ? old : { ...old, ...UNSET, ...fields }] as const;
   });
   const lists = (
-    ['reload', 'muted', 'personas', 'calls', 'variables', 'dismissed', 'folders', 'trusted'] as const
-  ).map((key) => [key, Object.keys(next[key]).length > 0 ? next[key] : undefined] as const);
+    [
+      'reload',
+      'muted',
+      'personas',
+      'calls',
+      'variables',
+      'recording',
+      'dismissed',
+      'folders',
+      'trusted',
+    ] as const
+  ).map(
+    (key) =>
+      [key, Object.values(next[key]).some((value) => value !== undefined) ? next[key] : undefined] as const,
+  );
   return {
     ...stored,
     format: SETTINGS_FORMAT,

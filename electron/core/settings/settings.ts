@@ -9,6 +9,7 @@ import { asObject, type JsonObject } from '../../../shared/json';
 import { parseJsonc } from '../../../shared/jsonc';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import { serverDefinition, validated, type ServerDefinition } from '../../../shared/servers/definition';
+import type { RecordingSettings } from '../../../shared/session/recording-settings';
 import {
   expandHome,
   makePrivateFolder,
@@ -109,6 +110,21 @@ export class Settings {
       ...rules.filter((other) => other !== rule),
       ...(isMuted ? [rule] : []),
     ]);
+  }
+
+  /** A limit that is given as `undefined` goes back to its default. */
+  setLimits(limits: Pick<RecordingSettings, 'sessionMiB' | 'totalMiB'>): Promise<void> {
+    return this.update(({ recording }) => ({ recording: { ...recording, ...limits } }));
+  }
+
+  setRecordsPayloads(name: string, isOn: boolean): Promise<void> {
+    return this.update(({ recording }) => {
+      const names = [
+        ...(recording.withoutPayloads ?? []).filter((other) => other !== name),
+        ...(isOn ? [] : [name]),
+      ];
+      return { recording: { ...recording, withoutPayloads: names.length > 0 ? names : undefined } };
+    });
   }
 
   async setFolder(path: string, isWanted: boolean): Promise<void> {

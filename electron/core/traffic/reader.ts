@@ -28,11 +28,15 @@ const TITLES = { client: 'From the client', server: 'From the server', stderr: '
 
 function describePart(part: ReadPart): TrafficPart {
   const { record } = part;
-  const text = textOfPart(part);
   const line = record.from === 'deck' ? undefined : record;
+  // An outline is not offered as JSON, so that nobody copies or resends it as the message.
+  const isOutline = line?.omitted !== undefined && line.text === undefined;
+  const text = isOutline ? `Outline: ${textOfPart(part)}` : textOfPart(part);
   const notes = [
     line?.mark && `This was ${MARK_WORDS[line.mark]}.`,
     line?.masked && 'Secrets in it are masked.',
+    line?.omitted &&
+      `Payloads were off for this server, so its ${formatBytes(line.omitted)} were not recorded.`,
     line?.notUtf8 && 'It held bytes that are not UTF-8, shown as \ufffd.',
     line?.unfinished && 'The stream ended before its newline.',
     line?.cutFrom && `Only the start of its ${formatBytes(line.cutFrom)} was recorded.`,
@@ -42,7 +46,7 @@ function describePart(part: ReadPart): TrafficPart {
     title: TITLES[record.from],
     text: text.slice(0, PART_CHARACTERS),
     length,
-    isJson: line?.text === undefined,
+    isJson: line?.text === undefined && !isOutline,
     notes,
   };
 }

@@ -1,0 +1,43 @@
+import { countsToLimit, totalBytes, type StoredSession } from './store';
+
+/** Past this many times the limit, deleting is not keeping up with writing. */
+const BEHIND = 1.5;
+
+export interface PrunePlan {
+  doomed: StoredSession[];
+  /** Live sessions that must stop growing, because deleting cannot make the room. */
+  crowding: string[];
+}
+
+export const serverOf = ({ header }: StoredSession) => header?.name ?? '';
+const startOf = ({ header, changedAt }: StoredSession) => header?.startedAt ?? changedAt;
+
+/**
+ * The oldest finished sessions go first, but only from servers that hold more than an equal share of the
+ * limit. So a server that floods pushes out its own past, and not that of the others.
+ */
+export function planPruning(stored: StoredSession[], limit: number): PrunePlan {
+  const sessions = stored.filter(countsToLimit).sort((a, b) => startOf(a) - startOf(b));
+  const held = new Map<string, number>();
+  const add = (session: StoredSession, bytes: number) =>
+    held.set(serverOf(session), (held.get(serverOf(session)) ?? 0) + bytes);
+  for (const session of sessions) add(session, session.bytes);
+  const share = limit / held.size;
+  const isOverShare = (session: StoredSession) => (held.get(serverOf(session)) ?? 0) > share;
+
+  const live = sessions.filter((session) => session.live);
+  const isLarge = (session: StoredSession) =>
+    session.bytes > share / live.filter((other) => serverOf(other) === serverOf(session)).length;
+  const before = totalBytes(sessions);
+  let left = before;
+  const doomed: StoredSession[] = [];
+  for (const session of sessions) {
+    if (left <= limit) break;
+    if (session.live || !isOverShare(session)) continue;
+    doomed.push(session);
+    add(session, -session.bytes);
+    left -= session.bytes;
+  }
+  const isFull = left > limit || before > limit * BEHIND;
+  return { doomed, crowding: isFull ? live.filter(isLarge).map(({ id }) => id) : [] };
+}

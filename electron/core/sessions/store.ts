@@ -1,0 +1,81 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { JournalHeader } from '../../../shared/session/journal';
+import { attempt } from '../attempt';
+import type { DataPaths } from '../paths';
+import { journalFile, namesIn, sessionIds } from './files';
+import { readHeader } from './journal-reader';
+import { pinnedIds } from './labels';
+
+/** With the ending of one that a killed process left half written. */
+const CACHE_NAME = /^(.+)\.(?:digest|rows)(?:\.\d+-\d+)?$/;
+
+export interface SessionFiles {
+  id: string;
+  journalBytes: number;
+  /** With its caches. */
+  bytes: number;
+  changedAt: number;
+}
+
+export interface StoredSession extends SessionFiles {
+  /** Absent if it cannot be read. */
+  header?: JournalHeader;
+  pinned: boolean;
+  live: boolean;
+}
+
+/** Pinned and imported sessions are never pruned, so they take no room from the rest. */
+export const countsToLimit = ({ pinned, header }: StoredSession) => !pinned && !header?.imported;
+
+export const totalBytes = (sessions: { bytes: number }[]) =>
+  sessions.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** A supervisor that was killed leaves its marker behind. */
+export function isLive(paths: DataPaths, id: string): boolean {
+  return attempt(() => process.kill(parseInt(readFileSync(join(paths.live, id), 'utf8')), 0)) ?? false;
+}
+
+export function cacheFiles(paths: DataPaths): { id: string; file: string }[] {
+  return namesIn(paths.cache).flatMap((name) => {
+    const id = CACHE_NAME.exec(name)?.[1];
+    return id === undefined ? [] : { id, file: join(paths.cache, name) };
+  });
+}
+
+/** Oldest first. No file is opened, and a journal that is `settled` is not looked at again. */
+export function sessionFiles(
+  paths: DataPaths,
+  settled?: (id: string) => SessionFiles | undefined,
+): SessionFiles[] {
+  const statsOf = (file: string) => statSync(file, { throwIfNoEntry: false });
+  const cached = new Map<string, number>();
+  for (const { id, file } of cacheFiles(paths))
+    cached.set(id, (cached.get(id) ?? 0) + (statsOf(file)?.size ?? 0));
+  return sessionIds(paths).flatMap((id) => {
+    const old = settled?.(id);
+    const stats = old ? undefined : statsOf(journalFile(paths, id));
+    const journal = stats?.isFile() ? { journalBytes: stats.size, changedAt: stats.mtimeMs } : old;
+    return journal ? { ...journal, id, bytes: journal.journalBytes + (cached.get(id) ?? 0) } : [];
+  });
+}
+
+/** What is on disk, as far as the limits care. A header is read once, since it never changes. */
+export class SessionStore {
+  #headers = new Map<string, JournalHeader | undefined>();
+
+  constructor(readonly paths: DataPaths) {}
+
+  list(files = sessionFiles(this.paths)): StoredSession[] {
+    const { paths } = this;
+    const [pinned, marked] = [pinnedIds(paths), new Set(namesIn(paths.live))];
+    const sessions = files.map((file) => ({
+      ...file,
+      header: this.#headers.get(file.id) ?? readHeader(journalFile(paths, file.id)),
+      pinned: pinned.has(file.id),
+      live: marked.has(file.id) && isLive(paths, file.id),
+    }));
+    this.#headers = new Map(sessions.map(({ id, header }) => [id, header]));
+    return sessions;
+  }
+}
