@@ -183,7 +183,6 @@ export interface Digest {
   gap?: EventOf<'gap'>;
   /** Set if it is another program's log, which may begin and end anywhere. */
   imported?: EventOf<'imported'>;
-  /** Of some call, only an outline is known. */
   lacksPayloads?: true;
   ended: boolean;
 }

@@ -99,7 +99,8 @@ export function checkAnswer(
   digest: Digest,
   call: OpenCall,
   response: Response,
-  { raw, isInBatch, isOutline }: { raw: JsonObject; isInBatch: boolean; isOutline: boolean },
+  raw: JsonObject,
+  isInBatch: boolean,
 ): void {
   const { run } = digest;
   const { method } = call;
@@ -133,10 +134,7 @@ export function checkAnswer(
       checkCapability(digest, asObject(request));
   }
   const inResult =
-    !mismatch &&
-    !isOutline &&
-    isFinal(result) &&
-    resultMismatch(method, result, isModern ? 'modern' : 'legacy');
+    !mismatch && isFinal(result) && resultMismatch(method, result, isModern ? 'modern' : 'legacy');
   if (inResult) noteRejection(run, inResult, raw, { method, isAnswer: true });
 }
 

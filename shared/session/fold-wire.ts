@@ -44,8 +44,6 @@ interface Arrival extends Position {
   raw: JsonObject;
   masked?: true;
   isInBatch: boolean;
-  /** Its payload was not recorded, so nothing can be said of that. */
-  isOutline: boolean;
 }
 
 export function foldMessage(
@@ -64,7 +62,7 @@ export function foldMessage(
   else foldNotification(digest, message, arrival);
 }
 
-function foldRequest(digest: Digest, request: Request, { from, time, masked, isOutline }: Arrival): void {
+function foldRequest(digest: Digest, request: Request, { from, time, masked }: Arrival): void {
   const { run } = digest;
   const { method, params } = request;
   const meta = asObject(params._meta);
@@ -100,7 +98,6 @@ function foldRequest(digest: Digest, request: Request, { from, time, masked, isO
     run.greeting = { asked: asked && sampleOf(asked), isConfirmed: false };
   }
   if (!isWork(method)) return;
-  if (isOutline) digest.lacksPayloads = true;
   countActivity(digest.activity, time);
   if (method === 'tools/call') countToolCall(digest, params.name);
   call.skipped = call.protocolVersion ? undefined : owedStep(run);
@@ -129,7 +126,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   if (call.progressToken !== undefined) run.progress.delete(call.progressToken);
   if (answered.idTypeChanged) noteFault(run, 'id-type', { id });
   if (!isStream(call.method) && foldAnswerTime(run, call, arrival.time)) return;
-  checkAnswer(digest, call, response, arrival);
+  checkAnswer(digest, call, response, arrival.raw, arrival.isInBatch);
   if (call.method === 'initialize') {
     const reason = `The server refused the handshake: ${truncate(response.error?.message ?? '', SAMPLE_LENGTH)}`;
     run.handshakeError = response.error && { timedOut: false, reason };
@@ -146,8 +143,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   // Clients ask for lists that were never offered, and "no such method" is the right answer.
   const isRightRefusal = response.error?.code === METHOD_NOT_FOUND && call.method !== 'tools/call';
   if (!isWork(call.method) || isRightRefusal) return;
-  if (call.method === 'tools/call' && !error && isFinal(result) && !arrival.isOutline)
-    foldToolResult(run, call, result, arrival);
+  if (call.method === 'tools/call' && !error && isFinal(result)) foldToolResult(run, call, result, arrival);
   if (arrival.masked) {
     const shown = [
       result.content,

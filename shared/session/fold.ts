@@ -40,7 +40,7 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   // The rest is about what the client saw, and about the run that serves it.
   if (mark === 'private' || mark === 'withheld' || (isOwnText && record.run !== run.number)) return;
   if (record.from === 'stderr') return foldStderr(digest, record);
-  const { from, time, text, message: frame, masked, partial } = record;
+  const { from, time, text, message: frame, masked } = record;
   if (from === 'server') foldStdout(run, record, place);
   else if (text?.trim() && !record.cutFrom && !record.unfinished) noteFault(run, 'client-text', text);
   if (text !== undefined) return;
@@ -57,7 +57,6 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
         member,
         raw: asObject(raw),
         masked,
-        isOutline: partial === true,
         isInBatch: !!batch,
       });
     } else if (from === 'server') {
