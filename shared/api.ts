@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CHART_ARGUMENTS, type ChartResults } from './charts/api';
 import type { ClientIdentity } from './clients/identity';
 import type { ServerHistory } from './compare/history';
 import type { Skipped } from './compare/report';
@@ -146,6 +147,7 @@ export const CALL_ARGUMENTS = {
   inventory: z.tuple([session]),
   ...TRAFFIC_ARGUMENTS,
   console: z.tuple([session, index, consoleFilter]),
+  ...CHART_ARGUMENTS,
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
   ...ECHO_ARGUMENTS,
@@ -179,7 +181,7 @@ export const CALL_ARGUMENTS = {
 };
 
 interface CallResults
-  extends DoctorResults, SessionResults, TrafficResults, TransferResults, WorkbenchResults {
+  extends ChartResults, DoctorResults, SessionResults, TrafficResults, TransferResults, WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

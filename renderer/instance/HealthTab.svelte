@@ -6,6 +6,7 @@
   import { describeExit } from '../../shared/session/events';
   import { exchangeLines, httpFacts } from '../../shared/session/http';
   import type { SessionSummary } from '../../shared/session/report';
+  import Charts from '../charts/Charts.svelte';
   import CommandLine from '../common/CommandLine.svelte';
   import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';
@@ -80,6 +81,7 @@
       </div>
     {/each}
   </section>
+  {#key view?.id ?? session?.id}<Charts {view} {session} />{/key}
   <dl class="facts">
     {#each facts as [name, value] (name)}
       <dt>{name}</dt>

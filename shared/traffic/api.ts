@@ -73,15 +73,21 @@ export interface Latency {
   p95?: number;
 }
 
+/** A restart or an exit. A `failure` is an exit that was not asked for, or a start that went wrong. */
+export interface RunMark {
+  time: number;
+  label: string;
+  kind: 'restart' | 'exit' | 'failure';
+}
+
 export interface TrafficStats {
   start: number;
   bucketMs: number;
   /** By when each call was sent. Handshakes, pings and streams are not calls. */
   buckets: Latency[];
   /** `tokens` is the median result's, and `totalTokens` that of all. */
-  tools: (Latency & { tool: string; tokens: number; totalTokens: number })[];
-  /** Restarts and exits. */
-  marks: { time: number; label: string; trouble: boolean }[];
+  tools: (Latency & { tool: string; tokens?: number; totalTokens: number })[];
+  marks: RunMark[];
   indexed: number;
 }
 

@@ -66,8 +66,8 @@ export class Deck {
     const own = (this.#own = new OwnServers(paths, settings, shell.then(withPathOf), refreshSoon));
     this.#remote = new RemoteInstances(paths, refreshSoon);
     this.#library = new Thread('library-worker.cjs', paths);
-    const supervisedPids = async () => (await this.#discover()).flatMap(({ status }) => status.pid ?? []);
-    this.#machine = new MachineWatch({ paths, machine, runtime }, shell, own, supervisedPids, this.#refresh);
+    const statuses = async () => (await this.#discover()).map(({ status }) => status);
+    this.#machine = new MachineWatch({ paths, machine, runtime }, shell, own, statuses, this.#refresh);
     this.#experiments = new Experiments(own, this.#machine, this.#library.api);
     const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
     this.#doctor = new DoctorDesk(refs, this.#library.api, machine, this.#refresh);

@@ -1,5 +1,8 @@
 import type { DeckApi } from '../../../shared/api';
 import type { ConfigEntry } from '../../../shared/configs/entries';
+import type { InstanceStatus } from '../../../shared/lifecycle';
+import type { Usage } from '../../../shared/processes/facts';
+import { UsageHistory, type Load } from '../../../shared/processes/usage-history';
 import type { Discovery, DiscoveryOptions, Survey } from '../discovery/discovery';
 import { tableOf } from '../processes/table';
 import { Thread } from '../threads';
@@ -8,10 +11,19 @@ import type { OwnServers } from './own-servers';
 
 /** On Windows each survey starts PowerShell. */
 const SURVEY_MS = process.platform === 'win32' ? 10_000 : 2000;
+/** Surveys further apart than this had the machine asleep between them. */
+const LONGEST_SPAN_MS = 5 * SURVEY_MS;
 
 type MachineApi = Pick<
   DeckApi,
-  'configs' | 'planAttach' | 'applyAttach' | 'startConfigured' | 'stopObserved' | 'clientLog' | 'setFolder'
+  | 'configs'
+  | 'planAttach'
+  | 'applyAttach'
+  | 'startConfigured'
+  | 'stopObserved'
+  | 'clientLog'
+  | 'setFolder'
+  | 'usageHistory'
 >;
 
 /** Keeps a deck's picture of clients' configs and of the process table fresh, from a thread of its own. */
@@ -19,13 +31,14 @@ export class MachineWatch {
   survey?: Survey;
   readonly api: MachineApi;
   readonly #thread: Thread<Discovery>;
+  readonly #usage = new UsageHistory();
   readonly #timer: NodeJS.Timeout;
 
   constructor(
     options: DiscoveryOptions,
     shell: Promise<NodeJS.ProcessEnv>,
     readonly own: OwnServers,
-    readonly supervisedPids: () => Promise<number[]>,
+    readonly statuses: () => Promise<InstanceStatus[]>,
     readonly onChange: () => Promise<void>,
   ) {
     this.#thread = new Thread('discovery-worker.cjs', options);
@@ -43,6 +56,7 @@ export class MachineWatch {
       applyAttach: (...args) => discovery.applyAttach(...args).finally(this.refresh),
       stopObserved: (id) => discovery.stopObserved(id).finally(this.refresh),
       clientLog: discovery.clientLog,
+      usageHistory: (id) => Promise.resolve(this.#usage.of(id)),
       setFolder: (folder, isWanted) => settings.setFolder(folder, isWanted).finally(this.refresh),
       startConfigured: (id, fingerprint) => this.launch(id, fingerprint).then(this.refresh),
     };
@@ -72,11 +86,13 @@ export class MachineWatch {
 
   readonly refresh = coalesced(async () => {
     try {
-      const pids = await this.supervisedPids();
+      const statuses = (await this.statuses()).map(({ session, pid }) => ({ session, pid }));
       this.own.reload();
       const { folders, trusted, muted } = this.own.value;
       await this.#thread.api.choose({ folders, trusted, muted });
-      this.survey = await this.#thread.api.survey(pids);
+      const survey = await this.#thread.api.survey(statuses.flatMap(({ pid }) => pid ?? []));
+      this.#noteUsage(survey, statuses);
+      this.survey = survey;
     } catch {
       // What the last survey said stands until the next.
       return;
@@ -86,6 +102,20 @@ export class MachineWatch {
     if (table) for (const instance of instances) instance.survey(table);
     await this.onChange();
   });
+
+  #noteUsage(
+    { time, supervised, observed }: Survey,
+    statuses: Pick<InstanceStatus, 'session' | 'pid'>[],
+  ): void {
+    const since = this.survey?.time ?? 0;
+    if (time - since > LONGEST_SPAN_MS) return;
+    const loadOf = (id: string, usage?: Usage): [string, Load][] =>
+      usage?.cpuPercent === undefined ? [] : [[id, { ...usage, cpuPercent: usage.cpuPercent }]];
+    this.#usage.add(since, time, [
+      ...statuses.flatMap(({ session, pid = -1 }) => loadOf(session, supervised.get(pid)?.usage)),
+      ...observed.flatMap(({ id, usage }) => loadOf(id, usage)),
+    ]);
+  }
 
   close(): Promise<void> {
     clearInterval(this.#timer);

@@ -49,6 +49,7 @@ export interface UserChoices {
 }
 
 export interface Survey extends Observation {
+  time: number;
   processes: ProcessInfo[];
   configs: DeckState['configs'];
   findings: ConfigFinding[];
@@ -146,7 +147,7 @@ export class Discovery {
         ...new Set(troubles.map(({ server, file, title }) => `${server ?? basename(file)}: ${title}`)),
       ],
     };
-    return { ...observation, processes: [...table.byPid.values()], configs, findings };
+    return { ...observation, time: now, processes: [...table.byPid.values()], configs, findings };
   }
 
   planAttach(direction: Direction, ids: string[]): AttachPlan {
