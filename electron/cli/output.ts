@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import { stringifyExact } from '../../shared/exact-json';
+import { truncate } from '../../shared/format';
 import type { Health, HealthLevel } from '../../shared/health/health';
 import { limitDepth } from '../../shared/json';
 import { escapeControls } from '../../shared/terminal-text';
@@ -19,6 +20,17 @@ export function print(text: string, style?: Style): void {
 
 export function printError(text: string): void {
   process.stderr.write(`mcpdeck: ${styled(text)}\n`);
+}
+
+/** A line on a terminal's stderr that says what is being done, each text in place of the last. */
+export function statusLine(): { show: (text: string) => void; clear: () => void } {
+  const { stderr } = process;
+  const write = (text: string) => void (stderr.isTTY && stderr.write(`\r\x1b[K${text}`));
+  return {
+    show: (text) =>
+      write(truncate(styled(`${text}…`).replace(/\s+/g, ' '), Math.max(20, stderr.columns - 1))),
+    clear: () => write(''),
+  };
 }
 
 export function printJson(value: unknown): void {

@@ -18,6 +18,7 @@ export interface Observations {
   answered?: Opening;
   /** It refused `initialize` as an unsupported version. */
   refusedLegacy?: boolean;
+  closedStdout?: boolean;
   /** Why a list got no answer that could be used. */
   listFailure?: string;
 }
@@ -77,6 +78,20 @@ export const EXAMINATION_RULES: Rule<Observations>[] = [
     cause: 'Its answer stays in a buffer until stdin closes, and a client keeps stdin open.',
     fix: 'Read stdin line by line and flush stdout after each message. In Python, PYTHONUNBUFFERED=1 flushes for you.',
   }),
+  {
+    id: 'closed-stdout',
+    severities: ['error'],
+    when: 'It closed stdout before the handshake, and kept running.',
+    check: ({ closedStdout }) =>
+      closedStdout && {
+        severity: 'error',
+        title: 'It closed stdout',
+        cause: 'It keeps running with stdout closed, so no answer can reach a client.',
+        evidence: [{ title: 'Before the handshake', lines: ['stdout ended', 'the process did not'] }],
+        fix: 'Run it in the foreground, and do not redirect stdout in its command or a wrapper script.',
+        explains: SILENCE,
+      },
+  },
   {
     id: 'list-unanswered',
     severities: ['error'],

@@ -54,6 +54,19 @@ test.for([
   ],
   ['a reader of length headers', READS_HEADERS, 'length-headers', 'stdout'],
   ['id 0 taken for no id', answering('if (m.id) console.log(answer)'), 'id-zero-ignored', 'handshake'],
+  [
+    'an answer that is no JSON-RPC',
+    answering('console.log(answer.replace("jsonrpc", "version"))'),
+    'invalid-message',
+    'handshake',
+  ],
+  [
+    'a closed stdout',
+    script('require("fs").closeSync(1); setInterval(() => {}, 1000)'),
+    'closed-stdout',
+    'handshake',
+  ],
+  ['a cursor that repeats', fixture('fixed-cursor'), 'bad-list', 'lists'],
   ['a refused handshake', fixture('refuses'), /refused/, 'handshake'],
   [
     'a crash while listing',

@@ -104,7 +104,7 @@ test.for([
   [
     'refusing a list that it offered',
     () => connected().exchange('tools/list', {}, NO_METHOD),
-    'warning: tools/list failed: No',
+    'failing: tools/list failed: No',
   ],
   [
     'a JSON log line',

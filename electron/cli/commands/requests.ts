@@ -10,7 +10,7 @@ import type { Connection, Watch } from '../../core/connection/connection';
 import { RpcError } from '../../core/connection/sdk';
 import { withServer } from '../../core/instances/one-shot';
 import type { CliCommand, Invocation } from '../command';
-import { print, printError, printJson } from '../output';
+import { print, printError, printJson, statusLine } from '../output';
 import { resolveTarget, TARGET_HELP, TARGET_OPTIONS } from '../target';
 
 /** The answer is printed and the user is waiting, but the tool may have left something to save. */
@@ -37,11 +37,12 @@ function printResult(result: JsonObject): void {
   }
 }
 
+const status = statusLine();
+
 const showProgress: Watch['onUpdate'] = ({ progress, task }) => {
   const count =
     progress && [progress.progress, progress.total].filter((part) => part !== undefined).join(' of ');
-  if (process.stderr.isTTY)
-    printError([count ?? task?.status, (progress ?? task)?.message].filter(Boolean).join(': '));
+  status.show([count ?? task?.status, (progress ?? task)?.message].filter(Boolean).join(': '));
 };
 
 /** Sends one request to a fresh copy. The exit status is 1 if the answer is an error of either kind. */
@@ -55,7 +56,9 @@ async function ask(
   return withServer({ ...target, eofGraceMs: EOF_GRACE_MS }, async (connection) => {
     const params = await paramsFor(connection, target.timeoutMs);
     try {
-      const result = await connection.request(method, params, target.timeoutMs, { onUpdate: showProgress });
+      const result = await connection
+        .request(method, params, target.timeoutMs, { onUpdate: showProgress })
+        .finally(status.clear);
       use(result);
       return result.isError === true ? 1 : 0;
     } catch (error) {

@@ -17,7 +17,7 @@ import type { Invocation, Options } from '../command';
 import { confirm } from '../confirm';
 import { openDiscovery } from '../discovery';
 import { findNamed, type Named } from '../named-server';
-import { print, printEdit } from '../output';
+import { print, printEdit, statusLine } from '../output';
 import { openSettings } from '../settings';
 import { commandOrName } from '../target';
 import { withUrlOptions } from '../url-options';
@@ -118,14 +118,16 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
       );
   const seen = entry && client ? await lastLaunch(name, client) : undefined;
 
+  const progress = statusLine();
   const { examination, env } = await examine(
     { name, client, given, seen, ...definition },
     {
       ...{ paths, shell, folder: process.cwd(), timeoutMs: options.timeout ?? 0 },
       signal: new AbortController().signal,
+      onProgress: ({ activity }) => progress.show(activity ?? ''),
       judgeInventory: (subject) => Promise.resolve(inventoryFindings(subject)),
     },
-  );
+  ).finally(progress.clear);
   const place = { server: name, client: client ?? DECK_CLIENT };
   const outcome: Outcome = {
     examination,

@@ -73,8 +73,8 @@ export class Climb extends Ascent<CommandSpec> {
 
     while (!isHopeless && !(await settlesWithin(opening, WATCH_MS))) {
       const { unfinishedStdout, connectedAt } = this.copy.situation.digest.run;
-      if (connectedAt !== undefined) continue;
-      if (Date.now() >= searchAt && !unfinishedStdout) {
+      const hasSpoken = unfinishedStdout !== undefined || connectedAt !== undefined;
+      if (Date.now() >= searchAt && !hasSpoken) {
         search ??= findOpening(spec, over.signal).then((answered) => {
           if (!answered || over.signal.aborted) return;
           this.seen.answered = answered;
@@ -85,6 +85,7 @@ export class Climb extends Ascent<CommandSpec> {
     }
     over.abort();
     if (isHopeless) {
+      this.seen.closedStdout = this.#hasClosedStdout();
       const reason = 'No usable answer to the handshake';
       this.copy.supervisor.recorder.event({ type: 'handshake-failed', timedOut: true, reason });
       await this.copy.stop();
@@ -92,11 +93,24 @@ export class Climb extends Ascent<CommandSpec> {
     await search;
   }
 
+  #hasClosedStdout(): boolean {
+    const run = this.copy.supervisor.serving?.process;
+    return run !== undefined && run.stdout.readableEnded && !run.hasExited;
+  }
+
   /** What looks like a lost answer may be a log of one that is about to come, so it has to last a while. */
   protected override isAnswerLost(): boolean {
-    const { losses, faults, unfinishedStdout } = this.copy.situation.digest.run;
+    const { losses, faults, rejections, unfinishedStdout } = this.copy.situation.digest.run;
     const isUnreadable = faults['utf-16'] ?? faults['length-headers'] ?? faults['byte-order-mark'];
-    const looksLost = losses.size > 0 || isUnreadable || unfinishedStdout?.start.startsWith('{');
+    const isRefused = [...rejections.values()].some(
+      ({ isAnswer, method }) => isAnswer && method !== 'server/discover',
+    );
+    const looksLost =
+      losses.size > 0 ||
+      isRefused ||
+      this.#hasClosedStdout() ||
+      isUnreadable ||
+      unfinishedStdout?.start.startsWith('{');
     this.#lostSince = looksLost ? (this.#lostSince ?? Date.now()) : undefined;
     return Date.now() - (this.#lostSince ?? Infinity) >= LOST_MS;
   }

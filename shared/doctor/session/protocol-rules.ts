@@ -188,19 +188,19 @@ export const PROTOCOL_RULES: SessionRule[] = [
   }),
   {
     id: 'bad-list',
-    severities: ['warning'],
-    when: 'A list that the server offers fails, never ends or has over 64 pages.',
+    severities: ['warning', 'error'],
+    when: 'A list that the server offers fails, never ends or has over 64 pages; an error if tools cannot be listed whole.',
     check: eachList(({ error, paging, pages }, kind, { digest }) => {
       const { method, noun } = LISTS[kind];
       const title =
         error ?? paging.problem ?? (pages.length > SDK_PAGES && `${method} has ${pages.length} pages`);
       return (
         title !== false && {
-          severity: 'warning',
+          severity: kind === 'tools' && (error ?? paging.problem) ? 'error' : 'warning',
           title,
           cause:
             (error ?? paging.problem)
-              ? `The client cannot get the whole list of ${noun}s.`
+              ? `A client cannot get the whole list of ${noun}s, because ${title.replace(/^The /, 'the ').replace(/\.$/, '')}.`
               : `Some clients fail a list of more than ${SDK_PAGES} pages.`,
           evidence: [
             error

@@ -50,7 +50,9 @@ function crashVerdict(crash: Crash): Verdict {
   return {
     severity: 'error',
     title: `${describeExit(crash.exit)} ${crash.when}`,
-    cause: words ? sentence(`It said: ${words}`) : 'It wrote nothing to stderr.',
+    cause: words
+      ? sentence(`It said: ${words}`)
+      : `It ended ${crash.when}, unasked, and wrote nothing to stderr.`,
     evidence: [stderrEvidence(crash)],
     fix: words
       ? 'Correct what it reports, then restart it.'
