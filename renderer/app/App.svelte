@@ -10,6 +10,7 @@
   import ServerDialogs from '../servers/ServerDialogs.svelte';
   import Sessions from '../sessions/Sessions.svelte';
   import DropZone from '../transfer/DropZone.svelte';
+  import AllTraffic from '../traffic/AllTraffic.svelte';
   import Questions from '../workbench/questions/Questions.svelte';
   import { deck } from './deck.svelte';
   import Footer from './Footer.svelte';
@@ -17,7 +18,7 @@
   import { route } from './route.svelte';
   import Sidebar from './Sidebar.svelte';
 
-  const [screen, first = '', second = '', third = ''] = $derived(route.parts);
+  const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);
   const isDemo = $derived(deck.state?.demo);
 </script>
 
@@ -39,6 +40,8 @@
       {#key isDemo}
         {#if screen === 'sessions'}
           <Sessions state={deck.state} />
+        {:else if screen === 'traffic'}
+          <AllTraffic state={deck.state} scope={first === 'all' ? 'all' : 'live'} filter={second} />
         {:else if screen === 'compare'}
           <Compare state={deck.state} before={first} after={second} tab={third || 'inventory'} />
         {:else if screen === 'doctor' && first}
@@ -48,7 +51,7 @@
         {:else if screen === 'clients'}
           <Clients state={deck.state} name={first} />
         {:else if screen === 'instance'}
-          {#key first}<InstancePage {instances} key={first} tab={second || 'health'} item={third} />{/key}
+          {#key first}<InstancePage {instances} key={first} tab={second || 'health'} item={third} row={fourth} />{/key}
         {:else}
           <Overview state={deck.state} />
         {/if}

@@ -7,7 +7,7 @@
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
-  import { load } from '../common/load.svelte';
+  import { poll } from '../common/poll.svelte';
   import Pending from '../common/Pending.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import DoctorPanel from '../doctor/DoctorPanel.svelte';
@@ -30,11 +30,13 @@
     /** An overview row's key, or the id of any session. */
     key: string;
     tab: string;
-    /** The tool, resource or prompt to show. */
+    /** The tool, resource or prompt to show, or a filter for the traffic. */
     item: string;
+    /** The number of a row of traffic to show. */
+    row: string;
   }
 
-  const { instances, key, tab, item }: Props = $props();
+  const { instances, key, tab, item, row }: Props = $props();
 
   const view = $derived(instances.find((row) => row.key === key || (row.live && row.id === key)));
   const instance = $derived(view?.key ?? key);
@@ -42,12 +44,23 @@
   const isOnOverview = $derived(view !== undefined);
   const isOwnServer = $derived(key.startsWith(ownKey('')));
   const isProcess = $derived(/^p\d+-\d+$/.test(key));
-  const past = load(() => (isOnOverview || isOwnServer || isProcess ? undefined : api.report(key)));
+  const past = poll(
+    () => (isOnOverview || isOwnServer || isProcess ? undefined : () => api.report(key)),
+    ({ indexed }) => indexed < 1,
+  );
   const session = $derived(view ? view.session : past.value);
   const subject = $derived(view ?? session);
   const inventoryTab = $derived(INVENTORY_TABS.find(({ id }) => id === tab));
 
   const inventoryVersion = $derived(JSON.stringify([session?.inventoryStamp, deck.state?.changedTools]));
+
+  const doctorVersion = $derived(
+    subject && JSON.stringify([subject.findings, subject.health.level, deck.state?.examining, tab]),
+  );
+  const chart = poll(() => (doctorVersion ? () => api.chart({ instance: key }) : undefined));
+  const findings = $derived(
+    chart.value?.findings.filter(({ muted, severity }) => !muted && severity !== 'hint').length,
+  );
 
   const recordedTabs = $derived([
     ...['Health', 'Traffic', 'Console'].map((label) => ({ id: label.toLowerCase(), label })),
@@ -63,7 +76,7 @@
     ...(view?.observed
       ? [{ id: 'health', label: 'Health' }, { id: 'log', label: 'Client log' }, ...INVENTORY_TABS]
       : recordedTabs),
-    { id: 'doctor', label: 'Doctor' },
+    { id: 'doctor', label: findings ? `Doctor ${formatCount(findings)}` : 'Doctor' },
     { id: 'history', label: 'History' },
     { id: 'config', label: 'Config' },
   ]);
@@ -136,7 +149,7 @@
       {#if tab === 'console'}
         <ConsoleTab {session} {ref} {view} />
       {:else}
-        <Traffic {session} />
+        <Traffic {session} filter={item} {row} />
       {/if}
     {/key}
   {/if}

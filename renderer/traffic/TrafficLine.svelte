@@ -1,73 +1,79 @@
 <script lang="ts">
-  import { formatAge, formatBytes, formatClock, formatDuration } from '../../shared/format';
+  import { formatBytes, formatClock, formatCount, formatDateTime, formatDuration, plural } from '../../shared/format';
   import { MARK_WORDS } from '../../shared/session/parts';
   import type { TrafficRow } from '../../shared/traffic/api';
-  import { deck } from '../app/deck.svelte';
   import { compareHref } from '../compare/choices';
+  import { durationOf, sessionHref, statusOf, toneOf, type Span } from './rows';
 
-  /** With no row, the headings. */
-  const { row, session = '' }: { row?: TrafficRow; session?: string } = $props();
+  interface Props {
+    /** With no row, the headings. */
+    row?: TrafficRow;
+    span: Span;
+    now: number;
+    isMerged: boolean;
+  }
+
+  const { row, span, now, isMerged }: Props = $props();
   const ARROWS = { client: '→', server: '←', stderr: '·', deck: '' };
-  const TONES: Partial<Record<string, string>> = {
-    ok: 'ok',
-    waiting: 'accent',
-    listening: 'accent',
-    'needs input': 'accent',
-  };
+  const percent = (ms: number) => `${(100 * ms) / span.ms}%`;
 </script>
+
+{#snippet link(target: string, text: string, kind: string, title?: string)}
+  <a class={kind} tabindex="-1" href={target} {title} onmousedown={(event) => event.stopPropagation()}>{text}</a>
+{/snippet}
 
 {#if !row}
   <div class="line headings" aria-hidden="true">
-    <span>Time</span><span></span><span>Message</span><span>Status</span><span class="num">Took</span><span
-      class="num size"
-    >
-      Size
+    <span class="time">Time</span>
+    {#if isMerged}<span class="server">Server</span>{/if}
+    <span class="arrow"></span>
+    <span class="message">Message</span>
+    <span class="status">Status</span>
+    <span class="took num">Took</span>
+    <span class="size num">Size</span>
+    <span class="waterfall" title="The time that the rows on screen cover">
+      Waterfall <span class="end">{formatDuration(span.ms)}</span>
     </span>
-  </div>
-{:else if row.from === 'deck'}
-  <div class="line event">
-    <code class="dim">{formatClock(row.time)}</code>
-    <span class={['clip', { failing: row.trouble }]} title={row.label}>{row.label}</span>
-    {#if row.changedRun}<a
-        class="accent"
-        tabindex="-1"
-        href={compareHref(session, row.changedRun)}
-        onmousedown={(event) => event.stopPropagation()}
-      >
-        Compare
-      </a>{/if}
   </div>
 {:else}
-  <div class="line">
-    <code class="dim">{formatClock(row.time)}</code>
-    <span class="dim" title="From {row.from}">{ARROWS[row.from]}</span>
-    <code class="clip dim">
-      <span class={{ label: row.from !== 'stderr' && row.mark !== 'private' && row.mark !== 'withheld' }}>
-        {row.label}
+  <div class={['line', { event: row.from === 'deck' }]}>
+    <code class="time dim" title={formatDateTime(row.time)}>{formatClock(row.time)}</code>
+    {#if isMerged}
+      {@render link(sessionHref(row), row.server, 'server clip', `Open the session of ${row.server} with ${row.client}`)}
+    {/if}
+    {#if row.from === 'deck'}
+      <span class={['clip', { failing: row.trouble }]} title={row.label}>{row.label}</span>
+      {#if row.changedRun}{@render link(compareHref(row.session, row.changedRun), 'Compare', 'accent')}{/if}
+    {:else}
+      {const took = $derived(durationOf(row, now))}
+      <span class="arrow dim" title="From {row.from}">{ARROWS[row.from]}</span>
+      <code class={['message clip dim', { child: row.parent !== undefined }]}>
+        <span class={{ label: row.from !== 'stderr' && row.mark !== 'private' && row.mark !== 'withheld' }}>
+          {row.label}
+        </span>
+        {#if row.httpStatus}<span title="HTTP status">[{row.httpStatus}]</span>{/if}
+        {#if row.mark}<i>{MARK_WORDS[row.mark]}</i>{/if}
+        {row.detail}
+      </code>
+      {#if row.children > 0}
+        <span class="tag dim" title="{plural(row.children, 'row')} under this call">+{formatCount(row.children)}</span>
+      {/if}
+      <span class={['status clip', toneOf(row)]}>{statusOf(row)}</span>
+      <span class="took num">{took === undefined ? '' : formatDuration(took)}</span>
+      <span class="size num dim">{row.size === undefined ? '' : formatBytes(row.size)}</span>
+      <span class={['waterfall', toneOf(row)]}>
+        <span class="mark" style:left={percent(row.time - span.start)} style:width={percent(took ?? 0)}></span>
       </span>
-      {#if row.httpStatus}<span title="HTTP status">[{row.httpStatus}]</span>{/if}
-      {#if row.mark}<i>{MARK_WORDS[row.mark]}</i>{/if}
-      {row.detail}
-    </code>
-    <span class={['clip', row.trouble ? 'failing' : (TONES[row.status ?? ''] ?? 'dim')]}>{row.status}</span>
-    <span class="num">
-      {row.took !== undefined
-        ? formatDuration(row.took)
-        : row.status === 'waiting'
-          ? formatAge(deck.now - row.time)
-          : ''}
-    </span>
-    <span class="num dim size">{row.size === undefined ? '' : formatBytes(row.size)}</span>
+    {/if}
   </div>
 {/if}
 
 <style>
   .line {
-    display: grid;
-    grid-template-columns: 92px 14px minmax(0, 1fr) 88px 58px 56px;
+    display: flex;
     gap: 8px;
     align-items: center;
-    padding: 0 12px 0 16px;
+    padding: 0 8px 0 16px;
     white-space: nowrap;
   }
 
@@ -80,21 +86,68 @@
   }
 
   .event {
-    grid-template-columns: 92px minmax(0, max-content) auto;
-    justify-content: start;
     background: color-mix(in srgb, var(--dim) 9%, transparent);
+  }
+
+  .time,
+  .server,
+  .status {
+    flex: 0 0 88px;
+  }
+
+  .server:is(a):hover {
+    text-decoration: underline;
+  }
+
+  .arrow {
+    flex: 0 0 14px;
+    text-align: center;
+  }
+
+  .message {
+    flex: 1 1 0;
+  }
+
+  .child {
+    padding-left: 14px;
+    box-shadow: inset 2px 0 var(--line);
   }
 
   .label {
     color: var(--text);
   }
 
-  @container (width < 600px) {
-    .line:not(.event) {
-      grid-template-columns: 92px 14px minmax(0, 1fr) 66px 52px;
-    }
+  .took,
+  .size {
+    flex: 0 0 50px;
+  }
 
-    .size {
+  .waterfall {
+    position: relative;
+    display: flex;
+    flex: 0 0 15cqw;
+    align-items: center;
+    margin: 0 4px 0 8px;
+  }
+
+  .mark {
+    position: absolute;
+    min-width: 2px;
+    height: 8px;
+    border-radius: 2px;
+    background: currentColor;
+    opacity: 0.75;
+  }
+
+  @container (width < 680px) {
+    .waterfall {
+      display: none;
+    }
+  }
+
+  @container (width < 600px) {
+    .size,
+    .server ~ .took {
       display: none;
     }
   }

@@ -38,6 +38,9 @@ function* termsIn(filter: string) {
   }
 }
 
+/** Each term as it was written. */
+export const splitFilter = (filter: string) => Array.from(termsIn(filter), ({ source }) => source);
+
 function regexOf(source: string, flags = ''): RegExp {
   try {
     return new RegExp(source, [...new Set(`i${flags}`)].join(''));

@@ -1,0 +1,98 @@
+<script lang="ts">
+  import type { MenuItem, Point } from './menu';
+
+  interface Props {
+    label: string;
+    at: Point;
+    /** A line is drawn between groups. */
+    groups: MenuItem[][];
+    onclose: () => void;
+  }
+
+  const { label, at, groups, onclose }: Props = $props();
+  const MARGIN = 4;
+  const opener = document.activeElement as HTMLElement | null;
+  let menu: HTMLElement;
+
+  $effect(() => {
+    menu.showPopover();
+    menu.style.left = `${Math.max(MARGIN, Math.min(at.x, innerWidth - menu.offsetWidth - MARGIN))}px`;
+    menu.style.top = `${Math.max(MARGIN, Math.min(at.y, innerHeight - menu.offsetHeight - MARGIN))}px`;
+    menu.querySelector('button')?.focus();
+  });
+
+  /** The menu closes when it loses the focus, however that comes about. */
+  const close = () => opener?.focus();
+
+  function onkeydown(event: KeyboardEvent) {
+    const items = [...menu.querySelectorAll('button')];
+    const now = items.findIndex((item) => item === document.activeElement);
+    const next = { ArrowDown: (now + 1) % items.length, ArrowUp: now - 1, Home: 0, End: -1 }[event.key];
+    if (next !== undefined) items.at(next)?.focus();
+    else if (event.key === 'Escape' || event.key === 'Tab') close();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+</script>
+
+<div
+  bind:this={menu}
+  class="card"
+  popover="manual"
+  role="menu"
+  tabindex="-1"
+  aria-label={label}
+  {onkeydown}
+  oncontextmenu={(event) => event.preventDefault()}
+  onfocusout={({ relatedTarget }) => menu.contains(relatedTarget as Node | null) || queueMicrotask(onclose)}
+>
+  {#each groups.filter((items) => items.length > 0) as items, group (group)}
+    {#if group > 0}<hr />{/if}
+    {#each items as { label, action }, index (index)}
+      <button
+        class="clip"
+        role="menuitem"
+        tabindex="-1"
+        onpointermove={({ currentTarget }) => currentTarget.focus()}
+        onclick={() => {
+          close();
+          action();
+        }}
+      >
+        {label}
+      </button>
+    {/each}
+  {/each}
+</div>
+
+<style>
+  div {
+    inset: auto;
+    min-width: 180px;
+    max-width: 380px;
+    max-height: calc(100vh - 8px);
+    padding: 4px;
+    box-shadow: 0 8px 24px #0005;
+    color: inherit;
+  }
+
+  button {
+    display: block;
+    width: 100%;
+    padding: 3px 8px;
+    border: 0;
+    background: none;
+    text-align: left;
+  }
+
+  button:focus {
+    background: var(--selected);
+  }
+
+  hr {
+    margin: 4px 0;
+    border: 0;
+    border-top: 1px solid var(--line);
+  }
+</style>
