@@ -57,11 +57,11 @@
     if (follow !== undefined) follow = top === maxOffset;
   }
 
-  function onscroll() {
-    if (element.scrollTop === scrollTop) return;
-    const isDown = element.scrollTop > scrollTop;
-    scrollTop = element.scrollTop;
-    const isAtEnd = scrollTop >= element.scrollHeight - element.clientHeight - 1;
+  function onscroll({ currentTarget: list }: { currentTarget: Element }) {
+    if (list.scrollTop === scrollTop || !list.isConnected) return;
+    const isDown = list.scrollTop > scrollTop;
+    scrollTop = list.scrollTop;
+    const isAtEnd = scrollTop >= list.scrollHeight - list.clientHeight - 1;
     // A list that has grown taller moves its own scrollbar up, and that is not the user's doing.
     if (isDown || !isAtEnd) moveTo(isAtEnd ? maxOffset : scrollTop * scale);
   }

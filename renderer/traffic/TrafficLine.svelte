@@ -19,7 +19,8 @@
 </script>
 
 {#snippet link(target: string, text: string, kind: string, title?: string)}
-  <a class={kind} tabindex="-1" href={target} {title} onmousedown={(event) => event.stopPropagation()}>{text}</a>
+  <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (nothing in an option may take the focus; the detail pane has the same link) -->
+  <span class={kind} role="link" {title} onmousedown={(event) => event.button === 0 && event.stopPropagation()} onclick={() => location.assign(target)}>{text}</span>
 {/snippet}
 
 {#if !row}
@@ -95,7 +96,8 @@
     flex: 0 0 88px;
   }
 
-  .server:is(a):hover {
+  [role='link']:hover {
+    cursor: pointer;
     text-decoration: underline;
   }
 

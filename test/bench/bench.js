@@ -7,9 +7,10 @@ import list from './list.js';
 import reload from './reload.js';
 import tap from './tap.js';
 import workbench from './workbench.js';
+import traffic from './traffic.js';
 import window from './window.js';
 
-const GROUPS = { tap, reload, list, doctor, discovery, compare, workbench, window };
+const GROUPS = { tap, reload, list, doctor, discovery, compare, workbench, window, traffic };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}\n`);

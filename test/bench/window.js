@@ -3,13 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fixture, ROOT, Sandbox, wire } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
-import { interleaved, median, report, reportRatio, timed } from './measure.js';
+import { interleaved, report, reportRatio, timed } from './measure.js';
+import { perSearchKey, show, shown } from './page.js';
 
 const IDLE_MS = 15_000;
-const show = (page, ...route) =>
-  page.evaluate((hash) => (location.hash = hash), `#/${route.map(encodeURIComponent).join('/')}`);
-const shown = (page, text) =>
-  page.waitForFunction((wanted) => document.body?.innerText.includes(wanted), text, { timeout: 60_000 });
 
 async function start(box) {
   const toOverview = (main) => async () => {
@@ -37,19 +34,8 @@ async function inventory(box) {
     const opens = await timed(() =>
       show(page, 'instance', id, 'tools').then(() => shown(page, `of ${count}`)),
     );
-    const keys = await page.evaluate(async () => {
-      const input = document.querySelector('input[type=search]');
-      const times = [];
-      for (const length of [1, 2, 3, 4, 5, 6, 7, 6, 5]) {
-        const start = performance.now();
-        input.value = 'tool_77'.slice(0, length);
-        input.dispatchEvent(new Event('input', { bubbles: true }));
-        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-        times.push(performance.now() - start);
-      }
-      return times;
-    });
-    report(`${count} tools`, { opens, 'per search key': median(keys) }, 'ms');
+    const perKey = await perSearchKey(page.locator('input[type=search]'));
+    report(`${count} tools`, { opens, 'per search key': perKey }, 'ms');
   }
   report(
     'Compare 1,000 with 10,000 tools',
@@ -60,30 +46,6 @@ async function inventory(box) {
     },
     'ms',
   );
-}
-
-async function traffic(box) {
-  const { page } = await openElectron(box);
-  for (const calls of [500, 100_000]) {
-    const tap = box.tap(fixture(), { collect: [] });
-    const server = wire(tap);
-    for (let sent = 0; sent < calls; sent += 500)
-      await Promise.all(Array.from({ length: 500 }, (_, at) => server.call('echo', { count: sent + at })));
-    tap.stdin.end();
-    await tap.done;
-    const [{ id }] = await box.json(['sessions']);
-    const all = `of ${(calls + 5).toLocaleString('en')}`;
-    const start = performance.now();
-    await show(page, 'instance', id, 'traffic').then(() => shown(page, 'count: 10'));
-    const first = performance.now() - start;
-    await shown(page, all);
-    report(
-      `Traffic of ${(calls * 2).toLocaleString('en')} messages`,
-      { 'first rows': first, 'all rows': performance.now() - start },
-      'ms',
-    );
-    await show(page, 'overview');
-  }
 }
 
 async function idle(box) {
@@ -124,7 +86,7 @@ async function idle(box) {
 }
 
 export default async function window() {
-  for (const part of [start, inventory, traffic, ...(process.platform === 'linux' ? [idle] : [])]) {
+  for (const part of [start, inventory, ...(process.platform === 'linux' ? [idle] : [])]) {
     const box = new Sandbox();
     await part(box).finally(() => box.dispose());
   }

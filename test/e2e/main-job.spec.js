@@ -52,7 +52,7 @@ for (const [where, open] of [
         .filter({ hasText: /initialize\s+mcpdeck.*ok/s })
         .click();
       await expect(page.getByRole('region', { name: 'Message' })).toContainText(
-        /From the client.*clientInfo.*From the server.*serverInfo/s,
+        /Parameters.*clientInfo.*Result.*serverInfo/s,
       );
       await deck.tab('Console');
       await expect(page.getByRole('region', { name: 'stderr' })).toContainText(

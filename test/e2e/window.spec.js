@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
-import { CLI, fixture, isAlive, NODE, script, wire } from '../support/sandbox.js';
+import { CLI, fixture, isAlive, NODE, script } from '../support/sandbox.js';
 import { displayEnv, openChromium, openElectron } from '../support/windows.js';
 import { deckPage, entry, snippetOf, test } from './deck-page.js';
 
@@ -112,31 +112,6 @@ test("the page is confined, and a server's text stays text", async ({ box }) => 
     node: 'undefinedundefined',
     address,
   });
-});
-
-test('long traffic follows its end, scrolls to its start and filters', async ({ box }) => {
-  const server = wire(box.tap(fixture(), { flags: ['--name', 'busy'] }));
-  await server.initialize();
-  await Promise.all(Array.from({ length: 5000 }, (_, count) => server.call('echo', { count })));
-  const { page, errors } = await openElectron(box);
-  const deck = deckPage(page);
-  const rows = deck.options('Traffic');
-  await deck.open('busy', 'Traffic');
-  await expect(rows.last()).toContainText('count: 4999');
-  await server.call('echo', { text: 'newest' });
-  await expect(rows.last()).toContainText('newest');
-  expect(await rows.count()).toBeLessThan(50);
-
-  await page.getByRole('listbox', { name: 'Traffic' }).press('Home');
-  await expect(rows.first()).toContainText('Run 1 started');
-  await expect(deck.button('Follow')).toHaveAttribute('aria-pressed', 'false');
-  await page.getByLabel('Filter traffic').fill('"count":1234');
-  await expect(rows).toHaveText([/count: 1234.*ok/s]);
-
-  await deck.button('Stop busy').click();
-  await deck.button('Stop', deck.dialog).click();
-  await expect(page.getByRole('main')).toContainText(/ended \d{4}-/);
-  expect(errors).toEqual([]);
 });
 
 test('the demo is offered on the first screen, and its screens pass axe in both themes', async ({ box }) => {

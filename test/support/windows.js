@@ -45,17 +45,21 @@ function findChromium() {
   return found;
 }
 
-export async function openChromium(box, args = []) {
-  const server = box.spawn([NODE, CLI, 'open', '--web', '--json', ...args]);
-  while (!server.text('stdout').includes('}'))
-    await new Promise((resolve) => server.stdout.once('data', resolve));
+export async function launchChromium(box) {
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: QUIET_BROWSER,
     env: box.env,
   });
   box.defer(() => browser.close());
-  const page = await (await browser.newContext({ viewport: { width: 1360, height: 860 } })).newPage();
+  return (await browser.newContext({ viewport: { width: 1360, height: 860 } })).newPage();
+}
+
+export async function openChromium(box, args = []) {
+  const server = box.spawn([NODE, CLI, 'open', '--web', '--json', ...args]);
+  while (!server.text('stdout').includes('}'))
+    await new Promise((resolve) => server.stdout.once('data', resolve));
+  const page = await launchChromium(box);
   const errors = watch(page);
   const { url } = JSON.parse(server.text('stdout'));
   await page.goto(url);
