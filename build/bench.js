@@ -4,7 +4,8 @@ import { prepareWindows } from './test-environment.js';
 // `npm run bench -- tap list` runs only those groups.
 const groups = process.argv.slice(2);
 const runOnDisplay = await prepareWindows();
-const node = groups.length === 0 || groups.includes('list') || groups.includes('traffic') ? newerNode() : undefined;
+const node =
+  groups.length === 0 || groups.includes('list') || groups.includes('traffic') ? newerNode() : undefined;
 if (node) {
   const inspector = installTool(node, '@modelcontextprotocol/inspector@2.19', 'mcp-inspector');
   Object.assign(process.env, { BENCH_NODE: node, BENCH_INSPECTOR: inspector });

@@ -23,7 +23,8 @@ export const isContainer = (json: string, { start }: JsonNode) => json[start] ==
 export function nodeAt(json: string, from = 0): JsonNode {
   const start = matchFrom(TOKEN, json, from);
   if (json[start] === '"') return { start, end: endOfJsonString(json, start) };
-  if (!isContainer(json, { start, end: start })) return { start, end: matchFrom(AFTER_WORD, json, start + 1) };
+  if (!isContainer(json, { start, end: start }))
+    return { start, end: matchFrom(AFTER_WORD, json, start + 1) };
   let [end, depth] = [start, 0];
   do {
     const at = matchFrom(STRUCTURE, json, end);
@@ -43,7 +44,7 @@ export function textOfNode(json: string, { start, end }: JsonNode): string {
 export function membersOf(json: string, parent: JsonNode): JsonNode[] {
   const members: JsonNode[] = [];
   if (!isContainer(json, parent)) return members;
-  for (let at = parent.start + 1; ; ) {
+  for (let at = parent.start + 1; ;) {
     const first = nodeAt(json, at);
     if (first.start >= parent.end || /[\]}]/.test(json.charAt(first.start))) return members;
     const member = json[parent.start] === '[' ? first : nodeAt(json, first.end);

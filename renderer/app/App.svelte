@@ -51,7 +51,13 @@
         {:else if screen === 'clients'}
           <Clients state={deck.state} name={first} />
         {:else if screen === 'instance'}
-          {#key first}<InstancePage {instances} key={first} tab={second || 'health'} item={third} row={fourth} />{/key}
+          {#key first}<InstancePage
+              {instances}
+              key={first}
+              tab={second || 'health'}
+              item={third}
+              row={fourth}
+            />{/key}
         {:else}
           <Overview state={deck.state} />
         {/if}

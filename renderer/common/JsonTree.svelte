@@ -56,7 +56,8 @@
 
   const copy = (text: Promise<string> | string) =>
     attempt(Promise.resolve(text).then((value) => navigator.clipboard.writeText(value)));
-  const copyValue = ({ node }: JsonLine) => copy(whole().then((all) => textOfNode(all, nodeAt(all, node.start))));
+  const copyValue = ({ node }: JsonLine) =>
+    copy(whole().then((all) => textOfNode(all, nodeAt(all, node.start))));
 
   function moveTo(line: JsonLine | undefined) {
     if (!line) return;

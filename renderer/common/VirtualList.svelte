@@ -18,7 +18,17 @@
     follow?: boolean;
   }
 
-  let { label, count, row, selected, onselect, onrange, onmenu, onkey, follow = $bindable() }: Props = $props();
+  let {
+    label,
+    count,
+    row,
+    selected,
+    onselect,
+    onrange,
+    onmenu,
+    onkey,
+    follow = $bindable(),
+  }: Props = $props();
   const id = $props.id();
   const ROW_HEIGHT = 28;
   /**

@@ -40,7 +40,9 @@
       </Empty>
     {/snippet}
     {#snippet elsewhere(applied)}
-      {#if scope === 'live'}<a class="button" href={href('traffic', 'all', applied)}>Search all recordings</a>{/if}
+      {#if scope === 'live'}<a class="button" href={href('traffic', 'all', applied)}>
+          Search all recordings
+        </a>{/if}
     {/snippet}
   </Timeline>
 {/key}

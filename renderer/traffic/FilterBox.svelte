@@ -118,8 +118,8 @@
     {/each}
   </dl>
   <p class="dim">
-    A row must pass every term. Ctrl or ⌘ F goes to the filter, ↓ completes, and Enter goes to the rows. There,
-    Shift F10 opens a row’s menu, Ctrl or ⌘ C copies it, F follows and U unfolds.
+    A row must pass every term. Ctrl or ⌘ F goes to the filter, ↓ completes, and Enter goes to the rows.
+    There, Shift F10 opens a row’s menu, Ctrl or ⌘ C copies it, F follows and U unfolds.
   </p>
 </section>
 

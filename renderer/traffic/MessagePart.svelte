@@ -37,7 +37,9 @@
   const whole = () => read();
   const loadTo = (length: number) => attempt(read(length).then((more) => (longer = more)));
   const save = () =>
-    attempt(whole().then((all) => saveFile(`${row.server}-${row.index}.${part.isJson ? 'json' : 'txt'}`, all)));
+    attempt(
+      whole().then((all) => saveFile(`${row.server}-${row.index}.${part.isJson ? 'json' : 'txt'}`, all)),
+    );
 </script>
 
 <div class="part">
@@ -70,7 +72,7 @@
 {#if isBadFrame}
   <div>
     <h3>{text.length > HEX_CHARACTERS ? 'First bytes' : 'Bytes'}</h3>
-    <pre>{hexDump(text.slice(0, HEX_CHARACTERS))}</pre>
+    <pre class="hex">{hexDump(text.slice(0, HEX_CHARACTERS))}</pre>
   </div>
 {/if}
 
@@ -85,6 +87,11 @@
     display: flex;
     gap: 6px;
     align-items: baseline;
+  }
+
+  .hex {
+    font-size: 11px;
+    white-space: pre;
   }
 
   header h3 {

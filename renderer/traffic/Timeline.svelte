@@ -57,7 +57,12 @@
 </script>
 
 <div class="bar">
-  <FilterBox bind:value={feed.filter} {scope} problemId={feed.filterProblem && id} ondone={() => rows?.focus()} />
+  <FilterBox
+    bind:value={feed.filter}
+    {scope}
+    problemId={feed.filterProblem && id}
+    ondone={() => rows?.focus()}
+  />
   {#if feed.isStopped}
     <span class="warning">Stopped before the end</span>
     <button onclick={() => feed.resume()}>Continue</button>
@@ -75,7 +80,9 @@
   >
     Unfold
   </button>
-  {#if isLive}<button aria-pressed={feed.follow} onclick={() => (feed.follow = !feed.follow)}>Follow</button>{/if}
+  {#if isLive}<button aria-pressed={feed.follow} onclick={() => (feed.follow = !feed.follow)}>
+      Follow
+    </button>{/if}
   {@render actions?.()}
 </div>
 

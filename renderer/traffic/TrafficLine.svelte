@@ -1,5 +1,12 @@
 <script lang="ts">
-  import { formatBytes, formatClock, formatCount, formatDateTime, formatDuration, plural } from '../../shared/format';
+  import {
+    formatBytes,
+    formatClock,
+    formatCount,
+    formatDateTime,
+    formatDuration,
+    plural,
+  } from '../../shared/format';
   import { MARK_WORDS } from '../../shared/session/parts';
   import type { TrafficRow } from '../../shared/traffic/api';
   import { compareHref } from '../compare/choices';
@@ -15,17 +22,26 @@
 
   const { row, span, now, isMerged }: Props = $props();
   const ARROWS = { client: '→', server: '←', stderr: '·', deck: '' };
+  const dayOf = (time: number) => formatDateTime(time).slice(0, 10);
   const percent = (ms: number) => `${(100 * ms) / span.ms}%`;
 </script>
 
 {#snippet link(target: string, text: string, kind: string, title?: string)}
   <!-- svelte-ignore a11y_click_events_have_key_events, a11y_interactive_supports_focus (nothing in an option may take the focus; the detail pane has the same link) -->
-  <span class={kind} role="link" {title} onmousedown={(event) => event.button === 0 && event.stopPropagation()} onclick={() => location.assign(target)}>{text}</span>
+  <span
+    class={kind}
+    role="link"
+    {title}
+    onmousedown={(event) => event.button === 0 && event.stopPropagation()}
+    onclick={() => location.assign(target)}
+  >
+    {text}
+  </span>
 {/snippet}
 
 {#if !row}
   <div class="line headings" aria-hidden="true">
-    <span class="time">Time</span>
+    <span class="time">{dayOf(span.start) === dayOf(now) ? 'Time' : dayOf(span.start)}</span>
     {#if isMerged}<span class="server">Server</span>{/if}
     <span class="arrow"></span>
     <span class="message">Message</span>
@@ -40,7 +56,12 @@
   <div class={['line', { event: row.from === 'deck' }]}>
     <code class="time dim" title={formatDateTime(row.time)}>{formatClock(row.time)}</code>
     {#if isMerged}
-      {@render link(sessionHref(row), row.server, 'server clip', `Open the session of ${row.server} with ${row.client}`)}
+      {@render link(
+        sessionHref(row),
+        row.server,
+        'server clip',
+        `Open the session of ${row.server} with ${row.client}`,
+      )}
     {/if}
     {#if row.from === 'deck'}
       <span class={['clip', { failing: row.trouble }]} title={row.label}>{row.label}</span>
@@ -57,13 +78,16 @@
         {row.detail}
       </code>
       {#if row.children > 0}
-        <span class="tag dim" title="{plural(row.children, 'row')} under this call">+{formatCount(row.children)}</span>
+        <span class="tag dim" title="{plural(row.children, 'row')} under this call">
+          +{formatCount(row.children)}
+        </span>
       {/if}
       <span class={['status clip', toneOf(row)]}>{statusOf(row)}</span>
       <span class="took num">{took === undefined ? '' : formatDuration(took)}</span>
       <span class="size num dim">{row.size === undefined ? '' : formatBytes(row.size)}</span>
       <span class={['waterfall', toneOf(row)]}>
-        <span class="mark" style:left={percent(row.time - span.start)} style:width={percent(took ?? 0)}></span>
+        <span class="mark" style:left={percent(row.time - span.start)} style:width={percent(took ?? 0)}
+        ></span>
       </span>
     {/if}
   </div>

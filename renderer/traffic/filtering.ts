@@ -42,7 +42,10 @@ const STATUS_VALUES: Partial<Record<RowStatus, string>> = {
 };
 
 /** Terms that this row passes. Within one session, every row has the same server and client. */
-export function termsOf({ method, tool, status, kind, server, client }: TrafficRow, isMerged: boolean): string[] {
+export function termsOf(
+  { method, tool, status, kind, server, client }: TrafficRow,
+  isMerged: boolean,
+): string[] {
   const values = [
     ['tool', tool],
     ['method', method],

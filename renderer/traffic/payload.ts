@@ -1,5 +1,12 @@
 import { tryParseJson } from '../../shared/json';
-import { isContainer, memberNamed, membersOf, nodeAt, textOfNode, type JsonNode } from '../../shared/json-outline';
+import {
+  isContainer,
+  memberNamed,
+  membersOf,
+  nodeAt,
+  textOfNode,
+  type JsonNode,
+} from '../../shared/json-outline';
 
 export interface Payload {
   title?: string;
@@ -28,7 +35,8 @@ export function payloadOf(json: string, isToolCall: boolean): Payload {
     members.findLast(({ key }) => key === name),
   );
   if (error) return { title: 'Error', node: error, path: 'error' };
-  if (result) return { title: 'Result', node: result, path: 'result', ...(isToolCall && onlyText(json, result)) };
+  if (result)
+    return { title: 'Result', node: result, path: 'result', ...(isToolCall && onlyText(json, result)) };
   const given = isToolCall ? memberNamed(json, params, 'arguments') : undefined;
   if (given) return { title: 'Arguments', node: given, path: 'params.arguments' };
   return params ? { title: 'Parameters', node: params, path: 'params' } : { node: root, path: '' };

@@ -156,10 +156,11 @@ async function million(box) {
   const [short, long] = [await record('short', 500), await record('long', 500_000)];
   await freshApp(box, (page) => firstReading(page, long));
 
-  const open = (page, session) => show(page, 'instance', session.id, 'traffic').then(() => opened(page, session));
+  const open = (page, session) =>
+    show(page, 'instance', session.id, 'traffic').then(() => opened(page, session));
   const each = (measure) => ({
-    'short': () => freshApp(box, (page, app) => measure(short, page, app)),
-    'long': () => freshApp(box, (page, app) => measure(long, page, app)),
+    short: () => freshApp(box, (page, app) => measure(short, page, app)),
+    long: () => freshApp(box, (page, app) => measure(long, page, app)),
   });
   const order = ['long', 'short'];
   const memory = new Map([short, long].map((session) => [session, []]));
@@ -172,7 +173,7 @@ async function million(box) {
     }),
   );
   reportRatio('Opening 1,000 (short) and 1,000,000 (long) messages', times, 'ms', order, 2);
-  const megabytes = { 'short': median(memory.get(short)), 'long': median(memory.get(long)) };
+  const megabytes = { short: median(memory.get(short)), long: median(memory.get(long)) };
   reportRatio('Renderer memory with each', megabytes, 'MB', order);
   await freshApp(box, (page) => open(page, long).then(() => search(box, page, long)));
 }

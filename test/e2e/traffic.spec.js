@@ -175,8 +175,12 @@ test('a row shows its values exactly, its stderr, what is under it and its bytes
 });
 
 test('a million rows are reached and stepped through on a 2× display', async ({ box }) => {
-  const { id } = await longSession(box, 'long', 1_000_000, (n) => [['server', { method: 'n', params: { n } }]]);
-  const { page, errors, deck, list, rows, selected } = await openTraffic(box, ['--force-device-scale-factor=2']);
+  const { id } = await longSession(box, 'long', 1_000_000, (n) => [
+    ['server', { method: 'n', params: { n } }],
+  ]);
+  const { page, errors, deck, list, rows, selected } = await openTraffic(box, [
+    '--force-device-scale-factor=2',
+  ]);
   await page.evaluate((hash) => (location.hash = hash), `#/instance/${id}/traffic`);
   await deck.button('Cancel').click();
   await expect(rows.first()).toContainText('Run 1 started');
