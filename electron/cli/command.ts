@@ -21,6 +21,8 @@ export interface Options {
   yes?: boolean;
   args?: string;
   output?: string;
+  name?: string;
+  format?: string;
   autostart?: boolean;
   follow?: boolean;
   filter?: string;

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { bySeverity, SEVERITIES } from '../../shared/compare/change';
 import { describeCounts, footnotes, toMarkdown, type Report } from '../../shared/compare/report';
 import { readSnapshot } from '../../shared/compare/snapshot';
@@ -13,10 +14,9 @@ import { readConfig } from '../core/configs/config-files';
 import { dataPaths } from '../core/paths';
 import { SessionCatalogue } from '../core/sessions/catalogue';
 import { IndexedSession } from '../core/sessions/indexed-session';
-import { readHeader } from '../core/sessions/journal-reader';
 import type { Invocation, Options } from './command';
 import { print, printJson, printTable, type Style } from './output';
-import { findJournal, noSuchSession } from './sessions';
+import { findJournal, journalOfFile, noSuchSession } from './sessions';
 import { resolveTarget } from './target';
 
 const STYLES: Record<string, Style> = { breaking: 'red', review: 'yellow', compatible: 'green' };
@@ -26,21 +26,34 @@ const LOOKS_LIKE_FILE = /\.(nd)?json$|^\.{0,2}[\\/]/;
 /** Comparing two files starts no server, so it need not load what does. */
 const loadReplay = () => import('../core/compare/replay');
 
+/** A lone reply is both a snapshot and a line of JSON-RPC, and says more as a snapshot. */
+async function isSessionFile(file: string): Promise<boolean> {
+  const [{ SourceFile }, { formatOf }] = await Promise.all([
+    import('../core/transfer/source-file'),
+    import('../../shared/transfer/formats'),
+  ]);
+  const sample = attempt(() => new SourceFile(file).sample);
+  const format = sample && formatOf(sample);
+  if (sample?.length === 1 && format?.readPair) return false;
+  // A file that is named like a log is refused as one, with the formats that we know.
+  return format !== undefined || /\.(log|jsonl|ndjson)$/.test(file);
+}
+
 /** A recorded side: a snapshot file, or a session with or without `.RUN`. */
-async function storedSide(word: string, byName: boolean): Promise<Side | undefined> {
+async function storedSide(word: string, byName: boolean, options: Options): Promise<Side | undefined> {
   if (looksLikeUrl(word)) return undefined;
   const paths = dataPaths();
   const stats = attempt(() => statSync(word));
   const isFile = stats?.isFile() === true;
   if (!isFile && LOOKS_LIKE_FILE.test(word))
     throw new DeckError('not-found', stats ? `${word} is not a regular file` : `There is no file ${word}`);
-  if (isFile && !readHeader(word))
+  if (isFile && !(await isSessionFile(word)))
     return { label: word, inventory: readSnapshot(readConfig(word).text, word) };
   const [, session = word, run] = (!isFile && /^([\w-]+)\.(\d+)$/.exec(word)) || [];
-  const file = isFile ? word : findJournal(paths, session, byName);
+  const file = isFile ? await journalOfFile(word, options) : findJournal(paths, session, byName);
   if (!file && session === 'latest') throw noSuchSession(session);
   if (!file) return undefined;
-  const indexed = new IndexedSession(paths, readHeader(file)?.id ?? session, file);
+  const indexed = new IndexedSession(paths, isFile ? word : basename(file, '.ndjson'), file);
   await indexed.tail.catchUp();
   return sessionSide(indexed, run === undefined ? undefined : Number(run));
 }
@@ -115,7 +128,7 @@ export async function runDiff({ operands, options }: Invocation): Promise<number
   const catalogue = new SessionCatalogue(dataPaths());
   // `latest` is settled before we record anything, and `@prev` after, so that each means what was meant.
   const stored = await Promise.all(
-    operands.map(async (word) => (word.startsWith('cmd:') ? undefined : storedSide(word, false))),
+    operands.map(async (word) => (word.startsWith('cmd:') ? undefined : storedSide(word, false, options))),
   );
   const sides: (Side | undefined)[] = [];
   for (const [at, word] of operands.entries())
@@ -143,7 +156,7 @@ export async function runReplay({
   options,
 }: Invocation): Promise<number> {
   if (word === undefined) throw new DeckError('usage', 'Give a session, and the server to send its calls to');
-  const before = await storedSide(word, true);
+  const before = await storedSide(word, true, options);
   if (!before) throw noSuchSession(word);
   const { recording } = before;
   if (!recording)

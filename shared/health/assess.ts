@@ -51,11 +51,18 @@ export function assessHealth(situation: Situation, further: Finding[] = []): Ass
   return { health: problemsOf(findings)[0] ?? otherwise, findings, untroubled: otherwise };
 }
 
-function untroubled({ digest, now, live }: Situation): Health {
+function untroubled({ digest, now, live, isImported }: Situation): Health {
   const { run } = digest;
   const unknown = (rule: string, reason: string): Health => ({ level: 'unknown', rule, reason });
 
   if (live && run.stop === 'replaced') return unknown('restarting', 'Restarting');
+  if (digest.imported) {
+    const lacks = [digest.lacksPayloads && 'payloads', digest.imported.times === 'none' && 'times'].filter(
+      Boolean,
+    );
+    return unknown('imported', `Imported${lacks.length > 0 ? `, without ${lacks.join(' or ')}` : ''}`);
+  }
+  if (isImported && !run.exit) return unknown('imported', 'Imported');
   if (!live || run.exit) {
     if (!live && !run.exit)
       return unknown(

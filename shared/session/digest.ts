@@ -128,6 +128,8 @@ export interface RunDigest {
   samples: Map<string, ResultSamples>;
   longestResult?: { label: string; length: number; start: string };
   firstTextAt?: number;
+  /** The last line of an imported log that could not be read, and so may have been an answer. */
+  unreadableAt?: number;
   /** The outer lines of indented JSON that is being written to stdout. */
   block?: string[];
   unfinishedStdout?: EventOf<'unfinished-line'>;
@@ -223,6 +225,10 @@ export function emptyDigest(): Digest {
 export function currentInventory({ inventories, run }: Digest): SeenInventory | undefined {
   const latest = inventories.at(-1);
   return latest?.through === run.number ? latest : undefined;
+}
+
+export function hasExactTimes({ imported }: Digest): boolean {
+  return (imported?.times ?? 'exact') === 'exact';
 }
 
 export function pushBounded<T>(list: T[], item: T, limit: number): void {

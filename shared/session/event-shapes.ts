@@ -70,7 +70,7 @@ const EVENTS: Record<string, Fields> = {
   'http-note': { note: oneOf('sse', 'expired', 'cancelled', 'not-a-message'), detail: someText },
   'health-check': { url: text, outcome: text, body: someText },
   disconnect: { reason: someText },
-  imported: { source: text, times: oneOf('exact', 'seconds', 'none') },
+  imported: { source: text, client: someText, times: oneOf('exact', 'seconds', 'none') },
   run: { run: number },
   note: { text },
   unreadable: { text: someText },

@@ -25,7 +25,7 @@ export function foldInventory(digest: Digest, call: OpenCall, response: Response
         lists: {},
       };
       digest.inventories.push(inventory);
-      digest.run.connectedAt = at.time;
+      digest.run.connectedAt ??= at.time;
     }
     inventory.clientCapabilities = digest.clientCapabilities;
     const isInitialize = call.method === 'initialize';

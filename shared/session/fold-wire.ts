@@ -19,6 +19,7 @@ import {
 import { cancelledId, takeAnswered } from '../protocol/pairing';
 import {
   currentInventory,
+  hasExactTimes,
   pushBounded,
   type Digest,
   type OpenCall,
@@ -43,6 +44,7 @@ interface Arrival extends Position {
   /** The message as it was sent. */
   raw: JsonObject;
   masked?: true;
+  partial?: true;
   isInBatch: boolean;
 }
 
@@ -54,6 +56,7 @@ export function foldMessage(
   if (
     arrival.from === 'server' &&
     message.kind !== 'response' &&
+    !arrival.partial &&
     !checkServerCall(digest, message, arrival.raw)
   )
     return;
@@ -100,7 +103,8 @@ function foldRequest(digest: Digest, request: Request, { from, time, masked }: A
   if (!isWork(method)) return;
   countActivity(digest.activity, time);
   if (method === 'tools/call') countToolCall(digest, params.name);
-  call.skipped = call.protocolVersion ? undefined : owedStep(run);
+  // A log may begin after the handshake.
+  call.skipped = call.protocolVersion || (digest.imported && !run.greeting) ? undefined : owedStep(run);
   if (call.skipped) noteFault(run, 'skipped-step', call.label, call.skipped);
 }
 
@@ -125,10 +129,10 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   clearSuspect(run, answered.idTypeChanged ? (typeof id === 'string' ? Number(id) : String(id)) : id);
   if (call.progressToken !== undefined) run.progress.delete(call.progressToken);
   if (answered.idTypeChanged) noteFault(run, 'id-type', { id });
-  if (!isStream(call.method) && foldAnswerTime(run, call, arrival.time)) return;
-  checkAnswer(digest, call, response, arrival.raw, arrival.isInBatch);
+  if (!isStream(call.method) && hasExactTimes(digest) && foldAnswerTime(run, call, arrival.time)) return;
+  if (!arrival.partial) checkAnswer(digest, call, response, arrival.raw, arrival.isInBatch);
   if (call.method === 'initialize') {
-    const reason = `The server refused the handshake: ${truncate(response.error?.message ?? '', SAMPLE_LENGTH)}`;
+    const reason = `The server refused the handshake${arrival.partial ? '' : `: ${truncate(response.error?.message ?? '', SAMPLE_LENGTH)}`}`;
     run.handshakeError = response.error && { timedOut: false, reason };
     // A probe that the server ignored is settled once the client has moved on.
     for (const [id, open] of run.open.client) {
@@ -138,12 +142,14 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
       noteFault(run, 'ignored-probe', open.method);
     }
   }
-  foldInventory(digest, call, response, arrival);
+  if (!arrival.partial) foldInventory(digest, call, response, arrival);
+  else if (!error) run.connectedAt ??= arrival.time;
 
   // Clients ask for lists that were never offered, and "no such method" is the right answer.
   const isRightRefusal = response.error?.code === METHOD_NOT_FOUND && call.method !== 'tools/call';
   if (!isWork(call.method) || isRightRefusal) return;
-  if (call.method === 'tools/call' && !error && isFinal(result)) foldToolResult(run, call, result, arrival);
+  if (call.method === 'tools/call' && !error && !arrival.partial && isFinal(result))
+    foldToolResult(run, call, result, arrival);
   if (arrival.masked) {
     const shown = [
       result.content,
@@ -154,7 +160,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
     ];
     noteSecret(digest, 'secret-in-result', shown, call.label);
   }
-  const failure = failureOf(response);
+  const failure = arrival.partial && error ? 'An error whose text is not in the log' : failureOf(response);
   const outcome = { time: arrival.time, label: call.label, took: arrival.time - call.sentAt };
   pushBounded(
     run.outcomes,
@@ -163,10 +169,13 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   );
 }
 
-function foldUnpaired({ run, gap }: Digest, response: Response, { raw, time }: Arrival): void {
+function foldUnpaired(digest: Digest, response: Response, { raw, time }: Arrival): void {
+  const { run, gap, imported, lacksPayloads } = digest;
   const { id = '' } = response;
   const call = run.cancelled.get(id);
-  if (!call) return gap ? undefined : foldStrayAnswer(run, response, raw);
+  // In a log, its request may lie before the start, or in another connection that overlaps this one.
+  const mayLackRequest = imported && (!run.greeting || run.number > 1 || lacksPayloads);
+  if (!call) return gap || mayLackRequest ? undefined : foldStrayAnswer(run, response, raw);
   run.cancelled.delete(id);
   clearSuspect(run, id);
   if (call.method === 'server/discover') delete run.faults['ignored-probe'];

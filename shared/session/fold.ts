@@ -31,6 +31,7 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   const { run, standby } = digest;
   const { mark } = record;
   if (record.masked) digest.maskedRecords++;
+  if (record.partial) digest.lacksPayloads = true;
   if (mark === 'private' || mark === 'withheld') digest.messages += record.text === undefined ? 1 : 0;
   const isOwnText = record.text !== undefined && record.from !== 'client';
   if (standby?.run.number === record.run && (mark === 'private' || isOwnText))
@@ -40,7 +41,7 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   // The rest is about what the client saw, and about the run that serves it.
   if (mark === 'private' || mark === 'withheld' || (isOwnText && record.run !== run.number)) return;
   if (record.from === 'stderr') return foldStderr(digest, record);
-  const { from, time, text, message: frame, masked } = record;
+  const { from, time, text, message: frame, masked, partial } = record;
   if (from === 'server') foldStdout(run, record, place);
   else if (text?.trim() && !record.cutFrom && !record.unfinished) noteFault(run, 'client-text', text);
   if (text !== undefined) return;
@@ -57,6 +58,7 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
         member,
         raw: asObject(raw),
         masked,
+        partial,
         isInBatch: !!batch,
       });
     } else if (from === 'server') {
@@ -145,6 +147,7 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
       break;
     case 'imported':
       digest.imported = event;
+      if (event.client) digest.client = { name: event.client };
       break;
     case 'run':
       digest.run = newRun(event.run, time);
@@ -152,7 +155,9 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'note':
     case 'build':
     case 'backoff':
+      break;
     case 'unreadable':
+      if (digest.imported) run.unreadableAt = time;
       break;
     default:
       foldHttpEvent(digest, event, time);

@@ -102,7 +102,7 @@ export type DeckEvent =
   | Gap
   | HttpEvent
   | { type: 'end' }
-  | { type: 'imported'; source: string; times: Times }
+  | { type: 'imported'; source: string; times: Times; client?: string }
   /** A connection in an imported log. Nothing is known of its process. */
   | { type: 'run'; run: number }
   /** What the program that wrote an imported log had to say. */

@@ -36,6 +36,8 @@ export interface ImportFormat {
   label: string;
   /** Absent for our own formats, whose records say all that there is to say. */
   times?: Times;
+  /** The name by which the client that writes it introduces itself. */
+  client?: string;
   /** How many lines of the sample speak for it. The highest wins. */
   score(sample: string[]): number;
   header?(sample: string[]): Partial<JournalHeader>;

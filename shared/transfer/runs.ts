@@ -1,6 +1,5 @@
 import { messagesOfText } from './directions';
-import { note, type Entry } from './format';
-import type { Times } from '../session/journal';
+import { note, type Entry, type ImportFormat } from './format';
 
 export const NO_PAYLOADS =
   'The log leaves out or cuts payloads. Of those messages only the method, id and outcome are known.';
@@ -10,9 +9,13 @@ const isGreeting = (text: string) =>
   messagesOfText(text).some((message) => message.kind === 'request' && message.method === 'initialize');
 
 /** Gives the entries of another program's log the frame of a session: what it is, and a run for each connection. */
-export function* asSession(entries: Iterable<Entry>, source: string, times: Times): Iterable<Entry> {
+export function* asSession(
+  entries: Iterable<Entry>,
+  { label: source, times, client }: ImportFormat,
+): Iterable<Entry> {
+  if (!times) return yield* entries;
   let [run, isGreeted, hasPayloads] = [0, false, true];
-  yield { from: 'deck', event: { type: 'imported', source, times } };
+  yield { from: 'deck', event: { type: 'imported', source, times, client } };
   for (const entry of entries) {
     const { time } = entry;
     const isAnnounced = entry.from === 'deck' && entry.event.type === 'run';

@@ -12,6 +12,7 @@ import { call, prompt, read } from './requests';
 import { servers } from './servers';
 import { sessions } from './sessions';
 import { tap } from './tap';
+import { exportCommand, importCommand } from './transfer';
 
 export const COMMANDS: CliCommand[] = [
   open,
@@ -33,5 +34,7 @@ export const COMMANDS: CliCommand[] = [
   replay,
   sessions,
   log,
+  exportCommand,
+  importCommand,
   echo,
 ];

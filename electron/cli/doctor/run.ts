@@ -10,7 +10,7 @@ import { dataPaths, PRIVATE_FILE } from '../../core/paths';
 import { onlyOperand, type Invocation } from '../command';
 import { readSettings } from '../discovery';
 import { print, printError } from '../output';
-import { findJournal, noSuchSession } from '../sessions';
+import { noSuchSession, openJournal } from '../sessions';
 import { openSettings } from '../settings';
 import { examineTarget } from './examine';
 import { printAnnotated, printReport, printReportJson, type Outcome } from './print';
@@ -39,14 +39,14 @@ async function setMuted(invocation: Invocation, rule: string, isMuted: boolean):
   );
 }
 
-function outcomeOf(invocation: Invocation): Promise<Outcome> {
+async function outcomeOf(invocation: Invocation): Promise<Outcome> {
   const { operands, command, options } = invocation;
   const [operand] = operands;
   const journal =
     operand &&
     !command &&
     !looksLikeUrl(operand) &&
-    findJournal(dataPaths(), onlyOperand(invocation, 'one server or session'), false);
+    (await openJournal(onlyOperand(invocation, 'one server or session'), options, false));
   if (operand === 'latest' && !journal) throw noSuchSession(operand);
   if (!journal && (operand !== undefined || command)) return examineTarget(invocation);
   if (options.fix) throw new DeckError('usage', '--fix needs the name of a server');

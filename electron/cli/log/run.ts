@@ -6,7 +6,7 @@ import { dataPaths } from '../../core/paths';
 import { sleep } from '../../core/timing';
 import { blocksOf } from '../../core/traffic/text-search';
 import { onlyOperand, type Invocation } from '../command';
-import { findJournal, noSuchSession } from '../sessions';
+import { noSuchSession, openJournal } from '../sessions';
 import { asCompact, asJson, asPretty } from './forms';
 import { Sieve } from './sieve';
 
@@ -28,7 +28,7 @@ export async function runLog(invocation: Invocation): Promise<void> {
   const sieve = new Sieve(terms, json ? asJson : pretty ? asPretty : asCompact, pretty);
   const paths = dataPaths();
   const session = onlyOperand(invocation, 'a session: an id, latest, a file or a server name');
-  const file = findJournal(paths, session);
+  const file = await openJournal(session, invocation.options);
   if (!file) throw noSuchSession(session);
 
   const asksIfLive = follow === true || terms.some((term) => 'test' in term && term.needsOutcome);

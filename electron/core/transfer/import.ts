@@ -89,7 +89,7 @@ export function* convert(request: ImportRequest, file: string, id: string): Step
 
   let batch = `${JSON.stringify(header)}\n`;
   let entries = 0;
-  for (const entry of format.times ? asSession(read, format.label, format.times) : read) {
+  for (const entry of asSession(read, format)) {
     hash.update(
       `${entry.time} ${entry.from} ${'text' in entry ? entry.text : JSON.stringify(entry.event)}\n`,
     );

@@ -56,7 +56,7 @@ export class TransferJobs {
   }
 
   beginExport(session: string, format: ExportFormat, settings: SettingsValue): string {
-    const journal = new SourceFile(journalFile(this.options.paths, session));
+    const journal = new SourceFile(journalFile(this.options.paths, session), session, Infinity);
     return this.#begin({
       exporting: { journal, pieces: exportSession(journal, format, this.#masker(settings)) },
     });

@@ -15,9 +15,9 @@ const BINARY_PROBE_BYTES = 128;
 /** The largest message, and what a record or a log puts around it. */
 const MAX_LINE_BYTES = MAX_MESSAGE_BYTES + 4096;
 
-export function checkSize(name: string, bytes: number): void {
-  if (bytes > MAX_IMPORT_BYTES)
-    throw new DeckError('too-large', `${name} is over the limit of ${MAX_IMPORT_BYTES / 2 ** 20} MiB`);
+export function checkSize(name: string, bytes: number, maxBytes = MAX_IMPORT_BYTES): void {
+  if (bytes > maxBytes)
+    throw new DeckError('too-large', `${name} is over the limit of ${maxBytes / 2 ** 20} MiB`);
 }
 
 /** A text file as it was when it was opened, read a line at a time. */
@@ -32,11 +32,12 @@ export class SourceFile implements Input {
   constructor(
     readonly path: string,
     readonly name = basename(path),
+    maxBytes?: number,
   ) {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile())
       throw new DeckError('not-found', stats ? `${path} is not a regular file` : `There is no file ${path}`);
-    checkSize(name, stats.size);
+    checkSize(name, stats.size, maxBytes);
     this.bytes = stats.size;
     this.modifiedAt = Math.max(0, Math.round(stats.mtimeMs));
     if (readBytes(path, { offset: 0, length: BINARY_PROBE_BYTES }).includes(0))

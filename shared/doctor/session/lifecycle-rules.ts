@@ -23,6 +23,7 @@ export function quietestCall(run: RunDigest): OpenCall | undefined {
   if (run.connectedAt === undefined || run.open.server.size > 0) return undefined;
   let quietest: OpenCall | undefined;
   for (const call of run.open.client.values()) {
+    if (call.sentAt <= (run.unreadableAt ?? -1)) continue;
     if (!isStream(call.method) && call.heardAt < (quietest?.heardAt ?? Infinity)) quietest = call;
   }
   return quietest;

@@ -7,6 +7,8 @@ export interface Situation {
   /** For a session that has ended, the time of its end. */
   now: number;
   live: boolean;
+  /** It may have been exported while it was live. */
+  isImported?: boolean;
   /** The id of the client to judge for, in place of the one on the wire. */
   client?: string;
 }

@@ -40,7 +40,12 @@ const spawnRules = Object.entries(SPAWN_ERRORS).map(([id, { when, fix }]): Sessi
       severity: 'error',
       title: run.spawnError.reason,
       cause: sentence(run.spawnError.detail ?? when),
-      evidence: [{ title: 'Tried to start', lines: [run.spawnError.command, `in ${run.spawnError.cwd}`] }],
+      evidence: [
+        {
+          title: 'Tried to start',
+          lines: [run.spawnError.command, ...(run.spawnError.cwd ? [`in ${run.spawnError.cwd}`] : [])],
+        },
+      ],
       fix,
     },
 }));
@@ -83,7 +88,8 @@ function handshakeEvidence(run: RunDigest): Evidence[] {
 /** How long the handshake has gone unanswered, once that is too long. */
 export function handshakeWait({ digest: { run }, now }: Situation): number | undefined {
   if (run.connectedAt !== undefined || run.firstRequestAt === undefined) return undefined;
-  if (run.handshakeError?.timedOut === false) return undefined;
+  if (run.handshakeError?.timedOut === false || run.firstRequestAt <= (run.unreadableAt ?? -1))
+    return undefined;
   const waited = (run.clientLeftAt ?? run.exit?.time ?? now) - run.firstRequestAt;
   return run.handshakeError || waited >= SLOW_HANDSHAKE_MS ? waited : undefined;
 }

@@ -1,0 +1,59 @@
+import { appendFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { codeOf, DeckError } from '../../../shared/errors';
+import { escapeControls } from '../../../shared/terminal-text';
+import type { ExportFormat } from '../../../shared/transfer/api';
+import { PRIVATE_FILE } from '../../core/paths';
+import { exportSession } from '../../core/transfer/export';
+import type { Steps } from '../../core/transfer/import';
+import { SourceFile } from '../../core/transfer/source-file';
+import { onlyOperand, type Invocation } from '../command';
+import { print, printJson } from '../output';
+import { noSuchSession, openJournal } from '../sessions';
+import { finished, userMasker } from './import';
+
+/** A file is replaced only by a whole export. A device or a pipe cannot be replaced, and is written to. */
+function* writeWhole(output: string, pieces: Iterable<string>, journal: SourceFile): Steps<void> {
+  const stats = statSync(output, { throwIfNoEntry: false });
+  const target = stats?.isFile() ? realpathSync(output) : output;
+  if (target === realpathSync(journal.path))
+    throw new DeckError('usage', `${output} is the recording itself. Give another file`);
+  const draft = stats && !stats.isFile() ? target : `${target}.${process.pid}.part`;
+  try {
+    for (const piece of pieces) {
+      appendFileSync(draft, piece, { mode: PRIVATE_FILE });
+      yield journal.bytesRead / journal.bytes;
+    }
+    if (draft !== target) renameSync(draft, target);
+  } catch (error) {
+    throw error instanceof DeckError
+      ? error
+      : new DeckError('write-failed', `Cannot write ${output}: ${String(codeOf(error) ?? error)}`);
+  } finally {
+    if (draft !== target) rmSync(draft, { force: true });
+  }
+}
+
+export async function runExport(invocation: Invocation): Promise<void> {
+  const { options } = invocation;
+  const output = options.output === '-' ? undefined : options.output;
+  const printsJson = options.json === true && output === undefined;
+  const format = (options.format ?? (printsJson ? 'json' : 'session')) as ExportFormat;
+  if (printsJson && format !== 'json')
+    throw new DeckError('usage', `--json prints one document, so --format ${format} needs -o FILE`);
+  const session = onlyOperand(invocation, 'a session: an id, latest, a file or a server name');
+  const file = await openJournal(session, options);
+  if (!file) throw noSuchSession(session);
+  const journal = new SourceFile(file, session, Infinity);
+  const pieces = exportSession(journal, format, await userMasker(options));
+
+  if (output !== undefined) {
+    await finished(writeWhole(output, pieces, journal));
+    return options.json ? printJson({ file: resolve(output), format }) : print(`Wrote ${output}`);
+  }
+  for (const piece of pieces) {
+    const text = process.stdout.isTTY ? escapeControls(piece) : piece;
+    // A slow reader holds us back, and one that has left ends the work.
+    if (await new Promise((resolve) => process.stdout.write(text, resolve))) return;
+  }
+}
