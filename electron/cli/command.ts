@@ -21,7 +21,6 @@ export interface Options {
   yes?: boolean;
   args?: string;
   output?: string;
-  name?: string;
   format?: string;
   autostart?: boolean;
   follow?: boolean;
