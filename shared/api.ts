@@ -12,6 +12,7 @@ import { ECHO_ARGUMENTS } from './echo/api';
 import type { Health } from './health/health';
 import type { Inventory } from './inventory/inventory';
 import type { InstanceState, InstanceStatus } from './lifecycle';
+import type { Packed } from './packing';
 import type { ObservedInstance, ProcessFacts } from './processes/facts';
 import type { ReloadSettings } from './reload/settings';
 import { serverDefinition, type ServerDefinition } from './servers/definition';
@@ -222,5 +223,6 @@ export type DeckApi = {
 export type CompareApi = Pick<DeckApi, keyof typeof COMPARE_ARGUMENTS>;
 
 export interface RendererEvents {
-  stateChanged(state: DeckState): void;
+  /** A call of `state` starts the packing afresh. */
+  stateChanged(state: Omit<DeckState, 'instances'>, instances: Packed<InstanceView>): void;
 }

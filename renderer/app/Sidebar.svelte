@@ -9,8 +9,10 @@
   const { instances, changed }: { instances: InstanceView[]; changed: string[] } = $props();
   const order = steadyOrder(() => instances.toSorted(byTrouble));
   const [screen, key] = $derived(route.parts);
-  const isShared = (view: InstanceView) =>
-    instances.some((other) => other !== view && other.name === view.name);
+  const lastByName = $derived(new Map(instances.map((view) => [view.name, view])));
+  const shared = $derived(
+    new Set(instances.filter((view) => lastByName.get(view.name) !== view).map(({ name }) => name)),
+  );
 </script>
 
 <nav aria-label="Screens and servers" {...order.handlers}>
@@ -27,7 +29,7 @@
       <StatusMark level={view.health.level} />
       <span class="clip">
         {view.name}
-        {#if isShared(view)}<span class="dim">{view.client.label}</span>{/if}
+        {#if shared.has(view.name)}<span class="dim">{view.client.label}</span>{/if}
       </span>
       {#if hasNews}<span class="end tag accent" title="Its tools have changed since you last looked">
           Changed

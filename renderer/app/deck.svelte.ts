@@ -1,6 +1,7 @@
 import { createBirpc } from 'birpc';
-import type { DeckApi, DeckState, RendererEvents } from '../../shared/api';
+import type { DeckApi, DeckState, InstanceView, RendererEvents } from '../../shared/api';
 import { messageOf } from '../../shared/errors';
+import { Unpacker } from '../../shared/packing';
 import { caller, overChannel, type Callee } from '../../shared/rpc';
 import { openChannel } from './channel';
 
@@ -21,9 +22,16 @@ const channel = openChannel(() => {
     'This page is not connected. Open the address that mcpdeck open --web printed; it changes at each start.';
 });
 
+const unpacker = new Unpacker<InstanceView>();
+
 export const api = caller<DeckApi>(
   createBirpc<Callee, RendererEvents>(
-    { stateChanged: (state) => (deck.state = state) },
+    {
+      stateChanged(state, packed) {
+        const instances = [...unpacker.unpack(packed).values()];
+        if (instances.length === packed.length) deck.state = { ...state, instances };
+      },
+    },
     overChannel(channel),
   ),
 );
@@ -32,7 +40,10 @@ api.state().then(
   (state) => (deck.state = state),
   (error) => (deck.failure = messageOf(error)),
 );
-setInterval(() => (deck.now = Date.now()), 1000);
+// Charts and pending calls follow the clock, and need not while nobody can see them.
+const tick = () => document.hidden || (deck.now = Date.now());
+setInterval(tick, 1000);
+document.addEventListener('visibilitychange', tick);
 
 /** For something that the user asked for: a failure is shown, not thrown. */
 export async function attempt(action: Promise<unknown>): Promise<void> {

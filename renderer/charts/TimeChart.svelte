@@ -197,7 +197,7 @@
 
   p {
     grid-column: 2;
-    margin-top: 4px;
+    margin-top: 7px;
   }
 
   .legend {

@@ -6,6 +6,7 @@ import { startupFindings } from '../doctor/startup';
 import { formatAge } from '../format';
 import { healthOf, type Health } from './health';
 
+export const HEALTHY = 'Healthy';
 const NOTEWORTHY_CALL_MS = 2000;
 
 const START_FAILURES = ['exited-before-handshake', 'crashed', 'crash-loop', 'silent'];
@@ -84,6 +85,6 @@ function untroubled({ digest, now, live, isImported }: Situation): Health {
   return {
     level: 'ok',
     rule: 'ok',
-    reason: isBusy ? `Running ${call.label} for ${formatAge(now - call.sentAt)}` : 'Healthy',
+    reason: isBusy ? `Running ${call.label} for ${formatAge(now - call.sentAt)}` : HEALTHY,
   };
 }

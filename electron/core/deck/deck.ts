@@ -2,6 +2,8 @@ import { COMPARE_ARGUMENTS, type DeckApi, type DeckState } from '../../../shared
 import { DeckError } from '../../../shared/errors';
 import { BROWSING_ARGUMENTS } from '../../../shared/session/api';
 import { limitsOf, recordsPayloads } from '../../../shared/session/recording-settings';
+import { Unpacker } from '../../../shared/packing';
+import type { SessionSummary } from '../../../shared/session/report';
 import { TRAFFIC_ARGUMENTS } from '../../../shared/traffic/api';
 import type { Machine } from '../configs/locations';
 import { RemoteInstances, type InstanceHandle } from '../control/client';
@@ -19,7 +21,7 @@ import { Experiments } from './experiments';
 import { MachineWatch } from './machine-watch';
 import { OwnServers } from './own-servers';
 import { ServerRefs } from './server-refs';
-import { failureViews, knowledgeOf, liveView, observedView, stoppedView } from './views';
+import { failureViews, knowledgeOf, LiveViews, observedView, stoppedView } from './views';
 import { Workbench } from './workbench';
 
 const REFRESH_MS = 500;
@@ -56,7 +58,12 @@ export class Deck {
   readonly #workbench: Workbench;
   readonly #transfers: Transfers;
   readonly #timer: NodeJS.Timeout;
-  #overview: Overview = { live: [], recent: [], recordings: { count: 0, bytes: 0 } };
+  readonly #unpacker = new Unpacker<SessionSummary>();
+  readonly #liveViews = new LiveViews();
+  #overview: Omit<Overview, 'sessions'> & { sessions: Map<string, SessionSummary> } = {
+    sessions: new Map(),
+    recordings: { count: 0, bytes: 0 },
+  };
   #closed = false;
 
   constructor(readonly options: DeckOptions) {
@@ -169,17 +176,19 @@ export class Deck {
     this.#own.reload();
     const statuses = (await this.#discover()).map(({ status }) => ({ ...status }));
     // If it fails, what it last said stands until the next refresh.
+    const liveIds = new Set(statuses.map(({ session }) => session));
     this.#overview = await this.#library.api
-      .overview(statuses.map(({ session }) => session))
+      .overview([...liveIds])
+      .then((overview) => ({ ...overview, sessions: this.#unpacker.unpack(overview.sessions) }))
       .catch(() => this.#overview);
 
-    const { live, recent, recordings, changedTools } = this.#overview;
+    const { sessions, recordings, changedTools } = this.#overview;
+    const recent = [...sessions.values()].filter(({ id }) => !liveIds.has(id));
     const { servers, dismissed, muted } = this.#own.value;
     const { supervised, observed = [], configs, findings = [] } = this.#machine.survey ?? {};
     const knowledge = knowledgeOf(muted, findings, (...args) => this.#doctor.causesFor(...args));
-    const sessions = new Map(live.map((session) => [session.id, session]));
     const running = statuses.map((status) =>
-      liveView(
+      this.#liveViews.of(
         status,
         sessions.get(status.session),
         supervised?.get(status.pid ?? -1),

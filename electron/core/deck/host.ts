@@ -4,9 +4,11 @@ import {
   type CallName,
   type DeckApi,
   type DeckState,
+  type InstanceView,
   type RendererEvents,
 } from '../../../shared/api';
 import { DeckError } from '../../../shared/errors';
+import { hasChanges, Packer } from '../../../shared/packing';
 import { callee, overChannel, type Callee, type Channel } from '../../../shared/rpc';
 import { validated } from '../../../shared/servers/definition';
 import { thisMachine } from '../configs/locations';
@@ -22,15 +24,20 @@ function checkArguments(name: string, args: unknown[]): unknown[] {
   return validated<unknown[]>(CALL_ARGUMENTS[name as CallName], args, 'bad-call');
 }
 
+/** What a renderer has been sent. */
+class Published {
+  readonly instances = new Packer<InstanceView>();
+  rest = '';
+}
+
 /** Serves the Deck API to any number of renderers, from the user's deck or the demo. */
 export class DeckHost {
   readonly #options: Omit<DeckOptions, 'paths' | 'machine'>;
-  readonly #renderers = new Set<RendererEvents>();
+  readonly #renderers = new Map<RendererEvents, Published>();
   #deck?: Deck;
   #demo?: Demo;
   #wantsDemo: boolean;
   #closed = false;
-  #published = '';
 
   constructor({
     openStore,
@@ -55,7 +62,12 @@ export class DeckHost {
   /** Returns what disconnects the renderer. */
   serve(channel: Channel): () => void {
     const own: Pick<DeckApi, 'state' | 'setDemo'> = {
-      state: () => this.#settle().then(() => this.#state()),
+      state: async () => {
+        await this.#settle();
+        // A page that was reloaded has none of what was sent before.
+        if (this.#renderers.has(renderer)) this.#renderers.set(renderer, new Published());
+        return this.#state();
+      },
       setDemo: (wanted) => {
         this.#wantsDemo = wanted;
         return this.#settle();
@@ -67,7 +79,7 @@ export class DeckHost {
       { call },
       { ...overChannel(channel), eventNames: ['stateChanged'] },
     );
-    this.#renderers.add(renderer);
+    this.#renderers.set(renderer, new Published());
     return () => this.#renderers.delete(renderer);
   }
 
@@ -106,10 +118,12 @@ export class DeckHost {
 
   #publish(): void {
     if (!this.#shown) return;
-    const state = this.#state();
-    const text = JSON.stringify(state);
-    if (text === this.#published) return;
-    this.#published = text;
-    for (const renderer of this.#renderers) renderer.stateChanged(state);
+    const { instances, ...state } = this.#state();
+    const rest = JSON.stringify([state, instances.map(({ key }) => key)]);
+    for (const [renderer, published] of this.#renderers) {
+      const packed = published.instances.pack(instances.map((view) => [view.key, view]));
+      if (rest !== published.rest || hasChanges(packed)) renderer.stateChanged(state, packed);
+      published.rest = rest;
+    }
   }
 }

@@ -1,7 +1,8 @@
 import type { DeckApi } from '../../../shared/api';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { InstanceStatus } from '../../../shared/lifecycle';
-import type { Usage } from '../../../shared/processes/facts';
+import { Unpacker } from '../../../shared/packing';
+import type { ProcessFacts, Usage } from '../../../shared/processes/facts';
 import { UsageHistory, type Load } from '../../../shared/processes/usage-history';
 import type { Discovery, DiscoveryOptions, Survey } from '../discovery/discovery';
 import { tableOf } from '../processes/table';
@@ -32,6 +33,7 @@ export class MachineWatch {
   readonly api: MachineApi;
   readonly #thread: Thread<Discovery>;
   readonly #usage = new UsageHistory();
+  readonly #unpacker = new Unpacker<ProcessFacts>();
   readonly #timer: NodeJS.Timeout;
 
   constructor(
@@ -90,16 +92,22 @@ export class MachineWatch {
       this.own.reload();
       const { folders, trusted, muted } = this.own.value;
       await this.#thread.api.choose({ folders, trusted, muted });
-      const survey = await this.#thread.api.survey(statuses.flatMap(({ pid }) => pid ?? []));
+      const pids = statuses.flatMap(({ pid }) => pid ?? []);
+      const packed = await this.#thread.api.packedSurvey(pids, this.own.instances.length > 0);
+      const facts = this.#unpacker.unpack(packed.supervised);
+      const survey = {
+        ...packed,
+        supervised: new Map(Array.from(facts, ([pid, some]) => [Number(pid), some])),
+      };
       this.#noteUsage(survey, statuses);
       this.survey = survey;
     } catch {
       // What the last survey said stands until the next.
       return;
     }
-    const { instances } = this.own;
-    const table = instances.length > 0 ? tableOf(this.survey.processes) : undefined;
-    if (table) for (const instance of instances) instance.survey(table);
+    const { processes } = this.survey;
+    const table = processes.length > 0 ? tableOf(processes) : undefined;
+    if (table) for (const instance of this.own.instances) instance.survey(table);
     await this.onChange();
   });
 

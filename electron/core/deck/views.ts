@@ -88,6 +88,28 @@ export function liveView(
   return judged(view, seen, recorded?.untroubled ?? otherwise, knowledge);
 }
 
+/** Keeps the view of an untroubled instance for as long as nothing about it changes. */
+export class LiveViews {
+  readonly #last = new WeakMap<SessionSummary, { status: InstanceStatus; view: InstanceView }>();
+
+  of(...args: Parameters<typeof liveView>): InstanceView {
+    const [status, session, facts, , own] = args;
+    if (!session) return liveView(...args);
+    const last = this.#last.get(session);
+    const isSame =
+      last && last.view.process === facts && last.view.own === own && hasSameFields(last.status, status);
+    // Only findings are judged by what is known from outside, or tell the time.
+    if (isSame && last.view.findings.length === 0) return last.view;
+    const view = liveView(...args);
+    this.#last.set(session, { status, view });
+    return view;
+  }
+}
+
+function hasSameFields<Fields extends object>(a: Fields, b: Fields): boolean {
+  return (Object.keys({ ...a, ...b }) as (keyof Fields)[]).every((key) => a[key] === b[key]);
+}
+
 export function observedView(observed: ObservedInstance, knowledge: Knowledge): InstanceView {
   const { id, name, client, usage, entry } = observed;
   const health = entry?.attached

@@ -6,7 +6,8 @@ import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { ConfigFinding } from '../../../shared/doctor/config';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import { DeckError } from '../../../shared/errors';
-import type { ObservedInstance } from '../../../shared/processes/facts';
+import { Packer, type Packed } from '../../../shared/packing';
+import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
 import { Attachment, type AttachContext } from '../attach/attach';
 import { installLauncher, launcherFile } from '../attach/launcher';
 import { UndoStore } from '../attach/undo-store';
@@ -55,6 +56,8 @@ export interface Survey extends Observation {
   findings: ConfigFinding[];
 }
 
+type PackedSurvey = Omit<Survey, 'supervised'> & { supervised: Packed<ProcessFacts> };
+
 /** What is on the machine beyond our own instances: clients' configs, and the servers in the process table. */
 export class Discovery {
   readonly #files = new ConfigFiles();
@@ -65,6 +68,7 @@ export class Discovery {
   #shellEnv?: NodeJS.ProcessEnv;
   #examined = { stamp: '', time: 0, findings: [] as ConfigFinding[] };
   #observed: ObservedInstance[] = [];
+  readonly #packer = new Packer<ProcessFacts>();
 
   constructor(readonly options: DiscoveryOptions) {
     const root = options.machine.env.MCPDECK_SCAN_ROOT;
@@ -148,6 +152,16 @@ export class Discovery {
       ],
     };
     return { ...observation, time: now, processes: [...table.byPid.values()], configs, findings };
+  }
+
+  /** For another thread, where copying is most of the cost. */
+  async packedSurvey(supervisedPids: number[], withProcesses: boolean): Promise<PackedSurvey> {
+    const { supervised, processes, ...rest } = await this.survey(supervisedPids);
+    return {
+      ...rest,
+      processes: withProcesses ? processes : [],
+      supervised: this.#packer.pack(Array.from(supervised, ([pid, facts]) => [String(pid), facts])),
+    };
   }
 
   planAttach(direction: Direction, ids: string[]): AttachPlan {

@@ -7,7 +7,7 @@ import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/f
 import { TrendWatcher } from '../../../shared/processes/trends';
 import { suggestName } from '../../../shared/servers/name';
 import { entryId } from '../configs/present';
-import { changedSince, entryFileOf } from '../processes/code-files';
+import { CodeDates, entryFileOf } from '../processes/code-files';
 import { ancestorsOf, descendantsOf, type ProcessInfo, type ProcessTable } from '../processes/table';
 import { usageOf, type Sample } from '../processes/usage';
 import {
@@ -32,6 +32,7 @@ export interface Observation {
 /** Finds servers in the process table and judges them, remembering what takes more than one look. */
 export class Observer {
   #previous?: Sample;
+  readonly #code = new CodeDates();
   #memory = new Map<string, { trends: TrendWatcher; client?: string }>();
 
   constructor(readonly view: ProcessView) {}
@@ -72,6 +73,7 @@ export class Observer {
           )
         : undefined;
 
+    this.#code.begin();
     const memory = this.#memory;
     this.#memory = new Map();
     const judged: [copyKey: string, facts: ProcessFacts][] = [];
@@ -147,7 +149,7 @@ export class Observer {
     return {
       usage,
       startedAt: Math.round(root.startedAt / 1000) * 1000,
-      stale: entryFile === undefined ? undefined : changedSince(entryFile, server.startedAt),
+      stale: entryFile === undefined ? undefined : this.#code.changedSince(entryFile, server.startedAt),
       ...trends.add({ time: sample.time, cpuSeconds, memoryBytes: usage.memoryBytes }),
     };
   }

@@ -114,23 +114,54 @@ export function codeFilesOf(entry: string): FileSet {
 
 /** Start times are known to a hundredth of a second at best. */
 const CLOCK_SLACK_MS = 50;
+const SETTLED_MS = 2000;
 
-export function changedSince(
-  entry: string,
-  startedAt: number,
-): { file: string; changedAt: number } | undefined {
-  let newest: { file: string; changedAt: number } | undefined;
-  try {
-    for (const file of codeFilesOf(entry).files) {
-      const changedAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+interface Dated {
+  files: string[];
+  /** Of the files and their folders. */
+  times: Map<string, number>;
+  isSettled: boolean;
+}
+
+const changedAtOf = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+
+/** When servers' code changed. Which files that is gets worked out again only once one of them, or a folder, has. */
+export class CodeDates {
+  #earlier = new Map<string, Dated>();
+  #round = new Map<string, Dated>();
+
+  /** Starts a round, in which each entry is looked at once. Those that the last did not use are forgotten. */
+  begin(): void {
+    this.#earlier = this.#round;
+    this.#round = new Map();
+  }
+
+  changedSince(entry: string, startedAt: number): { file: string; changedAt: number } | undefined {
+    const dated = this.#round.get(entry) ?? this.#look(entry);
+    this.#round.set(entry, dated);
+    const now = Date.now();
+    let newest: { file: string; changedAt: number } | undefined;
+    for (const file of dated.files) {
+      const changedAt = dated.times.get(file) ?? 0;
       // A date in the future says nothing of when the file changed.
       const isLater =
-        changedAt > (newest?.changedAt ?? startedAt + CLOCK_SLACK_MS) &&
-        changedAt <= Date.now() + CLOCK_SLACK_MS;
+        changedAt > (newest?.changedAt ?? startedAt + CLOCK_SLACK_MS) && changedAt <= now + CLOCK_SLACK_MS;
       if (isLater) newest = { file, changedAt };
     }
-  } catch {
-    // A build is replacing the folder. The next look will tell.
+    return newest;
   }
-  return newest;
+
+  #look(entry: string): Dated {
+    const known = this.#earlier.get(entry);
+    if (known?.isSettled && [...known.times].every(([path, time]) => changedAtOf(path) === time))
+      return known;
+    const listedAt = Date.now();
+    // It fails while a build is replacing the folder. The next look will tell.
+    const { files = [], folders = [] } = attempt(() => codeFilesOf(entry)) ?? {};
+    const times = new Map([...files, ...folders].map((path) => [path, changedAtOf(path)]));
+    // What changed while it was being listed may be missing from the list.
+    const isSettled =
+      files.length > 0 && [...times.values()].every((time) => Math.abs(listedAt - time) > SETTLED_MS);
+    return { files, times, isSettled };
+  }
 }

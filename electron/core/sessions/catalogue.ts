@@ -70,7 +70,9 @@ export class SessionCatalogue {
 
   /** With `patienceMs`, a long journal is summed up as far as it has been read by then. */
   async summaries(ids: string[], live: Set<string>, patienceMs?: number): Promise<SessionSummary[]> {
-    const changing = ids.filter((id) => !this.#final.has(id) && !this.#unreadable.has(id));
+    const changing = ids.filter(
+      (id) => !this.#final.has(id) && !this.#unreadable.has(id) && !this.#isRead(id),
+    );
     const reading = Promise.allSettled(changing.map((id) => this.open(id)));
     await (patienceMs === undefined ? reading : settlesWithin(reading, patienceMs));
     return ids.flatMap((id) => {
@@ -130,6 +132,15 @@ export class SessionCatalogue {
         reason,
       })),
     };
+  }
+
+  #isRead(id: string): boolean {
+    const session = this.#sessions.get(id);
+    return (
+      !!session &&
+      this.#harvestedTo.get(session) === session.tail.offset &&
+      attempt(() => session.tail.isBehind) === false
+    );
   }
 
   #session(id: string): IndexedSession {

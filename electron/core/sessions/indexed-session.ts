@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import type { Finding } from '../../../shared/doctor/finding';
-import { diagnose } from '../../../shared/health/assess';
+import { diagnose, HEALTHY } from '../../../shared/health/assess';
 import { DIGEST_VERSION, emptyDigest, type Digest } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
@@ -16,6 +16,10 @@ import { PayloadFindings } from './payload-findings';
 /** Less than this is read again faster than a checkpoint is written. */
 const CHECKPOINT_BYTES = 2 ** 18;
 const CHECKSUM_BYTES = 4;
+/** A rule that waits for time to pass fires late by at most this share of its wait, and this long. */
+const [LATENESS, LATEST_MS] = [0.1, 5000];
+/** A reason may hold an age, which counts up in seconds for this long. */
+const COUNTING_MS = 120_000;
 
 interface Checkpoint {
   version: number;
@@ -30,6 +34,7 @@ export class IndexedSession {
   readonly tail: JournalTail;
   readonly #payloads: PayloadFindings;
   #checkpointed = 0;
+  #last?: { summary: SessionSummary; stamp: string; until: number };
 
   constructor(
     readonly paths: DataPaths,
@@ -50,14 +55,21 @@ export class IndexedSession {
   summary(live: boolean): SessionSummary | undefined {
     const { header, file, bytes, progress } = this.tail;
     if (!header) return undefined;
+    const [stamp, now] = [`${live} ${bytes} ${progress}`, Date.now()];
+    if (this.#last?.stamp === stamp && now < this.#last.until) return this.#last.summary;
     const further = progress === 1 ? this.#payloads.of(header.name, this.digest) : [];
-    return summarise(
+    const summary = summarise(
       { ...header, id: this.id },
       this.digest,
       { live, file, bytes, indexed: progress },
-      Date.now(),
+      now,
       further,
     );
+    const quietMs = now - summary.lastTime;
+    const isAtRest = summary.health.reason === HEALTHY || quietMs > COUNTING_MS;
+    const restMs = isAtRest ? Math.min(LATEST_MS, quietMs * LATENESS) : 0;
+    this.#last = { summary, stamp, until: summary.live ? now + restMs : Infinity };
+    return summary;
   }
 
   /** Hints too. With `client`, as if that had been the client. */

@@ -61,6 +61,11 @@ export class JournalTail {
     return this.bytes === 0 ? 1 : Math.min(1, this.#readTo / this.bytes);
   }
 
+  /** Whether the file holds more than has been read, or has gone. */
+  get isBehind(): boolean {
+    return statSync(this.file, { throwIfNoEntry: false })?.size !== this.#readTo;
+  }
+
   get #readTo(): number {
     return this.offset + this.#splitter.heldBytes;
   }

@@ -1,9 +1,12 @@
+import { statSync } from 'node:fs';
 import type { DeckApi, DeckState } from '../../../shared/api';
 import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
 import { DeckError } from '../../../shared/errors';
+import { hasChanges, Packer, type Packed } from '../../../shared/packing';
 import type { SessionSummary } from '../../../shared/session/report';
 import type { ConsoleFilter } from '../../../shared/workbench/console';
+import { attempt } from '../attempt';
 import { createComparer, type Comparer } from '../compare/comparer';
 import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
@@ -23,11 +26,12 @@ import { StoredPolicy } from './stored-policy';
 const PATIENCE_MS = 150;
 const INDEXES_KEPT = 4;
 const RESCAN_MS = 2000;
+/** While no recording comes, goes or grows. */
+const QUIET_RESCAN_MS = 20_000;
 
 export interface Overview {
-  live: SessionSummary[];
-  /** The last session of each server and client that ended in the past day, newest first. */
-  recent: SessionSummary[];
+  /** The live sessions, then the last of each server and client that ended in the past day, newest first. */
+  sessions: Packed<SessionSummary>;
   recordings: DeckState['recordings'];
   changedTools?: string[];
 }
@@ -77,6 +81,10 @@ export function createLibrary(paths: DataPaths): LibraryApi {
   let stored = new Map<string, StoredSession>();
   let scannedAt = 0;
   let live = new Set<string>();
+  const packer = new Packer<SessionSummary>();
+  const hasNews = new Map<string, boolean>();
+  let scannedStamp = '';
+  let isQuiet = false;
 
   const consoleIndex = (id: string, filter: ConsoleFilter) =>
     keptIndex(
@@ -88,6 +96,8 @@ export function createLibrary(paths: DataPaths): LibraryApi {
 
   function rescan(): void {
     scannedAt = Date.now();
+    isQuiet = true;
+    hasNews.clear();
     catalogue.scan();
     const files = sessionFiles(paths, (id) => {
       const old = stored.get(id);
@@ -98,13 +108,19 @@ export function createLibrary(paths: DataPaths): LibraryApi {
 
   const forgetScan = () => void (scannedAt = 0);
 
+  const comparer = createComparer(catalogue);
+
   return {
-    ...createComparer(catalogue),
+    ...comparer,
+    markHistorySeen: (name) => comparer.markHistorySeen(name).then(forgetScan),
     ...createBrowser(catalogue, store, forgetScan),
     prune: (limit) => pruneRecordings(paths, limit).then(forgetScan),
     ...createTraffic(paths, () => live),
     async overview(liveIds) {
-      if (Date.now() - scannedAt > RESCAN_MS || String(liveIds) !== String([...live])) rescan();
+      const stamp = String([liveIds, statSync(paths.sessions, { throwIfNoEntry: false })?.mtimeMs]);
+      if (Date.now() - scannedAt > (isQuiet ? QUIET_RESCAN_MS : RESCAN_MS) || stamp !== scannedStamp)
+        rescan();
+      scannedStamp = stamp;
       live = new Set(liveIds);
       const sessions = [...stored.values()];
       const ended = sessions.filter(
@@ -115,16 +131,23 @@ export function createLibrary(paths: DataPaths): LibraryApi {
         live,
         PATIENCE_MS,
       );
+      const { limits } = await policy.refresh();
+      const shown = [
+        ...summaries.filter(({ id }) => live.has(id)),
+        ...lastOfEach(summaries.filter(({ id }) => !live.has(id))),
+      ];
+      const packed = packer.pack(shown.map((summary) => [summary.id, summary]));
+      isQuiet &&= !hasChanges(packed);
+      for (const [at, { name }] of shown.entries())
+        if (typeof packed[at] !== 'string' || !hasNews.has(name))
+          hasNews.set(name, attempt(() => catalogue.history.hasNews(name)) ?? false);
       return {
-        live: summaries.filter(({ id }) => liveIds.includes(id)),
-        recent: lastOfEach(summaries.filter(({ id }) => !liveIds.includes(id))),
-        changedTools: [...new Set(summaries.map(({ name }) => name))].filter((name) =>
-          catalogue.history.hasNews(name),
-        ),
+        sessions: packed,
+        changedTools: [...hasNews.keys()].filter((name) => hasNews.get(name)).sort(),
         recordings: {
           count: sessions.length,
           bytes: totalBytes(sessions.filter(countsToLimit)),
-          limit: (await policy.refresh()).limits.totalBytes,
+          limit: limits.totalBytes,
         },
       };
     },
