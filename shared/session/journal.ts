@@ -205,6 +205,7 @@ export function asRecord(record: unknown): JournalRecord | undefined {
         (record.text === undefined || typeof record.text === 'string') &&
         MARKS.has(record.mark) &&
         isCount(record.run) &&
+        isCount(record.omitted) &&
         isCount(record.cutFrom));
   return isWhole ? (record as unknown as JournalRecord) : undefined;
 }

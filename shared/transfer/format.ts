@@ -14,7 +14,7 @@ export interface Input {
 
 export type LineFlags = Pick<
   LineRecord,
-  'masked' | 'notUtf8' | 'unfinished' | 'cutFrom' | 'partial' | 'untimed'
+  'masked' | 'notUtf8' | 'unfinished' | 'cutFrom' | 'omitted' | 'partial' | 'untimed'
 >;
 
 export interface LineEntry extends Pick<LineRecord, 'mark'> {

@@ -1,4 +1,4 @@
-import { endOfJsonString } from '../json';
+import { endOfJsonString, tryParseJson } from '../json';
 
 /** Calls `visit` with each string, bracket and comma of JSON text, and where it starts and ends. */
 function scan(json: string, visit: (token: string, start: number, end: number) => void): void {
@@ -46,4 +46,12 @@ export function* elementsOf(lines: Iterable<{ text: string }>): Iterable<string>
     yield* whole;
   }
   yield element;
+}
+
+/** Of the array that these lines begin, if they do. */
+export function firstElement(lines: string[]): unknown {
+  if (!lines[0]?.trimStart().startsWith('[')) return undefined;
+  for (const element of elementsOf(lines.map((text) => ({ text }))))
+    if (element.trim()) return tryParseJson(element);
+  return undefined;
 }

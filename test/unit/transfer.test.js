@@ -62,6 +62,7 @@ describe.each(Object.entries(SAME_CONVERSATION))('%s', (name, format) => {
     const { id } = await imported(box, logText(name));
     const again = await imported(box, `\ufeff${logText(name).trimEnd().replaceAll('\n', '\r\n')}`);
     expect(again).toMatchObject({ id, existed: true });
+    expect((await imported(box, logText(name).replaceAll('\n', '\r'))).id).toBe(id);
   });
 
   test('has a run for each connection', async ({ box }) => {
@@ -118,6 +119,19 @@ test('a stray line is counted, and is text on stdout only where that is known', 
   expect(mixed.journal).toContain('"text":"Listening"');
   const apart = await imported(box, logText('stdin.jsonl'), `Listening\n${logText('stdout.jsonl')}`);
   expect(apart).toMatchObject({ unreadable: 1, rules: [expect.stringContaining('stdout')] });
+});
+
+test('an array of messages is a conversation, and among lines a batch', async ({ box }) => {
+  for (const gap of ['', '\n'])
+    expect(await imported(box, `[${gap}${WIRE.join(`,${gap}`)}]`)).toMatchObject({
+      wire: WIRE,
+      senders: SENDERS,
+    });
+  const batches = [`[${WIRE[3]},${WIRE[5]}]`, `[${WIRE[4]},${WIRE[8]}]`];
+  expect(await imported(box, batches.join('\n'))).toMatchObject({
+    wire: batches,
+    senders: ['client', 'server'],
+  });
 });
 
 test('IN may be either side', async ({ box }) => {
@@ -182,7 +196,8 @@ test('a journal keeps its records, and plain lines hold only what the client sen
   const marked = ['private', 'withheld', 'altered', 'sent'].map(
     (mark) => `{"time":1,"from":"server","run":1,"mark":"${mark}","message":${rpc({ method: mark })}}\n`,
   );
-  const text = JOURNAL + marked.join('');
+  const omitted = `{"time":1,"from":"client","run":1,"partial":true,"omitted":90,"message":${rpc({ method: 'x' })}}`;
+  const text = JOURNAL + marked.join('') + omitted;
   const { records, exported } = await imported(box, text);
   expect(records.map(({ line }) => JSON.parse(line))).toEqual(
     linesOf(text)

@@ -73,10 +73,12 @@ export class SourceFile implements Input {
       const chunk = readBytes(this.path, { offset: this.bytesRead, length });
       this.bytesRead += chunk.length;
       isAtEnd = chunk.length === 0;
+      // Elsewhere a lone CR is white space or a progress bar.
+      const lineEnd = isAtEnd && splitter.heldBytes === this.bytes ? /[\r\n]/ : /\r?\n/;
       splitter.push(isAtEnd && splitter.heldBytes > 0 ? Buffer.from('\n') : chunk);
       for (const block of found.splice(0)) {
         const isValid = isUtf8(block);
-        for (const text of decoder.decode(block).split(/\r?\n/).slice(0, -1)) {
+        for (const text of decoder.decode(block).split(lineEnd).slice(0, -1)) {
           const isGarbled = !isValid && text.includes('\ufffd');
           if (isGarbled) this.garbled++;
           yield isGarbled ? { text, notUtf8: true } : { text };

@@ -1,7 +1,7 @@
 import type { ImportFormat } from '../format';
 import { CLAUDE_DESKTOP } from './claude-desktop';
 import { IN_OUT } from './in-out';
-import { JSON_RPC } from './json-rpc';
+import { JSON_RPC, JSON_RPC_ARRAY } from './json-rpc';
 import { MCP_BASH } from './mcp-bash';
 import { JSON_ARRAY, SESSION } from './own';
 
@@ -9,6 +9,7 @@ export const IMPORT_FORMATS: ImportFormat[] = [
   SESSION,
   JSON_ARRAY,
   JSON_RPC,
+  JSON_RPC_ARRAY,
   IN_OUT,
   MCP_BASH,
   CLAUDE_DESKTOP,

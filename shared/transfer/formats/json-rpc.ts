@@ -1,7 +1,9 @@
 import { DeckError } from '../../errors';
+import { asObject, tryParseJson } from '../../json';
 import type { Message, Peer, RequestId } from '../../protocol/messages';
 import { clientLeaning, Dialogue, messagesOfText, otherPeer } from '../directions';
 import { isBlank, unreadable, type Entry, type ImportFormat, type Input } from '../format';
+import { elementsOf, firstElement } from '../json-text';
 
 function* parsed({ lines }: Input) {
   for (const { text, notUtf8 } of lines)
@@ -69,4 +71,19 @@ export const JSON_RPC: ImportFormat = {
   score: (sample) => sample.filter((line) => messagesOfText(line).length > 0).length,
   read,
   readPair,
+};
+
+function* linesOfArray({ lines }: Input) {
+  for (const text of elementsOf(lines)) yield { text: text.trim() };
+}
+
+export const JSON_RPC_ARRAY: ImportFormat = {
+  id: 'jsonrpc-array',
+  label: 'an array of JSON-RPC messages',
+  times: 'none',
+  score(sample) {
+    const isBatch = sample.length > 1 && tryParseJson(sample[0] ?? '') !== undefined;
+    return !isBatch && 'jsonrpc' in asObject(firstElement(sample)) ? Infinity : 0;
+  },
+  read: (input) => read({ ...input, lines: linesOfArray(input) }),
 };

@@ -1,7 +1,7 @@
 import { asObject, isObject, tryParseJson } from '../../json';
 import { asRecord, parseHeader } from '../../session/journal';
 import { isBlank, matching, timeOf, unreadable, type Entry, type ImportFormat } from '../format';
-import { elementsOf, fieldText } from '../json-text';
+import { elementsOf, fieldText, firstElement } from '../json-text';
 import { otherPeer } from '../directions';
 
 const FLAGS = ['masked', 'notUtf8', 'unfinished', 'partial', 'untimed'] as const;
@@ -18,23 +18,28 @@ function entryOf(json: string): Entry {
   const text = record.text ?? fieldText(json, 'message');
   if (text === undefined) return unreadable(json);
   const flags = Object.fromEntries(FLAGS.filter((flag) => record[flag] === true).map((flag) => [flag, true]));
-  const { from, run = 1, mark, cutFrom } = record;
-  return { time: record.time, from, run, mark, text, flags: { ...flags, cutFrom } };
+  const { from, run = 1, mark, cutFrom, omitted } = record;
+  return { time: record.time, from, run, mark, text, flags: { ...flags, cutFrom, omitted } };
 }
 
-function isHeader(line = ''): boolean {
-  const header = tryParseJson(line);
-  return isObject(header) && typeof header.format === 'number' && ('id' in header || 'startedAt' in header);
-}
+/** A pasted file may have a line or two before it. */
+const headerIn = (sample: string[]) =>
+  sample.slice(0, 3).find((line) => {
+    const header = tryParseJson(line);
+    return isObject(header) && typeof header.format === 'number' && ('id' in header || 'startedAt' in header);
+  });
 
 export const SESSION: ImportFormat = {
   id: 'session',
   label: 'an MCP Deck session file',
   score: (sample) =>
-    isHeader(sample[0]) ? Infinity : matching(/^\{"(seq":\d+,"time|time)":[^,]+,"from":"/)(sample),
-  header: ([first = '']) => (isHeader(first) ? parseHeader(first) : {}),
-  *read({ sample: [first], lines }) {
-    const header = isHeader(first) ? first : undefined;
+    headerIn(sample) ? Infinity : matching(/^\{"(seq":\d+,"time|time)":[^,]+,"from":"/)(sample),
+  header(sample) {
+    const header = headerIn(sample);
+    return header ? parseHeader(header) : {};
+  },
+  *read({ sample, lines }) {
+    const header = headerIn(sample);
     for (const { text } of lines) if (text !== header && !isBlank(text)) yield entryOf(text);
   },
 };
@@ -43,13 +48,8 @@ export const JSON_ARRAY: ImportFormat = {
   id: 'json',
   label: "MCP Deck's JSON array",
   score(sample) {
-    if (!sample[0]?.trimStart().startsWith('[')) return 0;
-    for (const element of elementsOf(sample.map((text) => ({ text })))) {
-      if (isBlank(element)) continue;
-      const { time, from } = asObject(tryParseJson(element));
-      return time !== undefined && from !== undefined ? Infinity : 0;
-    }
-    return 0;
+    const { time, from } = asObject(firstElement(sample));
+    return time !== undefined && from !== undefined ? Infinity : 0;
   },
   *read({ lines }) {
     for (const element of elementsOf(lines)) if (!isBlank(element)) yield entryOf(element);

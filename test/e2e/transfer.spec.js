@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { logFile, logText } from '../support/transfer.js';
+import { openChromium, openElectron } from '../support/windows.js';
+import { deckPage, test } from './deck-page.js';
+
+/** Drags real files in from outside the window. */
+async function drop(page, ...files) {
+  await page.getByRole('navigation', { name: 'Screens and servers' }).waitFor();
+  const browser = await page.context().newCDPSession(page);
+  const drag = (type) =>
+    browser.send('Input.dispatchDragEvent', {
+      type,
+      x: 500,
+      y: 300,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  await drag('dragEnter');
+  await expect(page.getByText('Drop to import as a session')).toBeVisible();
+  await drag('dragOver');
+  await drag('drop');
+}
+
+test('a dropped log opens as a session, and is exported', async ({ box }) => {
+  const { app, page, errors } = await openElectron(box);
+  const { button, dialog } = deckPage(page);
+  await drop(page, box.write('table.csv', 'a,b\n'));
+  await expect(page.getByRole('alert')).toContainText('table.csv is in no format');
+
+  // Several chunks long.
+  await drop(page, box.write('long.log', `junk\n${logText('in-out.log').repeat(1000)}`));
+  const transfer = page.getByRole('region', { name: 'Transfer' });
+  await expect(transfer).toContainText('Imported café: 9,000 messages in 1000 runs, 1 unreadable line kept');
+  await expect(page.getByText('get_order').first()).toBeVisible();
+
+  const saved = join(box.home, 'saved');
+  await app.evaluate(({ session }, path) => {
+    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
+  }, saved);
+  await button('Export…').click();
+  await dialog.getByLabel('JSON-RPC lines').check();
+  await button('Export', dialog).click();
+  await expect(() =>
+    expect(readFileSync(saved, 'utf8') === logText('both.jsonl').repeat(1000)).toBe(true),
+  ).toPass();
+  expect(errors).toEqual([]);
+});
+
+test('in a browser, two dropped directions are one session', async ({ box }) => {
+  const { page, errors } = await openChromium(box);
+  await drop(page, logFile('stdout.jsonl'), logFile('stdin.jsonl'));
+  const transfer = page.getByRole('region', { name: 'Transfer' });
+  await expect(transfer).toContainText('Imported café: 9 messages, 0 unreadable lines. It has no times');
+
+  await deckPage(page).screen('Sessions');
+  await page
+    .getByLabel('Files to import')
+    .first()
+    .setInputFiles([logFile('stdin.jsonl'), logFile('stdout.jsonl')]);
+  await expect(transfer).toContainText('Already imported as café');
+  expect(errors).toEqual([]);
+});
