@@ -160,7 +160,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
     ];
     noteSecret(digest, 'secret-in-result', shown, call.label);
   }
-  const failure = arrival.partial && error ? 'An error whose text is not in the log' : failureOf(response);
+  const failure = arrival.partial && error ? 'An error whose text was not recorded' : failureOf(response);
   const outcome = { time: arrival.time, label: call.label, took: arrival.time - call.sentAt };
   pushBounded(
     run.outcomes,

@@ -13,7 +13,7 @@ export function* asSession(
   entries: Iterable<Entry>,
   { label: source, times, client }: ImportFormat,
 ): Iterable<Entry> {
-  if (!times) return yield* entries;
+  if (!times) return void (yield* entries);
   let [run, isGreeted, hasPayloads] = [0, false, true];
   yield { from: 'deck', event: { type: 'imported', source, times, client } };
   for (const entry of entries) {

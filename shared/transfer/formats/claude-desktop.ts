@@ -45,7 +45,7 @@ function outlineOf(text: string): string | undefined {
   return isObject(tryParseJson(outline)) ? outline : undefined;
 }
 
-function* messageEntries(from: Peer, logged: string, time?: number): Iterable<Entry> {
+function* messageEntries(from: Peer, logged: string, time?: number): Generator<Entry, void> {
   const tail = logged.lastIndexOf(' { metadata: ');
   const text = logged.endsWith('} {')
     ? logged.slice(0, -2)
@@ -54,7 +54,7 @@ function* messageEntries(from: Peer, logged: string, time?: number): Iterable<En
       : logged;
   if (/^[{[]/.test(text) && tryParseJson(text) !== undefined)
     // A cut from inside one string to inside another leaves valid JSON that was never sent.
-    return yield { time, from, text, flags: CUT.test(text) ? { partial: true } : {} };
+    return void (yield { time, from, text, flags: CUT.test(text) ? { partial: true } : {} });
   const outline = outlineOf(text);
   if (outline) yield { time, from, text: outline, flags: { partial: true } };
   if (!outline || text.startsWith('{')) yield { ...unreadable(text), time };
