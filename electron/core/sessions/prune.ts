@@ -25,13 +25,14 @@ export function dismissPruned(paths: DataPaths): void {
   rmSync(prunedFile(paths), { force: true });
 }
 
-function notePruned(paths: DataPaths, session: StoredSession): void {
-  const [server, earlier] = [serverOf(session), readPruned(paths)];
-  const { count = 0, bytes = 0 } = earlier.find((other) => other.server === server) ?? {};
-  const all = [
-    { server, count: count + 1, bytes: bytes + session.bytes, time: Date.now() },
-    ...earlier.filter((other) => other.server !== server),
-  ];
+function notePruned(paths: DataPaths, sessions: StoredSession[]): void {
+  const tallies = new Map(readPruned(paths).map((tally) => [tally.server, tally]));
+  for (const session of sessions) {
+    const server = serverOf(session);
+    const { count = 0, bytes = 0 } = tallies.get(server) ?? {};
+    tallies.set(server, { server, count: count + 1, bytes: bytes + session.bytes, time: Date.now() });
+  }
+  const all = [...tallies.values()].sort((a, b) => b.time - a.time);
   writeCacheFile(prunedFile(paths), [Buffer.from(JSON.stringify(all.slice(0, PRUNED_SERVERS_KEPT)))]);
 }
 
@@ -55,14 +56,16 @@ export async function pruneRecordings(paths: DataPaths, limit: number): Promise<
   const [store, catalogue, pruned] = [new SessionStore(paths), new SessionCatalogue(paths), [] as string[]];
   // More may be recorded while we read.
   for (let doomed; (doomed = planPruning(store.list(), limit).doomed).length > 0;) {
+    const removed: StoredSession[] = [];
     for (const session of doomed) {
       const { id } = session;
       await keepHistory(catalogue, id);
       if (isPinned(paths, id) || !existsSync(journalFile(paths, id))) continue;
       removeSession(paths, id);
-      notePruned(paths, session);
+      removed.push(session);
       pruned.push(id);
     }
+    notePruned(paths, removed);
   }
   removeStrayCaches(paths);
   return pruned;
