@@ -83,6 +83,10 @@ export class SessionCatalogue {
     });
   }
 
+  hasOpened(id: string): boolean {
+    return this.#sessions.has(id) || this.#unreadable.has(id);
+  }
+
   /** Why a session that was asked for could not be read. */
   problemOf(id: string): string | undefined {
     return this.#unreadable.get(id);

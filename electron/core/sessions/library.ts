@@ -28,6 +28,8 @@ const INDEXES_KEPT = 4;
 const RESCAN_MS = 2000;
 /** While no recording comes, goes or grows. */
 const QUIET_RESCAN_MS = 20_000;
+/** A day of thousands of sessions is read over several refreshes, newest first. */
+const OPENED_AT_ONCE = 200;
 
 export interface Overview {
   /** The live sessions, then the last of each server and client that ended in the past day, newest first. */
@@ -126,8 +128,10 @@ export function createLibrary(paths: DataPaths): LibraryApi {
       const ended = sessions.filter(
         ({ id, changedAt }) => !live.has(id) && scannedAt - changedAt < RECENT_MS,
       );
+      const unopened = ended.filter(({ id }) => !catalogue.hasOpened(id));
+      const later = new Set(unopened.slice(0, -OPENED_AT_ONCE));
       const summaries = await catalogue.summaries(
-        [...liveIds, ...ended.map(({ id }) => id)],
+        [...liveIds, ...ended.filter((session) => !later.has(session)).map(({ id }) => id)],
         live,
         PATIENCE_MS,
       );
