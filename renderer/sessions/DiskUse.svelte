@@ -34,7 +34,7 @@
   <h2 class="headings">{formatBytes(recordings.bytes)} of {formatLimit(limit)} used</h2>
   {@render choice('All', {}, { count: page.total, bytes: recordings.bytes }, true)}
   {#if unreadable.count > 0}{@render choice('Unreadable', { kind: 'unreadable' }, unreadable)}{/if}
-  {#if pinned.count + imported.count > 0}<h2 class="headings">Outside the limit, never pruned</h2>{/if}
+  {#if pinned.count + imported.count > 0}<h2 class="headings">Kept outside the limit</h2>{/if}
   {#if pinned.count > 0}{@render choice('Pinned', { kind: 'pinned' }, pinned)}{/if}
   {#if imported.count > 0}{@render choice('Imported', { kind: 'imported' }, imported)}{/if}
   <h2 class="headings">Servers, towards the limit</h2>

@@ -48,9 +48,9 @@
           </th>
           <th style:width="26px"><span class="unseen">Pinned</span></th>
           <th>Server</th>
-          <th style:width="16%">Client</th>
+          <th style:width="15%">Client</th>
           <th style:width="154px">Started</th>
-          <th class="num" style:width="58px">Lasted</th>
+          <th class="num" style:width="80px">Lasted</th>
           <th class="wide" style:width="17%">Health</th>
           <th class="num wide" style:width="72px">Messages</th>
           <th class="num" style:width="74px">Size</th>
@@ -88,16 +88,15 @@
                 >
                   <b>{label ?? name}</b> <span class="dim">{label ? name : ''} {facts?.version}</span>
                 </a>
-                {#if row.imported}<span class="tag dim">imported</span>{/if}
               </td>
               <td>
                 {#if facts}<ClientName client={facts.client} />{/if}
               </td>
               <td><code class="dim">{formatDateTime(startedAt)}</code></td>
               <td class="num">
-                {#if row.live}<span class="tag ok">live</span>{:else}{facts
-                    ? formatAge(facts.lasted)
-                    : NONE}{/if}
+                {#if row.live}<span class="tag ok">live</span>{:else if row.imported}<span class="tag dim">
+                    imported
+                  </span>{:else}{facts ? formatAge(facts.lasted) : NONE}{/if}
               </td>
             {:else}
               <td colspan="4" class="warning" title={problem}>Cannot read {id}: {problem}</td>

@@ -161,7 +161,7 @@
 
 <style>
   .split {
-    grid-template-columns: clamp(180px, 17vw, 240px) minmax(0, 1fr);
+    grid-template-columns: clamp(180px, 15vw, 240px) minmax(0, 1fr);
   }
 
   .actions {

@@ -19,7 +19,7 @@ import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
 import { pruneRecordings } from './prune';
 import { readInventory } from './read-inventory';
-import { countsToLimit, sessionFiles, SessionStore, totalBytes, type StoredSession } from './store';
+import { countsToLimit, SessionStore, totalBytes, type StoredSession } from './store';
 import { StoredPolicy } from './stored-policy';
 
 /** How long a long journal may hold up an answer that the window is waiting for. */
@@ -80,7 +80,7 @@ export function createLibrary(paths: DataPaths): LibraryApi {
   const consoleIndexes = new Map<string, ConsoleIndex>();
   const store = new SessionStore(paths);
   const policy = new StoredPolicy(paths);
-  let stored = new Map<string, StoredSession>();
+  let sessions: StoredSession[] = [];
   let scannedAt = 0;
   let live = new Set<string>();
   const packer = new Packer<SessionSummary>();
@@ -101,11 +101,7 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     isQuiet = true;
     hasNews.clear();
     catalogue.scan();
-    const files = sessionFiles(paths, (id) => {
-      const old = stored.get(id);
-      return old && !old.live && scannedAt - old.changedAt > 5 * RESCAN_MS ? old : undefined;
-    });
-    stored = new Map(store.list(files).map((session) => [session.id, session]));
+    sessions = store.list();
   }
 
   const forgetScan = () => void (scannedAt = 0);
@@ -124,7 +120,6 @@ export function createLibrary(paths: DataPaths): LibraryApi {
         rescan();
       scannedStamp = stamp;
       live = new Set(liveIds);
-      const sessions = [...stored.values()];
       const ended = sessions.filter(
         ({ id, changedAt }) => !live.has(id) && scannedAt - changedAt < RECENT_MS,
       );

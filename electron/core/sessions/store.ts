@@ -9,6 +9,8 @@ import { pinnedIds } from './labels';
 
 /** With the ending of one that a killed process left half written. */
 const CACHE_NAME = /^(.+)\.(?:digest|rows)(?:\.\d+-\d+)?$/;
+/** A finished journal that has not changed for this long never will. */
+const SETTLED_MS = 10_000;
 
 export interface SessionFiles {
   id: string;
@@ -62,20 +64,27 @@ export function sessionFiles(
 
 /** What is on disk, as far as the limits care. A header is read once, since it never changes. */
 export class SessionStore {
-  #headers = new Map<string, JournalHeader | undefined>();
+  #known = new Map<string, StoredSession>();
+  #listedAt = 0;
 
   constructor(readonly paths: DataPaths) {}
 
-  list(files = sessionFiles(this.paths)): StoredSession[] {
+  readonly #settled = (id: string) => {
+    const old = this.#known.get(id);
+    return old && !old.live && this.#listedAt - old.changedAt > SETTLED_MS ? old : undefined;
+  };
+
+  list(files = sessionFiles(this.paths, this.#settled)): StoredSession[] {
     const { paths } = this;
     const [pinned, marked] = [pinnedIds(paths), new Set(namesIn(paths.live))];
     const sessions = files.map((file) => ({
       ...file,
-      header: this.#headers.get(file.id) ?? readHeader(journalFile(paths, file.id)),
+      header: this.#known.get(file.id)?.header ?? readHeader(journalFile(paths, file.id)),
       pinned: pinned.has(file.id),
       live: marked.has(file.id) && isLive(paths, file.id),
     }));
-    this.#headers = new Map(sessions.map(({ id, header }) => [id, header]));
+    this.#known = new Map(sessions.map((session) => [session.id, session]));
+    this.#listedAt = Date.now();
     return sessions;
   }
 }
