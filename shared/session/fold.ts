@@ -34,7 +34,7 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   if (record.partial) digest.lacksPayloads = true;
   if (mark === 'private' || mark === 'withheld') digest.messages += record.text === undefined ? 1 : 0;
   const isOwnText = record.text !== undefined && record.from !== 'client';
-  if (standby?.run.number === record.run && (mark === 'private' || isOwnText))
+  if (standby && standby.run.number === record.run && (mark === 'private' || isOwnText))
     return foldRecord(standby, { ...record, mark: undefined }, place);
   if (mark === 'private' && record.run === run.number && !run.http)
     return foldPrivateListing(digest, record, place);
