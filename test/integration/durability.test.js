@@ -98,7 +98,11 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
   const [inEnv, inArgs, inHeader, inResult] = ['env', 'args', 'header', 'result'].map(
     (at) => `planted9${at}7value`,
   );
-  const command = [...fixture(`version=${inEnv}`), '--api-key', inArgs];
+  const preload = box.write(
+    '.half.cjs',
+    'process.stderr.write(`using ${process.env.SHOP_TOKEN.slice(0, 12)}`)',
+  );
+  const command = [...fixture(`version=${inEnv}`).toSpliced(1, 0, '-r', preload), '--api-key', inArgs];
   const tap = box.tap(command, { flags: ['--name', 'dev'], env: { SHOP_TOKEN: inEnv } });
   const server = wire(tap);
   await server.initialize();
@@ -107,7 +111,6 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
   await server.call('echo', { password: inResult });
   await server.request('tools/call', { name: inEnv });
   // The first half has waited long enough to be reported before the second comes.
-  await server.call('stderr', { text: `using ${inEnv.slice(0, 12)}` });
   await expect.poll(() => filesHolding(box.data, 'unfinished-line')).toHaveLength(1);
   await server.call('stderr', { text: `${inEnv.slice(12)} now\n` });
   await server.call('large', { bytes: 300_000 });

@@ -137,7 +137,7 @@ test('no bytes on the wire, however they are split, crash the encoder or a reade
       ).toEqual([]);
       await open(box, `${HEADER}\n${text}`);
     }),
-    { numRuns: Number(process.env.RUNS ?? 100) },
+    { numRuns: 100 },
   );
 });
 
@@ -152,6 +152,6 @@ test('a record with a damaged field hides none of the others', async ({ box }) =
         expect(rows.map(({ detail }) => detail)).toContain(last.text);
       },
     ),
-    { numRuns: Number(process.env.RUNS ?? 100) },
+    { numRuns: 100 },
   );
 });

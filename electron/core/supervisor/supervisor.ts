@@ -107,10 +107,11 @@ export class Supervisor {
       recorded.write(chunk);
       stderr.write(chunk);
     };
+    // Before the spawn, during which the client may already quote one.
+    recorder.learnSecrets(spec.env, spec.args);
     const run = await Run.start(spec, { pty: this.options.pty ?? true, onStderr }).catch(
       (failure: SpawnFailure) => failure,
     );
-    recorder.learnSecrets(spec.env, spec.args);
     // After the spawn, so that the server boots meanwhile.
     this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
     if (role === 'serving') this.#lastServing = number;
