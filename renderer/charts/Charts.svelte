@@ -12,12 +12,13 @@
   import { untrack } from 'svelte';
   import type { InstanceView } from '../../shared/api';
   import { timeAxis } from '../../shared/charts/axis';
-  import { loadsOver } from '../../shared/processes/usage-history';
+  import { loadsOver, type UsageSpan } from '../../shared/processes/usage-history';
   import type { SessionSummary } from '../../shared/session/report';
+  import type { TrafficStats } from '../../shared/traffic/api';
   import { termFor } from '../../shared/traffic/filter';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
-  import { load } from '../common/load.svelte';
+  import { load, type Loaded } from '../common/load.svelte';
   import { callPlots, usagePlots } from './plots';
   import TimeChart from './TimeChart.svelte';
   import ToolTable from './ToolTable.svelte';
@@ -28,19 +29,16 @@
   const id = $derived(session?.id ?? view?.id);
   const isRecorded = $derived(session !== undefined);
   const isLive = $derived(view?.live ?? false);
-  let isReading = $state(false);
-  const tick = $derived(isLive || isReading ? deck.now : 0);
 
-  const loaded = load(() => {
+  const loaded: Loaded<[TrafficStats | undefined, UsageSpan[]]> = load(() => {
     void tick;
     if (!id) return undefined;
     const calls = isRecorded ? api.trafficStats(id, BUCKETS, lastMs) : undefined;
     return Promise.all([calls, api.usageHistory(id)]);
   });
   const [stats, spans = []] = $derived(loaded.value ?? []);
-  $effect(() => {
-    isReading = (stats?.indexed ?? 1) < 1;
-  });
+  const isReading = $derived((stats?.indexed ?? 1) < 1);
+  const tick = $derived(isLive || isReading ? deck.now : 0);
 
   const axis = $derived.by(() => {
     if (stats) return { start: stats.start, bucketMs: stats.bucketMs, count: stats.buckets.length };

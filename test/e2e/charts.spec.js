@@ -50,7 +50,7 @@ test('calls, usage and a restart are charted, read by pointer and keyboard, and 
   }
 
   await table.getByRole('link', { name: 'fail' }).click();
-  await expect(deck.options('Traffic').filter({ hasText: 'It broke' })).toHaveCount(2);
+  await expect(deck.options('Traffic')).toHaveText([/fail/, /fail/]);
   expect(errors).toEqual([]);
 });
 

@@ -33,8 +33,9 @@ export interface FoundServer {
   evidence?: string;
 }
 
-export function clientOfProcess({ executable = '', argv, program }: Described) {
-  return clientOfPaths([executable, argv[0] ?? '', program.kind === 'script' ? program.subject : '']);
+export function clientOfProcess({ executable = '', argv, program, notes }: Described) {
+  const paths = [executable, argv[0] ?? '', program.kind === 'script' ? program.subject : ''];
+  return (notes.client ??= { is: clientOfPaths(paths) }).is;
 }
 
 /** Climbs from a process past the wrappers, and any tap, that exist only to start it. */

@@ -1,4 +1,5 @@
 import { programOf, splitRetitled, type Program } from '../../../shared/processes/program';
+import type { clientOfPaths } from '../../../shared/processes/recognise';
 import {
   descendantsOf,
   processSource,
@@ -15,7 +16,7 @@ const SETTLED_MS = 5000;
 export interface Described extends ProcessDetails {
   program: Program;
   /** Whatever has been worked out about it that holds for its whole life. */
-  notes: { servesMcp?: boolean; entryFile?: string };
+  notes: { servesMcp?: boolean; entryFile?: string; client?: { is: ReturnType<typeof clientOfPaths> } };
 }
 
 export const processKey = ({ pid, startKey }: ProcessInfo) => `p${pid}-${startKey}`;
