@@ -116,6 +116,17 @@ export class Masker {
     return masked.slice(0, end);
   }
 
+  /** For a line whose stream ended: a server can be killed half way through a secret. */
+  unfinishedText(text: string): string {
+    const masked = this.colouredText(text);
+    for (const secret of this.#known) {
+      for (let length = Math.min(secret.length, masked.length); length >= MIN_SECRET_LENGTH; length--) {
+        if (masked.endsWith(secret.slice(0, length))) return masked.slice(0, -length) + MASK;
+      }
+    }
+    return masked;
+  }
+
   /** Masks valid JSON text in place, so that spacing, key order and large integers stay as sent. */
   json(json: string): string {
     if (!this.mayHoldSecret(json)) return json;

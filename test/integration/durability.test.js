@@ -102,8 +102,11 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
     '.half.cjs',
     'process.stderr.write(`using ${process.env.SHOP_TOKEN.slice(0, 12)}`)',
   );
-  const command = [...fixture(`version=${inEnv}`).toSpliced(1, 0, '-r', preload), '--api-key', inArgs];
-  const tap = box.tap(command, { flags: ['--name', 'dev'], env: { SHOP_TOKEN: inEnv } });
+  const command = [...fixture(`version=${inEnv}`), '--api-key', inArgs];
+  const tap = box.tap(command.toSpliced(1, 0, '-r', preload), {
+    flags: ['--name', 'dev'],
+    env: { SHOP_TOKEN: inEnv },
+  });
   const server = wire(tap);
   await server.initialize();
   await server.request('tools/list');
@@ -118,6 +121,7 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
   tap.stdin.end();
   await tap.done;
 
+  await box.cli(['list', '--env', `SHOP_TOKEN=${inEnv}`, '--', NODE, preload]);
   const { url } = await sessionServer(
     box,
     ({ message, headers }, response) =>
@@ -127,7 +131,7 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
 
   const { api } = await startDeck(box);
   const { sessions } = await api.sessions();
-  expect(sessions).toHaveLength(2);
+  expect(sessions).toHaveLength(3);
   await api.traffic({ scope: 'all', filter: '', folds: true }, 0, 100);
   const kinds = () =>
     filesUnder(box.data)
@@ -135,21 +139,24 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
       .join('\n');
   for (const kind of [/\.rows$/m, /\.digest$/m, /^history/m]) await expect.poll(kinds).toMatch(kind);
   const outputs = [
-    ...sessions.flatMap(({ id }) =>
-      ['session', 'json', 'jsonrpc'].map((format) => [
-        'export',
-        id,
-        '--format',
-        format,
-        '-o',
-        `${id}.${format}`,
-      ]),
-    ),
+    ...sessions
+      .filter(({ counts, http }) => http ?? counts.tools)
+      .flatMap(({ id }) =>
+        ['session', 'json', 'jsonrpc'].map((format) => [
+          'export',
+          id,
+          '--format',
+          format,
+          '-o',
+          `${id}.${format}`,
+        ]),
+      ),
     ['doctor', '--bundle', 'bundle.json', '--env', `SHOP_TOKEN=${inEnv}`, '--', ...command],
   ];
   await Promise.all(outputs.map((args) => box.cli(args)));
   expect(filesUnder(box.home).filter(({ name }) => !name.startsWith('.'))).toHaveLength(outputs.length);
   expect(filesHolding(box.data, 'using [masked] now')).not.toEqual([]);
+  expect(filesHolding(box.data, '"unfinished":true,"masked":true,"text":"using [masked]"')).toHaveLength(1);
   expect(filesHolding(box.home, 'planted9')).toEqual([]);
 });
 

@@ -84,7 +84,7 @@ export class StreamEncoder {
     this.#setTime(time);
     const { line, bytes } = this.#splitter.takeHeld();
     if (line.length < bytes) this.#encodeCut(line, bytes);
-    else if (bytes > 0) this.#encodeText(line.toString(), ',"unfinished":true');
+    else if (bytes > 0) this.#encodeText(line.toString(), ',"unfinished":true', 'unfinishedText');
   }
 
   /** The line itself is recorded only once it is whole, because half a secret cannot be recognised. */
@@ -144,11 +144,11 @@ export class StreamEncoder {
     if (frame) this.context.onFrame?.(frame);
   }
 
-  #encodeText(line: string, flags: string): void {
+  #encodeText(line: string, flags: string, mask: 'colouredText' | 'unfinishedText' = 'colouredText'): void {
     const text = line.endsWith('\r') ? line.slice(0, -1) : line;
     // A private key spans lines, and only its first says what it is.
     this.#inPrivateKey &&= /^[\w+/=]+$/.test(text.trim());
-    const safe = this.#inPrivateKey ? MASK : this.context.masker.colouredText(text);
+    const safe = this.#inPrivateKey ? MASK : this.context.masker[mask](text);
     this.#inPrivateKey ||= /BEGIN [A-Z ]{0,20}PRIVATE KEY-----$/.test(text.trimEnd());
     this.#emitText(safe, safe === text ? flags : `${flags},"masked":true`);
   }
