@@ -50,7 +50,7 @@
     display: grid;
     border: 2px dashed var(--accent);
     border-radius: 10px;
-    background: color-mix(in srgb, var(--bg) 90%, transparent);
+    background: color-mix(in srgb, var(--bg) 97%, transparent);
     gap: 6px;
     inset: 8px;
     place-content: center;

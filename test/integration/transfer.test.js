@@ -17,6 +17,7 @@ test('commands take a log as SESSION without adding it to the recordings', async
     box.cli(['export', logFile('mcp-server-whole.log'), '--format', 'jsonrpc'], { env }),
   ]);
   expect(log.stdout).toContain('9007199254740993');
+  expect(log.stderr).toContain('durations are not known');
   expect(doctor.findings).toMatchObject([{ rule: 'missing-entry-file' }]);
   expect(diff.changes).toContainEqual(expect.objectContaining({ kind: 'tool', name: 'get_order' }));
   expect(lines.stdout).toBe(logText('both.jsonl'));

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { plural } from '../../../shared/format';
 import type { Masker } from '../../../shared/masking/masker';
 import { describeImport } from '../../../shared/transfer/api';
 import { dataPaths } from '../../core/paths';
@@ -10,7 +11,7 @@ import { maskerOfUser } from '../../core/transfer/known-secrets';
 import { SourceFile } from '../../core/transfer/source-file';
 import type { Invocation, Options } from '../command';
 import { openDiscovery } from '../discovery';
-import { print, printJson } from '../output';
+import { print, printError, printJson } from '../output';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -45,7 +46,9 @@ export async function passingJournal(file: string, options: Options): Promise<st
   const folder = mkdtempSync(join(tmpdir(), 'mcpdeck-session-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   const journal = join(folder, 'file.ndjson');
-  await finished(convert(request, journal, 'file'));
+  const { notes, unreadable } = await finished(convert(request, journal, 'file'));
+  const lost = unreadable > 0 ? [`${plural(unreadable, 'unreadable line')} kept as text.`] : [];
+  for (const note of [...lost, ...notes]) printError(`${file}: ${note}`);
   return journal;
 }
 
