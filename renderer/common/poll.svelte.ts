@@ -1,7 +1,7 @@
 import { messageOf } from '../../shared/errors';
 
-/** Between an unfinished answer and the next question, so that the page has time to draw. */
-const PAUSE_MS = 40;
+/** The same question is asked no more often than this, so that the page has time to draw. */
+const INTERVAL_MS = 40;
 
 /**
  * As `load`, for what changes faster than it can be fetched. `plan` gives the question, and again whenever
@@ -22,9 +22,11 @@ export function poll<T>(
     const question = wanted;
     if (isBusy || !question) return;
     isBusy = true;
+    const due = performance.now() + INTERVAL_MS;
     try {
       const answer = await question();
-      if (wanted === question && isUnfinished(answer, value)) timer = setTimeout(() => void ask(), PAUSE_MS);
+      if (wanted === question && isUnfinished(answer, value))
+        timer = setTimeout(() => void ask(), due - performance.now());
       if (wanted) [value, error] = [answer, undefined];
     } catch (failure) {
       if (wanted === question) error = messageOf(failure);

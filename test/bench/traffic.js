@@ -40,7 +40,7 @@ async function ourFlood(box) {
   await show(page, 'instance', id, 'traffic').then(() => shown(page, 'initialize'));
   const figures = await watchFlood(page, () => server.request('tools/call', { name: 'flood' }));
   await page.getByLabel('Filter traffic').fill('method:message');
-  await page.waitForFunction(() => /(?<!\S)(\S+) of (?!\1\s)\d/.test(document.body.innerText));
+  await page.waitForFunction(() => /(?<!\S)([\d,]+) of (?!\1\s)\d/.test(document.body.innerText));
   const kept = page.getByRole('listbox', { name: 'Traffic' }).getByRole('option').first();
   return { ...figures, kept: Number(await kept.getAttribute('aria-setsize')) };
 }
@@ -126,6 +126,16 @@ async function rendererMegabytes(page, app) {
   return metrics.find(({ type }) => type === 'Tab').memory.workingSetSize * 0.001024;
 }
 
+/** Runs in the page: from the text being typed to the frame that has its row and no progress bar. */
+async function untilFound(input, text) {
+  const start = performance.now();
+  input.value = text;
+  input.dispatchEvent(new Event('input', { bubbles: true }));
+  const isFound = () => document.querySelector('[role=option]')?.textContent.includes(text);
+  while (!isFound() || document.querySelector('progress')) await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}
+
 async function search(box, page, { id, file }) {
   let order = 400_000;
   const toTheEnd = (command) => () =>
@@ -135,14 +145,7 @@ async function search(box, page, { id, file }) {
     });
   const figures = await interleaved(5, {
     'grep -c': toTheEnd((text) => ['grep', '-c', text, file]),
-    window: () =>
-      timed(async () => {
-        await page.getByLabel('Filter traffic').fill(`A-${++order}-Z`);
-        await page.waitForFunction(
-          (text) => document.body.innerText.includes(`"${text}"`) && !document.querySelector('progress'),
-          `A-${order}-Z`,
-        );
-      }),
+    window: () => page.getByLabel('Filter traffic').evaluate(untilFound, `A-${++order}-Z`),
     'log --filter': toTheEnd((text) => [NODE, CLI, 'log', id, '--filter', text]),
   });
   for (const ours of ['window', 'log --filter']) {

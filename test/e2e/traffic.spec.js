@@ -182,8 +182,13 @@ test('a million rows are reached and stepped through on a 2× display', async ({
     '--force-device-scale-factor=2',
   ]);
   await page.evaluate((hash) => (location.hash = hash), `#/instance/${id}/traffic`);
-  await deck.button('Cancel').click();
-  await expect(rows.first()).toContainText('Run 1 started');
+  // From within the page, which sees the button for however short a time it is there.
+  await page.waitForFunction(() => {
+    const cancel = [...document.querySelectorAll('button')].find(({ innerText }) => innerText === 'Cancel');
+    cancel?.click();
+    return cancel !== undefined;
+  });
+  await expect(page.getByText('Stopped before the end')).toBeVisible();
   await deck.button('Continue').click();
   await expect(page.getByText(/^1,000,0\d\d of/)).toBeVisible({ timeout: 40_000 });
   expect(await page.evaluate(() => devicePixelRatio)).toBe(2);
