@@ -11,6 +11,7 @@
   import ResendButton from '../workbench/ResendButton.svelte';
   import type { RowRef } from './feed.svelte';
   import MessagePart from './MessagePart.svelte';
+  import { readPart } from './parts';
   import { isOpen, sessionHref, statusOf, toneOf } from './rows';
 
   interface Props {
@@ -24,10 +25,18 @@
   }
 
   const { selected, version, isMerged, oncontext, onclose }: Props = $props();
+  /** In characters. No form is usable with more. */
+  const LONGEST_RESENT = 1_000_000;
+
   const detail = poll(() => {
     const { session, index } = selected;
     if (mayChange) void version;
-    return () => api.trafficDetail(session, index);
+    return async () => {
+      const found = await api.trafficDetail(session, index);
+      const [first] = found.parts;
+      const canResend = first && found.row.kind === 'request' && first.length <= LONGEST_RESENT;
+      return { ...found, request: canResend ? await readPart(found.row, 0, first) : undefined };
+    };
   });
   const mayChange: boolean = $derived(detail.value !== undefined && isOpen(detail.value.row));
 
@@ -60,11 +69,11 @@
 
 <section class="column" aria-label="Message">
   {#if detail.value && !detail.error}
-    {const { row, parts, children, http, stderr } = $derived(detail.value)}
+    {const { row, parts, children, http, stderr, request } = $derived(detail.value)}
     <div class="bar">
       <h2 class="mono clip" title={row.label}><b>{row.label}</b></h2>
       {#if row.changedRun}<a class="accent" href={compareHref(row.session, row.changedRun)}>Compare</a>{/if}
-      <ResendButton session={row.session} message={parts[0]?.text} />
+      <ResendButton session={row.session} message={request} />
       <button class="small" onclick={onclose}>Close</button>
     </div>
     <p class="about dim">

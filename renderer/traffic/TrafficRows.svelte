@@ -26,7 +26,7 @@
   const found = $derived(feed.page?.found);
   const isFinished = $derived(feed.page?.indexed === 1);
   const onScreen = $derived(
-    Array.from({ length: feed.range.size }, (_, at) => feed.rowAt(feed.range.first + at) ?? []).flat(),
+    Array.from({ length: feed.range.size - 1 }, (_, at) => feed.rowAt(feed.range.first + at) ?? []).flat(),
   );
   const span = $derived(spanOf(onScreen, now));
   const isWaiting = $derived(onScreen.some(({ status }) => status === 'waiting'));
