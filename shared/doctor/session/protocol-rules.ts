@@ -36,7 +36,8 @@ const problemOf = ({ path, problem }: Rejection) => escapeControls(path ? `${pat
 function correctionOf({ path, problem }: Rejection): string {
   const field = escapeControls(path);
   if (field === '') return 'Write each message on a line of its own, not in an array.';
-  if (problem.startsWith('null ')) return `Leave ${field} out when it has no value, or give it one.`;
+  if (problem.startsWith('null ') && path !== 'result')
+    return `Leave ${field} out when it has no value, or give it one.`;
   const verb = problem.startsWith('nothing ') ? 'Add' : problem.includes(' where ') ? 'Correct' : 'Remove';
   return `${verb} ${field} where the server builds this message.`;
 }
