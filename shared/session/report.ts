@@ -5,7 +5,7 @@ import { assessHealth, type Assessment } from '../health/assess';
 import { mapLists, type ListKind } from '../inventory/lists';
 import { percentiles } from '../percentiles';
 import type { Era, Implementation } from '../protocol/messages';
-import type { Digest, SeenInventory } from './digest';
+import { hasExactTimes, type Digest, type SeenInventory } from './digest';
 import { describeEvent } from './events';
 import { ACTIVITY_SLOT_MS, ACTIVITY_SLOTS } from './fold-wire';
 import type { HttpDigest } from './http';
@@ -90,7 +90,8 @@ export function summarise(
   const now = live ? currentTime : digest.lastTime;
   const inventory = inventories.at(-1);
   const lastSlot = Math.floor(now / ACTIVITY_SLOT_MS);
-  const assessment = assessHealth({ digest, now, live }, further);
+  const isImported = header.imported !== undefined;
+  const assessment = assessHealth({ digest, now, live, isImported }, further);
   return {
     ...facts,
     ...assessment,
@@ -98,7 +99,9 @@ export function summarise(
     findings: assessment.findings.filter(({ severity }) => severity !== 'hint'),
     crashed: run.http
       ? digest.httpTrouble !== undefined
-      : !digest.lastExit || digest.lastCrash?.time === digest.lastExit.time,
+      : digest.lastExit
+        ? digest.lastCrash?.time === digest.lastExit.time
+        : !isImported,
     live,
     id: header.id,
     name: header.name,
@@ -120,14 +123,14 @@ export function summarise(
     protocolVersion: inventory?.protocolVersion,
     run: run.number,
     runStartedAt: run.startedAt,
-    handshakeMs: run.connectedAt && run.connectedAt - run.startedAt,
+    handshakeMs: hasExactTimes(digest) ? run.connectedAt && run.connectedAt - run.startedAt : undefined,
     lastExit: digest.lastExit,
     lastSwap: lastSwap && {
       time: lastSwap.time,
       text: describeEvent(lastSwap),
       listedAgain: lastSwap.changes.length > 0 ? missedLists(digest).length === 0 : undefined,
     },
-    latency: latencyOf(digest),
+    latency: hasExactTimes(digest) ? latencyOf(digest) : undefined,
     activity: Array.from(
       { length: ACTIVITY_SLOTS },
       (_, index) => digest.activity.get(lastSlot - ACTIVITY_SLOTS + 1 + index) ?? 0,

@@ -60,6 +60,8 @@ function wordsFor(first: ReadPart, answer?: ReadPart): [label: string, detail: s
   if (message.kind === 'response') return [record.mark ? 'answer' : 'answer to no request', start()];
   if (record.mark === 'withheld') return [labelOf(message), start()];
   if (record.omitted && message.method !== 'notifications/progress') return [labelOf(message), NOT_RECORDED];
+  const isCut = (part?: ReadPart) => part && 'partial' in part.record && !part.record.omitted;
+  if (isCut(first) || (listKindOf(message.method) && isCut(answer))) return [labelOf(message), NOT_RECORDED];
   const reply = answer && messageOfPart(answer);
   return [
     labelOf(message),

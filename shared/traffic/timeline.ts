@@ -225,7 +225,7 @@ export class Timeline {
   #answer(
     row: number,
     response: Response,
-    { time }: LineRecord,
+    { time, untimed }: LineRecord,
     part: Place & { member: number; size: number },
   ): void {
     const { rows, state } = this;
@@ -239,7 +239,7 @@ export class Timeline {
     // A call ends as its last round does.
     for (const ended of this.isRound(row) ? [row, call] : [row]) {
       this.#setStatus(ended, status);
-      rows.set(ended, FIELD.took, Math.max(0, time - rows.time(ended)) + 1);
+      if (!untimed) rows.set(ended, FIELD.took, Math.max(0, time - rows.time(ended)) + 1);
     }
     state.calls.delete(state.tokens.get(row) ?? '');
     state.tokens.delete(row);

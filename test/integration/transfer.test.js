@@ -74,3 +74,24 @@ test('a cancelled upload leaves nothing', async ({ box }) => {
   await expect(api.advanceImport(job)).rejects.toThrow('cancelled');
   expect([uploads(), (await api.sessions()).sessions]).toEqual([[], []]);
 });
+
+test('a log without times shows no durations, and one without payloads no empty list', async ({ box }) => {
+  const untimed = await box.json(['import', logFile('both.jsonl')]);
+  const outlined = await box.json(['import', logFile('mcp-server-new.log')]);
+  const { api } = await startDeck(box);
+  const lists = async ({ id }) => {
+    const { rows } = await api.traffic({ scope: [id], filter: '', folds: true }, 0, 100);
+    return rows.find(({ method }) => method === 'tools/list');
+  };
+  await expect.poll(() => lists(untimed)).toMatchObject({ status: 'ok', detail: '1 tool' });
+  await expect
+    .poll(() => lists(outlined))
+    .toMatchObject({ took: 10, detail: expect.stringContaining('not recorded') });
+  const { latency, handshakeMs, crashed } = await api.report(untimed.id);
+  expect([(await lists(untimed)).took, latency, handshakeMs, crashed]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+    false,
+  ]);
+});

@@ -40,7 +40,10 @@ export function asCompact({ record, line }: Line): string | undefined {
     return start + styled(describeEvent(record.event), isTrouble(record.event) ? 'red' : 'bold');
   if (record.text === undefined)
     return (
-      start + (record.mark ? styled(`[${MARK_WORDS[record.mark]}] `, 'dim') : '') + styled(messageText(line))
+      start +
+      (record.mark ? styled(`[${MARK_WORDS[record.mark]}] `, 'dim') : '') +
+      styled(messageText(line)) +
+      (record.partial && !record.omitted ? styled(' [payload not in the log]', 'dim') : '')
     );
   if (record.from === 'stderr') return start + styled(plainLine(record.text), 'dim');
   return (

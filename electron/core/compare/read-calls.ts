@@ -119,7 +119,7 @@ export async function readCalls({ file, runs }: Recording, muted: string[] = [])
         if (call) {
           if (partial) found.lacksPayloads = true;
           call.outcome = outcomeOf(message);
-          call.took = time - sentAt;
+          call.took = record.untimed ? undefined : time - sentAt;
           call.answer = fingerprint(
             comparable(answerOf(message), muted),
             muted.length > 0 ? withoutMuted : undefined,

@@ -59,7 +59,9 @@ async function recordingsFor(before: Side, after: Side, catalogue: SessionCatalo
       : name === before.name) && [server, ...comparable].some((one) => one?.version === version);
   const others = sessions.filter(
     (session) =>
-      isOfBefore(session) && ![before, after].some(({ recording }) => recording?.file === session.file),
+      !session.imported &&
+      isOfBefore(session) &&
+      ![before, after].some(({ recording }) => recording?.file === session.file),
   );
   return [
     ...(before.recording ? [before.recording] : []),

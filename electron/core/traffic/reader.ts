@@ -34,6 +34,7 @@ function describePart(part: ReadPart): TrafficPart {
   const text = isOutline ? `Outline: ${textOfPart(part)}` : textOfPart(part);
   const notes = [
     line?.mark && `This was ${MARK_WORDS[line.mark]}.`,
+    line?.partial && !line.omitted && 'The log left out or cut its payload, so this is only its outline.',
     line?.masked && 'Secrets in it are masked.',
     line?.omitted &&
       `Payloads were off for this server, so its ${formatBytes(line.omitted)} were not recorded.`,
