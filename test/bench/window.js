@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fixture, ROOT, Sandbox, wire } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
 import { interleaved, report, reportRatio, timed } from './measure.js';
 import { perSearchKey, show, shown } from './page.js';
+import { pidsOf, usageOf } from './usage.js';
 
 const IDLE_MS = 15_000;
 
@@ -52,20 +52,11 @@ async function idle(box) {
   const { app, page } = await openElectron(box);
   const measure = async () => {
     await sleep(10_000);
-    const pids = await app.evaluate(({ app }) => app.getAppMetrics().map(({ pid }) => pid));
-    const sum = (read) => pids.reduce((total, pid) => total + read(pid), 0);
-    const ticks = (pid) =>
-      readFileSync(`/proc/${pid}/stat`, 'utf8')
-        .split(') ')[1]
-        .split(' ')
-        .slice(11, 13)
-        .reduce((a, b) => a + Number(b), 0);
-    const before = sum(ticks);
+    const pids = await pidsOf(app);
+    const before = usageOf(pids);
     await sleep(IDLE_MS);
-    const kilobytes = sum((pid) =>
-      Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]),
-    );
-    return { cpu: ((sum(ticks) - before) * 1000) / IDLE_MS, megabytes: kilobytes * 0.001024 };
+    const { cpuMs, megabytes } = usageOf(pids);
+    return { cpu: (100 * (cpuMs - before.cpuMs)) / IDLE_MS, megabytes };
   };
   const none = await measure();
   for (let count = 0; count < 100; count++)
