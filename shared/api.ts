@@ -6,6 +6,7 @@ import type { Skipped } from './compare/report';
 import type { SideBySide } from './compare/side-by-side';
 import type { CallDetail, CallRow, CallsView, InventoryView, ReplayOffer } from './compare/views';
 import type { AttachPlan, Configs } from './configs/configured';
+import type { CommandId } from './desktop/commands';
 import { DOCTOR_ARGUMENTS, type DoctorResults } from './doctor/api';
 import type { Finding } from './doctor/finding';
 import { ECHO_ARGUMENTS } from './echo/api';
@@ -225,4 +226,6 @@ export type CompareApi = Pick<DeckApi, keyof typeof COMPARE_ARGUMENTS>;
 export interface RendererEvents {
   /** A call of `state` starts the packing afresh. */
   stateChanged(state: Omit<DeckState, 'instances'>, instances: Packed<InstanceView>): void;
+  /** The user chose it from a native menu. */
+  command(id: CommandId): void;
 }

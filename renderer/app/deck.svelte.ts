@@ -1,5 +1,6 @@
 import { createBirpc } from 'birpc';
 import type { DeckApi, DeckState, InstanceView, RendererEvents } from '../../shared/api';
+import type { CommandId } from '../../shared/desktop/commands';
 import { messageOf } from '../../shared/errors';
 import { Unpacker } from '../../shared/packing';
 import { caller, overChannel, type Callee } from '../../shared/rpc';
@@ -24,6 +25,13 @@ const channel = openChannel(() => {
 
 const unpacker = new Unpacker<InstanceView>();
 
+let onCommand: (id: CommandId) => void = () => {};
+
+/** Commands use the API, so this file is told of them and does not import them. */
+export function handleCommands(run: typeof onCommand): void {
+  onCommand = run;
+}
+
 export const api = caller<DeckApi>(
   createBirpc<Callee, RendererEvents>(
     {
@@ -31,6 +39,7 @@ export const api = caller<DeckApi>(
         const instances = [...unpacker.unpack(packed).values()];
         if (instances.length === packed.length) deck.state = { ...state, instances };
       },
+      command: (id) => onCommand(id),
     },
     overChannel(channel),
   ),

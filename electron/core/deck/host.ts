@@ -77,7 +77,7 @@ export class DeckHost {
       callee({ ...this.#shown?.api, ...own }, checkArguments).call(name, args);
     const renderer = createBirpc<RendererEvents, Callee>(
       { call },
-      { ...overChannel(channel), eventNames: ['stateChanged'] },
+      { ...overChannel(channel), eventNames: ['stateChanged', 'command'] },
     );
     this.#renderers.set(renderer, new Published());
     return () => this.#renderers.delete(renderer);
