@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../shared/errors';
+import { appArchive } from '../core/install/whereabouts';
 import { inheritedEnvironment } from '../core/instances/environment';
 import { builtFile } from '../core/paths';
 import { printError } from './output';
@@ -44,12 +45,14 @@ async function electronBinary(): Promise<string | undefined> {
 /** Runs the app until it quits and gives its exit status, or says why there can be no window. */
 export async function openWindow(args: string[]): Promise<number | string> {
   if (!hasDisplay()) return 'There is no display';
-  const binary = await electronBinary();
+  const isPackaged = appArchive() !== undefined;
+  const binary = isPackaged ? process.execPath : await electronBinary();
   if (!binary) return "Electron's binary could not be downloaded";
 
   // Chromium refuses to start as root with its sandbox on.
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  const app = spawn(binary, [builtFile('main.cjs'), `--node=${process.execPath}`, ...sandbox, ...args], {
+  const script = isPackaged ? [] : [builtFile('main.cjs'), `--node=${process.execPath}`];
+  const app = spawn(binary, [...script, ...sandbox, ...args], {
     env: inheritedEnvironment(),
     stdio: ['ignore', 'inherit', 'pipe'],
   });

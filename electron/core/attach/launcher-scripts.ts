@@ -54,17 +54,20 @@ exec /usr/bin/env ${['MCPDECK_SHELL', ...SHELL_VARIABLES].map((name) => `-u ${na
 `;
 }
 
+export function quotedForBatch(path: string): string {
+  return `"${path.replaceAll('%', '%%')}"`;
+}
+
 export function windowsLauncher({ runtime, cli, app, data }: LauncherFacts): string {
-  const quoted = (path: string) => `"${path.replaceAll('%', '%%')}"`;
   return [
     '@echo off',
     'rem Written by MCP Deck. Runs the command after -- through the tap, or by itself if MCP Deck is gone.',
-    ...[runtime, app, data].map((path) => `if not exist ${quoted(path)} goto alone`),
+    ...[runtime, app, data].map((path) => `if not exist ${quotedForBatch(path)} goto alone`),
     ...RUNTIME_VARIABLES.map(
       (name) => `if defined ${name} set "${GIVEN_PREFIX}${name}=%${name}%" & set "${name}="`,
     ),
     `set "ELECTRON_RUN_AS_NODE=1" & set "${GIVEN_PREFIX}=1"`,
-    `${quoted(runtime)} ${quoted(cli)} tap --data ${quoted(data)} %*`,
+    `${quotedForBatch(runtime)} ${quotedForBatch(cli)} tap --data ${quotedForBatch(data)} %*`,
     'exit /b',
     ':alone',
     'setlocal',

@@ -6,6 +6,7 @@ import { LAUNCHER_NAME } from '../../../shared/configs/tap-prefix';
 import { DeckError } from '../../../shared/errors';
 import type { Machine } from '../configs/locations';
 import { digestOf } from '../digest';
+import { appArchive } from '../install/whereabouts';
 import { builtFile, makePrivateFolder, type DataPaths } from '../paths';
 import { exactShebang, posixLauncher, windowsLauncher } from './launcher-scripts';
 import { replaceFile } from './safe-write';
@@ -55,7 +56,7 @@ function shebang(): string {
 /** Writes the launcher, or brings it up to date with where the app now is. */
 export function installLauncher(paths: DataPaths, machine: Machine, runtime: string): void {
   const cli = builtFile('cli.cjs');
-  const facts = { runtime, cli, app: cli.replace(/(?<=\.asar)[\\/].*/, ''), data: paths.root };
+  const facts = { runtime, cli, app: appArchive() ?? cli, data: paths.root };
   const script = machine.platform === 'win32' ? windowsLauncher(facts) : posixLauncher(shebang(), facts);
   const file = launcherFile(paths, machine);
   makePrivateFolder(paths.root);

@@ -13,8 +13,9 @@ import { callee, overChannel, type Callee, type Channel } from '../../../shared/
 import { validated } from '../../../shared/servers/definition';
 import { thisMachine } from '../configs/locations';
 import { startDemo, type Demo } from '../demo/demo';
+import { cliWords } from '../install/whereabouts';
 import { loginEnvironment } from '../instances/environment';
-import { builtFile, dataPaths } from '../paths';
+import { dataPaths } from '../paths';
 import type { OpenStore } from '../settings/settings';
 import { coalesced } from '../timing';
 import { Deck, type DeckOptions } from './deck';
@@ -107,12 +108,7 @@ export class DeckHost {
 
   #state(): DeckState {
     if (!this.#shown) throw new DeckError('closed', 'MCP Deck is closing');
-    const cli = [
-      process.versions.electron && this.#options.runtime === process.execPath
-        ? 'node'
-        : this.#options.runtime,
-      builtFile('cli.cjs'),
-    ];
+    const cli = cliWords(this.#options.runtime);
     return { ...this.#shown.snapshot, demo: this.#demo !== undefined, cli };
   }
 
