@@ -2,10 +2,11 @@ import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'vite';
+import { writeNotices } from './notices.js';
 import { ROOT } from './project.js';
 
 const NODE_ENTRIES = {
-  main: 'electron/main/main.ts',
+  main: 'electron/main/entry.ts',
   'library-worker': 'electron/core/sessions/library-worker.ts',
   'encoder-worker': 'electron/core/sessions/encoder-worker.ts',
   'discovery-worker': 'electron/core/discovery/discovery-worker.ts',
@@ -33,6 +34,7 @@ function bundleForNode(outDir, group, input) {
       outDir,
       emptyOutDir: false,
       target: 'node20.18',
+      license: { fileName: `${group}-licences.json` },
       rolldownOptions: {
         input,
         external: ['electron', /^node:/, ...builtinModules],
@@ -60,9 +62,11 @@ export async function bundle() {
     build({
       configFile: join(ROOT, 'build/vite.config.js'),
       logLevel: 'warn',
-      build: { outDir: join(next, 'renderer') },
+      build: { outDir: join(next, 'renderer'), license: { fileName: 'page-licences.json' } },
     }),
   ]);
+  const lists = ['cli', 'app', 'preload', 'renderer/page'].map((name) => join(next, `${name}-licences.json`));
+  writeNotices(lists, next);
   chmodSync(join(next, 'cli.cjs'), 0o755);
   rmSync(dist, { recursive: true, force: true });
   renameSync(next, dist);

@@ -14,6 +14,11 @@ export function newerNode() {
   return existsSync(join(prefix, 'bin/node')) ? join(prefix, 'bin/node') : undefined;
 }
 
+/** @param {string} node */
+export function environmentWith(node) {
+  return { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
+}
+
 /**
  * Installs a tool that needs that Node into a folder of its own, and gives the path of its command.
  * @param {string} node
@@ -23,7 +28,7 @@ export function newerNode() {
 export function installTool(node, npmPackage, command) {
   const prefix = join(ROOT, '.cache', command);
   const bin = join(prefix, 'node_modules/.bin', command);
-  const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
+  const env = environmentWith(node);
   if (!existsSync(bin))
     run('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--loglevel=error', npmPackage], { env });
   return bin;

@@ -1,9 +1,11 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { installTool, newerNode } from './newer-node.js';
-import { ROOT, run } from './project.js';
+import { dirname, join } from 'node:path';
+import { environmentWith, newerNode } from './newer-node.js';
+import { ROOT, run, whenChanged } from './project.js';
 import { ensureSystemPackages } from './system-packages.js';
 import { findElectron } from './test-environment.js';
+
+const NOT_FOR_RELEASE = "Not for release: this build runs on a third party's copy of Electron 33.2.1.\n";
 
 /**
  * Forge takes Electron as a zip named for the version in package.json. Made from the test runtime, the
@@ -15,28 +17,36 @@ function zipTestRuntime(runtime) {
   const folder = join(ROOT, '.cache/electron-zip');
   const zip = join(folder, `electron-v${version}-linux-x64.zip`);
   if (existsSync(zip)) return folder;
-  ensureSystemPackages(['packaging']);
   const copy = join(folder, 'copy');
   mkdirSync(folder, { recursive: true });
   cpSync(runtime, copy, { recursive: true, filter: (path) => path !== join(runtime, 'resources/app') });
-  for (const file of ['version', 'LICENSE']) writeFileSync(join(copy, file), '33.2.1');
+  writeFileSync(join(copy, 'version'), '33.2.1');
+  writeFileSync(join(copy, 'LICENSE'), NOT_FOR_RELEASE);
   run('zip', ['-q', '-r', '-0', zip, '.'], { cwd: copy });
   rmSync(copy, { recursive: true });
   return folder;
 }
 
-/** Runs `forge package`, and gives the folder that it made. */
-export async function packageApp() {
+/**
+ * Runs Forge, which is installed from build/forge/ into a folder of its own.
+ * @param {string[]} args
+ */
+export async function runForge(args) {
   const node = newerNode();
   if (!node)
     throw new Error('Forge needs Node 22 or later. Use one, or install micromamba so that it can be fetched');
+  ensureSystemPackages(['packaging']);
   const electron = dirname((await findElectron()) ?? '');
-  const zipDir = electron.startsWith(join(ROOT, '.cache')) ? zipTestRuntime(electron) : undefined;
   const env = {
-    ...process.env,
-    PATH: dirname(node) + delimiter + process.env.PATH,
-    MCPDECK_ELECTRON_ZIPS: zipDir,
+    ...environmentWith(node),
+    MCPDECK_TEST_RUNTIME_ZIPS: electron.startsWith(join(ROOT, '.cache'))
+      ? zipTestRuntime(electron)
+      : undefined,
   };
-  run(node, [installTool(node, '@electron-forge/cli@8', 'electron-forge'), 'package'], { env });
-  return join(ROOT, 'out', `MCP Deck-${process.platform}-${process.arch}`);
+  const tools = join(ROOT, '.cache/forge');
+  await whenChanged('.cache/forge/.installed', ['build/forge'], () => {
+    cpSync(join(ROOT, 'build/forge'), tools, { recursive: true });
+    run('npm', ['ci', '--prefix', '.', '--loglevel=error'], { cwd: tools, env });
+  });
+  run(node, [join(tools, 'node_modules/@electron-forge/cli/dist/electron-forge.js'), ...args], { env });
 }

@@ -32,7 +32,7 @@ export function run(command, args, options) {
  * @param {string[]} inputs files and folders
  * @param {() => unknown} work
  */
-async function whenChanged(stampFile, inputs, work) {
+export async function whenChanged(stampFile, inputs, work) {
   const hash = createHash('sha256');
   for (const input of inputs.map((path) => join(ROOT, path))) {
     const files = statSync(input).isDirectory()
@@ -55,9 +55,7 @@ function ensureInstalled() {
   });
 }
 
-/** Installs and builds, each only if it is out of date. */
-export async function ensureBuilt() {
-  await ensureInstalled();
+export async function ensureBundled() {
   const sources = [
     'package.json',
     'package-lock.json',
@@ -68,4 +66,10 @@ export async function ensureBuilt() {
     'shared',
   ];
   await whenChanged('dist/.built', sources, async () => (await import('./bundle.js')).bundle());
+}
+
+/** Installs and builds, each only if it is out of date. */
+export async function ensureBuilt() {
+  await ensureInstalled();
+  await ensureBundled();
 }

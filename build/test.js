@@ -4,19 +4,15 @@ import { ensureBuilt, ROOT, run } from './project.js';
 import { ensureSystemPackages } from './system-packages.js';
 import { prepareWindows } from './test-environment.js';
 
+const VITEST = ['node_modules/vitest/vitest.mjs', 'run', '--config', 'build/vitest.config.js'];
+
 /** @param {string[]} args */
-const vitest = (args) =>
-  run(process.execPath, [
-    'node_modules/vitest/vitest.mjs',
-    'run',
-    '--config',
-    'build/vitest.config.js',
-    ...args,
-  ]);
+const vitest = (args) => run(process.execPath, [...VITEST, ...args]);
 
 /** @type {Record<string, (args: string[]) => unknown>} */
 const SUITES = {
-  core: (args) => vitest(['--exclude', 'test/{clients,inspector,packaged,python}/**', ...args]),
+  core: (args) => vitest(['--exclude', 'test/{clients,inspector,install,packaged,python}/**', ...args]),
+  unit: (args) => vitest(['test/unit', ...args]),
   clients: (args) => vitest(['test/clients', ...args]),
   e2e: async (args) =>
     (await prepareWindows())([
@@ -35,10 +31,14 @@ const SUITES = {
     vitest(['test/python', ...args]);
   },
   async packaged(args) {
-    process.env.MCPDECK_PACKAGED = await (await import('./package.js')).packageApp();
-    vitest(['test/packaged', ...args]);
+    await (await import('./package.js')).runForge(['make']);
+    (await prepareWindows())([...VITEST, 'test/packaged', '--no-file-parallelism', ...args]);
   },
+  install: async (args) => (await prepareWindows())([...VITEST, 'test/install', ...args]),
 };
+
+/** The other suites use namespaces, /proc, or the layout of a Linux install. */
+const PORTABLE = ['unit', 'packaged'];
 
 // `npm test -- SUITE ARGS…` runs one suite, and passes ARGS to its runner.
 const [only, ...args] = process.argv.slice(2);
@@ -46,7 +46,12 @@ if (only !== undefined && !SUITES[only]) throw new Error(`The suites are ${Objec
 
 await ensureBuilt();
 ensureSystemPackages(['namespaces']);
-if (only) {
+if (process.platform !== 'linux' && !PORTABLE.includes(only ?? '')) {
+  console.error(
+    only ? `Skipped: the ${only} suite needs Linux.` : 'Only the unit tests run: the rest need Linux.',
+  );
+  if (!only) await SUITES.unit?.([]);
+} else if (only) {
   await SUITES[only]?.(args);
 } else {
   await SUITES.core?.([]);

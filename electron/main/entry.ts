@@ -1,0 +1,3 @@
+// In this order: an installer's event must end the process before it takes the lock or starts a server.
+import './installer-event';
+import './main';

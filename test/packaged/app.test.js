@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { expect } from 'vitest';
+import {
+  connect,
+  eventually,
+  expectEcho,
+  expectMainJob,
+  openPackagedWindow,
+  outputOf,
+} from '../support/installed.js';
+import { commandIn, expectExactEnvironment, serversJson } from '../support/launcher.js';
+import { fixture, real, ROOT } from '../support/sandbox.js';
+import { test } from '../support/test.js';
+
+const FOLDER = join(ROOT, 'out', `MCP Deck-${process.platform}-${process.arch}`);
+const [APP, RESOURCES] = {
+  linux: ['mcpdeck', 'resources'],
+  darwin: ['MCP Deck.app/Contents/MacOS/mcpdeck', 'MCP Deck.app/Contents/Resources'],
+  win32: ['mcpdeck.exe', 'resources'],
+}[process.platform].map((path) => join(FOLDER, path));
+
+test('the window does the main job, and the entry that it offers works as pasted', async ({ box }) => {
+  const { page } = await openPackagedWindow(box, [APP]);
+  const offered = page.getByText('YOUR-COMMAND');
+  await eventually(offered).toBeAttached();
+  const { command, args } = JSON.parse(`{${await offered.textContent()}}`);
+  await expectMainJob(page);
+
+  const tap = [command, ...args.slice(0, args.indexOf('YOUR-COMMAND'))];
+  await expectEcho(await connect(box, [...tap, ...real('everything')]), 'pasted');
+  await eventually(page.getByRole('navigation', { name: 'Screens and servers' })).toContainText('everything');
+});
+
+test('the demo runs on the app alone', async ({ box }) => {
+  const { page } = await openPackagedWindow(box, [APP, '--demo']);
+  for (const control of [/Launched.*Running/is, /Attached.*Running/is])
+    await eventually(page.getByRole('row').filter({ hasText: control }).first()).toBeVisible();
+});
+
+test.runIf(process.platform === 'linux')('the tap leaves the environment as it was', async ({ box }) => {
+  const file = box.write('.cursor/mcp.json', serversJson({ a: fixture() }));
+  await outputOf(box, [join(RESOURCES, 'bin/mcpdeck'), 'attach', 'a'], { env: { PATH: '' } });
+  expect(readFileSync(commandIn(file, 'a')[0], 'utf8')).toContain(APP);
+
+  await expectExactEnvironment(box, commandIn(file, 'a'));
+  expect(await box.json(['sessions'])).toMatchObject([{ messages: 2 }, { messages: 2 }]);
+  expect((await box.log())[0].event).toMatchObject({ type: 'spawn', stderr: 'pty' });
+});
+
+test('the fuses are set', async () => {
+  const wire = await getCurrentFuseWire(APP);
+  const isOn = (name) => String.fromCharCode(wire[FuseV1Options[name]]) === '1';
+  const on = ['RunAsNode', 'OnlyLoadAppFromAsar', 'EnableEmbeddedAsarIntegrityValidation'];
+  const off = ['EnableNodeCliInspectArguments', 'GrantFileProtocolExtraPrivileges'];
+  expect([...on, ...off].filter(isOn)).toEqual(on);
+});
+
+test('the licences of what is bundled ship with it', () => {
+  const notices = readFileSync(join(RESOURCES, 'THIRD-PARTY-NOTICES.md'), 'utf8');
+  for (const name of ['commander', 'electron-store', 'svelte', '@xterm/xterm', '@fontsource-variable/inter'])
+    expect(notices).toContain(`## ${name} `);
+});
