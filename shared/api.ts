@@ -147,6 +147,7 @@ export const CALL_ARGUMENTS = {
   ...RECORDING_ARGUMENTS,
   report: z.tuple([session]),
   inventory: z.tuple([session]),
+  toolNames: z.tuple([session]),
   ...TRAFFIC_ARGUMENTS,
   console: z.tuple([session, index, consoleFilter]),
   ...CHART_ARGUMENTS,
@@ -191,6 +192,8 @@ interface CallResults
   report: SessionReport;
   sessions: SessionList;
   inventory: Inventory | undefined;
+  /** For the palette, which has no use for the schemas. */
+  toolNames: string[];
   console: ConsoleChunk;
   openSnapshot: string;
   compareInventories: InventoryView;

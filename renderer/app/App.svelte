@@ -1,7 +1,11 @@
 <script lang="ts">
   import ClientDialogs from '../clients/ClientDialogs.svelte';
   import Clients from '../clients/Clients.svelte';
+  import ContextMenu from '../common/ContextMenu.svelte';
   import Empty from '../common/Empty.svelte';
+  import { menus } from '../common/menus.svelte';
+  import { remembered } from '../common/remembered.svelte';
+  import Splitter from '../common/Splitter.svelte';
   import Compare from '../compare/Compare.svelte';
   import Doctor from '../doctor/Doctor.svelte';
   import DoctorPanel from '../doctor/DoctorPanel.svelte';
@@ -16,20 +20,33 @@
   import Footer from './Footer.svelte';
   import Header from './Header.svelte';
   import { route } from './route.svelte';
+  import { runShortcut } from './shortcuts';
   import Sidebar from './Sidebar.svelte';
 
   const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);
   const isDemo = $derived(deck.state?.demo);
+  const sidebar = remembered('sidebar-width', 208);
+  let main = $state<HTMLElement>();
+
+  // When what had the focus goes with its screen, Tab should go on from the new screen, not from the top.
+  $effect(() => {
+    void route.parts;
+    if (document.activeElement === document.body) main?.focus();
+  });
 </script>
+
+<svelte:window onkeydowncapture={runShortcut} />
 
 {#if deck.failure}
   <main class="column alone"><Empty title="MCP Deck cannot be reached">{deck.failure}</Empty></main>
 {:else if deck.state}
   {const { instances, settingsProblem } = $derived(deck.state)}
-  <div class="frame">
+  <div class="frame" style:--sidebar="{sidebar.value}px">
+    <button class="skip" onclick={() => main?.focus()}>Skip to the screen</button>
     <Header state={deck.state} />
     <Sidebar {instances} changed={deck.state.changedTools ?? []} />
-    <main class="column">
+    <main bind:this={main} class="column" tabindex="-1">
+      <Splitter label="Width of the sidebar" unit="px" least={160} most={360} bind:size={sidebar.value} />
       {#if settingsProblem}<p class="bar alert failing" role="alert">{settingsProblem}.</p>{/if}
       {#if deck.error}
         <div class="bar alert" role="alert">
@@ -69,6 +86,9 @@
   <ClientDialogs />
   <Questions />
   <DropZone />
+  {#if menus.open}
+    {#key menus.open}<ContextMenu {...menus.open} onclose={() => (menus.open = undefined)} />{/key}
+  {/if}
 {/if}
 
 <style>
@@ -76,7 +96,22 @@
     display: grid;
     grid-template: 44px minmax(0, 1fr) 26px / var(--sidebar) minmax(0, 1fr);
     height: 100vh;
-    --sidebar: clamp(168px, 17vw, 232px);
+  }
+
+  main {
+    position: relative;
+    outline: 0;
+  }
+
+  .skip {
+    position: absolute;
+    z-index: 1;
+    top: 8px;
+    left: 8px;
+  }
+
+  .skip:not(:focus) {
+    translate: 0 -100px;
   }
 
   .alone {

@@ -1,8 +1,10 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
+  import { runCommand } from './commands';
   import { api, attempt } from './deck.svelte';
-  import QuickOpen from './QuickOpen.svelte';
-  import { go } from './route.svelte';
+  import Palette from './Palette.svelte';
+  import { go, route } from './route.svelte';
+  import { shortcutOf } from './shortcuts';
 
   const { state }: { state: DeckState } = $props();
 
@@ -12,9 +14,25 @@
   }
 </script>
 
+{#snippet step(id: 'back' | 'forward', label: string, isPossible: boolean, arrow: string)}
+  <button
+    class="step"
+    aria-label={label}
+    title="{label} ({shortcutOf(id)})"
+    aria-disabled={!isPossible}
+    onclick={() => runCommand(id)}
+  >
+    <svg viewBox="0 0 16 16" aria-hidden="true"><path d={arrow} /></svg>
+  </button>
+{/snippet}
+
 <header class="bar">
-  <b>MCP Deck</b>
-  <QuickOpen instances={state.instances} />
+  <div class="corner">
+    <b class="clip">MCP Deck</b>
+    {@render step('back', 'Back', route.canGoBack, 'M10 3L5 8l5 5')}
+    {@render step('forward', 'Forward', route.canGoForward, 'M6 3l5 5-5 5')}
+  </div>
+  <Palette instances={state.instances} />
   {#if state.demo}
     <span class="end tag accent">Demo</span>
     <span class="dim clip">Nothing here is kept</span>
@@ -30,8 +48,32 @@
     background: var(--panel);
   }
 
-  b {
+  .corner {
+    display: flex;
     flex: none;
+    align-items: center;
     width: calc(var(--sidebar) - 26px);
+  }
+
+  b {
+    flex: 1;
+  }
+
+  .step {
+    padding: 4px;
+    border-color: transparent;
+    background: none;
+  }
+
+  .step[aria-disabled='false']:hover {
+    background: var(--raised);
+  }
+
+  svg {
+    display: block;
+    width: 16px;
+    fill: none;
+    stroke: currentColor;
+    stroke-width: 1.5;
   }
 </style>

@@ -1,40 +1,53 @@
 <script lang="ts">
   import type { InstanceView } from '../../shared/api';
+  import { COMMANDS } from '../../shared/desktop/commands';
   import { byTrouble } from '../../shared/health/health';
+  import { menuHandlers } from '../common/menus.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import { steadyOrder } from '../common/steady-order.svelte';
+  import { menuOf } from '../instance/actions';
+  import { groupCopies, type Copies } from '../overview/copies';
   import { href, route } from './route.svelte';
-  import { SCREENS } from './screens';
 
   const { instances, changed }: { instances: InstanceView[]; changed: string[] } = $props();
-  const order = steadyOrder(() => instances.toSorted(byTrouble));
+  const SCREENS = COMMANDS.filter((command) => command.route);
+  const order = steadyOrder(() => groupCopies(instances.toSorted(byTrouble)));
   const [screen, key] = $derived(route.parts);
-  const lastByName = $derived(new Map(instances.map((view) => [view.name, view])));
-  const shared = $derived(
-    new Set(instances.filter((view) => lastByName.get(view.name) !== view).map(({ name }) => name)),
-  );
+  const namesakes = $derived(Map.groupBy(order.rows, ({ views }) => views[0].name));
+  const isCurrent = (view: InstanceView) => screen === 'instance' && (key === view.key || key === view.id);
 </script>
+
+{#snippet server(views: Copies['views'], note = '')}
+  {const [view] = $derived(views)}
+  {const hasNews = $derived(changed.includes(view.name))}
+  <a
+    href={href('instance', view.key, ...(hasNews ? ['history'] : []))}
+    aria-current={isCurrent(view) ? 'page' : undefined}
+    {...menuHandlers(() => menuOf(views))}
+  >
+    <StatusMark level={view.health.level} />
+    <span class="clip">
+      {view.name}
+      <span class="dim">{views.length > 1 ? `×${views.length} ` : ''}{note}</span>
+    </span>
+    {#if hasNews}<span class="end tag accent" title="Its tools have changed since you last looked">
+        Changed
+      </span>{/if}
+  </a>
+{/snippet}
 
 <nav aria-label="Screens and servers" {...order.handlers}>
   {#each SCREENS as { id, label } (id)}
     <a href={href(id)} aria-current={(screen || 'overview') === id ? 'page' : undefined}>{label}</a>
   {/each}
   {#if instances.length > 0}<h2>Servers</h2>{/if}
-  {#each order.rows as view (view.key)}
-    {const hasNews = $derived(changed.includes(view.name))}
-    <a
-      href={href('instance', view.key, ...(hasNews ? ['history'] : []))}
-      aria-current={screen === 'instance' && (key === view.key || key === view.id) ? 'page' : undefined}
-    >
-      <StatusMark level={view.health.level} />
-      <span class="clip">
-        {view.name}
-        {#if shared.has(view.name)}<span class="dim">{view.client.label}</span>{/if}
-      </span>
-      {#if hasNews}<span class="end tag accent" title="Its tools have changed since you last looked">
-          Changed
-        </span>{/if}
-    </a>
+  {#each order.rows as { key: group, views } (group)}
+    {const [{ name, client }] = $derived(views)}
+    {#if views.length > 1 && views.some(isCurrent)}
+      {#each views as view (view.key)}{@render server([view], view.pid ? `PID ${view.pid}` : '')}{/each}
+    {:else}
+      {@render server(views, namesakes.get(name)?.length === 1 ? '' : client.label)}
+    {/if}
   {/each}
 </nav>
 

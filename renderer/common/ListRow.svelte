@@ -5,10 +5,14 @@
     tone = 'dim',
     faint = false,
   }: { name: string; tag?: string; tone?: string; faint?: boolean } = $props();
+  /** Long names, and URIs above all, differ at their end, so it is the middle that gives way. */
+  const END = 16;
+  const isLong = $derived(name.length > 2 * END);
+  const cut = $derived(isLong ? name.length - [...name.slice(-2 * END)].slice(-END).join('').length : Infinity);
 </script>
 
 <div>
-  <code class={['clip', { dim: faint }]} title={name}>{name}</code>
+  <code class={{ dim: faint }} title={name}><span class="clip">{name.slice(0, cut)}</span>{name.slice(cut)}</code>
   {#if tag}<span class="end tag {tone}">{tag}</span>{/if}
 </div>
 
@@ -18,5 +22,12 @@
     gap: 8px;
     align-items: center;
     padding: 0 8px 0 16px;
+  }
+
+  code {
+    display: flex;
+    min-width: 0;
+    overflow: hidden;
+    white-space: pre;
   }
 </style>

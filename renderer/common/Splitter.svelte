@@ -1,20 +1,28 @@
 <script lang="ts">
-  /** Lies on the left edge of a pane. `share` is that pane's part of the split's width, in percent. */
-  let { label, share = $bindable() }: { label: string; share: number } = $props();
-  const [LEAST, MOST, STEP] = [20, 70, 2];
-  const resize = (wanted: number) => (share = Math.max(LEAST, Math.min(MOST, wanted)));
+  interface Props {
+    label: string;
+    /** The width of the pane before it. It lies on the left edge of the pane after, which holds it. */
+    size: number;
+    unit?: '%' | 'px';
+    least?: number;
+    most?: number;
+  }
+
+  let { label, size = $bindable(), unit = '%', least = 20, most = 70 }: Props = $props();
+  const STEPS = { '%': 2, px: 16 };
+  const resize = (wanted: number) => (size = Math.max(least, Math.min(most, wanted)));
 
   function onpointermove({ currentTarget, pointerId, clientX }: PointerEvent & { currentTarget: Element }) {
-    const split = currentTarget.closest('.split')?.getBoundingClientRect();
-    if (split && currentTarget.hasPointerCapture(pointerId))
-      resize((100 * (split.right - clientX)) / split.width);
+    const both = currentTarget.parentElement?.parentElement?.getBoundingClientRect();
+    if (both && currentTarget.hasPointerCapture(pointerId))
+      resize((clientX - both.left) * (unit === '%' ? 100 / both.width : 1));
   }
 
   function onkeydown(event: KeyboardEvent) {
-    const step = { ArrowLeft: STEP, ArrowRight: -STEP, Home: -100, End: 100 }[event.key];
+    const step = { ArrowLeft: -STEPS[unit], ArrowRight: STEPS[unit], Home: -most, End: most }[event.key];
     if (step === undefined) return;
     event.preventDefault();
-    resize(share + step);
+    resize(size + step);
   }
 </script>
 
@@ -24,9 +32,9 @@
   tabindex="0"
   aria-label={label}
   aria-orientation="vertical"
-  aria-valuemin={LEAST}
-  aria-valuemax={MOST}
-  aria-valuenow={Math.round(share)}
+  aria-valuemin={least}
+  aria-valuemax={most}
+  aria-valuenow={Math.round(size)}
   onpointerdown={(event) => {
     event.preventDefault();
     event.currentTarget.setPointerCapture(event.pointerId);

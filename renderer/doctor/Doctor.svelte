@@ -21,22 +21,14 @@
   {#if counted.length > 0}<span class="dim">{countsOf(counted)}</span>{/if}
 </div>
 {#if loaded.value}
-  <div class="scroll pane">
-    {#if counted.every(({ severity }) => severity === 'hint')}
+<Findings findings={loaded.value} namesServer onmute={() => changes++}>
+{#snippet clean()}
       <Empty title="No problem found" command="mcpdeck doctor NAME">
         That is from clients' configs, running servers and their recordings; nothing was started. To try a
         server as its client starts it, choose Doctor on its page or under Clients.
       </Empty>
-    {/if}
-    <Findings findings={loaded.value} namesServer onmute={() => changes++} />
-  </div>
+{/snippet}
+</Findings>
 {:else}
   <Pending error={loaded.error} />
 {/if}
-
-<style>
-  .pane {
-    gap: 8px;
-    padding-top: 0;
-  }
-</style>

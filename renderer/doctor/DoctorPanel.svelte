@@ -61,24 +61,16 @@
       Save failure bundle
     </button>
   </div>
-  <div class="scroll pane">
+  <Findings {findings} onmute={refresh}>
     {#if examination}<Ladder {examination} />{/if}
-    {#if !examination?.activity && findings.every(({ muted, severity }) => muted || severity === 'hint')}
+    {#snippet clean()}{#if !examination?.activity}
       <Empty title="No problem found">
         {examination
           ? 'No tool was called, so this says nothing of what they do.'
           : `Nothing that has been seen of it breaks a rule. Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`}
       </Empty>
     {/if}
-    <Findings {findings} onmute={refresh} />
-  </div>
+{/snippet}</Findings>
 {:else}
   <Pending error={loaded.error} />
 {/if}
-
-<style>
-  .pane {
-    gap: 8px;
-    padding-top: 0;
-  }
-</style>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import type { PlacedFinding } from '../../shared/doctor/api';
   import { plural } from '../../shared/format';
   import FindingCard from './FindingCard.svelte';
@@ -7,9 +8,13 @@
     findings: PlacedFinding[];
     namesServer?: boolean;
     onmute: () => void;
+    /** What comes before them. */
+    children?: Snippet;
+    /** Shown if none of them is a problem. */
+    clean: Snippet;
   }
 
-  const { findings, namesServer = false, onmute }: Props = $props();
+  const { findings, namesServer = false, onmute, children, clean }: Props = $props();
   const counted = $derived(findings.filter(({ muted }) => !muted));
   const problems = $derived(counted.filter(({ severity }) => severity !== 'hint'));
   const hints = $derived(counted.filter(({ severity }) => severity === 'hint'));
@@ -23,9 +28,12 @@
   {/each}
 {/snippet}
 
+<div class="scroll pane">
+{@render children?.()}
+{#if problems.length === 0}{@render clean()}{/if}
 {@render cards(problems, !namesServer)}
 {#if hints.length + muted.length > 0}
-  <div>
+  <div class="inline">
     {#if hints.length > 0}
       <button aria-pressed={shown.hints} onclick={() => (shown.hints = !shown.hints)}>
         {plural(hints.length, 'hint')}
@@ -40,10 +48,11 @@
 {/if}
 {#if shown.hints}{@render cards(hints)}{/if}
 {#if shown.muted}{@render cards(muted)}{/if}
+</div>
 
 <style>
-  div {
-    display: flex;
+  .pane {
     gap: 8px;
+    padding-top: 0;
   }
 </style>

@@ -10,6 +10,7 @@
   import CommandLine from '../common/CommandLine.svelte';
   import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';
+  import { stateLabel } from './state-label';
 
   const {
     view,
@@ -30,7 +31,7 @@
       ? `no terminal could be had (${stderr.problem})`
       : '--no-pty was given';
     return Object.entries({
-      State: view && `${view.state}, ${view.control}`,
+      State: view && `${stateLabel(view)}, ${view.control}`,
       Evidence: view?.control !== 'launched' && [...onWire, ...(evidence ?? [])].join('.\n'),
       Started: !session && startedAt && formatDateTime(startedAt),
       'Last exit': lastExit && `${describeExit(lastExit)} at ${formatDateTime(lastExit.time)}`,

@@ -13,11 +13,11 @@
   import DoctorPanel from '../doctor/DoctorPanel.svelte';
   import InventoryTab from '../inventory/InventoryTab.svelte';
   import { INVENTORY_TABS } from '../inventory/tabs';
-  import { dialogs } from '../servers/dialogs.svelte';
   import Traffic from '../traffic/Traffic.svelte';
   import VariablesBadge from '../workbench/logs/VariablesBadge.svelte';
   import PersonaButton from '../workbench/persona/PersonaButton.svelte';
   import RerunBadge from '../workbench/tools/RerunBadge.svelte';
+  import { canReload, editReload } from './actions';
   import ClientLogTab from './ClientLogTab.svelte';
   import ConfigTab from './ConfigTab.svelte';
   import ConsoleTab from './ConsoleTab.svelte';
@@ -105,11 +105,8 @@
       <VariablesBadge {view} />
       <PersonaButton {view} />
     {/if}
-    {#if view?.canRestart && !session?.http}
-      <button
-        onclick={() =>
-          (dialogs.open = { kind: 'reload', name: view.name, isFixed: view.reload?.isFixed ?? false })}
-      >
+    {#if view && canReload(view)}
+      <button onclick={() => editReload(view)}>
         Restart on rebuild <span class={['tag', view.reload ? 'ok' : 'dim']}>
           {view.reload ? 'On' : 'Off'}
         </span>

@@ -17,8 +17,13 @@
   import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
   import ListRow from '../common/ListRow.svelte';
+  import type { Point } from '../common/menu';
+  import { menus } from '../common/menus.svelte';
+  import { remembered } from '../common/remembered.svelte';
+  import Splitter from '../common/Splitter.svelte';
   import VirtualList from '../common/VirtualList.svelte';
   import { rerunsOf } from '../workbench/tools/reruns.svelte';
+  import { itemMenu } from './item-menu';
   import ItemDetail from './ItemDetail.svelte';
 
   interface Props {
@@ -37,6 +42,7 @@
   const noun = $derived(tab.label.toLowerCase());
   const place = $derived(href('instance', ref.instance, tab.id));
   const chosen = $derived(named ? { label: named, position: UNLISTED } : choices.get(place));
+  const width = $derived(remembered(`${tab.id}-list-width`, kinds.includes('resources') ? 36 : 26));
   let query = $state('');
   let list = $state<VirtualList>();
 
@@ -98,6 +104,10 @@
     if (named) location.replace(place);
   }
 
+  function onmenu(at: Point) {
+    if (selected) menus.open = { at, label: selected.label, groups: itemMenu(ref.instance, selected) };
+  }
+
   function tagOf({ kind, item, label, position }: (typeof entries)[number]) {
     const { readOnlyHint, destructiveHint } = asObject(asObject(item).annotations);
     if (position === UNLISTED) return { tag: 'Not listed' };
@@ -121,7 +131,7 @@
     {/if}
     {@render notice()}
   </div>
-  <div class={['split', { addresses: kinds.includes('resources') }]}>
+  <div class="split" style:grid-template-columns="minmax(220px, {width.value}%) minmax(0, 1fr)">
     <div class="column">
       <div class="bar">
         <input
@@ -140,6 +150,7 @@
           count={shown.length}
           selected={shown.indexOf(selected)}
           onselect={select}
+          {onmenu}
         >
           {#snippet row(index)}
             {const entry = $derived(shown[index])}
@@ -148,6 +159,8 @@
         </VirtualList>
       {/if}
     </div>
+    <div class="column detail">
+<Splitter label="Width of the list" most={60} bind:size={width.value} />
     {#if selected}
       <ItemDetail
         {ref}
@@ -157,8 +170,8 @@
         isListed={selected.position !== UNLISTED}
       />
     {:else}
-      <div class="column"><Empty title="Nothing matches “{query}”" /></div>
-    {/if}
+      <Empty title="Nothing matches “{query}”" />
+    {/if}</div>
   </div>
 {/if}
 
@@ -178,11 +191,10 @@
   }
 
   .split {
-    grid-template-columns: minmax(250px, 26%) minmax(0, 1fr);
     border-top: 0;
   }
 
-  .addresses {
-    grid-template-columns: 40% minmax(0, 1fr);
+  .detail {
+    position: relative;
   }
 </style>

@@ -95,6 +95,7 @@
 
 <style>
   section {
+    flex: 1;
     container-type: inline-size;
   }
 

@@ -3,6 +3,7 @@
   import { formatBytes, plural } from '../../shared/format';
   import { byTrouble, isTroubled } from '../../shared/health/health';
   import Empty from '../common/Empty.svelte';
+  import { remembered } from '../common/remembered.svelte';
   import { dialogs } from '../servers/dialogs.svelte';
   import FirstRun from './FirstRun.svelte';
   import InstanceTable from './InstanceTable.svelte';
@@ -17,7 +18,7 @@
   const WITHOUT_CARD = ['orphan', 'duplicate'];
 
   let filter = $state('');
-  let byClient = $state(false);
+  const byClient = remembered('overview-by-client', false);
   let isPointing = $state(false);
 
   const { instances } = $derived(deckState);
@@ -64,7 +65,7 @@
       placeholder="Filter servers"
       bind:value={filter}
     />
-    <button aria-pressed={byClient} onclick={() => (byClient = !byClient)}>Group by client</button>
+    <button aria-pressed={byClient.value} onclick={() => (byClient.value = !byClient.value)}>Group by client</button>
     {#if stopped.length > 1}
       <button onclick={() => forEach(stopped.map((view) => api.start(view.name)))}>Start all</button>
     {:else if launched.length > 1}
@@ -94,5 +95,5 @@
   <Empty title="No server matches “{filter}”" />
 {:else}
   {#each cards as view (view.key)}<TroubleCard {view} />{/each}
-  <InstanceTable views={shown} {byClient} bind:isPointing />
+  <InstanceTable views={shown} byClient={byClient.value} bind:isPointing />
 {/if}

@@ -1,14 +1,10 @@
-<script module lang="ts">
-  /** The detail pane's part of the width, the same in every timeline. */
-  let share = $state(36);
-</script>
-
 <script lang="ts">
   import { untrack, type Snippet } from 'svelte';
   import { formatCount } from '../../shared/format';
   import type { TrafficQuery } from '../../shared/traffic/api';
   import Empty from '../common/Empty.svelte';
   import Pending from '../common/Pending.svelte';
+  import { remembered } from '../common/remembered.svelte';
   import Splitter from '../common/Splitter.svelte';
   import { Feed, type RowRef } from './feed.svelte';
   import FilterBox from './FilterBox.svelte';
@@ -33,6 +29,7 @@
 
   const { scope, isLive, version, filter, row, actions, empty, elsewhere }: Props = $props();
   const id = $props.id();
+  const width = remembered('traffic-rows-width', 64);
   const isMerged = $derived(typeof scope === 'string');
   const feed = untrack(() => {
     const opened = new Feed(scope, () => version);
@@ -89,7 +86,7 @@
 {#if !page}
   <Pending error={feed.error} />
 {:else}
-  <div class="split" style:grid-template-columns="minmax(0, 1fr) {selected ? `${share}%` : ''}">
+  <div class="split" style:grid-template-columns="{selected ? `${width.value}%` : ''} minmax(0, 1fr)">
     <div class="column rows">
       {#if page.shown > 0}
         <TrafficRows bind:this={rows} {feed} {isLive} {isMerged} />
@@ -109,7 +106,7 @@
     </div>
     {#if selected}
       <div class="column detail">
-        <Splitter label="Width of the message" bind:share />
+        <Splitter label="Width of the rows" least={30} most={80} bind:size={width.value} />
         <TrafficDetail
           {selected}
           {version}

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { FILE_PICKER_ID } from '../app/commands';
   import { importFiles, transfer } from './transfer.svelte';
 
   /** Entering a child comes before leaving its parent, so they are counted. */
@@ -13,7 +14,15 @@
     event.preventDefault();
     void importFiles([...(event.dataTransfer?.files ?? [])]);
   }
+
+  function onchange({ currentTarget: picker }: { currentTarget: HTMLInputElement }) {
+    const files = [...(picker.files ?? [])];
+    picker.value = '';
+    if (files.length > 0) void importFiles(files);
+  }
 </script>
+
+<input id={FILE_PICKER_ID} type="file" multiple hidden aria-label="Files to import" {onchange} />
 
 <svelte:window
   ondragenter={(event) => hasFiles(event) && depth++}

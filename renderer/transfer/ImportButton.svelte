@@ -1,20 +1,12 @@
 <script lang="ts">
-  import { importFiles, transfer } from './transfer.svelte';
-
-  let picker: HTMLInputElement;
-
-  function onchange() {
-    const files = [...(picker.files ?? [])];
-    picker.value = '';
-    if (files.length > 0) void importFiles(files);
-  }
+  import { runCommand } from '../app/commands';
+  import { transfer } from './transfer.svelte';
 </script>
 
 <button
   title="Open an export or a log as a session. You can also drop it on the window"
   disabled={transfer.running !== undefined}
-  onclick={() => picker.click()}
+  onclick={() => runCommand('import')}
 >
   Import…
 </button>
-<input type="file" multiple hidden aria-label="Files to import" bind:this={picker} {onchange} />

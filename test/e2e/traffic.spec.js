@@ -157,7 +157,7 @@ test('a row shows its values exactly, its stderr, what is under it and its bytes
   await row('bad frame').click();
   await expect(detail).toContainText('53 65 72 76 65 72 20 73');
   const { width } = await detail.boundingBox();
-  await page.getByRole('separator', { name: 'Width of the message' }).press('ArrowLeft');
+  await page.getByRole('separator', { name: 'Width of the rows' }).press('ArrowLeft');
   expect((await detail.boundingBox()).width).toBeGreaterThan(width);
 
   await test.step('the Traffic screen merges servers, and leads back to each', async () => {

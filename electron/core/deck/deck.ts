@@ -96,14 +96,14 @@ export class Deck {
       (...args: Args) =>
         change(...args).finally(this.#refresh);
     const library = this.#library.api;
-    const { sessions, report, inventory, console } = library;
+    const { sessions, report, inventory, toolNames, console } = library;
     const inLibrary = <Name extends keyof LibraryApi>(calls: Record<Name, unknown>) =>
       Object.fromEntries(Object.keys(calls).map((name) => [name, library[name as Name]])) as Pick<
         typeof library,
         Name
       >;
     this.api = {
-      ...{ sessions, report, inventory, console },
+      ...{ sessions, report, inventory, toolNames, console },
       ...inLibrary({ ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       ...inLibrary(BROWSING_ARGUMENTS),
       ...this.#echo.api,

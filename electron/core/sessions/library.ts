@@ -3,6 +3,7 @@ import type { DeckApi, DeckState } from '../../../shared/api';
 import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
 import { DeckError } from '../../../shared/errors';
+import { itemKey } from '../../../shared/inventory/items';
 import { hasChanges, Packer, type Packed } from '../../../shared/packing';
 import type { SessionSummary } from '../../../shared/session/report';
 import type { ConsoleFilter } from '../../../shared/workbench/console';
@@ -41,7 +42,7 @@ export interface Overview {
 export type LibraryApi = Comparer &
   BrowsingApi &
   TrafficApi &
-  Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'console'> & {
+  Pick<DeckApi, 'sessions' | 'report' | 'inventory' | 'toolNames' | 'console'> & {
     overview(liveIds: string[]): Promise<Overview>;
     prune(limit: number): Promise<void>;
     hints(id: string): Promise<Finding[]>;
@@ -108,6 +109,12 @@ export function createLibrary(paths: DataPaths): LibraryApi {
 
   const comparer = createComparer(catalogue);
 
+  async function inventory(id: string) {
+    const { tail, digest } = await catalogue.open(id);
+    const seen = digest.inventories.at(-1);
+    return seen && readInventory(tail.file, seen);
+  }
+
   return {
     ...comparer,
     markHistorySeen: (name) => comparer.markHistorySeen(name).then(forgetScan),
@@ -163,10 +170,10 @@ export function createLibrary(paths: DataPaths): LibraryApi {
       if (!summary) throw new DeckError('not-found', `The recording of session ${id} is empty`);
       return { ...summary, launch: session.digest.run.launch };
     },
-    async inventory(id) {
-      const { tail, digest } = await catalogue.open(id);
-      const seen = digest.inventories.at(-1);
-      return seen && readInventory(tail.file, seen);
+    inventory,
+    async toolNames(id) {
+      const tools = (await inventory(id))?.lists.tools.items ?? [];
+      return [...new Set(tools.flatMap((tool) => itemKey('tools', tool) ?? []))];
     },
     console: (id, from, filter) => consoleIndex(id, filter).chunk(from),
   };

@@ -38,7 +38,7 @@
 
 {#if name !== undefined}
   {#key asking}
-    <form aria-label="Get the prompt" {onsubmit}>
+    <form class="form" aria-label="Get the prompt" {onsubmit}>
       <CompletingForm
         {ref}
         {fields}
@@ -46,7 +46,7 @@
         subject={{ type: 'ref/prompt', name }}
         bind:json={asking.arguments}
       />
-      <div class="actions">
+      <div class="inline">
         <button class="main" disabled={!bench.value || bench.value.problem !== undefined}>Get prompt</button>
         {#if bench.error}
           <span class="failing clip">{bench.error}</span>
@@ -61,17 +61,3 @@
     <AnswerView {asking} />
   {/key}
 {/if}
-
-<style>
-  form {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 12px;
-  }
-
-  .actions {
-    display: flex;
-    gap: 8px;
-    align-items: center;
-  }
-</style>

@@ -67,7 +67,7 @@
 </script>
 
 {#key asking}
-  <form aria-label="Read a resource" {onsubmit}>
+  <form class="form" aria-label="Read a resource" {onsubmit}>
     {#if problem}<p class="failing prose">{problem}. You can still type a URI.</p>{/if}
     <CompletingForm
       {ref}
@@ -76,7 +76,7 @@
       subject={{ type: 'ref/resource', uri: address }}
       bind:json={asking.arguments}
     />
-    <label class="actions">
+    <label class="inline">
       <span class="dim">URI</span><input
         class="mono"
         placeholder="Any URI"
@@ -84,7 +84,7 @@
         bind:value={uri}
       />
     </label>
-    <div class="actions">
+    <div class="inline">
       <button class="main" disabled={!isReady}>Read</button>
       {#if bench}
         {#if maySubscribe}
@@ -104,18 +104,6 @@
 {/key}
 
 <style>
-  form {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 12px;
-  }
-
-  .actions {
-    display: flex;
-    gap: 8px;
-    align-items: center;
-  }
-
   input {
     flex: 1;
     min-width: 0;

@@ -1,0 +1,37 @@
+import type { HealthLevel } from '../../shared/health/health';
+
+/** Among equally good matches, what only goes somewhere comes before what changes something. */
+const KINDS = ['Server', 'Command', 'Tool', 'Action'] as const;
+
+export interface Entry {
+  kind: (typeof KINDS)[number];
+  label: string;
+  note: string;
+  level?: HealthLevel;
+  run: () => unknown;
+  /** In lower case, made once so that a key costs no more than one pass. */
+  searched: { label: string; all: string };
+}
+
+export function entry(fields: Omit<Entry, 'searched'>): Entry {
+  const label = fields.label.toLowerCase();
+  const note = fields.kind === 'Command' ? '' : fields.note.toLowerCase();
+  return { ...fields, searched: { label, all: `${label} ${note}` } };
+}
+
+/** The entries that have every word, best first. With no words, the servers and commands. */
+export function search(entries: Entry[], query: string): Entry[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const phrase = words.join(' ');
+  const ranks: Entry[][] = [];
+  for (const candidate of entries) {
+    const { label, all } = candidate.searched;
+    const kind = KINDS.indexOf(candidate.kind);
+    if (words.length === 0 ? kind >= KINDS.indexOf('Tool') : !words.every((word) => all.includes(word)))
+      continue;
+    const isInLabel = words.every((word) => label.includes(word));
+    const fit = label === phrase ? 0 : label.startsWith(phrase) ? 1 : isInLabel ? 2 : 3;
+    (ranks[fit * KINDS.length + kind] ??= []).push(candidate);
+  }
+  return ranks.flat();
+}
