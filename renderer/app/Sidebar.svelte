@@ -13,7 +13,7 @@
   const SCREENS = COMMANDS.filter((command) => command.route);
   const order = steadyOrder(() => groupCopies(instances.toSorted(byTrouble)));
   const [screen, key] = $derived(route.parts);
-  const namesakes = $derived(Map.groupBy(order.rows, ({ views }) => views[0].name));
+  const names = $derived(order.rows.map(({ views }) => views[0].name));
   const isCurrent = (view: InstanceView) => screen === 'instance' && (key === view.key || key === view.id);
 </script>
 
@@ -46,7 +46,7 @@
     {#if views.length > 1 && views.some(isCurrent)}
       {#each views as view (view.key)}{@render server([view], view.pid ? `PID ${view.pid}` : '')}{/each}
     {:else}
-      {@render server(views, namesakes.get(name)?.length === 1 ? '' : client.label)}
+      {@render server(views, names.indexOf(name) === names.lastIndexOf(name) ? '' : client.label)}
     {/if}
   {/each}
 </nav>

@@ -8,11 +8,15 @@
   /** Long names, and URIs above all, differ at their end, so it is the middle that gives way. */
   const END = 16;
   const isLong = $derived(name.length > 2 * END);
-  const cut = $derived(isLong ? name.length - [...name.slice(-2 * END)].slice(-END).join('').length : Infinity);
+  const cut = $derived(
+    isLong ? name.length - [...name.slice(-2 * END)].slice(-END).join('').length : Infinity,
+  );
 </script>
 
 <div>
-  <code class={{ dim: faint }} title={name}><span class="clip">{name.slice(0, cut)}</span>{name.slice(cut)}</code>
+  <code class={{ dim: faint }} title={name}>
+    <span class="clip">{name.slice(0, cut)}</span>{name.slice(cut)}
+  </code>
   {#if tag}<span class="end tag {tone}">{tag}</span>{/if}
 </div>
 

@@ -21,14 +21,14 @@
   {#if counted.length > 0}<span class="dim">{countsOf(counted)}</span>{/if}
 </div>
 {#if loaded.value}
-<Findings findings={loaded.value} namesServer onmute={() => changes++}>
-{#snippet clean()}
+  <Findings findings={loaded.value} namesServer onmute={() => changes++}>
+    {#snippet clean()}
       <Empty title="No problem found" command="mcpdeck doctor NAME">
         That is from clients' configs, running servers and their recordings; nothing was started. To try a
         server as its client starts it, choose Doctor on its page or under Clients.
       </Empty>
-{/snippet}
-</Findings>
+    {/snippet}
+  </Findings>
 {:else}
   <Pending error={loaded.error} />
 {/if}

@@ -64,13 +64,14 @@
   <Findings {findings} onmute={refresh}>
     {#if examination}<Ladder {examination} />{/if}
     {#snippet clean()}{#if !examination?.activity}
-      <Empty title="No problem found">
-        {examination
-          ? 'No tool was called, so this says nothing of what they do.'
-          : `Nothing that has been seen of it breaks a rule. Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`}
-      </Empty>
-    {/if}
-{/snippet}</Findings>
+        <Empty title="No problem found">
+          {examination
+            ? 'No tool was called, so this says nothing of what they do.'
+            : `Nothing that has been seen of it breaks a rule. Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`}
+        </Empty>
+      {/if}
+    {/snippet}
+  </Findings>
 {:else}
   <Pending error={loaded.error} />
 {/if}

@@ -29,25 +29,25 @@
 {/snippet}
 
 <div class="scroll pane">
-{@render children?.()}
-{#if problems.length === 0}{@render clean()}{/if}
-{@render cards(problems, !namesServer)}
-{#if hints.length + muted.length > 0}
-  <div class="inline">
-    {#if hints.length > 0}
-      <button aria-pressed={shown.hints} onclick={() => (shown.hints = !shown.hints)}>
-        {plural(hints.length, 'hint')}
-      </button>
-    {/if}
-    {#if muted.length > 0}
-      <button aria-pressed={shown.muted} onclick={() => (shown.muted = !shown.muted)}>
-        {muted.length} muted
-      </button>
-    {/if}
-  </div>
-{/if}
-{#if shown.hints}{@render cards(hints)}{/if}
-{#if shown.muted}{@render cards(muted)}{/if}
+  {@render children?.()}
+  {#if problems.length === 0}{@render clean()}{/if}
+  {@render cards(problems, !namesServer)}
+  {#if hints.length + muted.length > 0}
+    <div class="inline">
+      {#if hints.length > 0}
+        <button aria-pressed={shown.hints} onclick={() => (shown.hints = !shown.hints)}>
+          {plural(hints.length, 'hint')}
+        </button>
+      {/if}
+      {#if muted.length > 0}
+        <button aria-pressed={shown.muted} onclick={() => (shown.muted = !shown.muted)}>
+          {muted.length} muted
+        </button>
+      {/if}
+    </div>
+  {/if}
+  {#if shown.hints}{@render cards(hints)}{/if}
+  {#if shown.muted}{@render cards(muted)}{/if}
 </div>
 
 <style>

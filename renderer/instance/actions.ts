@@ -110,6 +110,7 @@ export function menuOf(copies: [InstanceView, ...InstanceView[]]): { label: stri
       .map((action) => ({ label: action.label, action: () => perform(action, view) }));
   return {
     label: view.name,
-    groups: copies.length > 1 ? [copies.map(opening)] : (['place', 'control', 'setting'] as const).map(ofKind),
+    groups:
+      copies.length > 1 ? [copies.map(opening)] : (['place', 'control', 'setting'] as const).map(ofKind),
   };
 }

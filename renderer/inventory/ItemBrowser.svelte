@@ -160,18 +160,19 @@
       {/if}
     </div>
     <div class="column detail">
-<Splitter label="Width of the list" most={60} bind:size={width.value} />
-    {#if selected}
-      <ItemDetail
-        {ref}
-        {bench}
-        kind={selected.kind}
-        item={selected.item}
-        isListed={selected.position !== UNLISTED}
-      />
-    {:else}
-      <Empty title="Nothing matches “{query}”" />
-    {/if}</div>
+      <Splitter label="Width of the list" most={60} bind:size={width.value} />
+      {#if selected}
+        <ItemDetail
+          {ref}
+          {bench}
+          kind={selected.kind}
+          item={selected.item}
+          isListed={selected.position !== UNLISTED}
+        />
+      {:else}
+        <Empty title="Nothing matches “{query}”" />
+      {/if}
+    </div>
   </div>
 {/if}
 

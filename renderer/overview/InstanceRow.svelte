@@ -45,8 +45,10 @@
   </td>
   <td>
     <ClientName client={view.client} />{#if view.observed?.orphan && view.client.id !== UNKNOWN_CLIENT}<span
-        class="dim">, gone</span
-      >{/if}
+        class="dim"
+      >
+        , gone
+      </span>{/if}
   </td>
   <td class="wide">
     <span class={['tag capital', view.observed ? 'dim' : 'accent']}>{view.control}</span>
@@ -56,8 +58,10 @@
   <td class="health">
     <VariablesBadge {view} />
     <HealthText health={view.health} />{#if view.health.rule === 'observed' && view.observed?.entry}<span
-        class="dim">. Attach to see traffic</span
-      >{/if}
+        class="dim"
+      >
+        . Attach to see traffic
+      </span>{/if}
     {#if isOne}
       <span class={['actions', { always: view.state === 'stopped' }]}><InstanceButtons {view} small /></span>
     {/if}

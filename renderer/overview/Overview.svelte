@@ -65,7 +65,9 @@
       placeholder="Filter servers"
       bind:value={filter}
     />
-    <button aria-pressed={byClient.value} onclick={() => (byClient.value = !byClient.value)}>Group by client</button>
+    <button aria-pressed={byClient.value} onclick={() => (byClient.value = !byClient.value)}>
+      Group by client
+    </button>
     {#if stopped.length > 1}
       <button onclick={() => forEach(stopped.map((view) => api.start(view.name)))}>Start all</button>
     {:else if launched.length > 1}
