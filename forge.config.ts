@@ -41,6 +41,8 @@ const config: ForgeConfig = {
           section: 'devel',
           desktopTemplate: 'build/forge/desktop.ejs',
           icon: { '512x512': 'build/icons/icon.png', scalable: 'renderer/public/icon.svg' },
+          // Electron links to it, but the maker only recommends it.
+          depends: ['libasound2t64 | libasound2'],
           compression: 'zstd',
         },
       },

@@ -36,7 +36,6 @@ export async function openPackagedWindow(box, command) {
   const app = box.spawn([...command, ...sandbox, '--remote-debugging-port=0'], { env: displayEnv() });
   await expect.poll(() => app.text('stderr')).toMatch(/ws:\S+\s/);
   const browser = await chromium.connectOverCDP(/ws:\S+/.exec(app.text('stderr'))[0]);
-  box.defer(() => browser.close());
   const [context] = browser.contexts();
   return { app, page: context.pages()[0] ?? (await context.waitForEvent('page')) };
 }
