@@ -1,5 +1,5 @@
-import { runForge } from './package.js';
+import { make } from './package.js';
 import { ensureBuilt } from './project.js';
 
 await ensureBuilt();
-await runForge(['make', ...process.argv.slice(2)]);
+await make(process.argv.slice(2));

@@ -28,10 +28,10 @@ function zipTestRuntime(runtime) {
 }
 
 /**
- * Runs Forge, which is installed from build/forge/ into a folder of its own.
+ * Makes this system's installers in out/make/. Forge is installed from build/forge/ into a folder of its own.
  * @param {string[]} args
  */
-export async function runForge(args) {
+export async function make(args) {
   const node = newerNode();
   if (!node)
     throw new Error('Forge needs Node 22 or later. Use one, or install micromamba so that it can be fetched');
@@ -48,5 +48,8 @@ export async function runForge(args) {
     cpSync(join(ROOT, 'build/forge'), tools, { recursive: true });
     run('npm', ['ci', '--prefix', '.', '--loglevel=error'], { cwd: tools, env });
   });
-  run(node, [join(tools, 'node_modules/@electron-forge/cli/dist/electron-forge.js'), ...args], { env });
+  rmSync(join(ROOT, 'out/make'), { recursive: true, force: true });
+  run(node, [join(tools, 'node_modules/@electron-forge/cli/dist/electron-forge.js'), 'make', ...args], {
+    env,
+  });
 }

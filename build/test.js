@@ -31,7 +31,7 @@ const SUITES = {
     vitest(['test/python', ...args]);
   },
   async packaged(args) {
-    await (await import('./package.js')).runForge(['make']);
+    await (await import('./package.js')).make([]);
     (await prepareWindows())([...VITEST, 'test/packaged', '--no-file-parallelism', ...args]);
   },
   install: async (args) => (await prepareWindows())([...VITEST, 'test/install', ...args]),

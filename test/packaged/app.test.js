@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { expect } from 'vitest';
 import {
@@ -13,6 +13,7 @@ import {
 import { commandIn, expectExactEnvironment, serversJson } from '../support/launcher.js';
 import { fixture, real, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
+import { displayEnv } from '../support/windows.js';
 
 const FOLDER = join(ROOT, 'out', `MCP Deck-${process.platform}-${process.arch}`);
 const [APP, RESOURCES] = {
@@ -20,6 +21,8 @@ const [APP, RESOURCES] = {
   darwin: ['MCP Deck.app/Contents/MacOS/mcpdeck', 'MCP Deck.app/Contents/Resources'],
   win32: ['mcpdeck.exe', 'resources'],
 }[process.platform].map((path) => join(FOLDER, path));
+
+const testOnLinux = test.runIf(process.platform === 'linux');
 
 test('the window does the main job, and the entry that it offers works as pasted', async ({ box }) => {
   const { page } = await openPackagedWindow(box, [APP]);
@@ -39,7 +42,7 @@ test('the demo runs on the app alone', async ({ box }) => {
     await eventually(page.getByRole('row').filter({ hasText: control }).first()).toBeVisible();
 });
 
-test.runIf(process.platform === 'linux')('the tap leaves the environment as it was', async ({ box }) => {
+testOnLinux('the tap leaves the environment as it was', async ({ box }) => {
   const file = box.write('.cursor/mcp.json', serversJson({ a: fixture() }));
   await outputOf(box, [join(RESOURCES, 'bin/mcpdeck'), 'attach', 'a'], { env: { PATH: '' } });
   expect(readFileSync(commandIn(file, 'a')[0], 'utf8')).toContain(APP);
@@ -47,6 +50,23 @@ test.runIf(process.platform === 'linux')('the tap leaves the environment as it w
   await expectExactEnvironment(box, commandIn(file, 'a'));
   expect(await box.json(['sessions'])).toMatchObject([{ messages: 2 }, { messages: 2 }]);
   expect((await box.log())[0].event).toMatchObject({ type: 'spawn', stderr: 'pty' });
+});
+
+testOnLinux("the zip runs anywhere, and follows the Windows installer's events", async ({ box }) => {
+  const zips = join(ROOT, 'out/make/zip/linux', process.arch);
+  await outputOf(box, ['unzip', '-q', join(zips, readdirSync(zips)[0]), '-d', "Zoë's apps"]);
+  const app = join(box.home, "Zoë's apps", basename(FOLDER), 'mcpdeck');
+  const event = (name) => outputOf(box, [app, `--squirrel-${name}`, '--no-sandbox'], { env: displayEnv() });
+  const command = box.write(
+    '.local/bin/mcpdeck',
+    '# The mcpdeck command. Written by MCP Deck, whose settings can remove it.\nexec /last/version',
+  );
+
+  await event('updated');
+  expect(await outputOf(box, [command, '--help'], { env: { PATH: '' } })).toContain('Usage: mcpdeck');
+  await event('uninstall');
+  expect(existsSync(command)).toBe(false);
+  expect(existsSync(box.data)).toBe(false);
 });
 
 test('the fuses are set', async () => {
