@@ -70,7 +70,11 @@ export class RowFacts {
   }
 
   get size(): number {
-    return this.line?.size ?? this.#number('size');
+    return this.line?.size ?? this.#number('size') + this.answerSize;
+  }
+
+  get answerSize(): number {
+    return this.#number('answerSize');
   }
 
   get first(): Part {

@@ -17,12 +17,13 @@ export const FIELD = {
   children: 11,
   lastProgress: 12,
   took: 13,
+  answerSize: 14,
 } as const;
 
 type Field = (typeof FIELD)[keyof typeof FIELD];
 
 /** The last two slots are the time, as a double. */
-const SLOTS = 16;
+const SLOTS = 18;
 const CHUNK_BITS = 13;
 const CHUNK_ROWS = 1 << CHUNK_BITS;
 export const ROW_BYTES = SLOTS * 4;
@@ -82,6 +83,17 @@ export class Rows {
     chunk.times[(within + 1) * (SLOTS / 2) - 1] = time;
     this.#changed.add(at);
     return row;
+  }
+
+  /** Sets `has` for each of its rows with a line that `isFound`. No record lies at 0, where a missing answer does. */
+  mark(has: Uint8Array, isFound: (offset: number) => boolean): void {
+    for (let first = 0; first < has.length; first += CHUNK_ROWS) {
+      const { numbers } = this.#chunk(first >> CHUNK_BITS);
+      const end = Math.min(has.length, first + CHUNK_ROWS);
+      for (let row = first, at = 0; row < end; row++, at += SLOTS)
+        if (isFound(numbers[at + FIELD.offset] ?? 0) || isFound(numbers[at + FIELD.answerOffset] ?? 0))
+          has[row] = 1;
+    }
   }
 
   bytesOf(chunk: number): Uint8Array {

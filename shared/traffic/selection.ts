@@ -60,10 +60,7 @@ export function matchingRows(
       for (let row = 0; row < count; row++) if (term.test(facts.at(row))) has[row] = 1;
     } else {
       const lines = linesOf(term);
-      // No record lies at offset 0, which is what a row without an answer has there.
-      for (let row = 0; row < count; row++)
-        if (lines.has(rows.get(row, FIELD.offset)) || lines.has(rows.get(row, FIELD.answerOffset)))
-          has[row] = 1;
+      rows.mark(has, (offset) => lines.has(offset));
     }
     const isOfCall = 'test' in term && !/^method:/i.test(term.source);
     if (!isOfCall) for (const row of folded) if (has[row]) has[rows.get(row, FIELD.parent) - 1] = 1;

@@ -21,7 +21,7 @@ import { FIELD, Rows } from './rows';
 import { KINDS, SOURCES, STATUSES, type RowKind, type RowStatus } from './traits';
 
 /** Raise it when rows or their folding change, so that saved indexes are built again. */
-export const TIMELINE_VERSION = 1;
+export const TIMELINE_VERSION = 2;
 
 /** All but the rows themselves. It is saved with them, so that reading can go on where it stopped. */
 export interface TimelineState {
@@ -235,7 +235,7 @@ export class Timeline {
     rows.set(row, FIELD.answerOffset, part.offset);
     rows.set(row, FIELD.answerLength, part.length);
     rows.set(row, FIELD.answerMember, part.member);
-    rows.set(row, FIELD.size, rows.get(row, FIELD.size) + part.size);
+    rows.set(row, FIELD.answerSize, part.size);
     // A call ends as its last round does.
     for (const ended of this.isRound(row) ? [row, call] : [row]) {
       this.#setStatus(ended, status);

@@ -47,7 +47,11 @@ export class Sieve {
     const pairs = this.pairs || this.#tests.length > 0;
     const isHopeless = found.some(({ isNegated, starts }) => !isNegated && starts.size === 0);
     const hasText = (start: number) =>
-      !isHopeless && found.every(({ isNegated, starts }) => starts.has(start) !== isNegated);
+      found.every(({ isNegated, starts }) => starts.has(start) !== isNegated);
+    if (isHopeless && !pairs && this.header) {
+      for (let at = 0; (at = text.indexOf('\n', at) + 1) > 0;) this.#seq++;
+      return '';
+    }
     for (let start = 0, end; (end = text.indexOf('\n', start)) !== -1; start = end + 1) {
       if (!this.header) {
         this.header = parseHeader(bytes.toString('utf8', start, end));

@@ -117,10 +117,8 @@ class CallCounts {
 
   #call(facts: RowFacts, row: number): Call {
     const { time, tool, status, took } = facts.at(row);
-    const { answer, first, size } = facts.at(this.#rounds.get(row)?.at(-1) ?? row);
-    // The row's size is that of both its messages, and the two records have the same overhead.
-    const resultSize = answer && Math.max(0, size + answer.length - first.length) / 2;
-    const tokens = resultSize && Math.round(resultSize / CHARACTERS_PER_TOKEN);
+    const { answer, answerSize } = facts.at(this.#rounds.get(row)?.at(-1) ?? row);
+    const tokens = answer && Math.round(answerSize / CHARACTERS_PER_TOKEN);
     return { time, tool, took, tokens, failed: isFailure(status) || status === 'no answer' };
   }
 

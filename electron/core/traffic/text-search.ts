@@ -18,7 +18,8 @@ const REGEX_MS_PER_BLOCK = 1000;
 const TURN_MS = 10;
 /** A record up to its payload, which is always its last field. */
 const PAYLOAD = /\{"time":\d+,(?:"\w+":[\w"]+,)*?"(?:message|text|event)":/y;
-const EVENT = 'deck","event":';
+/** The end of `"from":"deck"`. A search skips ahead by its first letter, so that is a rare one. */
+const EVENT = 'k","event":';
 
 /** Whole lines of a journal. `text` has a character for each byte, so that an index into one is one into the other. */
 export interface Block {
