@@ -5,8 +5,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { builtFile } from '../core/paths';
 import { SCENARIOS } from './scenarios';
 
-const EDITOR = { name: 'Demo editor', version: '2.1' };
-const AGENT = { name: 'Demo agent', version: '0.8' };
+/** Played under the names that Cursor and Claude Code give, so that what is known of those clients applies. */
+const EDITOR = { name: 'cursor-vscode', version: '1.0.0' };
+const AGENT = { name: 'claude-code', version: '2.1.0' };
 const MAX_PAUSE_MS = 5000;
 
 /** Plays another client: starts a server through the tap and calls each of its tools, `rounds` times. */
@@ -30,8 +31,9 @@ async function use(key: string, info: typeof EDITOR, rounds = Infinity): Promise
   await client.close();
 }
 
-// Started without the tap, so that the deck can only observe it.
-spawn(process.execPath, [builtFile('demo-server.cjs'), 'mail'], { stdio: ['pipe', 'pipe', 'ignore'] });
+// Started twice, and without the tap, so that the deck can only observe them.
+for (let copy = 0; copy < 2; copy++)
+  spawn(process.execPath, [builtFile('demo-server.cjs'), 'mail'], { stdio: ['pipe', 'pipe', 'ignore'] });
 
 // One of them is meant to fail, and the user may stop any other.
 void Promise.allSettled([

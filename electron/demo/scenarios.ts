@@ -37,7 +37,13 @@ function tool(
 }
 
 const orderId = { id: text('The order number, such as A-1042') };
-const order = { id: 'A-1042', status: 'open', total: 84.5 };
+const order = {
+  id: 'A-1042',
+  status: 'open',
+  customer: { name: 'Inês Duarte', city: 'Porto' },
+  lines: [{ item: 'Desk lamp', quantity: 2, price: 42.25 }],
+  total: 84.5,
+};
 const onOrder = (name: string, description: string, takesMs: number) =>
   tool(name, description, orderId, ['id'], { arguments: { id: 'A-1042' }, answer: order, takesMs });
 const limit = { type: 'integer', minimum: 1, maximum: 100, default: 20 };

@@ -4,6 +4,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import { SCENARIOS } from './scenarios';
 
+const SLOW_MS = 80;
 const scenario = SCENARIOS[process.argv[2] ?? ''];
 if (!scenario) throw new Error(`Name one of: ${Object.keys(SCENARIOS).join(', ')}`);
 const {
@@ -51,12 +52,23 @@ server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }) => {
   const text = isError
     ? 'The forecast service answered 429 Too Many Requests'
     : JSON.stringify(example.answer);
-  log(isError ? 'error' : 'info', isError ? text : `${params.name} took ${takesMs} ms`);
+  if (isError) log('error', text);
+  else if (takesMs > SLOW_MS) log('info', `${params.name} took ${takesMs} ms`);
   return { content: [{ type: 'text', text }], isError };
 });
 if (hasPages) {
   server.setRequestHandler(mcp.ListResourcesRequestSchema, () => ({ resources }));
   server.setRequestHandler(mcp.ListResourceTemplatesRequestSchema, () => ({ resourceTemplates }));
   server.setRequestHandler(mcp.ListPromptsRequestSchema, () => ({ prompts }));
+  server.setRequestHandler(mcp.ReadResourceRequestSchema, ({ params: { uri } }) => {
+    const page = resources.find((resource) => resource.uri === uri);
+    if (!page) throw new mcp.McpError(mcp.ErrorCode.InvalidParams, `There is no page at ${uri}`);
+    const text = `# The handbook: ${page.name}\n\n1. Say what you are about to do.\n2. Do **one** thing at a time.`;
+    return { contents: [{ uri, mimeType: page.mimeType, text }] };
+  });
+  server.setRequestHandler(mcp.GetPromptRequestSchema, ({ params }) => {
+    const text = `Summarise handbook://${params.arguments?.page ?? ''} in three sentences.`;
+    return { messages: [{ role: 'user', content: { type: 'text', text } }] };
+  });
 }
 void server.connect(new StdioServerTransport());

@@ -22,8 +22,9 @@ function entriesOf(view: InstanceView, hasCopies: boolean): Entry[] {
     ...actionsFor(view).map((action) =>
       entry({
         kind: 'Action',
-        label: action.kind === 'control' ? `${action.label} ${name}` : `${name}: ${action.label}`,
-        note,
+        ...(action.kind === 'control'
+          ? { label: `${action.label} ${name}`, note }
+          : { label: action.label, note: `${name} · ${note}` }),
         run: () => perform(action, view),
       }),
     ),

@@ -70,7 +70,7 @@
     {#if session}<Sparkline counts={session.activity} />{/if}
   </td>
   <td class="num">{shown(session?.counts.tools, formatCount)}</td>
-  <td class="num">{shown(session?.latency?.p95, formatDuration)}</td>
+  <td class="num wide">{shown(session?.latency?.p95, formatDuration)}</td>
   <td class="num">{shown(total('cpuPercent'), (percent) => `${percent.toFixed(percent < 100 ? 1 : 0)}%`)}</td>
   <td class="num">{shown(total('memoryBytes'), formatBytes)}</td>
 </tr>

@@ -26,14 +26,14 @@
     <thead>
       <tr>
         <th style:width="14%">Server</th>
-        <th style:width="14%">Client</th>
+        <th style:width="15%">Client</th>
         <th class="wide" style:width="84px">Control</th>
         <th class="num" style:width="68px">PID</th>
         <th style:width="80px">State</th>
         <th>Health</th>
         <th class="wide" style:width="100px">Calls, 5 min</th>
         <th class="num" style:width="50px">Tools</th>
-        <th class="num" style:width="64px">p95</th>
+        <th class="num wide" style:width="64px">p95</th>
         <th class="num" style:width="58px">CPU</th>
         <th class="num" style:width="78px">Memory</th>
       </tr>

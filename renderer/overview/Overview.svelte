@@ -52,15 +52,14 @@
 <div class="bar">
   <h1>Overview</h1>
   {#if instances.length > 0}
-    <span class="dim clip">
+    <span class="dim clip summary">
       {running.length} running{running.length > 0
         ? ` for ${plural(clients, 'client')} · ${formatBytes(memory)}`
         : ''}
     </span>
     <input
-      class="end"
       type="search"
-      size="14"
+      size="10"
       aria-label="Filter servers"
       placeholder="Filter servers"
       bind:value={filter}
@@ -94,8 +93,16 @@
 {#if instances.length === 0}
   <FirstRun cli={deckState.cli} configured={deckState.configs?.servers ?? 0} />
 {:else if shown.length === 0}
-  <Empty title="No server matches “{filter}”" />
+  <Empty title="No server matches “{filter}”">
+    {#snippet actions()}<button onclick={() => (filter = '')}>Clear the filter</button>{/snippet}
+  </Empty>
 {:else}
   {#each cards as view (view.key)}<TroubleCard {view} />{/each}
   <InstanceTable views={shown} byClient={byClient.value} bind:isPointing />
 {/if}
+
+<style>
+  .summary {
+    flex: 1;
+  }
+</style>

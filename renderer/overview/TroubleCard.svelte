@@ -12,7 +12,7 @@
 
 <section class="card notice" aria-label="Trouble with {view.name}, {view.client.label}">
   <StatusMark level={health.level} />
-  <p class="clip" title="{health.reason}. {health.advice ?? ''}">
+  <p title="{health.reason}. {health.advice ?? ''}">
     <b>{view.name}</b>: {health.reason}. <span class="dim"><Sentence text={health.advice ?? ''} /></span>
   </p>
   <a class="button end" href={href('instance', view.key, 'doctor')}>Evidence</a>
@@ -33,3 +33,14 @@
     only={['Restart', 'Dismiss', ...(view.observed ? [health.rule === 'stale' ? 'Attach' : 'Stop'] : [])]}
   />
 </section>
+
+<style>
+  p {
+    display: -webkit-box;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+</style>

@@ -48,7 +48,7 @@
           </th>
           <th style:width="26px"><span class="unseen">Pinned</span></th>
           <th>Server</th>
-          <th style:width="15%">Client</th>
+          <th style:width="19%">Client</th>
           <th style:width="154px">Started</th>
           <th class="num" style:width="80px">Lasted</th>
           <th class="wide" style:width="17%">Health</th>

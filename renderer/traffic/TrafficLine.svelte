@@ -171,6 +171,13 @@
     }
   }
 
+  /* The server's name takes the waterfall's room. */
+  @container (width < 860px) {
+    .server ~ .waterfall {
+      display: none;
+    }
+  }
+
   @container (width < 600px) {
     .size,
     .server ~ .took {

@@ -114,29 +114,65 @@ test("the page is confined, and a server's text stays text", async ({ box }) => 
   });
 });
 
-test('the demo is offered on the first screen, and its screens pass axe in both themes', async ({ box }) => {
+test('the demo is offered on the first screen, and every screen passes axe in both themes', async ({
+  box,
+}) => {
   const { page, errors } = await openChromium(box);
   const deck = deckPage(page);
-  const check = async () => {
-    for (const colorScheme of ['dark', 'light']) {
+  const check = async (scope = 'main') => {
+    // Only the colours differ between the themes.
+    for (const [colorScheme, runOnly] of [['dark'], ['light', ['color-contrast']]]) {
       await page.emulateMedia({ colorScheme });
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${page.url()} ${colorScheme} ${id} ${nodes[0].html}`)).toEqual(
-        [],
+      const { violations } = await page.evaluate(
+        (args) => window.axe.run(...args),
+        [scope, { runOnly, resultTypes: ['violations'] }],
       );
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+      expect
+        .soft(serious.map(({ id, nodes }) => `${page.url()} ${colorScheme} ${id} ${nodes[0].html}`))
+        .toEqual([]);
     }
   };
+  const main = page.getByRole('main');
+  const checkShowing = async (text) => {
+    await expect(main).toContainText(text);
+    await check();
+  };
   await expect(deck.button('Try the demo')).toBeVisible();
-  await check();
+  // This leaves axe in the page. Putting it there takes longer than a check does.
+  await new AxeBuilder({ page }).setLegacyMode().analyze();
+  await check('html');
   await deck.button('Try the demo').click();
   await expect(deck.row('billing')).toContainText('Exited 1 before the handshake');
   await expect(deck.row('weather')).toContainText('calls failed');
-  await check();
-  for (const view of ['Health', 'Traffic', 'Tools']) {
-    await deck.open('weather', view);
-    await check();
+  await deck.row('weather').click({ button: 'right' });
+  await check('body');
+  await page.keyboard.press('ControlOrMeta+k');
+  await check('header');
+  await page.keyboard.press('Escape');
+  await deck.button('Add server').click();
+  await check('dialog');
+  await deck.button('Cancel').click();
+
+  const tabs = {
+    weather: { Health: 'Over time', Traffic: 'tool error', Console: '429', Tools: 'Send', Doctor: 'Fix' },
+    docs: { Resources: 'URI', Prompts: 'Get prompt', Capabilities: 'Search first', Config: 'Command' },
+    mail: { Health: 'process table', 'Client log': 'No log' },
+  };
+  for (const [server, texts] of Object.entries(tabs)) {
+    await deck.open(server);
+    for (const [tab, text] of Object.entries(texts)) {
+      await deck.tab(tab);
+      await checkShowing(text);
+    }
   }
+  await deck.screen('Doctor');
+  await checkShowing('BILLING_DATABASE_URL');
+  await deck.screen('Traffic');
+  await deck.options('Traffic').last().click();
+  await check();
+  await deck.screen('Settings');
+  await check();
   await deck.screen('Sessions');
   await expect(page.getByRole('link', { name: 'orders 1.4.0' })).toBeVisible();
   await check();
@@ -148,7 +184,7 @@ test('the demo is offered on the first screen, and its screens pass axe in both 
   await check();
   await deck.button('Replay calls').click();
   await expect(deck.dialog).toContainText('May change things');
-  await check();
+  await check('dialog');
   await deck.button('Cancel').click();
   await deck.open('orders', 'History');
   await expect(page.getByRole('list', { name: 'History' })).toContainText('First seen');

@@ -25,7 +25,7 @@ export async function startDemo(options: Omit<DeckOptions, 'paths' | 'machine'>)
   };
   const missing = {
     ...server('reports'),
-    command: './build/reports-server',
+    command: '/opt/reports/bin/server',
     args: [],
     env: {},
   };
