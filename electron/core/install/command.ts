@@ -33,8 +33,7 @@ function commandScript({ platform }: Machine): string {
 }
 
 function pathFolders({ platform, env }: Machine): string[] {
-  const { delimiter, resolve } = platform === 'win32' ? win32 : posix;
-  return (env.PATH ?? env.Path ?? '').split(delimiter).flatMap((folder) => (folder ? resolve(folder) : []));
+  return (env.PATH ?? env.Path ?? '').split(platform === 'win32' ? ';' : ':').filter(Boolean);
 }
 
 function ownerOf(file: string): 'nobody' | 'us' | 'another' {
@@ -52,8 +51,8 @@ export function commandStatus(machine = thisMachine()): CommandStatus {
     .map((folder) => join(folder, 'mcpdeck'))
     .find((path) => attempt(() => realpathSync(path)) === cliFile());
   if (link && !installed) return { installed: true, file: link, isOnPath: true, isManaged: true };
-  const { relative, dirname } = machine.platform === 'win32' ? win32 : posix;
-  const isOnPath = folders.some((folder) => relative(folder, dirname(file)) === '');
+  const style = machine.platform === 'win32' ? win32 : posix;
+  const isOnPath = folders.some((folder) => style.relative(folder, style.dirname(file)) === '');
   return { installed, file, isOnPath, isManaged: false };
 }
 
