@@ -28,7 +28,7 @@
   {/each}
 {/snippet}
 
-<div class="scroll pane">
+<div class={['scroll pane', { bare: findings.length === 0 && !children }]}>
   {@render children?.()}
   {#if problems.length === 0}{@render clean()}{/if}
   {@render cards(problems, !namesServer)}
@@ -54,5 +54,9 @@
   .pane {
     gap: 8px;
     padding-top: 0;
+  }
+
+  .bare {
+    align-content: center;
   }
 </style>

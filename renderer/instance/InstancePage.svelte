@@ -161,10 +161,6 @@
 {/if}
 
 <style>
-  .bar {
-    min-height: 49px;
-  }
-
   .subtitle {
     flex: 1;
   }

@@ -53,9 +53,8 @@
   <h1>Overview</h1>
   {#if instances.length > 0}
     <span class="dim clip summary">
-      {running.length} running{running.length > 0
-        ? ` for ${plural(clients, 'client')} · ${formatBytes(memory)}`
-        : ''}
+      {running.length} running{running.length > 0 ? ` for ${plural(clients, 'client')}` : ''}
+      {memory > 0 ? `· ${formatBytes(memory)}` : ''}
     </span>
     <input
       type="search"
