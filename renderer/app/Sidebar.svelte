@@ -22,6 +22,7 @@
   {const hasNews = $derived(changed.includes(view.name))}
   <a
     href={href('instance', view.key, ...(hasNews ? ['history'] : []))}
+    title="{view.name}, {view.client.label}: {view.health.reason}"
     aria-current={isCurrent(view) ? 'page' : undefined}
     {...menuHandlers(() => menuOf(views))}
   >

@@ -32,6 +32,10 @@
     text-align: center;
   }
 
+  p {
+    text-wrap: balance;
+  }
+
   h2 {
     font-size: 15px;
   }

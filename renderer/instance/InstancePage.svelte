@@ -50,6 +50,13 @@
   );
   const session = $derived(view ? view.session : past.value);
   const subject = $derived(view ?? session);
+  const absence = $derived(
+    isOwnServer
+      ? 'This server has been removed or renamed.'
+      : isProcess
+        ? 'This process has ended.'
+        : past.error,
+  );
   const inventoryTab = $derived(INVENTORY_TABS.find(({ id }) => id === tab));
 
   const inventoryVersion = $derived(JSON.stringify([session?.inventoryStamp, deck.state?.changedTools]));
@@ -150,14 +157,13 @@
       {/if}
     {/key}
   {/if}
+{:else if absence}
+  <Empty title="This cannot be shown">
+    {absence}
+    {#snippet actions()}<a class="button" href={href('overview')}>Go to the overview</a>{/snippet}
+  </Empty>
 {:else}
-  <Pending
-    error={isOwnServer
-      ? 'This server has been removed or renamed.'
-      : isProcess
-        ? 'This process has ended.'
-        : past.error}
-  />
+  <Pending />
 {/if}
 
 <style>

@@ -36,15 +36,26 @@ export async function startDemo(options: Omit<DeckOptions, 'paths' | 'machine'>)
     args: server(name).args,
     env: { ...AS_NODE, ...env },
   });
+  // Only a config gives a launched copy its variables, and without them Electron would not act as Node.
+  const attached = (name: string, scenario = name) => {
+    const { command, args, env } = entry(scenario);
+    return { command, args: [builtFile('cli.cjs'), 'tap', '--name', name, '--', command, ...args], env };
+  };
   const configs = {
-    '.cursor/mcp.json': { mail: entry('mail'), docs: entry('docs'), orders: entry('orders-1.4') },
+    '.claude.json': { orders: attached('orders', 'orders-1.4'), weather: attached('weather') },
+    '.cursor/mcp.json': {
+      billing: attached('billing'),
+      notes: attached('notes'),
+      mail: entry('mail'),
+      docs: entry('docs'),
+    },
     '.gemini/settings.json': {
       docs: entry('docs', { DOCS_ROOT: 'handbook' }),
       search: { httpUrl: 'https://search.example/mcp' },
     },
   };
   for (const [path, mcpServers] of Object.entries(configs)) {
-    await mkdir(dirname(join(paths.root, path)));
+    await mkdir(dirname(join(paths.root, path)), { recursive: true });
     await writeFile(join(paths.root, path), JSON.stringify({ mcpServers }, null, 2));
   }
 
