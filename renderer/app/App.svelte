@@ -25,7 +25,7 @@
 
   const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);
   const isDemo = $derived(deck.state?.demo);
-  const sidebar = remembered('sidebar-width', innerWidth < 1200 ? 184 : 232);
+  const sidebar = remembered('sidebar-width', innerWidth < 1200 ? 184 : 212);
   let main = $state<HTMLElement>();
 
   // When what had the focus goes with its screen, Tab should go on from the new screen, not from the top.

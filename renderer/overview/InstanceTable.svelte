@@ -25,8 +25,8 @@
   <table class="listing" aria-label="Instances" {...order.handlers}>
     <thead>
       <tr>
-        <th style:width="16%">Server</th>
-        <th style:width="15%">Client</th>
+        <th style:width="15%">Server</th>
+        <th style:width="14%">Client</th>
         <th class="wide" style:width="84px">Control</th>
         <th class="num" style:width="68px">PID</th>
         <th style:width="80px">State</th>
