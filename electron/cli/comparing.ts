@@ -16,7 +16,7 @@ import { SessionCatalogue } from '../core/sessions/catalogue';
 import { IndexedSession } from '../core/sessions/indexed-session';
 import type { Invocation, Options } from './command';
 import { print, printJson, printTable, type Style } from './output';
-import { findJournal, journalOfFile, noSuchSession } from './sessions';
+import { findJournal, journalOfFile, journalsOf, noSuchSession } from './sessions';
 import { resolveTarget } from './target';
 
 const STYLES: Record<string, Style> = { breaking: 'red', review: 'yellow', compatible: 'green' };
@@ -40,7 +40,7 @@ async function isSessionFile(file: string): Promise<boolean> {
 }
 
 /** A recorded side: a snapshot file, or a session with or without `.RUN`. */
-async function storedSide(word: string, byName: boolean, options: Options): Promise<Side | undefined> {
+async function storedSide(word: string, options: Options): Promise<Side | undefined> {
   if (looksLikeUrl(word)) return undefined;
   const paths = dataPaths();
   const stats = attempt(() => statSync(word));
@@ -50,7 +50,7 @@ async function storedSide(word: string, byName: boolean, options: Options): Prom
   if (isFile && !(await isSessionFile(word)))
     return { label: word, inventory: readSnapshot(readConfig(word).text, word) };
   const [, session = word, run] = (!isFile && /^([\w-]+)\.(\d+)$/.exec(word)) || [];
-  const file = isFile ? await journalOfFile(word, options) : findJournal(paths, session, byName);
+  const file = isFile ? await journalOfFile(word, options) : findJournal(paths, session, false);
   if (!file && session === 'latest') throw noSuchSession(session);
   if (!file) return undefined;
   const indexed = new IndexedSession(paths, isFile ? word : basename(file, '.ndjson'), file);
@@ -58,15 +58,32 @@ async function storedSide(word: string, byName: boolean, options: Options): Prom
   return sessionSide(indexed, run === undefined ? undefined : Number(run));
 }
 
-async function liveSide(word: string, options: Options, catalogue: SessionCatalogue): Promise<Side> {
-  const line = word.startsWith('cmd:') ? commandOfWords(splitWords(word.slice('cmd:'.length))) : undefined;
-  const invocation = line
-    ? {
-        operands: [],
-        command: [line.command, ...line.args],
-        options: { ...options, env: { ...options.env, ...line.env } },
-      }
-    : { operands: [word], options };
+function targetOf(word: string, options: Options): Invocation {
+  if (!word.startsWith('cmd:')) return { operands: [word], options };
+  const { command, args, env } = commandOfWords(splitWords(word.slice('cmd:'.length)));
+  return {
+    operands: [],
+    command: [command, ...args],
+    options: { ...options, env: { ...options.env, ...env } },
+  };
+}
+
+/** Listing or examining a server records a session too, so its name stands for its newest one with calls. */
+async function sideToReplay(word: string, options: Options): Promise<Side> {
+  const named = await storedSide(word, options);
+  if (named) return named;
+  let newest: Side | undefined;
+  const [, name = word, run] = /^([\w-]+)(\.\d+)$/.exec(word) ?? [];
+  for (const file of journalsOf(dataPaths(), name)) {
+    const side = await storedSide(basename(file, '.ndjson') + (run ?? ''), options);
+    if (side?.recording && (run || (await requestsToReplay(side.recording)).length > 0)) return side;
+    newest ??= side;
+  }
+  if (!newest) throw noSuchSession(word);
+  return newest;
+}
+
+async function liveSide(invocation: Invocation, catalogue: SessionCatalogue): Promise<Side> {
   const { recordInventory } = await loadReplay();
   const side = sessionSide(
     await catalogue.open(await recordInventory(await resolveTarget(invocation, true))),
@@ -122,13 +139,13 @@ function finish(report: Report, { json, markdown, showHidden, failOn = 'breaking
   return changes.some(({ severity }) => SEVERITIES.indexOf(severity) <= threshold) ? 1 : 0;
 }
 
-export async function runDiff({ operands, options }: Invocation): Promise<number> {
-  if (operands.length !== 2)
-    throw new DeckError('usage', "Give two sides. Write a command as 'cmd:COMMAND LINE'");
+export async function runDiff({ operands, command, options }: Invocation): Promise<number> {
+  if (operands.length !== (command ? 1 : 2))
+    throw new DeckError('usage', "Give two sides. Write a command as 'cmd:COMMAND LINE', or last after --");
   const catalogue = new SessionCatalogue(dataPaths());
   // `latest` is settled before we record anything, and `@prev` after, so that each means what was meant.
   const stored = await Promise.all(
-    operands.map(async (word) => (word.startsWith('cmd:') ? undefined : storedSide(word, false, options))),
+    operands.map(async (word) => (word.startsWith('cmd:') ? undefined : storedSide(word, options))),
   );
   const sides: (Side | undefined)[] = [];
   for (const [at, word] of operands.entries())
@@ -136,11 +153,13 @@ export async function runDiff({ operands, options }: Invocation): Promise<number
       stored[at] ??
         (word.endsWith('@prev') && !word.startsWith('cmd:')
           ? undefined
-          : await liveSide(word, options, catalogue)),
+          : await liveSide(targetOf(word, options), catalogue)),
     );
-  const [before, after] = (await Promise.all(
-    operands.map(async (word, at) => sides[at] ?? previousSide(word.slice(0, -'@prev'.length), catalogue)),
-  )) as [Side, Side];
+  const last = command ? [await liveSide({ operands: [], command, options }, catalogue)] : [];
+  const [before, after] = (await Promise.all([
+    ...operands.map(async (word, at) => sides[at] ?? previousSide(word.slice(0, -'@prev'.length), catalogue)),
+    ...last,
+  ])) as [Side, Side];
 
   const report = await compareSides(before, after, catalogue);
   const calls =
@@ -156,8 +175,7 @@ export async function runReplay({
   options,
 }: Invocation): Promise<number> {
   if (word === undefined) throw new DeckError('usage', 'Give a session, and the server to send its calls to');
-  const before = await storedSide(word, true, options);
-  if (!before) throw noSuchSession(word);
+  const before = await sideToReplay(word, options);
   const { recording } = before;
   if (!recording)
     throw new DeckError('no-calls', `${word} is a snapshot, which holds no calls. Give a session`);

@@ -7,11 +7,9 @@ import { journalFile, sessionIds } from '../core/sessions/files';
 import { readHeader } from '../core/sessions/journal-reader';
 import type { Options } from './command';
 
-/** The journal that an id or `latest` names. With `byName`, a server's name stands for its newest. */
-export function findJournal(paths: DataPaths, session: string, byName = true): string | undefined {
-  if (/^[\w-]+$/.test(session) && existsSync(journalFile(paths, session))) return journalFile(paths, session);
-  if (session !== 'latest' && !byName) return undefined;
-  const [newest] = sessionIds(paths)
+/** A server's journals, or for `latest` all of them, newest first. */
+export function journalsOf(paths: DataPaths, session: string): string[] {
+  return sessionIds(paths)
     .map((id) => journalFile(paths, id))
     .flatMap((file) => {
       const header = readHeader(file);
@@ -20,8 +18,14 @@ export function findJournal(paths: DataPaths, session: string, byName = true): s
       const time = header.imported ? (attempt(() => statSync(file).mtimeMs) ?? 0) : header.startedAt;
       return { file, time, yields: Number(header.imported !== undefined && session !== 'latest') };
     })
-    .sort((a, b) => a.yields - b.yields || b.time - a.time);
-  return newest?.file;
+    .sort((a, b) => a.yields - b.yields || b.time - a.time)
+    .map(({ file }) => file);
+}
+
+/** The journal that an id or `latest` names. With `byName`, a server's name stands for its newest. */
+export function findJournal(paths: DataPaths, session: string, byName = true): string | undefined {
+  if (/^[\w-]+$/.test(session) && existsSync(journalFile(paths, session))) return journalFile(paths, session);
+  return session === 'latest' || byName ? journalsOf(paths, session)[0] : undefined;
 }
 
 /** A file in any format that we import, as a journal. It is not added to the recordings. */

@@ -1,6 +1,6 @@
 import { truncate } from '../format';
 import { listsChangedBy } from '../inventory/lists';
-import { asObject, asString, type JsonObject } from '../json';
+import { asArray, asObject, asString, type JsonObject } from '../json';
 import {
   asImplementation,
   asRequestId,
@@ -152,13 +152,13 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
     foldToolResult(run, call, result, arrival);
   if (arrival.masked) {
     const shown = [
-      result.content,
+      ...asArray(result.content).map((block) => asObject(block).text ?? block),
       result.structuredContent,
       result.contents,
       result.messages,
       error?.message,
     ];
-    noteSecret(digest, 'secret-in-result', shown, call.label);
+    noteSecret(digest, 'secret-in-result', shown.find(maskedExcerpt), call.label);
   }
   const failure = arrival.partial && error ? 'An error whose text was not recorded' : failureOf(response);
   const outcome = { time: arrival.time, label: call.label, took: arrival.time - call.sentAt };

@@ -81,7 +81,18 @@ export class PayloadFilter {
       if (!rest) return line;
       const { time, from, run, mark, notUtf8, unfinished, cutFrom } = record;
       const omitted = sizeOf(record, line, bytesOf(line));
-      return JSON.stringify({ time, from, run, mark, notUtf8, unfinished, cutFrom, partial: true, omitted, ...rest });
+      return JSON.stringify({
+        time,
+        from,
+        run,
+        mark,
+        notUtf8,
+        unfinished,
+        cutFrom,
+        partial: true,
+        omitted,
+        ...rest,
+      });
     });
   }
 

@@ -69,6 +69,9 @@ test('one variable among 100 is named, with remedies that work and no value show
     labels: ['Copy SETTING_61 from your shell', 'Start it through your login shell'],
   });
   expect(finding.launches).toBeLessThanOrEqual(10);
+  expect(finding.evidence[0].lines).toContainEqual(
+    expect.stringMatching(/^starts +with SETTING_61 from your shell, \d times$/),
+  );
   expect(JSON.stringify(finding)).not.toContain('hunter2');
 });
 

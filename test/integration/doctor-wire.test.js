@@ -178,7 +178,7 @@ describe('a server that connects', () => {
       'warning invalid-message',
       'params.level',
     ],
-    ['runs', `return '${TOKEN}'`.replace('ghp_', "ghp' + '_"), 'warning secret-in-result', '[masked]'],
+    ['runs', `return '${TOKEN}'`.replace('ghp_', "ghp' + '_"), 'warning secret-in-result', '["[masked]"]'],
     ['runs', 'console.error("key", process.env.API_KEY)', 'warning secret-in-log', 'key [masked]'],
     ['runs', 'return "lorem ipsum ".repeat(880_000)', 'error oversized-message', '11 MB'],
   ])('%s %j gives "%s"', async ([fault, detail, expected, words], { box }) => {

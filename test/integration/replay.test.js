@@ -113,6 +113,20 @@ test('a replay that could test nothing is refused', async ({ box }) => {
   expect(await refusal(of(await next.record()))).toContain('has no calls');
 });
 
+test("a server's name stands for its newest session with calls", async ({ box }) => {
+  const { next, sent } = await recorded(box);
+  await shop(box).record();
+  expect(await box.json(['replay', 'shop', '--', ...next.command])).toMatchObject({ changes: [] });
+  expect(sent()).toEqual(['get_order', 'get_order']);
+});
+
+test('diff takes its second side after --, as replay does', async ({ box }) => {
+  const { id, next } = await recorded(box, { tools: [reader('get_order')] });
+  const { changes } = await box.json(['diff', id, '--', ...next.command]);
+  expect(changes).toMatchObject([{ name: 'refund', change: 'removed' }]);
+  expect((await box.json(['diff', id, id, '--', ...next.command])).error.code).toBe('usage');
+});
+
 test('a real server is replayed to its next version', async ({ box }) => {
   const path = box.write('files/note.txt', 'hello');
   const tap = box.tap(real('filesystem', join(box.home, 'files')));

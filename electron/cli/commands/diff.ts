@@ -23,14 +23,14 @@ const OPTIONS = [
 
 export const diff: CliCommand = {
   name: 'diff',
-  usage: 'A B',
+  usage: 'A (B | -- COMMAND...)',
   summary: 'Say what changed between two versions, and whether it breaks anyone',
   description:
     "Say what changed between two versions, and whether it breaks anyone. Each side is, tried in this order: 'cmd:COMMAND LINE', a snapshot or journal file, a session (ID, ID.RUN or latest), NAME@prev for a server's previous inventory, or a server's name. Two sessions are also compared call by call.",
   options: OPTIONS,
   examples: [
     'diff orders@prev orders',
-    "diff tools.json 'cmd:node dist/index.js' --markdown",
+    'diff tools.json --markdown -- node dist/index.js',
     "diff 'cmd:npx -y @playwright/mcp@0.0.68' 'cmd:npx -y @playwright/mcp@0.0.88'",
   ],
   run: async (invocation) => (await import('../comparing')).runDiff(invocation),
@@ -40,7 +40,7 @@ export const replay: CliCommand = {
   name: 'replay',
   usage: 'SESSION TARGET',
   summary: "Send a session's calls to another build, and compare the answers",
-  description: `Send a session's calls to another build, and compare the answers. Only reads and tools marked read-only are sent unless you allow others; every skip is listed.\n\n${TARGET_HELP}`,
+  description: `Send a session's calls to another build, and compare the answers. Only reads and tools marked read-only are sent unless you allow others; every skip is listed. A server's name as SESSION stands for its newest session that has calls.\n\n${TARGET_HELP}`,
   options: [
     new Option('--allow <tool>', 'also send calls of this tool (repeatable)').argParser(repeatable),
     new Option('--all', 'send every call, whatever it may change'),

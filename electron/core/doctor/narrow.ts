@@ -33,6 +33,13 @@ function describe(differences: Difference[], { works }: Pair): string {
   return `${names.join(', ') || 'nothing'}${more > 0 ? ` and ${more} more` : ''} from your shell`;
 }
 
+function tally(experiments: string[]): string[] {
+  return [...new Set(experiments)].map((experiment) => {
+    const times = experiments.filter((other) => other === experiment).length;
+    return times > 1 ? `${experiment}, ${times} times` : experiment;
+  });
+}
+
 /** Finds by experiment what a server has in the start that works and lacks in the one that fails. */
 export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[]; launches: number }> {
   const { works, fails, client, stderr, shell = works.env, trial, onTrial } = narrowing;
@@ -52,7 +59,7 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
   const explanations =
     found && (await explainNeeded({ works, fails, client, shell, needed: found.needed, tries }));
   const evidence = [
-    { title: `Experiments, each as ${habitsOf(client).label} starts it`, lines: experiments },
+    { title: `Experiments, each as ${habitsOf(client).label} starts it`, lines: tally(experiments) },
     { title: 'Last lines on stderr when it fails', lines: stderr },
   ].filter(({ lines }) => lines.length > 0);
 
