@@ -61,6 +61,11 @@ test("a running client's folder is a project, and two copies under it are duplic
   const copy = { name: 'twice', client: 'claude-code', duplicate: true };
   expect(await box.json(['ps'])).toMatchObject([copy, copy]);
   expect(await box.json(['servers'])).toMatchObject([{ name: 'twice', scope: 'project' }]);
+  const pid = expect.stringMatching(/^PID \d+/);
+  const { findings } = await box.json(['doctor']);
+  expect(findings.filter(({ rule }) => rule.includes('duplicate'))).toMatchObject([
+    { evidence: [{ lines: [pid, pid] }] },
+  ]);
 });
 
 test('an instance of any kind is stale once its code changes, but not for its data', async ({ box }) => {

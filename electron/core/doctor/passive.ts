@@ -4,6 +4,7 @@ import type { PlacedFinding } from '../../../shared/doctor/api';
 import type { ConfigFinding } from '../../../shared/doctor/config';
 import { WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
+import { PROCESS_EVIDENCE } from '../../../shared/doctor/session/process-rules';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { ownKey } from '../../../shared/servers/name';
 import type { Machine } from '../configs/locations';
@@ -33,6 +34,15 @@ export function placeOn({ name, client, key }: InstanceView, findings: Finding[]
   return findings.map((finding) => ({ ...finding, server: name, client: client.id, ref: { instance: key } }));
 }
 
+function withProcessesOf(copy: Finding, finding: PlacedFinding): PlacedFinding {
+  const more = copy.evidence.find(({ title }) => title === PROCESS_EVIDENCE)?.lines;
+  if (!more) return finding;
+  const evidence = finding.evidence.map((part) =>
+    part.title === PROCESS_EVIDENCE ? { ...part, lines: [...new Set([...part.lines, ...more])] } : part,
+  );
+  return { ...finding, evidence };
+}
+
 /** Worst first. What several copies of a server share, or an instance with its entry, is said once. */
 export function together(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
   const distinct = new Map<string, PlacedFinding>();
@@ -40,7 +50,8 @@ export function together(findings: PlacedFinding[], muted: Muted): PlacedFinding
     const { server, client, rule, cause, location } = finding;
     // Several clients may read one line of one file.
     const key = JSON.stringify([server, rule, cause, location ?? client]);
-    if (!distinct.has(key)) distinct.set(key, finding);
+    const first = distinct.get(key);
+    distinct.set(key, first ? withProcessesOf(finding, first) : finding);
   }
   return markMuted([...distinct.values()], muted).sort(
     (a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity],

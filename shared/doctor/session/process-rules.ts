@@ -4,8 +4,10 @@ import { applyRules, type Evidence, type Finding, type Rule } from '../finding';
 
 type Facts = ProcessFacts & Pick<ObservedInstance, 'orphan'>;
 
+export const PROCESS_EVIDENCE = 'Running as';
+
 const processEvidence = ({ usage, startedAt }: Facts): Evidence[] => [
-  { title: 'The process', lines: [`PID ${usage.pid}, started at ${formatDateTime(startedAt)}`] },
+  { title: PROCESS_EVIDENCE, lines: [`PID ${usage.pid}, started at ${formatDateTime(startedAt)}`] },
 ];
 
 /** What can be wrong with an instance as seen from outside, most pressing first. */
@@ -20,7 +22,7 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
         title: `Orphaned, started ${formatAge(now - facts.startedAt)} ago`,
         cause: 'Nothing holds the other end of its stdin, so no client can reach it again.',
         evidence: processEvidence(facts),
-        fix: 'Stop it, and make the server exit when stdin ends.',
+        fix: 'Stop it, and make the server exit when stdin ends. mcpdeck stop --orphans stops every orphan.',
       },
   },
   {
