@@ -155,11 +155,11 @@ export async function runDiff({ operands, command, options }: Invocation): Promi
           ? undefined
           : await liveSide(targetOf(word, options), catalogue)),
     );
-  const last = command ? [await liveSide({ operands: [], command, options }, catalogue)] : [];
-  const [before, after] = (await Promise.all([
-    ...operands.map(async (word, at) => sides[at] ?? previousSide(word.slice(0, -'@prev'.length), catalogue)),
-    ...last,
-  ])) as [Side, Side];
+  const last = command && (await liveSide({ operands: [], command, options }, catalogue));
+  const named = await Promise.all(
+    operands.map(async (word, at) => sides[at] ?? previousSide(word.slice(0, -'@prev'.length), catalogue)),
+  );
+  const [before, after] = (last ? [...named, last] : named) as [Side, Side];
 
   const report = await compareSides(before, after, catalogue);
   const calls =
