@@ -23,13 +23,20 @@
     onclose,
   }: Props = $props();
 
+  /** A dialog that is removed, and not closed, does not give the focus back by itself. */
+  function show(dialog: HTMLDialogElement) {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.showModal();
+    return () => opener?.focus();
+  }
+
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
     onconfirm();
   }
 </script>
 
-<dialog aria-label={title} {onclose} {@attach (dialog) => dialog.showModal()}>
+<dialog aria-label={title} {onclose} {@attach show}>
   <form class="column" {onsubmit}>
     <h2>{title}</h2>
     <div class="pane scroll">{@render children()}</div>

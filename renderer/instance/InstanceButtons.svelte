@@ -25,8 +25,8 @@
   }
 </script>
 
-<!-- A button that was really disabled would lose the keyboard's focus. -->
-{#each actions as action (action.label)}
+<!-- Kept by place and never really disabled, so that the focus stays as Stop turns into Start. -->
+{#each actions as action, place (place)}
   <button
     class={{ small, main: prominent && action.isMain }}
     aria-label="{action.label} {view.name}"

@@ -49,6 +49,12 @@ test('the palette, shortcuts and menus reach servers, tools and actions in a bro
   await expect(item('Stop')).toBeHidden();
   await item('Start').click();
   await expect(deck.row('shop')).toContainText('Healthy');
+
+  await deck.button('Stop shop').press('Enter');
+  await expect(deck.button('Start shop')).toBeFocused();
+  await deck.button('Add server').press('Enter');
+  await deck.button('Cancel').press('Enter');
+  await expect(deck.button('Add server')).toBeFocused();
   expect(errors).toEqual([]);
 });
 
