@@ -6,7 +6,9 @@ import type { Skipped } from './compare/report';
 import type { SideBySide } from './compare/side-by-side';
 import type { CallDetail, CallRow, CallsView, InventoryView, ReplayOffer } from './compare/views';
 import type { AttachPlan, Configs } from './configs/configured';
+import { SETTINGS_ARGUMENTS, type SettingsResults } from './desktop/api';
 import type { CommandId } from './desktop/commands';
+import type { Preferences } from './desktop/preferences';
 import { DOCTOR_ARGUMENTS, type DoctorResults } from './doctor/api';
 import type { Finding } from './doctor/finding';
 import { ECHO_ARGUMENTS } from './echo/api';
@@ -54,6 +56,7 @@ export interface InstanceView {
 export interface DeckState {
   instances: InstanceView[];
   demo: boolean;
+  preferences: Preferences;
   settingsProblem?: string;
   /** Absent until the first survey. `stamp` changes whenever a client's config does. */
   configs?: { stamp: string; servers: number; overwritten: number; errors: string[] };
@@ -154,6 +157,7 @@ export const CALL_ARGUMENTS = {
   ...COMPARE_ARGUMENTS,
   ...DOCTOR_ARGUMENTS,
   ...ECHO_ARGUMENTS,
+  ...SETTINGS_ARGUMENTS,
   ...TRANSFER_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,
   recordInventory: z.tuple([target]),
@@ -184,7 +188,14 @@ export const CALL_ARGUMENTS = {
 };
 
 interface CallResults
-  extends ChartResults, DoctorResults, SessionResults, TrafficResults, TransferResults, WorkbenchResults {
+  extends
+    ChartResults,
+    DoctorResults,
+    SessionResults,
+    SettingsResults,
+    TrafficResults,
+    TransferResults,
+    WorkbenchResults {
   state: DeckState;
   definition: ServerDefinition;
   /** One of the user's servers as it would be started, masked. */

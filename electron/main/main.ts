@@ -1,11 +1,15 @@
 import { join } from 'node:path';
-import { app } from 'electron';
+import { app, Menu, nativeTheme } from 'electron';
 import Store from 'electron-store';
+import type { DesktopFacts } from '../../shared/desktop/api';
 import { DeckHost } from '../core/deck/host';
 import { dataPaths, makePrivateFolder } from '../core/paths';
+import { setStartsAtLogin, startsAtLogin } from './login';
 import { installMenu } from './menu';
+import { Notifier } from './notifier';
 import { lockDown, registerScheme } from './security';
-import { createWindow } from './window';
+import { DeckTray, desktopHasTray } from './tray';
+import { MainWindow } from './window';
 
 const demo = process.argv.includes('--demo');
 /** The Node that started us, if one did. It starts a tap several times faster than Electron does. */
@@ -22,18 +26,58 @@ else app.quit();
 
 function run(): void {
   registerScheme();
-  installMenu();
-  const host = new DeckHost({ openStore: (options) => new Store(options), demo, runtime });
-  const window = app.whenReady().then(() => {
+  // Or Electron builds its default menu, before the window.
+  Menu.setApplicationMenu(null);
+  // Windows shows no notification of an app without an id. An installed one has it from its shortcut.
+  if (process.platform === 'win32' && process.defaultApp) app.setAppUserModelId(process.execPath);
+  const host: DeckHost = new DeckHost({
+    openStore: (options) => new Store(options),
+    demo,
+    runtime,
+    desktop: { facts: desktopFacts, setStartsAtLogin },
+  });
+  const window = new MainWindow(host);
+  const tray = new DeckTray(window);
+  const notifier = new Notifier(window);
+  let isQuitting = false;
+
+  async function desktopFacts(): Promise<DesktopFacts> {
+    const hasTray = await desktopHasTray();
+    // macOS has the Dock.
+    const hasWayBack = process.platform === 'darwin' || (hasTray && host.preferences.tray);
+    return { hasTray, hasWayBack, startsAtLogin: startsAtLogin() };
+  }
+
+  function applyTheme(): void {
+    const { theme } = host.preferences;
+    if (nativeTheme.themeSource !== theme) nativeTheme.themeSource = theme;
+  }
+
+  async function quitUnlessKept(): Promise<void> {
+    if (!host.preferences.keepRunning || !(await desktopFacts()).hasWayBack) app.quit();
+  }
+
+  const started = app.whenReady().then(async () => {
     lockDown();
-    return createWindow(host);
+    applyTheme();
+    await window.show();
+    // Only now, so that none of it delays the first picture.
+    installMenu((id) => void window.run(id));
+    host.watch((state) => {
+      applyTheme();
+      tray.update(state);
+      notifier.update(state);
+    });
   });
 
-  app.on('second-instance', () => void window.then((shown) => shown.show()));
+  const showAgain = () => void started.then(() => (isQuitting ? undefined : window.show()));
+  app.on('second-instance', showAgain).on('activate', showAgain);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
-  app.on('window-all-closed', () => app.quit());
+  app.on('window-all-closed', () => void quitUnlessKept());
   app.on('will-quit', (event) => {
     event.preventDefault();
+    isQuitting = true;
+    tray.close();
     void host.close().finally(() => app.exit());
   });
 }

@@ -8,3 +8,15 @@ const channel: Channel = {
 };
 
 contextBridge.exposeInMainWorld(IPC_CHANNEL, channel);
+
+declare const window: {
+  history: { go(delta: number): void };
+  addEventListener(type: 'mouseup', listener: (event: Event & { button: number }) => void): void;
+};
+
+// A mouse's side buttons. Unlike Electron's `app-command`, this also works on macOS.
+window.addEventListener('mouseup', (event) => {
+  if (event.button !== 3 && event.button !== 4) return;
+  event.preventDefault();
+  window.history.go(event.button === 3 ? -1 : 1);
+});

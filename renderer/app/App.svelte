@@ -13,6 +13,7 @@
   import Overview from '../overview/Overview.svelte';
   import ServerDialogs from '../servers/ServerDialogs.svelte';
   import Sessions from '../sessions/Sessions.svelte';
+  import Settings from '../settings/Settings.svelte';
   import DropZone from '../transfer/DropZone.svelte';
   import AllTraffic from '../traffic/AllTraffic.svelte';
   import Questions from '../workbench/questions/Questions.svelte';
@@ -33,6 +34,9 @@
     void route.parts;
     if (document.activeElement === document.body) main?.focus();
   });
+
+  const theme = $derived(deck.state?.preferences.theme);
+  $effect(() => document.documentElement.setAttribute('data-theme', theme ?? 'system'));
 </script>
 
 <svelte:window onkeydowncapture={runShortcut} />
@@ -67,6 +71,8 @@
           <Doctor />
         {:else if screen === 'clients'}
           <Clients state={deck.state} name={first} />
+        {:else if screen === 'settings'}
+          <Settings state={deck.state} />
         {:else if screen === 'instance'}
           {#key first}<InstancePage
               {instances}

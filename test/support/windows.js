@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { _electron, chromium } from '@playwright/test';
 import { CLI, NODE, ROOT } from './sandbox.js';
 
+export const HELD_MAIN = join(ROOT, 'test/fixtures/held-main.cjs');
 const DISPLAY_VARIABLES = ['DISPLAY', 'XAUTHORITY', 'SystemRoot'];
 const QUIET_BROWSER = [
   '--disable-quic',
@@ -24,13 +25,15 @@ function watch(page) {
   return errors;
 }
 
-export async function openElectron(box, args = [], main = join(ROOT, 'test/fixtures/held-main.cjs')) {
+/** `prepare` runs in the main process before the window is made. */
+export async function openElectron(box, args = [], main = HELD_MAIN, prepare = undefined) {
   const app = await _electron.launch({
     executablePath: process.env.MCPDECK_ELECTRON,
     args: [main, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
     env: { ...box.env, ...displayEnv() },
   });
   box.defer(() => app.close().catch(() => {}));
+  if (prepare) await app.evaluate(prepare);
   await app.evaluate(() => process.emit('test-connected'));
   const page = await app.firstWindow();
   return { app, page, errors: watch(page) };

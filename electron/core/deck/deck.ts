@@ -1,4 +1,6 @@
 import { COMPARE_ARGUMENTS, type DeckApi, type DeckState } from '../../../shared/api';
+import type { SETTINGS_ARGUMENTS } from '../../../shared/desktop/api';
+import type { StoredPreferences } from '../../../shared/desktop/preferences';
 import { DeckError } from '../../../shared/errors';
 import { BROWSING_ARGUMENTS } from '../../../shared/session/api';
 import { limitsOf, recordsPayloads } from '../../../shared/session/recording-settings';
@@ -11,6 +13,7 @@ import { maskedLaunchOf } from '../instances/command-spec';
 import { withPathOf } from '../instances/environment';
 import type { DataPaths } from '../paths';
 import type { LibraryApi, Overview } from '../sessions/library';
+import type { SettingsValue } from '../settings/format';
 import { Settings, type OpenStore } from '../settings/settings';
 import { Thread } from '../threads';
 import { coalesced, settlesWithin } from '../timing';
@@ -40,14 +43,17 @@ export interface DeckOptions {
   onChange: () => void;
 }
 
-export type DeckSnapshot = Omit<DeckState, 'demo' | 'cli'>;
+export type DeckSnapshot = Omit<DeckState, 'demo' | 'cli' | 'preferences'>;
+
+/** The calls that are about more than one deck. */
+export type HostCall = 'state' | 'setDemo' | keyof typeof SETTINGS_ARGUMENTS;
 
 /** Everything in one data folder: its servers, instances and recordings. */
 export class Deck {
   snapshot: DeckSnapshot = { instances: [], recordings: { count: 0, bytes: 0 } };
   /** The first snapshot has been taken. */
   readonly ready: Promise<unknown>;
-  readonly api: Omit<DeckApi, 'state' | 'setDemo'>;
+  readonly api: Omit<DeckApi, HostCall>;
   readonly #own: OwnServers;
   readonly #remote: RemoteInstances;
   readonly #library: Thread<LibraryApi>;
@@ -140,6 +146,16 @@ export class Deck {
         settings.update(({ dismissed }) => ({ dismissed: [...dismissed, session].slice(-DISMISSED_KEPT) })),
       ),
     };
+  }
+
+  /** The last that could be read. */
+  get settings(): SettingsValue {
+    return this.#own.value;
+  }
+
+  async setPreferences(change: StoredPreferences): Promise<void> {
+    await this.#own.settings.update(({ preferences }) => ({ preferences: { ...preferences, ...change } }));
+    await this.#refresh();
   }
 
   /** Stops what we launched. Attached instances belong to their clients and are left alone. */

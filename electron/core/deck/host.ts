@@ -1,4 +1,5 @@
 import { createBirpc } from 'birpc';
+import { version } from '../../../package.json';
 import {
   CALL_ARGUMENTS,
   type CallName,
@@ -7,18 +8,23 @@ import {
   type InstanceView,
   type RendererEvents,
 } from '../../../shared/api';
+import type { DesktopFacts } from '../../../shared/desktop/api';
+import type { CommandId } from '../../../shared/desktop/commands';
+import { DEFAULT_PREFERENCES, type Preferences } from '../../../shared/desktop/preferences';
+import type { Muted } from '../../../shared/doctor/muting';
 import { DeckError } from '../../../shared/errors';
 import { hasChanges, Packer } from '../../../shared/packing';
 import { callee, overChannel, type Callee, type Channel } from '../../../shared/rpc';
 import { validated } from '../../../shared/servers/definition';
-import { thisMachine } from '../configs/locations';
+import { thisMachine, type Machine } from '../configs/locations';
 import { startDemo, type Demo } from '../demo/demo';
 import { cliWords } from '../install/whereabouts';
+import { commandStatus, installCommand, removeCommand } from '../install/command';
 import { loginEnvironment } from '../instances/environment';
 import { dataPaths } from '../paths';
 import type { OpenStore } from '../settings/settings';
 import { coalesced } from '../timing';
-import { Deck, type DeckOptions } from './deck';
+import { Deck, type DeckOptions, type HostCall } from './deck';
 
 function checkArguments(name: string, args: unknown[]): unknown[] {
   if (!Object.hasOwn(CALL_ARGUMENTS, name)) throw new DeckError('bad-call', `There is no call named ${name}`);
@@ -31,10 +37,18 @@ class Published {
   rest = '';
 }
 
+/** What needs Electron. A browser has none of it. */
+interface Desktop {
+  facts(): Promise<DesktopFacts>;
+  setStartsAtLogin(isOn: boolean): void;
+}
+
 /** Serves the Deck API to any number of renderers, from the user's deck or the demo. */
 export class DeckHost {
   readonly #options: Omit<DeckOptions, 'paths' | 'machine'>;
   readonly #renderers = new Map<RendererEvents, Published>();
+  readonly #desktop?: Desktop;
+  #watcher?: (state: DeckState) => void;
   #deck?: Deck;
   #demo?: Demo;
   #wantsDemo: boolean;
@@ -44,10 +58,12 @@ export class DeckHost {
     openStore,
     demo,
     runtime = process.execPath,
+    desktop,
   }: {
     openStore: OpenStore;
     demo: boolean;
     runtime?: string;
+    desktop?: Desktop;
   }) {
     this.#options = {
       openStore,
@@ -55,6 +71,7 @@ export class DeckHost {
       shell: loginEnvironment(),
       onChange: () => this.#publish(),
     };
+    this.#desktop = desktop;
     this.#wantsDemo = demo;
     // A failure shows when the window first asks for the state.
     this.#settle().catch(() => {});
@@ -62,7 +79,7 @@ export class DeckHost {
 
   /** Returns what disconnects the renderer. */
   serve(channel: Channel): () => void {
-    const own: Pick<DeckApi, 'state' | 'setDemo'> = {
+    const own: Pick<DeckApi, HostCall> = {
       state: async () => {
         await this.#settle();
         // A page that was reloaded has none of what was sent before.
@@ -72,6 +89,20 @@ export class DeckHost {
       setDemo: (wanted) => {
         this.#wantsDemo = wanted;
         return this.#settle();
+      },
+      settingsView: async () => ({
+        version,
+        dataFolder: this.#opened.options.paths.root,
+        muted: this.muted,
+        command: commandStatus(await this.#machineInTerminal()),
+        desktop: await this.#desktop?.facts(),
+      }),
+      setPreferences: (change) => (this.#deck ?? this.#opened).setPreferences(change),
+      setCommandInstalled: async (isWanted) =>
+        (isWanted ? installCommand : removeCommand)(await this.#machineInTerminal()),
+      setStartsAtLogin: (isOn) => {
+        if (!this.#desktop) throw new DeckError('unsupported', 'Only the desktop app can start at login');
+        return Promise.resolve(this.#desktop.setStartsAtLogin(isOn));
       },
     };
     const call: Callee['call'] = (name, args) =>
@@ -84,6 +115,33 @@ export class DeckHost {
     return () => this.#renderers.delete(renderer);
   }
 
+  get api(): Deck['api'] | undefined {
+    return this.#shown?.api;
+  }
+
+  get isDemo(): boolean {
+    return this.#demo !== undefined;
+  }
+
+  /** The user's own, also while the demo is shown in front of their deck. */
+  get preferences(): Preferences {
+    return { ...DEFAULT_PREFERENCES, ...(this.#deck ?? this.#shown)?.settings.preferences };
+  }
+
+  get muted(): Muted {
+    return this.#shown?.settings.muted ?? {};
+  }
+
+  /** Tells of the state at each refresh, whether or not there is a renderer. */
+  watch(watcher: (state: DeckState) => void): void {
+    this.#watcher = watcher;
+    this.#publish();
+  }
+
+  command(id: CommandId): void {
+    for (const renderer of this.#renderers.keys()) renderer.command(id);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#renderers.clear();
@@ -92,6 +150,15 @@ export class DeckHost {
 
   get #shown(): Deck | undefined {
     return this.#demo?.deck ?? this.#deck;
+  }
+
+  get #opened(): Deck {
+    if (!this.#shown) throw new DeckError('closed', 'MCP Deck is closing');
+    return this.#shown;
+  }
+
+  async #machineInTerminal(): Promise<Machine> {
+    return { ...thisMachine(), env: await this.#options.shell };
   }
 
   /** Opens and closes decks until they are as wanted. The user's own keeps running behind the demo. */
@@ -107,14 +174,15 @@ export class DeckHost {
   });
 
   #state(): DeckState {
-    if (!this.#shown) throw new DeckError('closed', 'MCP Deck is closing');
     const cli = cliWords(this.#options.runtime);
-    return { ...this.#shown.snapshot, demo: this.#demo !== undefined, cli };
+    return { ...this.#opened.snapshot, demo: this.isDemo, preferences: this.preferences, cli };
   }
 
   #publish(): void {
-    if (!this.#shown) return;
+    if (!this.#shown || this.#closed) return;
     const { instances, ...state } = this.#state();
+    this.#watcher?.({ ...state, instances });
+    if (this.#renderers.size === 0) return;
     const rest = JSON.stringify([state, instances.map(({ key }) => key)]);
     for (const [renderer, published] of this.#renderers) {
       const packed = published.instances.pack(instances.map((view) => [view.key, view]));

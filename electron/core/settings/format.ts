@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { PREFERENCE_FIELDS, type StoredPreferences } from '../../../shared/desktop/preferences';
 import { DeckError } from '../../../shared/errors';
 import { asObject, isObject, type JsonObject } from '../../../shared/json';
 import { parseJsonc } from '../../../shared/jsonc';
@@ -40,6 +41,7 @@ const storedSettings = z.object(
       ),
       {},
     ),
+    preferences: z._default(z.looseObject(PREFERENCE_FIELDS, 'must be an object'), {}),
     dismissed: texts,
     folders: texts,
     trusted: texts,
@@ -58,6 +60,7 @@ export interface SettingsValue {
   /** Added to a server's environment until they are switched off. */
   variables: Record<string, Record<string, string>>;
   recording: RecordingSettings;
+  preferences: StoredPreferences;
   /** Failed sessions that the user has cleared from the overview. */
   dismissed: string[];
   /** Project folders to look for configs in. */
@@ -93,6 +96,7 @@ export function toStored(stored: JsonObject, current: SettingsValue, next: Setti
       'calls',
       'variables',
       'recording',
+      'preferences',
       'dismissed',
       'folders',
       'trusted',

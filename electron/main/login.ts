@@ -1,0 +1,43 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { app } from 'electron';
+import { autostartEntry, isEntryOn } from '../../shared/desktop/autostart-entry';
+import { attempt } from '../core/attempt';
+import { builtFile, dataPaths } from '../core/paths';
+
+const autostartFile = () =>
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'autostart', 'mcpdeck.desktop');
+
+/** From npm, the program is a bare Electron that must be told what to run. */
+const ownArguments = () =>
+  process.defaultApp
+    ? [builtFile('main.cjs'), ...process.argv.filter((arg) => arg.startsWith('--node='))]
+    : [];
+
+/** Only Windows reads it. There, Squirrel keeps a stub above the folder of each version. */
+function loginItem(): { path: string; args: string[] } {
+  const above = dirname(dirname(process.execPath));
+  const path = existsSync(join(above, 'Update.exe'))
+    ? join(above, basename(process.execPath))
+    : process.execPath;
+  return { path, args: ownArguments().map((arg) => `"${arg}"`) };
+}
+
+/** The system is asked, since the user can change it there too. Undefined where it cannot be done. */
+export function startsAtLogin(): boolean | undefined {
+  if (process.platform === 'linux')
+    return attempt(() => isEntryOn(readFileSync(autostartFile(), 'utf8'))) ?? false;
+  // A login item on macOS is a whole app, and takes no arguments.
+  if (process.platform === 'darwin' && process.defaultApp) return undefined;
+  return app.getLoginItemSettings(loginItem()).openAtLogin;
+}
+
+export function setStartsAtLogin(isOn: boolean): void {
+  if (process.platform !== 'linux') return app.setLoginItemSettings({ ...loginItem(), openAtLogin: isOn });
+  const file = autostartFile();
+  if (!isOn) return rmSync(file, { force: true });
+  const home = process.env.MCPDECK_HOME ? ['env', `MCPDECK_HOME=${dataPaths().root}`] : [];
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, autostartEntry([...home, process.execPath, ...ownArguments()]));
+}

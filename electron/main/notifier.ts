@@ -1,0 +1,62 @@
+import { Notification } from 'electron';
+import type { DeckState } from '../../shared/api';
+import { SETTLING_MS, type ServerHistory } from '../../shared/compare/history';
+import { notificationBody, oneLine } from '../../shared/desktop/native-text';
+import { nextNotices, noticeMemory, type Notice } from '../../shared/desktop/notices';
+import type { MainWindow } from './window';
+
+/** A notification that is garbage-collected takes no more clicks, so the latest are held on to. */
+const NOTIFICATIONS_KEPT = 50;
+
+/** Shows what `nextNotices` decides. */
+export class Notifier {
+  #memory = noticeMemory(performance.timeOrigin);
+  /** By server with changed tools: what its inventories were, and when to read its history. */
+  #inventories = new Map<string, { stamp: string; readAt: number }>();
+  readonly #histories: ServerHistory[] = [];
+  readonly #shown: Notification[] = [];
+
+  constructor(readonly window: MainWindow) {}
+
+  update(state: DeckState): void {
+    const now = Date.now();
+    this.#readSettledHistories(state, now);
+    const { memory, notices } = nextNotices(this.#memory, {
+      state,
+      histories: this.#histories.splice(0),
+      muted: this.window.host.muted,
+      hasFocus: this.window.hasFocus,
+      now,
+    });
+    this.#memory = memory;
+    for (const notice of notices) this.#show(notice);
+  }
+
+  /** Not at once: a server that adds its tools just after the handshake has not lost them. */
+  #readSettledHistories({ changedTools = [], instances }: DeckState, now: number): void {
+    const known = this.#inventories;
+    this.#inventories = new Map();
+    for (const name of changedTools) {
+      const views = instances.filter((view) => view.name === name);
+      const stamp = String(views.map(({ id, session }) => [id, session?.inventoryStamp]));
+      const last = known.get(name);
+      const readAt = last?.stamp === stamp ? last.readAt : now + SETTLING_MS;
+      this.#inventories.set(name, { stamp, readAt: now < readAt ? readAt : Infinity });
+      if (now >= readAt)
+        this.window.host.api?.history(name).then(
+          (history) => this.#histories.push(history),
+          () => {},
+        );
+    }
+  }
+
+  #show({ title, body, route }: Notice): void {
+    const notification = new Notification({
+      title: oneLine(title),
+      body: notificationBody(body, process.platform),
+    });
+    notification.on('click', () => void this.window.show(route));
+    notification.show();
+    if (this.#shown.push(notification) > NOTIFICATIONS_KEPT) this.#shown.shift()?.close();
+  }
+}

@@ -1,0 +1,38 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+
+  const { label, note, children }: { label: string; note?: string; children: Snippet } = $props();
+</script>
+
+<div class="row">
+  <p class="prose">
+    {label}{#if note}<span class="dim">{note}</span>{/if}
+  </p>
+  <div class="control end">{@render children()}</div>
+</div>
+
+<style>
+  .row {
+    display: flex;
+    gap: 24px;
+    align-items: center;
+    min-height: 36px;
+    padding: 5px 0;
+  }
+
+  .row:not(:last-child) {
+    border-bottom: 1px solid var(--faint-line);
+  }
+
+  span {
+    display: block;
+    font-size: 12px;
+  }
+
+  .control {
+    display: flex;
+    flex: none;
+    gap: 8px;
+    align-items: center;
+  }
+</style>

@@ -1,0 +1,34 @@
+import * as z from 'zod/mini';
+import type { Muted } from '../doctor/muting';
+import { PREFERENCE_FIELDS } from './preferences';
+
+/** What only the app with a window of its own has. */
+export interface DesktopFacts {
+  /** Whether the desktop has a place for a tray icon. */
+  hasTray: boolean;
+  /** Whether anything would lead back to a closed window. */
+  hasWayBack: boolean;
+  /** Absent where this copy cannot be started at login. */
+  startsAtLogin?: boolean;
+}
+
+export interface SettingsView {
+  version: string;
+  dataFolder: string;
+  muted: Muted;
+  /** The `mcpdeck` command. `isManaged`: a package put it there. */
+  command: { installed: boolean; file: string; isOnPath: boolean; isManaged: boolean };
+  desktop?: DesktopFacts;
+}
+
+export const SETTINGS_ARGUMENTS = {
+  settingsView: z.tuple([]),
+  /** Those that are left out stay as they are. */
+  setPreferences: z.tuple([z.object(PREFERENCE_FIELDS)]),
+  setCommandInstalled: z.tuple([z.boolean()]),
+  setStartsAtLogin: z.tuple([z.boolean()]),
+};
+
+export interface SettingsResults {
+  settingsView: SettingsView;
+}
