@@ -65,7 +65,7 @@
       {#if isChanged && excess > 0}
         <span class="warning" role="status">Saving deletes about {formatBytes(excess)} of recordings</span>
       {/if}
-      <button class:main={isChanged} disabled={!isChanged}>Save limits</button>
+      <button class={{ main: isChanged }} disabled={!isChanged}>Save limits</button>
     </Row>
   </form>
 {:else if stored.error}
