@@ -85,6 +85,7 @@ test('panes and the grouping are as they were left after a restart', async ({ bo
   await first.app.close();
 
   const { page } = await openElectron(box);
+  await deckPage(page).screen('Overview');
   await expect(deckPage(page).button('Group by client')).toHaveAttribute('aria-pressed', 'true');
   expect(await page.getByRole('main').boundingBox()).toMatchObject({ x: 300 });
   await deckPage(page).open('shop', 'Tools');
