@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { _electron, chromium } from '@playwright/test';
+import { _electron, chromium, expect } from '@playwright/test';
 import { CLI, NODE, ROOT } from './sandbox.js';
 
 export const HELD_MAIN = join(ROOT, 'test/fixtures/held-main.cjs');
@@ -34,7 +34,9 @@ export async function openElectron(box, args = [], main = HELD_MAIN, prepare = u
   });
   box.defer(() => app.close().catch(() => {}));
   if (prepare) await app.evaluate(prepare);
-  await app.evaluate(() => process.emit('test-connected'));
+  // The inspector interrupts whatever the main process is doing, and during start-up it can lose a call.
+  if (main === HELD_MAIN)
+    await expect(() => app.evaluate(() => globalThis.releaseWindow())).toPass({ timeout: 30_000 });
   const page = await app.firstWindow();
   return { app, page, errors: watch(page) };
 }
