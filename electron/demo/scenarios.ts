@@ -40,7 +40,7 @@ const orderId = { id: text('The order number, such as A-1042') };
 const order = {
   id: 'A-1042',
   status: 'open',
-  customer: { name: 'Inês Duarte', city: 'Porto' },
+  customer: { name: 'Café do Cais', city: 'Porto' },
   lines: [{ item: 'Desk lamp', quantity: 2, price: 42.25 }],
   total: 84.5,
 };
