@@ -29,7 +29,8 @@ function watch(page) {
 export async function openElectron(box, args = [], main = HELD_MAIN, prepare = undefined) {
   const app = await _electron.launch({
     executablePath: process.env.MCPDECK_ELECTRON,
-    args: [main, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
+    // Under Xvfb the GPU process sometimes exits at start, and then the page never loads.
+    args: [main, '--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
     env: { ...box.env, ...displayEnv() },
   });
   box.defer(() => app.close().catch(() => {}));
