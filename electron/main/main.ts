@@ -30,11 +30,12 @@ function run(): void {
   Menu.setApplicationMenu(null);
   // Windows shows no notification of an app without an id. An installed one has it from its shortcut.
   if (process.platform === 'win32' && process.defaultApp) app.setAppUserModelId(process.execPath);
+  const shown = app.whenReady().then(openFirstWindow);
   const host: DeckHost = new DeckHost({
     openStore: (options) => new Store(options),
     demo,
     runtime,
-    desktop: { facts: desktopFacts, setStartsAtLogin },
+    desktop: { shown, facts: desktopFacts, setStartsAtLogin },
   });
   const window = new MainWindow(host);
   const tray = new DeckTray(window);
@@ -57,10 +58,13 @@ function run(): void {
     if (!host.preferences.keepRunning || !(await desktopFacts()).hasWayBack) app.quit();
   }
 
-  const started = app.whenReady().then(async () => {
+  function openFirstWindow(): Promise<void> {
     lockDown();
     applyTheme();
-    await window.show();
+    return window.show();
+  }
+
+  const started = shown.then(() => {
     // Only now, so that none of it delays the first picture.
     installMenu((id) => void window.run(id));
     host.watch((state) => {

@@ -40,6 +40,8 @@ export interface DeckOptions {
   openStore: OpenStore;
   /** The environment of the user's login shell. */
   shell: Promise<NodeJS.ProcessEnv>;
+  /** Servers that start with the app wait for it. */
+  shown?: Promise<unknown>;
   onChange: () => void;
 }
 
@@ -94,7 +96,7 @@ export class Deck {
     this.#transfers = new Transfers({ paths, machine, runtime }, () => own.value);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
-    void own.autostart();
+    void Promise.resolve(options.shown).then(() => own.autostart());
 
     // The window has the new state by the time that a change is answered.
     const changing =

@@ -39,6 +39,8 @@ class Published {
 
 /** What needs Electron. A browser has none of it. */
 interface Desktop {
+  /** The window has loaded. A server started while Chromium starts its own processes can leave it hanging. */
+  shown: Promise<unknown>;
   facts(): Promise<DesktopFacts>;
   setStartsAtLogin(isOn: boolean): void;
 }
@@ -69,6 +71,7 @@ export class DeckHost {
       openStore,
       runtime,
       shell: loginEnvironment(),
+      shown: desktop?.shown,
       onChange: () => this.#publish(),
     };
     this.#desktop = desktop;
