@@ -50,8 +50,11 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
     drawBoldTextInBrightColors: false,
     minimumContrastRatio: 4.5,
   });
-  const applyTheme = () =>
-    (terminal.options.theme = { ...(dark.matches ? DARK : LIGHT), selectionBackground: '#7aa2ff55' });
+  function applyTheme() {
+    const { theme = 'system' } = document.documentElement.dataset;
+    const isDark = theme === 'system' ? dark.matches : theme === 'dark';
+    terminal.options.theme = { ...(isDark ? DARK : LIGHT), selectionBackground: '#7aa2ff55' };
+  }
   const fit = new FitAddon();
   const resizing = new ResizeObserver(() => fit.fit());
   applyTheme();

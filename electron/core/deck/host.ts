@@ -39,7 +39,7 @@ class Published {
 
 /** What needs Electron. A browser has none of it. */
 interface Desktop {
-  /** The window has loaded. A server started while Chromium starts its own processes can leave it hanging. */
+  /** The window has loaded. Servers wait for it, so that none is forked while Chromium opens channels to its helpers. */
   shown: Promise<unknown>;
   facts(): Promise<DesktopFacts>;
   setStartsAtLogin(isOn: boolean): void;

@@ -2,7 +2,7 @@ import type { InstanceView } from '../../../shared/api';
 import { DECK_CLIENT } from '../../../shared/clients/identity';
 import type { PlacedFinding } from '../../../shared/doctor/api';
 import type { ConfigFinding } from '../../../shared/doctor/config';
-import { WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
+import { rootCauses, WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import { PROCESS_EVIDENCE } from '../../../shared/doctor/session/process-rules';
 import type { ServerDefinition } from '../../../shared/servers/definition';
@@ -43,10 +43,20 @@ function withProcessesOf(copy: Finding, finding: PlacedFinding): PlacedFinding {
   return { ...finding, evidence };
 }
 
+/** One of our own servers has findings of its definition and of its instance, and one may explain the other. */
+function withoutSymptoms(findings: PlacedFinding[]): PlacedFinding[] {
+  const byInstance = new Map<unknown, PlacedFinding[]>();
+  for (const finding of findings) {
+    const key = finding.ref && 'instance' in finding.ref ? finding.ref.instance : finding;
+    byInstance.set(key, [...(byInstance.get(key) ?? []), finding]);
+  }
+  return [...byInstance.values()].flatMap(rootCauses);
+}
+
 /** Worst first. What several copies of a server share, or an instance with its entry, is said once. */
 export function together(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
   const distinct = new Map<string, PlacedFinding>();
-  for (const finding of findings) {
+  for (const finding of withoutSymptoms(findings)) {
     const { server, client, rule, cause, location } = finding;
     // Several clients may read one line of one file.
     const key = JSON.stringify([server, rule, cause, location ?? client]);

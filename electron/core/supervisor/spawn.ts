@@ -1,20 +1,21 @@
 import type { ChildProcess, IOType, SpawnOptions } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import crossSpawn from 'cross-spawn';
-import { openMasters } from './pty';
+import { inheritedDescriptors } from './descriptors';
 
 type Stdio = IOType | number;
 
-/** Starts any child of ours. It gets /dev/null in place of every server's terminal. */
+/** Starts any child of ours. It gets /dev/null in place of every server's terminal, and of whatever else it would inherit. */
 export function spawnChild(
   command: string,
   args: string[],
   options: Omit<SpawnOptions, 'stdio'> & { stdio: [Stdio, Stdio, Stdio, ...Stdio[]] },
 ): ChildProcess {
-  const nothing = openMasters.size > 0 ? openSync('/dev/null', 'r') : undefined;
+  const inherited = inheritedDescriptors();
+  const nothing = inherited.size > 0 ? openSync('/dev/null', 'r') : undefined;
   const stdio = Array.from(
-    { length: Math.max(options.stdio.length - 1, ...openMasters) + 1 },
-    (_, fd) => options.stdio[fd] ?? (openMasters.has(fd) ? nothing : 'ignore'),
+    { length: Math.max(options.stdio.length - 1, ...inherited) + 1 },
+    (_, fd) => options.stdio[fd] ?? (inherited.has(fd) ? nothing : 'ignore'),
   );
   try {
     return crossSpawn(command, args, { windowsHide: true, ...options, stdio });
