@@ -68,8 +68,8 @@ export class Workbench {
       },
       cancelCall: (id) => Promise.resolve(this.#exchanges.cancel(id)),
       answerText: (...args) => Promise.resolve(this.#exchanges.text(...args)),
-      pastCalls: (name) => {
-        for (const instance of own.instances) instance.flush();
+      pastCalls: async (name) => {
+        await Promise.all([...own.instances].map((instance) => instance.flush()));
         return library.pastCalls(name);
       },
       validate: library.validate,
@@ -173,7 +173,7 @@ export class Workbench {
   async #connection(instance: LaunchedInstance, signal?: AbortSignal): Promise<Connection> {
     const connection = await instance.connected(signal);
     if (connection) return connection;
-    instance.flush();
+    await instance.flush();
     await this.onChange();
     const { health } = this.refs.views().find(({ id }) => id === instance.status.session) ?? {};
     const why = health ? [health.reason, health.advice].filter(Boolean).join('. ') : 'It has stopped';

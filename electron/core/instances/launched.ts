@@ -106,8 +106,8 @@ export class LaunchedInstance implements InstanceHandle {
     return this.restart();
   }
 
-  flush(): void {
-    this.#supervisor.recorder.hurry();
+  flush(): Promise<void> {
+    return this.#supervisor.recorder.catchUp();
   }
 
   survey(table: ProcessTable): void {

@@ -129,9 +129,12 @@ export class Recorder {
     this.#flush(true);
   }
 
-  /** Writes what it can without masking a large message in this thread. */
-  hurry(): void {
+  /** As `flush`, but waits for a large message instead of masking it in this thread. */
+  async catchUp(): Promise<void> {
     this.#flush(false);
+    const last = this.#records.findLast((record) => typeof record !== 'string');
+    while (last && this.#records.includes(last))
+      await new Promise((done) => setTimeout(done, FLUSH_DELAY_MS));
   }
 
   #flush(everything: boolean): void {
