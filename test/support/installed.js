@@ -33,8 +33,7 @@ export async function expectEcho(client, message) {
 /** A fuse keeps Playwright's own launcher out of the packaged app, so this goes by Chromium's debugging port. */
 export async function openPackagedWindow(box, command) {
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  // With no GPU, Chromium's GPU process can exit unnoticed, and the page then waits for it for ever.
-  const app = box.spawn([...command, ...sandbox, '--disable-gpu', '--remote-debugging-port=0'], {
+  const app = box.spawn([...command, ...sandbox, '--remote-debugging-port=0'], {
     env: displayEnv(),
   });
   await expect.poll(() => app.text('stderr')).toMatch(/ws:\S+\s/);

@@ -25,17 +25,30 @@ function watch(page) {
   return errors;
 }
 
+/** The inspector interrupts the main process anywhere, and an answer that is ready then can be collected unsent. */
+function evaluateBetweenTasks(app) {
+  const evaluate = app.evaluate.bind(app);
+  app.evaluate = (work, argument) =>
+    evaluate(
+      (electron, [source, argument]) =>
+        new Promise((resolve) => setTimeout(resolve)).then(() =>
+          (0, eval)(`(${source})`)(electron, argument),
+        ),
+      [String(work), argument],
+    );
+}
+
 /** `prepare` runs in the main process before the window is made. */
 export async function openElectron(box, args = [], main = HELD_MAIN, prepare = undefined) {
   const app = await _electron.launch({
     executablePath: process.env.MCPDECK_ELECTRON,
-    // Under Xvfb the GPU process sometimes exits at start, and then the page never loads.
-    args: [main, '--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
+    args: [main, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args],
     env: { ...box.env, ...displayEnv() },
   });
   box.defer(() => app.close().catch(() => {}));
+  evaluateBetweenTasks(app);
   if (prepare) await app.evaluate(prepare);
-  // The inspector interrupts whatever the main process is doing, and during start-up it can lose a call.
+  // During start-up the inspector can lose a call.
   if (main === HELD_MAIN)
     await expect(() => app.evaluate(() => globalThis.releaseWindow())).toPass({ timeout: 30_000 });
   const page = await app.firstWindow();
