@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { longSession } from '../support/long-session.js';
@@ -112,6 +113,8 @@ test('a row shows its values exactly, its stderr, what is under it and its bytes
   await server.call('large', { bytes: 1_500_000 });
   await server.call('stderr', { text: 'query took 31 ms\n' });
   await other.call('echo', { text: 'elsewhere' });
+  // Sessions are merged by the millisecond.
+  await sleep(5);
   const params = { name: 'work', arguments: { id: 1 }, _meta: { progressToken: 'p' } };
   await server.request('tools/call', params);
   void server.call('hang');
