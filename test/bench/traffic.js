@@ -99,7 +99,8 @@ const opened = (page, { calls }) =>
 async function freshApp(box, use) {
   const { app, page } = await openElectron(box);
   await shown(page, 'Overview').then(() => sleep(1000));
-  return use(page, app).finally(() => app.close());
+  // The app opens at the screen where it was closed.
+  return use(page, app).finally(() => show(page, 'overview').then(() => app.close()));
 }
 
 async function firstReading(page, session) {
