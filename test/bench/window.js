@@ -6,6 +6,8 @@ import { interleaved, report, reportRatio, timed } from './measure.js';
 import { perSearchKey, show, shown } from './page.js';
 import { pidsOf, usageOf } from './usage.js';
 
+/** New sessions are judged often, and V8 compacts its heap some time after a burst of work. */
+const SETTLE_MS = 30_000;
 const IDLE_MS = 15_000;
 
 async function start(box) {
@@ -51,7 +53,7 @@ async function inventory(box) {
 async function idle(box) {
   const { app, page } = await openElectron(box);
   const measure = async () => {
-    await sleep(10_000);
+    await sleep(SETTLE_MS);
     const pids = await pidsOf(app);
     const before = usageOf(pids);
     await sleep(IDLE_MS);
