@@ -10,7 +10,7 @@ import { attempt } from '../core/attempt';
 import { requestsToReplay } from '../core/compare/read-calls';
 import { SessionDiff } from '../core/compare/session-diff';
 import { compareSides, historySide, sessionSide, type Side } from '../core/compare/sides';
-import { readConfig } from '../core/configs/config-files';
+import { readConfig } from '../core/configs/read-config';
 import { dataPaths } from '../core/paths';
 import { SessionCatalogue } from '../core/sessions/catalogue';
 import { IndexedSession } from '../core/sessions/indexed-session';

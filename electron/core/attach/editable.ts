@@ -4,7 +4,7 @@ import { endOfLine, leadOf } from '../../../shared/configs/formats/format';
 import type { Edit } from '../../../shared/configs/wrap';
 import { DeckError } from '../../../shared/errors';
 import type { Masker } from '../../../shared/masking/masker';
-import { readConfig } from '../configs/config-files';
+import { readConfig } from '../configs/read-config';
 
 /** More than any secret's length, and far less than a minified file's one line. */
 const LEAD_LENGTH = 2 ** 15;

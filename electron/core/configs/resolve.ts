@@ -10,7 +10,7 @@ import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../shar
 import type { Expected } from '../discovery/find-servers';
 import type { ServerSpec, UrlSpec } from '../http/spec';
 import { expandHome } from '../paths';
-import { readConfig } from './config-files';
+import { readConfig } from './read-config';
 import type { Machine } from './locations';
 
 function expander(

@@ -3,7 +3,7 @@ import { realpathSync, statSync } from 'node:fs';
 import type { FileProbe } from '../../../../shared/doctor/config/paths';
 import { codeOf } from '../../../../shared/errors';
 import { attempt } from '../../attempt';
-import { stampOf } from '../../configs/config-files';
+import { stampOf } from '../../configs/read-config';
 import { walk } from '../../processes/code-files';
 import { readBytes } from '../../sessions/journal-reader';
 

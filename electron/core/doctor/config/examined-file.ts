@@ -8,7 +8,7 @@ import type { Finding } from '../../../../shared/doctor/finding';
 import { messageOf } from '../../../../shared/errors';
 import { Masker } from '../../../../shared/masking/masker';
 import { attempt } from '../../attempt';
-import { readConfig, stampOf } from '../../configs/config-files';
+import { readConfig, stampOf } from '../../configs/read-config';
 import type { ScannedFile } from '../../configs/scan';
 
 const START_BYTES = 4;
