@@ -100,7 +100,12 @@ test('a build that rewrites watched files does not set itself off for ever', asy
   const build = 'echo >> builds; rm -rf lib; sleep 0.3; cp -R src lib';
   await wire(box.tap([NODE, entry], { flags: ['--name', 'dev', '--build', build] })).initialize();
   expect(await within(8000, restart(box))).toMatchObject({ code: 0 });
-  expect(linesOf(box, 'builds')).toBeLessThanOrEqual(2);
+  // How many it takes depends on when the watcher looks. What counts is that they end.
+  await sleep(1500);
+  const builds = linesOf(box, 'builds');
+  expect(builds).toBeLessThanOrEqual(3);
+  await sleep(1500);
+  expect(linesOf(box, 'builds')).toBe(builds);
 });
 
 test('a watched path that cannot be read does not end the tap', async ({ box }) => {
