@@ -39,23 +39,31 @@ async function isSessionFile(file: string): Promise<boolean> {
   return format !== undefined || /\.(log|jsonl|ndjson)$/.test(file);
 }
 
+function splitRun(word: string): [session: string, run?: number] {
+  const [, session = word, run] = /^([\w-]+)\.(\d+)$/.exec(word) ?? [];
+  return [session, run === undefined ? undefined : Number(run)];
+}
+
+async function journalSide(file: string, run?: number, id = basename(file, '.ndjson')): Promise<Side> {
+  const indexed = new IndexedSession(dataPaths(), id, file);
+  await indexed.tail.catchUp();
+  return sessionSide(indexed, run);
+}
+
 /** A recorded side: a snapshot file, or a session with or without `.RUN`. */
 async function storedSide(word: string, options: Options): Promise<Side | undefined> {
   if (looksLikeUrl(word)) return undefined;
-  const paths = dataPaths();
   const stats = attempt(() => statSync(word));
   const isFile = stats?.isFile() === true;
   if (!isFile && LOOKS_LIKE_FILE.test(word))
     throw new DeckError('not-found', stats ? `${word} is not a regular file` : `There is no file ${word}`);
   if (isFile && !(await isSessionFile(word)))
     return { label: word, inventory: readSnapshot(readConfig(word).text, word) };
-  const [, session = word, run] = (!isFile && /^([\w-]+)\.(\d+)$/.exec(word)) || [];
-  const file = isFile ? await journalOfFile(word, options) : findJournal(paths, session, false);
+  if (isFile) return journalSide(await journalOfFile(word, options), undefined, word);
+  const [session, run] = splitRun(word);
+  const file = findJournal(dataPaths(), session, false);
   if (!file && session === 'latest') throw noSuchSession(session);
-  if (!file) return undefined;
-  const indexed = new IndexedSession(paths, isFile ? word : basename(file, '.ndjson'), file);
-  await indexed.tail.catchUp();
-  return sessionSide(indexed, run === undefined ? undefined : Number(run));
+  return file === undefined ? undefined : journalSide(file, run);
 }
 
 function targetOf(word: string, options: Options): Invocation {
@@ -73,10 +81,11 @@ async function sideToReplay(word: string, options: Options): Promise<Side> {
   const named = await storedSide(word, options);
   if (named) return named;
   let newest: Side | undefined;
-  const [, name = word, run] = /^([\w-]+)(\.\d+)$/.exec(word) ?? [];
+  const [name, run] = splitRun(word);
   for (const file of journalsOf(dataPaths(), name)) {
-    const side = await storedSide(basename(file, '.ndjson') + (run ?? ''), options);
-    if (side?.recording && (run || (await requestsToReplay(side.recording)).length > 0)) return side;
+    const side = await journalSide(file, run);
+    if (side.recording && (run !== undefined || (await requestsToReplay(side.recording)).length > 0))
+      return side;
     newest ??= side;
   }
   if (!newest) throw noSuchSession(word);

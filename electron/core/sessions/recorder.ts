@@ -11,6 +11,7 @@ import { PayloadFilter } from '../../../shared/session/omit-payloads';
 import { attempt } from '../attempt';
 import type { LineSplitter } from '../lines';
 import type { DataPaths } from '../paths';
+import { sleep } from '../timing';
 import { DiskGuard } from './disk-guard';
 import { EncoderThread, type DelegatedJob } from './encoder-thread';
 import { newSessionId } from './files';
@@ -133,8 +134,7 @@ export class Recorder {
   async catchUp(): Promise<void> {
     this.#flush(false);
     const last = this.#records.findLast((record) => typeof record !== 'string');
-    while (last && this.#records.includes(last))
-      await new Promise((done) => setTimeout(done, FLUSH_DELAY_MS));
+    while (last && this.#records.includes(last)) await sleep(FLUSH_DELAY_MS);
   }
 
   #flush(everything: boolean): void {
