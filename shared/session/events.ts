@@ -64,7 +64,7 @@ export function describeEvent(event: DeckEvent): string {
     case 'stop':
       return STOPS[event.why];
     case 'build':
-      return `Built in ${formatDuration(event.took)}`;
+      return `Built in ${formatDuration(event.took)}${describeRewritten(event.rewritten)}`;
     case 'swap':
       return `Restarted${event.stoppedFirst ? ' stop-first' : ''} in ${formatDuration(event.took)} · ${describeChanges(event.changes)}`;
     case 'restart-failed':
@@ -110,4 +110,10 @@ export function isTrouble(event: DeckEvent): boolean {
     'crash-loop',
     'unreadable',
   ].includes(event.type);
+}
+
+function describeRewritten([first, ...others]: string[] = []): string {
+  if (first === undefined) return '';
+  const files = others.length > 0 ? `${first} and ${others.length} more` : first;
+  return ` · ${files} changed during every build. To build once, put what the build writes in "ignore"`;
 }

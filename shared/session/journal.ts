@@ -71,7 +71,7 @@ export type DeckEvent =
   | ({ type: 'spawn-error'; code: SpawnErrorCode; reason: string; detail?: string } & Start)
   | ({ type: 'exit'; run: number } & Exit)
   | { type: 'stop'; run: number; why: StopReason }
-  | { type: 'build'; took: number }
+  | { type: 'build'; took: number; rewritten?: string[] }
   | {
       type: 'swap';
       run: number;

@@ -92,20 +92,50 @@ test('a server that crashes during a build that then fails is started again', as
   expect(await work(client, 0)).toHaveProperty('result');
 });
 
-test('a build that rewrites watched files does not set itself off for ever', async ({ box }) => {
-  const { source } = devProject(box);
-  box.write('package.json', '{}');
-  box.write('src/index.cjs', source());
-  const entry = box.write('lib/index.cjs', source());
-  const build = 'echo >> builds; rm -rf lib; sleep 0.3; cp -R src lib';
-  await wire(box.tap([NODE, entry], { flags: ['--name', 'dev', '--build', build] })).initialize();
-  expect(await within(8000, restart(box))).toMatchObject({ code: 0 });
-  // How many it takes depends on when the watcher looks. What counts is that they end.
-  await sleep(1500);
-  const builds = linesOf(box, 'builds');
-  expect(builds).toBeLessThanOrEqual(3);
-  await sleep(1500);
-  expect(linesOf(box, 'builds')).toBe(builds);
+describe('a build that writes among the watched files', () => {
+  async function start(box, build) {
+    const { source } = devProject(box);
+    box.write('package.json', '{}');
+    box.write('src/index.cjs', source());
+    const entry = box.write('lib/index.cjs', source());
+    const flags = ['--name', 'dev', '--build', `echo >> builds; ${build}`];
+    const client = wire(box.tap([NODE, entry], { flags }));
+    await client.initialize();
+    const version = async () => (await client.call('state')).version;
+    return { version, save: (value) => box.write('src/index.cjs', source(`version=${value}`)) };
+  }
+  async function expectToRestAt(box, builds) {
+    await sleep(1000);
+    expect(linesOf(box, 'builds')).toBe(builds);
+  }
+
+  test.for([
+    'rm -rf lib; sleep 0.3; cp -R src lib',
+    'sleep 0.1; rm -rf lib; sleep 0.6; cp -R src lib; sleep 0.02',
+  ])('runs once for a restart and twice for a save: %s', async (build, { box }) => {
+    const { version, save } = await start(box, build);
+    expect(await restart(box)).toMatchObject({ code: 0 });
+    await expectToRestAt(box, 1);
+    save(1);
+    await expect.poll(version).toBe('1');
+    await expectToRestAt(box, 3);
+  });
+
+  test('comes to an end though it never writes the same twice, and the file is named', async ({ box }) => {
+    const { version, save } = await start(box, 'cp src/index.cjs lib; cp builds lib/stamp.js');
+    save(1);
+    await expect.poll(version).toBe('1');
+    await expectToRestAt(box, 5);
+    expect((await box.cli(['log', 'latest'])).stdout).toMatch(/stamp\.js changed during every build/);
+  });
+
+  test('does not hide a save that is made while it runs', async ({ box }) => {
+    const { version, save } = await start(box, 'cp src/index.cjs lib; echo >> copies; sleep 0.5');
+    save(1);
+    await expect.poll(() => linesOf(box, 'copies'), { interval: 10 }).toBe(2);
+    save(2);
+    await expect.poll(version).toBe('2');
+  });
 });
 
 test('a watched path that cannot be read does not end the tap', async ({ box }) => {

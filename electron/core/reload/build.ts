@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { codeOf, messageOf } from '../../../shared/errors';
 import { formatDuration } from '../../../shared/format';
@@ -11,35 +11,45 @@ import { OutputTail } from '../supervisor/output-tail';
 import { Run } from '../supervisor/run';
 import type { Supervisor } from '../supervisor/supervisor';
 import { settlesWithin, sleep } from '../timing';
+import { digestOfContents, filesThatDiffer, type Contents } from './contents';
 
 const BUILD_TIMEOUT_MS = 10 * 60_000;
 const LOCK = { realpath: false, stale: 5000, onCompromised: () => {} };
 const LOCK_RETRY_MS = 50;
+const BUILDS_TO_KNOW_OUTPUT = 5;
+/** Longer than an editor waits between automatic saves. */
+const PAUSE_FOR_SAVES_MS = 1200;
 
 export interface BuildRequest {
   command: string;
   folder: string;
   env: NodeJS.ProcessEnv;
-  /** Stands for the content of the sources. */
-  sources: string;
+  /** The watched files, once they rest. */
+  look: () => Promise<Contents>;
   /** A build of the same sources will do if it finished after this time. */
   notBefore: number;
   /** Ends a build that is running, and the wait for another instance's. */
   closed: AbortSignal;
 }
 
-export interface BuildResult {
-  sources: string;
+interface Outcome {
   finishedAt: number;
   took: number;
   failure?: string;
   output: string[];
 }
 
+export interface BuildResult extends Outcome {
+  /** Stands for the watched files, as the build left them. */
+  sources: string;
+  /** Watched files that changed during every build. */
+  rewritten?: string[];
+}
+
 async function runBuild(
-  { command, folder, env, sources, closed }: BuildRequest,
+  { command, folder, env, closed }: BuildRequest,
   supervisor: Supervisor,
-): Promise<BuildResult> {
+): Promise<Outcome> {
   const [startedAt, output] = [Date.now(), new OutputTail()];
   const [shell, ...args] =
     process.platform === 'win32'
@@ -64,12 +74,41 @@ async function runBuild(
     failure = messageOf(error);
   }
   return {
-    sources,
     finishedAt: Date.now(),
     took: Date.now() - startedAt,
     failure,
     output: supervisor.shown(output),
   };
+}
+
+/**
+ * A file that changes during a build is either a save or the build's own output, and only building again tells
+ * which: output comes out the same. Output that never does, such as a time stamp, is known by changing in every
+ * build and in none of the pauses between them.
+ */
+async function buildUntilSteady(
+  request: BuildRequest,
+  supervisor: Supervisor,
+  before: Contents,
+): Promise<BuildResult> {
+  const { look, folder, closed } = request;
+  let suspects: string[] = [];
+  for (let streak = 0; ;) {
+    closed.throwIfAborted();
+    const outcome = await runBuild(request, supervisor);
+    const after = await look();
+    const result = { ...outcome, sources: digestOfContents(after) };
+    const changed = filesThatDiffer(before, after);
+    if (changed.length === 0) return result;
+
+    streak = changed.every((file) => suspects.includes(file)) ? streak + 1 : 1;
+    suspects = changed;
+    if (streak === BUILDS_TO_KNOW_OUTPUT)
+      return { ...result, rewritten: changed.map((file) => relative(folder, file)) };
+    if (streak > 1) await sleep(PAUSE_FOR_SAVES_MS);
+    before = await look();
+    if (filesThatDiffer(after, before).length > 0) streak = 0;
+  }
 }
 
 /** The lock's own retries cannot be given up, and would keep a tap alive after its client has left. */
@@ -95,14 +134,15 @@ export async function buildOnce(request: BuildRequest, supervisor: Supervisor): 
   } catch {
     request.closed.throwIfAborted();
     // With no data folder, each instance builds for itself.
-    return runBuild(request, supervisor);
+    return buildUntilSteady(request, supervisor, await request.look());
   }
   try {
+    // Only now: until the turn came, another instance's build may have had the files half written.
+    const contents = await request.look();
     const last = asObject(tryParseJson(await readFile(file, 'utf8').catch(() => '')));
-    if (last.sources === request.sources && Number(last.finishedAt) >= request.notBefore)
+    if (last.sources === digestOfContents(contents) && Number(last.finishedAt) >= request.notBefore)
       return last as unknown as BuildResult;
-    request.closed.throwIfAborted();
-    const result = await runBuild(request, supervisor);
+    const result = await buildUntilSteady(request, supervisor, contents);
     if (!request.closed.aborted)
       await writeFile(file, JSON.stringify(result), { mode: PRIVATE_FILE }).catch(() => {});
     return result;

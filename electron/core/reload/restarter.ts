@@ -41,6 +41,8 @@ export class Restarter {
   #plan?: WatchPlan;
   #watcher?: RebuildWatcher;
   #configuredAs = '';
+  /** A build answers for whatever is written while it runs. */
+  #isBuilding = false;
   #current?: { cause: RestartCause; requestedAt: number; abort: AbortController };
   /** A restart that was given up because files were being written. */
   #postponed?: { resume: () => void; resumed: Promise<void> };
@@ -123,13 +125,13 @@ export class Restarter {
 
   /** A run that starts while files are being written may load half a build. */
   #postpone(): void {
-    if (!this.#current || this.#postponed || !this.options.supervisor.serving) return;
+    if (!this.#current || this.#postponed || this.#isBuilding || !this.options.supervisor.serving) return;
     const { cause, requestedAt, abort } = this.#current;
     let release = () => {};
     const resumed = new Promise<void>((resolve) => (release = resolve));
     const resume = () => {
       this.#postponed = undefined;
-      // As of the first request: the writes may be its own build's, which would otherwise run again for ever.
+      // As of the first request, so that a build which it has made already counts.
       void this.#begin(cause, requestedAt);
       release();
     };
@@ -139,7 +141,7 @@ export class Restarter {
 
   #afterWrites(isChanged: boolean): void {
     if (this.#postponed) this.#postponed.resume();
-    else if (isChanged) void this.#begin('rebuild');
+    else if (isChanged && !this.#isBuilding) void this.#begin('rebuild');
   }
 
   async #perform(replacement: Replacement, requestedAt: number) {
@@ -186,12 +188,17 @@ export class Restarter {
       command,
       folder: this.#plan.folder,
       env: spec.env,
-      sources: this.#watcher?.digest ?? '',
+      look: async () => (await this.#watcher?.atRest()) ?? new Map<string, string>(),
       notBefore,
       closed: this.#closed.signal,
     };
-    const { failure, output, took } = await buildOnce(request, supervisor);
+    this.#isBuilding = true;
+    const { failure, output, took, sources, rewritten } = await buildOnce(request, supervisor).finally(
+      () => (this.#isBuilding = false),
+    );
+    // A save since the build's last look.
+    if (this.#watcher && this.#watcher.digest !== sources) void this.#begin('rebuild');
     if (failure) throw new RestartFailure(failure, output, 'build');
-    supervisor.recorder.event({ type: 'build', took });
+    supervisor.recorder.event({ type: 'build', took, rewritten });
   }
 }

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { digestOf } from '../digest';
 import { coalesced, sleep } from '../timing';
+import { digestOfContents, filesThatDiffer, type Contents } from './contents';
 import type { WatchPlan } from './watch-plan';
 
 /** How long files must rest after a single save, and after a compiler has shown itself by writing one after another. */
@@ -47,6 +47,12 @@ export class RebuildWatcher {
     void this.#check();
   }
 
+  /** Looks now, and gives the content of each file once they all rest. */
+  async atRest(): Promise<Contents> {
+    await this.#check();
+    return this.#contents();
+  }
+
   close(): void {
     this.#closed = true;
     clearInterval(this.#poll);
@@ -86,8 +92,12 @@ export class RebuildWatcher {
     this.events.onSettled(this.digest !== before);
   });
 
+  #contents(): Contents {
+    return new Map([...this.#files].map(([file, { content }]) => [file, content]));
+  }
+
   #currentDigest(): string {
-    return digestOf([...this.#files].map(([file, { content }]) => [file, content]).sort());
+    return digestOfContents(this.#contents());
   }
 
   async #look(): Promise<{ changed: string[]; isIncomplete?: boolean }> {
@@ -104,9 +114,7 @@ export class RebuildWatcher {
     // What was written into a new folder before it was watched sent no event.
     if (wasArmed) void this.#check();
     return {
-      changed: [...new Set([...earlier.keys(), ...now.keys()])].filter(
-        (file) => earlier.get(file) !== now.get(file),
-      ),
+      changed: filesThatDiffer(earlier, now),
       isIncomplete,
     };
   }
