@@ -16,6 +16,21 @@ const NODE_ENTRIES = {
 };
 
 /**
+ * conf loads a JSON Schema validator at once and uses it only when given a schema, which our settings are not.
+ * It is a fifth of the code that the main process starts with.
+ * @type {import('vite').Plugin}
+ */
+const confWithoutValidator = {
+  name: 'conf-without-validator',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^ajv/ },
+    handler: (_id, importer = '') => (importer.includes('/node_modules/conf/') ? '\0no-validator' : null),
+  },
+  load: { filter: { id: /^\0no-validator$/ }, handler: () => 'export default {}; export let Ajv2020;' },
+};
+
+/**
  * CommonJS, because Node starts it sooner than ES modules and a sandboxed preload can be nothing else.
  * @param {string} outDir
  * @param {string} group names this build's chunks, since all builds share one flat folder
@@ -27,6 +42,7 @@ function bundleForNode(outDir, group, input) {
     root: ROOT,
     logLevel: 'warn',
     publicDir: false,
+    plugins: [confWithoutValidator],
     // jsonc-parser's `main` is UMD with requires that no bundler can follow.
     ssr: { noExternal: true, resolve: { mainFields: ['module', 'main'] } },
     build: {

@@ -8,5 +8,11 @@ export default defineConfig({
   cacheDir: join(ROOT, '.cache/vite'),
   plugins: [svelte({ configFile: join(ROOT, 'svelte.config.js') })],
   // The CSP allows no data: URL, so nothing may be inlined.
-  build: { emptyOutDir: true, assetsInlineLimit: 0, target: 'chrome130', modulePreload: { polyfill: false } },
+  build: {
+    cssCodeSplit: false,
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    target: 'chrome130',
+    modulePreload: { polyfill: false },
+  },
 });

@@ -1,22 +1,13 @@
 <script lang="ts">
   import ClientDialogs from '../clients/ClientDialogs.svelte';
-  import Clients from '../clients/Clients.svelte';
   import ContextMenu from '../common/ContextMenu.svelte';
   import Empty from '../common/Empty.svelte';
   import { menus } from '../common/menus.svelte';
   import { remembered } from '../common/remembered.svelte';
   import Splitter from '../common/Splitter.svelte';
-  import Compare from '../compare/Compare.svelte';
-  import Doctor from '../doctor/Doctor.svelte';
-  import DoctorPanel from '../doctor/DoctorPanel.svelte';
-  import InstancePage from '../instance/InstancePage.svelte';
   import Overview from '../overview/Overview.svelte';
   import ServerDialogs from '../servers/ServerDialogs.svelte';
-  import Sessions from '../sessions/Sessions.svelte';
-  import Settings from '../settings/Settings.svelte';
   import DropZone from '../transfer/DropZone.svelte';
-  import AllTraffic from '../traffic/AllTraffic.svelte';
-  import Questions from '../workbench/questions/Questions.svelte';
   import { deck } from './deck.svelte';
   import Footer from './Footer.svelte';
   import Header from './Header.svelte';
@@ -24,10 +15,15 @@
   import { runShortcut } from './shortcuts';
   import Sidebar from './Sidebar.svelte';
 
-  const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);
+  const isOverview = $derived((route.parts[0] || 'overview') === 'overview');
   const isDemo = $derived(deck.state?.demo);
   const sidebar = remembered('sidebar-width', innerWidth < 1200 ? 184 : 212);
   let main = $state<HTMLElement>();
+  let later = $state.raw<typeof import('./later')>();
+
+  $effect(() => {
+    if (!later && (deck.state || !isOverview)) void import('./later').then((loaded) => (later = loaded));
+  });
 
   // When what had the focus goes with its screen, Tab should go on from the new screen, not from the top.
   $effect(() => {
@@ -59,30 +55,10 @@
         </div>
       {/if}
       {#key isDemo}
-        {#if screen === 'sessions'}
-          <Sessions state={deck.state} />
-        {:else if screen === 'traffic'}
-          <AllTraffic state={deck.state} scope={first === 'all' ? 'all' : 'live'} filter={second} />
-        {:else if screen === 'compare'}
-          <Compare state={deck.state} before={first} after={second} tab={third || 'inventory'} />
-        {:else if screen === 'doctor' && first}
-          {#key first}<DoctorPanel ref={{ configured: first }} hasHeading />{/key}
-        {:else if screen === 'doctor'}
-          <Doctor />
-        {:else if screen === 'clients'}
-          <Clients state={deck.state} name={first} />
-        {:else if screen === 'settings'}
-          <Settings state={deck.state} />
-        {:else if screen === 'instance'}
-          {#key first}<InstancePage
-              {instances}
-              key={first}
-              tab={second || 'health'}
-              item={third}
-              row={fourth}
-            />{/key}
-        {:else}
+        {#if isOverview}
           <Overview state={deck.state} />
+        {:else if later}
+          <later.Screen state={deck.state} />
         {/if}
       {/key}
     </main>
@@ -90,7 +66,7 @@
   </div>
   <ServerDialogs {instances} />
   <ClientDialogs />
-  <Questions />
+  {#if later}<later.Questions />{/if}
   <DropZone />
   {#if menus.open}
     {#key menus.open}<ContextMenu {...menus.open} onclose={() => (menus.open = undefined)} />{/key}

@@ -1,0 +1,44 @@
+<script lang="ts">
+  import type { DeckState } from '../../shared/api';
+  import Clients from '../clients/Clients.svelte';
+  import Compare from '../compare/Compare.svelte';
+  import Doctor from '../doctor/Doctor.svelte';
+  import DoctorPanel from '../doctor/DoctorPanel.svelte';
+  import InstancePage from '../instance/InstancePage.svelte';
+  import Overview from '../overview/Overview.svelte';
+  import Sessions from '../sessions/Sessions.svelte';
+  import Settings from '../settings/Settings.svelte';
+  import AllTraffic from '../traffic/AllTraffic.svelte';
+  import { route } from './route.svelte';
+
+  const { state }: { state: DeckState } = $props();
+  const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);
+</script>
+
+{#if screen === 'sessions'}
+  <Sessions {state} />
+{:else if screen === 'traffic'}
+  <AllTraffic {state} scope={first === 'all' ? 'all' : 'live'} filter={second} />
+{:else if screen === 'compare'}
+  <Compare {state} before={first} after={second} tab={third || 'inventory'} />
+{:else if screen === 'doctor' && first}
+  {#key first}<DoctorPanel ref={{ configured: first }} hasHeading />{/key}
+{:else if screen === 'doctor'}
+  <Doctor />
+{:else if screen === 'clients'}
+  <Clients {state} name={first} />
+{:else if screen === 'settings'}
+  <Settings {state} />
+{:else if screen === 'instance'}
+  {#key first}
+    <InstancePage
+      instances={state.instances}
+      key={first}
+      tab={second || 'health'}
+      item={third}
+      row={fourth}
+    />
+  {/key}
+{:else}
+  <Overview {state} />
+{/if}
