@@ -1,99 +1,31 @@
 import type { ClientEntry } from './client';
-import { managed, NEW_SESSION, project, UNCONFIRMED, user } from './places';
-import * as limits from './tool-limits';
+import {
+  JSONC,
+  managed,
+  NEW_SESSION,
+  project,
+  reactions,
+  REFUSED_BY_THE_SDK,
+  TUPLES,
+  UNCONFIRMED,
+  user,
+} from './common';
 
-const CLAUDE_STATE = '{CLAUDE_CONFIG_DIR|~}/.claude.json';
-const CLAUDE_MSIX = '{LOCALAPPDATA|}/Packages/Claude_*/LocalCache/Roaming/Claude';
 const CODEX_CONFIG = '{CODEX_HOME|~/.codex}/config.toml';
 const GEMINI = '{GEMINI_CLI_HOME|~}/.gemini';
 const COPILOT = '{COPILOT_HOME|~/.copilot}';
 
-/** Chat apps and command-line agents. */
+/** Other command-line agents and chat apps. */
 export const AGENTS: ClientEntry[] = [
-  {
-    id: 'claude-desktop',
-    label: 'Claude Desktop',
-    ignoresListChanged: true,
-    wireName: /^claude-ai$/,
-    program:
-      /^(?!.*\/claude-code\/).*(\/Claude\.app\/|\/AnthropicClaude\/|\/WindowsApps\/Claude_|\/claude-desktop(\/node_modules\/electron\/.*)?$)/,
-    places: [CLAUDE_MSIX, '{app}/Claude'].flatMap((folder) => [
-      { ...user(`${folder}/claude_desktop_config.json`), excludesLater: true as const },
-      {
-        scope: 'extension' as const,
-        path: `${folder}/Claude Extensions/*/manifest.json`,
-        root: ['server', 'mcp_config'],
-        variables: ['${__dirname}', '${user_config.K}', '${workspaceFolder}', '${V}'],
-        readOnly: 'It is an extension, which Claude Desktop manages itself',
-      },
-    ]),
-    variables: [],
-    logs: ['~/Library/Logs/Claude', `${CLAUDE_MSIX}/logs`, '{app}/Claude/logs'].map(
-      (folder) => `${folder}/mcp-server-{name}.log`,
-    ),
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'path',
-      passes: 'sdk',
-      cwd: 'root',
-      startupLimitMs: 60_000,
-      callLimitMs: 60_000,
-    },
-    tools: limits.CLAUDE_DESKTOP,
-    takesEffect:
-      'Quit it fully and open it again. It can write over the edit while it runs, so it is best quit first.',
-  },
-  {
-    id: 'claude-code',
-    label: 'Claude Code',
-    wireName: /^claude-code$/,
-    program: /\/(@anthropic-ai|Claude)\/claude-code[/-]|\/claude\/versions\/|(^|\/)claude(\.exe)?$/,
-    places: [
-      ...managed({
-        linux: '/etc/claude-code/managed-mcp.json',
-        darwin: '/Library/Application Support/ClaudeCode/managed-mcp.json',
-        win32: '{PROGRAMFILES|}/ClaudeCode/managed-mcp.json',
-      }),
-      { scope: 'local', path: CLAUDE_STATE, root: ['projects', '*', 'mcpServers'] },
-      project('.mcp.json'),
-      user(CLAUDE_STATE),
-    ],
-    variables: ['${V}'],
-    switches: [
-      ...['disabledMcpServers', 'disabledMcpjsonServers'].map((list) => ({
-        path: CLAUDE_STATE,
-        at: ['projects', '{project}', list],
-      })),
-      ...['settings.json', 'settings.local.json'].map((file) => ({
-        path: `{project}/.claude/${file}`,
-        at: ['disabledMcpjsonServers'],
-      })),
-    ],
-    projects: [{ path: CLAUDE_STATE, at: ['projects'] }],
-    logs: [
-      '{XDG_CACHE_HOME|~/.cache}/claude-cli-nodejs',
-      '~/Library/Caches/claude-cli-nodejs',
-      '{LOCALAPPDATA|}/claude-cli-nodejs/Cache',
-    ].map((folder) => `${folder}/{folder}/mcp-logs-{name}/*.jsonl`),
-    launch: {
-      opensWithProbe: true,
-      startedFrom: 'terminal',
-      passes: 'all',
-      cwd: 'project',
-      startupLimitMs: 30_000,
-    },
-    tools: limits.CLAUDE_CODE,
-    takesEffect: NEW_SESSION,
-  },
   {
     id: 'codex',
     label: 'Codex',
-    ignoresListChanged: true,
     wireName: /^codex-mcp-client$/,
     program: /(^|\/)codex(-(x86_64|aarch64)-[\w-]+)?(\.exe)?$|\/@openai\/codex[/-]/,
     places: [project('.codex/config.toml', ['mcp_servers']), user(CODEX_CONFIG, ['mcp_servers'])],
     merges: true,
     variables: [],
+    config: { nonText: 'rejected', expandsNoMore: true, passedNamesKey: 'env_vars' },
     projects: [{ path: CODEX_CONFIG, at: ['projects'] }],
     launch: {
       opensWithProbe: true,
@@ -103,7 +35,31 @@ export const AGENTS: ClientEntry[] = [
       readsCwd: true,
       callLimitMs: 300_000,
     },
-    tools: limits.CODEX,
+    handshake: { name: 'codex-mcp-client', era: 'auto', declares: ['elicitation'] },
+    wire: {
+      skipsText: true,
+      ownReader: true,
+      ignoresListChanged: true,
+      afterProbeExit: 'starts it again',
+      resultCap: { characters: 12_000, beyond: 'may cut it', varies: true },
+    },
+    tools: {
+      reactions: reactions({
+        'loses-all': ['malformed'],
+        'loses-tool': [...TUPLES, 'malformed-input-root'],
+        'may-lose': ['invalid-input-schema'],
+        accepts: [
+          'null-field',
+          'root-not-object',
+          'malformed-output-root',
+          'boolean-property',
+          'invalid-output-schema',
+          'array-without-items',
+          'property-key',
+          'name-characters',
+        ],
+      }),
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -121,6 +77,7 @@ export const AGENTS: ClientEntry[] = [
       user(`${GEMINI}/settings.json`),
     ],
     variables: ['${V}', '$V'],
+    config: { comments: 'read', expandsNoMore: true },
     switches: [
       { path: `${GEMINI}/mcp-server-enablement.json`, at: ['{lowercase name}', 'enabled'] },
       ...[GEMINI, '{project}/.gemini'].map((folder) => ({
@@ -141,7 +98,14 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 600_000,
       callLimitMs: 600_000,
     },
-    tools: limits.GEMINI_CLI,
+    handshake: { name: 'gemini-cli-mcp-client', era: 'legacy', declares: ['roots'] },
+    wire: { skipsText: true, resultCap: { characters: 40_000, beyond: 'drops its middle' } },
+    tools: {
+      reactions: reactions({
+        'loses-all': [...REFUSED_BY_THE_SDK, 'boolean-property'],
+        accepts: ['invalid-output-schema', 'property-key', 'name-characters', 'name-length'],
+      }),
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -157,6 +121,7 @@ export const AGENTS: ClientEntry[] = [
     ],
     merges: true,
     variables: ['{env:V}', '{file:P}'],
+    config: { ...JSONC, expandsNoMore: true, commandList: 'required' },
     launch: {
       opensWithProbe: false,
       startedFrom: 'terminal',
@@ -165,7 +130,20 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 30_000,
       callLimitMs: 60_000,
     },
-    tools: limits.OPENCODE,
+    handshake: { name: 'opencode', era: 'legacy', declares: ['roots'] },
+    wire: {
+      skipsText: true,
+      resultCap: { characters: 50_000, beyond: 'cuts it and saves the rest to a file' },
+    },
+    tools: {
+      reactions: reactions({
+        'loses-all': [...REFUSED_BY_THE_SDK, 'boolean-property', 'invalid-output-schema'],
+        // It sends the name as it is, and OpenAI's API has this limit.
+        'may-lose': ['name-length'],
+        accepts: ['name-characters'],
+      }),
+      name: { prefix: '{server}_', maxLength: 64 },
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -179,6 +157,7 @@ export const AGENTS: ClientEntry[] = [
       user(`${COPILOT}/mcp-config.json`),
     ],
     variables: ['${V}', '$V'],
+    config: { comments: 'read', expandsNoMore: true },
     switches: [{ path: `${COPILOT}/settings.json`, at: ['disabledMcpServers'] }],
     projects: [{ path: `${COPILOT}/permissions-config.json`, at: ['locations'] }],
     launch: {
@@ -190,7 +169,23 @@ export const AGENTS: ClientEntry[] = [
       startupLimitMs: 65_000,
       callLimitMs: 180_000,
     },
-    tools: limits.COPILOT_CLI,
+    handshake: { name: 'copilot-cli', era: 'auto', declares: ['sampling', 'elicitation'] },
+    wire: { skipsText: true, ownReader: true, afterProbeExit: 'gives up' },
+    tools: {
+      reactions: reactions({
+        accepts: [
+          'malformed',
+          'null-field',
+          'root-not-object',
+          'boolean-property',
+          'invalid-output-schema',
+          'root-union',
+          'array-without-items',
+          'name-characters',
+          'name-length',
+        ],
+      }),
+    },
     takesEffect: NEW_SESSION,
   },
   {
@@ -203,6 +198,7 @@ export const AGENTS: ClientEntry[] = [
       { ...user('{app}/Block/goose/config/config.yaml', ['extensions']), on: 'win32' },
     ],
     variables: [],
+    wire: { ownReader: true },
     takesEffect: 'Restart it.',
   },
   {

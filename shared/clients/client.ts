@@ -7,7 +7,8 @@ export type Scope = 'system' | 'local' | 'project' | 'user' | 'extension';
 
 /**
  * A path template. It starts with `~`, `{app}` (where the system keeps app settings), `{xdg}`,
- * `{project}`, `/`, or `{VARIABLE|fallback}`; `*` matches within one name; in a log's, `{name}` is the server's and `{folder}` its working directory with dashes.
+ * `{project}`, `/`, or `{VARIABLE|fallback}`; `*` matches within one name. In a log's, `{name}` is the
+ * server's and `{folder}` its working directory with dashes.
  */
 export type PathTemplate = string;
 
@@ -33,6 +34,30 @@ export interface Lookup {
   at: string[];
 }
 
+/** What is known for sure of how a client reads its config. Where nothing is, a rule warns at most. */
+export interface ConfigHabits {
+  comments?: 'read' | 'rejected';
+  trailingCommas?: 'read' | 'rejected';
+  rejectsBom?: true;
+  /** A number or a boolean among the arguments and variables. */
+  nonText?: 'read' | 'rejected';
+  /** It expands nothing beyond the syntaxes listed for it. */
+  expandsNoMore?: true;
+  /** It has more variables of its own, with names in lower case, than are listed for it. */
+  hasOwnVariables?: true;
+  ignoresCwd?: true;
+  /** A `command` that is a list, and holds the arguments too. */
+  commandList?: 'read' | 'required';
+  /** Its servers may be a list of named entries. */
+  readsServerList?: true;
+  /** The field of an entry that lists further variables to pass on from the client's own. */
+  passedNamesKey?: string;
+  /** An entry with a URL must say its `type`. */
+  needsUrlType?: true;
+  /** On Windows it does not start a batch file by itself. */
+  needsCmd?: true;
+}
+
 /** How a client starts a server. What is not known is left out. */
 export interface LaunchHabits {
   /** `desktop`: started from an icon, so it lacks what the shell's start-up files export. */
@@ -51,6 +76,27 @@ export interface LaunchHabits {
   extendsPath?: true;
   startupLimitMs?: number;
   callLimitMs?: number;
+}
+
+/** What a client sends in its handshake, for the workbench to imitate. */
+export interface Handshake {
+  name: string;
+  era: 'auto' | 'legacy';
+  declares: ('elicitation' | 'sampling' | 'roots')[];
+}
+
+/** How a client takes what a server sends. What is not known is left out. */
+export interface WireHabits {
+  /** It carries on after a whole line of text on stdout. */
+  skipsText?: true;
+  /** It does not read stdout with the TypeScript SDK, so that SDK's cap on a line does not apply. */
+  ownReader?: true;
+  /** It keeps its old tool list after `list_changed`. */
+  ignoresListChanged?: true;
+  /** It opens with `server/discover`, and then does this if the server exits. */
+  afterProbeExit?: 'starts it again' | 'gives up';
+  /** Of a result's text. `varies` if it depends on the model. */
+  resultCap?: { characters: number; beyond: string; raisedBy?: string; varies?: true };
 }
 
 /** Something about a tool that some clients cannot take. */
@@ -78,7 +124,10 @@ export type ToolTrait =
 /** `may-lose`: it depends on the version, the model or the details of the schema. */
 export type Reaction = 'accepts' | 'may-lose' | 'loses-tool' | 'loses-all';
 
-/** Which tools a client can offer to its model. What is not known is left out. */
+/**
+ * Which tools a client can offer to its model. What is not known is left out. The command-line agents were
+ * watched offering such tools to a mock model; the rest comes from each client's source, docs and bug reports.
+ */
 export interface ToolLimits {
   reactions: Partial<Record<ToolTrait, Reaction>>;
   /** The longest name that works, counted with the prefix, in which `{server}` is the server's name. */
@@ -104,15 +153,16 @@ export interface ClientEntry {
   /** A project's entry is laid over the user's, field by field, instead of replacing it. */
   merges?: true;
   variables: VariableSyntax[];
+  config?: ConfigHabits;
   /** A server is off if one of these is a list with its name, or is `false`. */
   switches?: Lookup[];
   /** The project folders that it knows: the keys or items of each. */
   projects?: Lookup[];
   logs?: PathTemplate[];
   launch?: LaunchHabits;
+  handshake?: Handshake;
+  wire?: WireHabits;
   tools?: ToolLimits;
-  /** Set if it is known to keep its old tool list after `list_changed`. */
-  ignoresListChanged?: true;
   /** What the user must do before an edited entry is used. */
   takesEffect: string;
 }

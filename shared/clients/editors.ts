@@ -1,21 +1,12 @@
-import type { ClientEntry, ConfigPlace } from './client';
-import { NEW_SESSION, project, UNCONFIRMED, user } from './places';
-import * as limits from './tool-limits';
-
-const VSCODE = ['Code', 'Code - Insiders'];
-const EXTENSION_HOSTS = [...VSCODE, 'Cursor', 'Windsurf'];
-const ON_SAVE = 'It reconnects when the file is saved.';
-
-/** Where an editor extension keeps a file, in each editor that can run it. */
-const inEditors = (extension: string, file: string): ConfigPlace[] =>
-  EXTENSION_HOSTS.map((editor) => user(`{app}/${editor}/User/globalStorage/${extension}/settings/${file}`));
+import type { ClientEntry } from './client';
+import { JSONC, ON_SAVE, project, reactions, TUPLES, UNCONFIRMED, user, VSCODE } from './common';
 
 const workspacesOf = (editor: string) => ({
   path: `{app}/${editor}/User/globalStorage/storage.json`,
   at: ['profileAssociations', 'workspaces'],
 });
 
-/** Editors and their extensions. */
+/** Editors that are clients themselves. */
 export const EDITORS: ClientEntry[] = [
   {
     id: 'cursor',
@@ -25,10 +16,16 @@ export const EDITORS: ClientEntry[] = [
     isEditor: true,
     places: [project('.cursor/mcp.json'), user('~/.cursor/mcp.json')],
     variables: ['${env:V}', '${workspaceFolder}'],
+    config: { trailingCommas: 'rejected' },
     projects: [workspacesOf('Cursor')],
     logs: ['{app}/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *-{name}.log'],
     launch: { startedFrom: 'desktop', asksShellFor: 'environment', passes: 'all', cwd: 'home' },
-    tools: limits.CURSOR,
+    handshake: { name: 'cursor-vscode', era: 'legacy', declares: ['roots', 'elicitation'] },
+    tools: {
+      reactions: reactions({ 'may-lose': ['name-length'], accepts: ['array-without-items'] }),
+      name: { prefix: '{server}', maxLength: 60 },
+      maxTools: 40,
+    },
     takesEffect: 'Switch the server off and on in its MCP settings, or restart it.',
   },
   {
@@ -47,6 +44,7 @@ export const EDITORS: ClientEntry[] = [
       user('~/.vscode-server/data/User/mcp.json', ['servers']),
     ],
     variables: ['${env:V}', '${workspaceFolder}', '${input:ID}', '~'],
+    config: { ...JSONC, nonText: 'read', hasOwnVariables: true },
     projects: VSCODE.map(workspacesOf),
     logs: VSCODE.map((name) => `{app}/${name}/logs/*/window*/mcpServer.*.{name}.log`),
     launch: {
@@ -57,7 +55,16 @@ export const EDITORS: ClientEntry[] = [
       cwd: 'project',
       readsCwd: true,
     },
-    tools: limits.VSCODE,
+    handshake: { name: 'Visual Studio Code', era: 'legacy', declares: ['roots', 'sampling', 'elicitation'] },
+    wire: { skipsText: true, ownReader: true },
+    tools: {
+      reactions: reactions({
+        'loses-all': ['array-without-items'],
+        'loses-tool': ['invalid-input-schema'],
+        accepts: [...TUPLES, 'root-union'],
+      }),
+      maxTools: 128,
+    },
     takesEffect: 'Restart the server from "MCP: List Servers". It may ask you to trust the changed entry.',
   },
   {
@@ -75,7 +82,7 @@ export const EDITORS: ClientEntry[] = [
     ],
     variables: ['${env:V}', '${file:P}'],
     projects: [workspacesOf('Windsurf')],
-    tools: limits.WINDSURF,
+    tools: { reactions: {}, maxTools: 100 },
     takesEffect: "Press Refresh in its MCP panel. A team's allow-list may refuse the changed command.",
   },
   {
@@ -90,6 +97,7 @@ export const EDITORS: ClientEntry[] = [
       { ...user('{app}/Zed/settings.json', ['context_servers']), on: 'win32' },
     ],
     variables: [],
+    config: JSONC,
     launch: {
       startedFrom: 'desktop',
       asksShellFor: 'environment',
@@ -97,88 +105,8 @@ export const EDITORS: ClientEntry[] = [
       cwd: 'project',
       callLimitMs: 60_000,
     },
+    wire: { ownReader: true },
     takesEffect: 'Switch the server off and on in its agent settings, or restart it.',
-  },
-  {
-    id: 'cline',
-    label: 'Cline',
-    wireName: /^(Cline|@cline\/core)$/,
-    program: /\/node_modules\/(cline|@cline\/cli[\w-]*)\/|\/bin\/cline$/,
-    isExtension: true,
-    places: [
-      user('{CLINE_DATA_DIR|~/.cline/data}/settings/cline_mcp_settings.json'),
-      ...inEditors('saoudrizwan.claude-dev', 'cline_mcp_settings.json'),
-    ],
-    variables: ['${env:V}'],
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'environment',
-      passes: 'sdk',
-      cwd: 'project',
-      readsCwd: true,
-      callLimitMs: 60_000,
-    },
-    takesEffect: ON_SAVE,
-  },
-  {
-    id: 'roo',
-    label: 'Roo Code',
-    ignoresListChanged: true,
-    wireName: /^Roo Code$/,
-    isExtension: true,
-    places: [project('.roo/mcp.json'), ...inEditors('rooveterinaryinc.roo-cline', 'mcp_settings.json')],
-    variables: ['${env:V}', '${workspaceFolder}'],
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'environment',
-      passes: 'sdk',
-      cwd: 'project',
-      readsCwd: true,
-      callLimitMs: 60_000,
-    },
-    tools: limits.ROO,
-    takesEffect: ON_SAVE,
-  },
-  {
-    id: 'kilo',
-    label: 'Kilo Code',
-    wireName: /^Kilo-Code$/,
-    program: /\/\.?kilo(code)?(\.exe)?$/,
-    isExtension: true,
-    places: [
-      ...['.kilo/kilo.jsonc', '.kilo/kilo.json', 'kilo.jsonc', 'kilo.json'].map((file) =>
-        project(file, ['mcp']),
-      ),
-      project('.kilocode/mcp.json'),
-      ...['kilo.jsonc', 'kilo.json', 'config.json'].map((file) => user(`{xdg}/kilo/${file}`, ['mcp'])),
-      ...inEditors('kilocode.kilo-code', 'mcp_settings.json'),
-    ],
-    merges: true,
-    variables: ['{env:V}', '{file:P}'],
-    takesEffect: NEW_SESSION,
-  },
-  {
-    id: 'continue',
-    label: 'Continue',
-    ignoresListChanged: true,
-    wireName: /^continue(-cli)?-client$/,
-    program: /\/@continuedev\/cli\/|\/continue-binary(\.exe)?$/,
-    isExtension: true,
-    places: [
-      ...['yaml', 'yml', 'json'].map((extension) => project(`.continue/mcpServers/*.${extension}`)),
-      user('{CONTINUE_GLOBAL_DIR|~/.continue}/config.yaml'),
-    ],
-    variables: ['${{ secrets.V }}'],
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'path',
-      passes: 'sdk',
-      cwd: 'project',
-      readsCwd: true,
-      startupLimitMs: 20_000,
-    },
-    tools: limits.CONTINUE,
-    takesEffect: 'Reload its config, or the editor window.',
   },
   {
     id: 'kiro',

@@ -1,5 +1,5 @@
 import type { Implementation } from '../protocol/messages';
-import { CLIENTS } from './registry';
+import { CLIENTS, knownClient } from './registry';
 
 export const DECK_CLIENT = 'mcpdeck';
 export const UNKNOWN_CLIENT = 'unknown';
@@ -10,12 +10,13 @@ export interface ClientIdentity {
   version?: string;
 }
 
+const OTHER_LABELS = new Map([
+  [DECK_CLIENT, 'MCP Deck'],
+  [UNKNOWN_CLIENT, 'Unknown client'],
+]);
+
 export function clientById(id: string): ClientIdentity {
-  const others = new Map([
-    [DECK_CLIENT, 'MCP Deck'],
-    [UNKNOWN_CLIENT, 'Unknown client'],
-  ]);
-  return { id, label: CLIENTS.find((client) => client.id === id)?.label ?? others.get(id) ?? id };
+  return { id, label: knownClient(id)?.label ?? OTHER_LABELS.get(id) ?? id };
 }
 
 export function identifyClient(info: Implementation | undefined): ClientIdentity {

@@ -1,4 +1,4 @@
-import { CLIENTS } from '../clients/registry';
+import { knownClient } from '../clients/registry';
 import type { EditStep } from '../doctor/remedy';
 import { DeckError } from '../errors';
 import { asArray, asObject } from '../json';
@@ -12,9 +12,6 @@ import { referenceTo } from './variables';
 import { cannotEdit, type Edit } from './wrap';
 
 export type FixedEntry = Pick<ConfigEntry, 'client' | 'path' | 'variables'>;
-
-/** Codex expands nothing, but passes on the variables that this list names. */
-const PASSED_NAMES = { client: 'codex', key: 'env_vars' };
 
 function editWords(draft: Draft, { path }: FixedEntry, place: CommandPlace, steps: EditStep[]): void {
   const wordSteps = steps.filter(({ type }) => /-(command|argument)$/.test(type));
@@ -55,16 +52,16 @@ export function fixEntry(
 ): { text: string; edits: { original: string; edit: Edit }[] } {
   const draft = new Draft(format, text);
   const { place, env } = readEntry(asObject(draft.at(entry.path)));
-  const { launch, label } = CLIENTS.find(({ id }) => id === entry.client) ?? {};
+  const { launch, label, config } = knownClient(entry.client) ?? {};
   const hasShellsVariables = launch?.startedFrom === 'terminal' || launch?.asksShellFor === 'environment';
   const setVariable = (name: string, value: string) => draft.set([...entry.path, ...place.env, name], value);
 
   const copyVariable = (name: string) => {
     const reference = hasShellsVariables ? referenceTo(name, entry.variables) : undefined;
     // A value in the entry would win over the one passed on.
-    if (entry.client !== PASSED_NAMES.client || Object.hasOwn(env, name))
+    if (!config?.passedNamesKey || Object.hasOwn(env, name))
       return setVariable(name, reference ?? valueOf(name));
-    const list = [...entry.path, PASSED_NAMES.key];
+    const list = [...entry.path, config.passedNamesKey];
     const names = asArray(draft.at(list));
     if (!names.includes(name)) draft.insert(list, names.length, name);
   };

@@ -1,6 +1,6 @@
 import type { ClientEntry } from '../clients/client';
 import { clientById, UNKNOWN_CLIENT } from '../clients/identity';
-import { CLIENTS } from '../clients/registry';
+import { knownClient } from '../clients/registry';
 import type { ConfigEntry } from '../configs/entries';
 
 export interface Clues {
@@ -24,8 +24,7 @@ function decide({ parentIs, entries, orphan, earlier }: Clues): [client: string,
   const configured = [...new Set(entries.map(({ client }) => client))];
   const [only] = configured.length === 1 ? configured : [];
   if (parentIs && !orphan) {
-    const isExtensions =
-      parentIs.client.isEditor && CLIENTS.some(({ id, isExtension }) => id === only && isExtension);
+    const isExtensions = parentIs.client.isEditor && knownClient(only)?.isExtension;
     return isExtensions && only
       ? [only, 'Only that extension, which runs inside the editor, has this entry']
       : [parentIs.client.id];

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
+import type { Handshake } from '../clients/client';
 import { DECK_CLIENT } from '../clients/identity';
+import { CLIENTS } from '../clients/registry';
 
 const flag = z._default(z.boolean('must be true or false'), true);
 
@@ -20,23 +22,18 @@ export const DEFAULT_PERSONA = persona.parse({});
 
 type Preset = Omit<Persona, 'rootList'>;
 
-const preset = (name: string, era: Persona['era'], ...declared: string[]): Preset => ({
+const presetOf = ({ name, era, declares }: Handshake): Preset => ({
   name,
   era,
-  elicitation: declared.includes('elicitation'),
-  sampling: declared.includes('sampling'),
-  roots: declared.includes('roots'),
+  elicitation: declares.includes('elicitation'),
+  sampling: declares.includes('sampling'),
+  roots: declares.includes('roots'),
 });
 
 /** By client id, what that client sends in its handshake. */
 export const PRESETS: Record<string, Preset> = {
-  [DECK_CLIENT]: preset(DECK_CLIENT, 'auto', 'elicitation', 'sampling', 'roots'),
-  'claude-code': preset('claude-code', 'auto', 'roots', 'elicitation'),
-  'claude-desktop': preset('claude-ai', 'auto'),
-  codex: preset('codex-mcp-client', 'auto', 'elicitation'),
-  'copilot-cli': preset('copilot-cli', 'auto', 'sampling', 'elicitation'),
-  cursor: preset('cursor-vscode', 'legacy', 'roots', 'elicitation'),
-  'gemini-cli': preset('gemini-cli-mcp-client', 'legacy', 'roots'),
-  opencode: preset('opencode', 'legacy', 'roots'),
-  vscode: preset('Visual Studio Code', 'legacy', 'roots', 'sampling', 'elicitation'),
+  [DECK_CLIENT]: presetOf({ name: DECK_CLIENT, era: 'auto', declares: ['elicitation', 'sampling', 'roots'] }),
+  ...Object.fromEntries(
+    CLIENTS.flatMap(({ id, handshake }) => (handshake ? [[id, presetOf(handshake)]] : [])),
+  ),
 };

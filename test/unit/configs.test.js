@@ -9,8 +9,10 @@ import { fillTemplate } from '../../electron/core/configs/locations';
 import { resolveEntry } from '../../electron/core/configs/resolve';
 import { scanConfigs } from '../../electron/core/configs/scan';
 import { dataPaths } from '../../electron/core/paths';
+import { identifyClient } from '../../shared/clients/identity';
 import { CLIENTS } from '../../shared/clients/registry';
 import { tapPrefixLength } from '../../shared/configs/tap-prefix';
+import { PRESETS } from '../../shared/workbench/persona';
 import { test } from '../support/test.js';
 
 const machineOf = (box, platform = 'linux', env) => ({
@@ -96,6 +98,12 @@ test.for(FILES)('%s reads %s', ([client, path, text, platform], { box }) => {
 
 test('every client has a case above', () => {
   expect(new Set(FILES.map(([client]) => client))).toEqual(new Set(CLIENTS.map(({ id }) => id)));
+});
+
+test('a client that the workbench imitates is recognised by the name that it then gives', () => {
+  const presets = Object.entries(PRESETS).map(([id, { name }]) => [id, identifyClient({ name }).id]);
+  expect(presets).toContainEqual(['cursor', 'cursor']);
+  expect(presets.filter(([id, recognised]) => id !== recognised)).toEqual([]);
 });
 
 test('variables move a config, and Windows has its own folders', () => {

@@ -1,4 +1,4 @@
-import { CLIENTS } from '../../../shared/clients/registry';
+import { knownClient } from '../../../shared/clients/registry';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { readEntry, valueAt } from '../../../shared/configs/entry-shapes';
 import { fixEntry } from '../../../shared/configs/fix-entry';
@@ -50,7 +50,7 @@ export class Fix {
         : shown;
 
     const changes = shown.edits.map(({ original, edit }) => excerpt(original, edit, masker));
-    const client = CLIENTS.find(({ id }) => id === entry.client);
+    const client = knownClient(entry.client);
     this.plan = {
       file,
       before: changes.map(({ before }) => before).join('\n'),

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { ClientLog } from '../../../shared/api';
-import { CLIENTS } from '../../../shared/clients/registry';
+import { knownClient } from '../../../shared/clients/registry';
 import type { Masker } from '../../../shared/masking/masker';
 import { plainLine } from '../../../shared/terminal-text';
 import { readBytes } from '../sessions/journal-reader';
@@ -21,7 +21,7 @@ export function readClientLog(
     template
       .replace('{name}', () => name.replace(/[^\p{L}\p{N}_-]/gu, '*'))
       .replace('{folder}', () => folder.replace(/[^A-Za-z0-9]/g, '-') || '*');
-  const [newest] = (CLIENTS.find(({ id }) => id === client)?.logs ?? [])
+  const [newest] = (knownClient(client)?.logs ?? [])
     .flatMap((template) => pathsOf(fill(template), machine))
     .flatMap((file) => {
       const stats = statSync(file, { throwIfNoEntry: false });

@@ -1,5 +1,5 @@
 import type { LaunchHabits, Platform } from '../../../shared/clients/client';
-import { CLIENTS } from '../../../shared/clients/registry';
+import { knownClient } from '../../../shared/clients/registry';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { DeckError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
@@ -41,7 +41,7 @@ export interface ClientStart {
 }
 
 export function habitsOf(client: string): LaunchHabits & { label: string; isKnown: boolean } {
-  const { label = client, launch } = CLIENTS.find(({ id }) => id === client) ?? {};
+  const { label = client, launch } = knownClient(client) ?? {};
   return { ...(launch ?? LIKE_THE_SDK), label, isKnown: launch !== undefined };
 }
 

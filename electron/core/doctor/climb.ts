@@ -1,4 +1,4 @@
-import { CLIENTS } from '../../../shared/clients/registry';
+import { knownClient } from '../../../shared/clients/registry';
 import { programOf } from '../../../shared/processes/program';
 import type { Connection } from '../connection/connection';
 import type { CommandSpec } from '../supervisor/spawn-failure';
@@ -33,7 +33,7 @@ export class Climb extends Ascent<CommandSpec> {
 
   async #connect(): Promise<Connection | undefined> {
     const { spec, client, timeoutMs, onProgress } = this.options;
-    const { launch } = CLIENTS.find(({ id }) => id === client) ?? {};
+    const { launch } = knownClient(client) ?? {};
     const skipsProbe = launch !== undefined && !launch.opensWithProbe;
     onProgress(this.done, 'Waiting for the handshake');
     const era = skipsProbe || this.seen.answered ? 'legacy' : undefined;

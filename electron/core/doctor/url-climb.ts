@@ -1,4 +1,4 @@
-import { CLIENTS } from '../../../shared/clients/registry';
+import { knownClient } from '../../../shared/clients/registry';
 import { stepsFor, type Step } from '../../../shared/doctor/examination';
 import { applyRules, type Finding } from '../../../shared/doctor/finding';
 import { HTTP_PROBE_RULES, NO_ENDPOINT } from '../../../shared/doctor/http-probe-rules';
@@ -72,7 +72,7 @@ export class UrlClimb extends Ascent<UrlSpec> {
     if (opened.outcome !== 'connected') return undefined;
 
     const { era, protocolVersion } = opened.connection.client;
-    const { launch } = CLIENTS.find(({ id }) => id === client) ?? {};
+    const { launch } = knownClient(client) ?? {};
     this.seen.refusedLegacy = launch?.opensWithProbe === false && era === 'modern';
     this.note('handshake', protocolVersion);
     this.judge('handshake');

@@ -1,3 +1,4 @@
+import type { ConfigHabits } from '../../clients/client';
 import type { KeyPath } from '../../configs/entry-shapes';
 import { formatOf } from '../../configs/formats';
 import type { Part } from '../../configs/formats/format';
@@ -18,6 +19,7 @@ export interface ConfigFile {
 
 export interface FileFacts extends ConfigFile {
   label: string;
+  habits: ConfigHabits;
   document: ConfigDocument;
   isUtf16: boolean;
   isPlainJson: boolean;

@@ -1,11 +1,10 @@
-import type { ClientEntry } from '../../clients/client';
+import type { ClientEntry, ConfigHabits } from '../../clients/client';
 import { UNKNOWN_CLIENT } from '../../clients/identity';
-import { CLIENTS } from '../../clients/registry';
+import { knownClient } from '../../clients/registry';
 import type { ConfigEntry } from '../../configs/entries';
 import { expandVariables } from '../../configs/variables';
 import { baseName, programOf, type Program } from '../../processes/program';
 import type { EditStep } from '../remedy';
-import { habitsOf, type ReadingHabits } from './habits';
 import { hasFolder, isAbsolute, within, type Host } from './paths';
 import type { Shown } from './quote';
 
@@ -31,7 +30,7 @@ export interface EntryFacts extends Examined {
   host: Host;
   client?: ClientEntry;
   label: string;
-  habits: ReadingHabits;
+  habits: ConfigHabits;
   /** The command line as the client would pass it on, with `UNKNOWN` for what only the client knows. */
   words: string[];
   expand: (text: string) => string;
@@ -107,7 +106,7 @@ function startFolder(
   host: Host,
 ) {
   if (!entry) return cwd;
-  if (cwd !== undefined && !habitsOf(entry.client).ignoresCwd) {
+  if (cwd !== undefined && !client?.config?.ignoresCwd) {
     const folder = expand(cwd);
     if ((client && !client.launch?.readsCwd) || !isPlainPath(folder, host)) return undefined;
     return isAbsolute(folder) ? folder : entry.project && within(entry.project, folder);
@@ -117,7 +116,7 @@ function startFolder(
 
 export function factsOf(examined: Examined, host: Host): EntryFacts {
   const { entry, command, args } = examined;
-  const client = CLIENTS.find(({ id }) => id === entry?.client);
+  const client = knownClient(entry?.client);
   const context = {
     // The client's environment is not ours, but its user is.
     env: new Proxy<Host['env']>(
@@ -155,7 +154,7 @@ export function factsOf(examined: Examined, host: Host): EntryFacts {
     ...examined,
     ...{ host, client, words, expand, program, programAt, startsIn, runsIn, folderAt },
     label: client?.label ?? (entry?.client === UNKNOWN_CLIENT ? 'the client' : 'MCP Deck'),
-    habits: entry ? habitsOf(entry.client) : { expandsNoMore: true },
+    habits: entry ? (client?.config ?? {}) : { expandsNoMore: true },
     script: scriptOf(words, program, programAt),
   };
 }

@@ -1,5 +1,6 @@
 import { visit } from 'jsonc-parser';
 import { clientById, UNKNOWN_CLIENT } from '../../clients/identity';
+import { knownClient } from '../../clients/registry';
 import { formatOf } from '../../configs/formats';
 import { json } from '../../configs/formats/json';
 import { messageOf } from '../../errors';
@@ -7,7 +8,6 @@ import { tryParseJson } from '../../json';
 import { ConfigSyntaxError, lineNumberAt } from '../../jsonc';
 import { applyRules, type Finding, type Rule } from '../finding';
 import type { ConfigDocument, ConfigFile, FileFacts } from './document';
-import { habitsOf } from './habits';
 import { LAYOUT_RULES } from './layout-rules';
 
 const SYNTAX_FIXES: [RegExp, string][] = [
@@ -62,8 +62,8 @@ function liberty(
     id,
     severities: ['error', 'warning'],
     when: `A JSON config has a ${what}, and its client reads strict JSON (an error) or is not known to read more.`,
-    check({ file, client, label, text, content, isPlainJson, document }) {
-      const habit = habitsOf(client)[kind];
+    check({ file, habits, label, text, content, isPlainJson, document }) {
+      const habit = habits[kind];
       if (!content || isPlainJson || formatOf(file) !== json || habit === 'read' || file.endsWith('.jsonc'))
         return;
       const offset = libertiesIn(text)[kind];
@@ -101,9 +101,9 @@ export const FILE_RULES: Rule<FileFacts>[] = [
     id: 'config-encoding',
     severities: ['error'],
     when: 'A config file is saved as UTF-16, or starts with a byte-order mark that its client rejects.',
-    check({ file, client, label, start, isUtf16 }) {
+    check({ file, habits, label, start, isUtf16 }) {
       const hasBom = start[0] === 0xef && start[1] === 0xbb;
-      if (!isUtf16 && !(hasBom && habitsOf(client).rejectsBom)) return;
+      if (!isUtf16 && !(hasBom && habits.rejectsBom)) return;
       const bytes = start.map((byte) => byte.toString(16).padStart(2, '0').toUpperCase()).join(' ');
       return {
         severity: 'error',
@@ -152,6 +152,7 @@ export function examineFile(config: ConfigFile, document: ConfigDocument): Findi
   const facts: FileFacts = {
     ...config,
     label: client === UNKNOWN_CLIENT ? 'a client' : clientById(client).label,
+    habits: knownClient(client)?.config ?? {},
     document,
     isUtf16,
     isPlainJson: content !== undefined,

@@ -109,11 +109,11 @@ export const LAYOUT_RULES: Rule<FileFacts>[] = [
     severities: ['error'],
     when: 'The root key holds one entry, or a list of entries, where the client wants entries by name.',
     check(facts) {
-      const { client, label, content, document } = facts;
+      const { client, habits, label, content, document } = facts;
       const key = ownRoot(facts) ?? '';
       const servers = valueAt(content, [key]);
       const mayBeList =
-        client === 'continue' || (client === UNKNOWN_CLIENT && asObject(asArray(servers)[0]).name);
+        habits.readsServerList ?? (client === UNKNOWN_CLIENT && asObject(asArray(servers)[0]).name);
       const isList = Array.isArray(servers) && servers.some(isObject) && !mayBeList;
       return (
         (isList || looksLikeServer(servers)) && {

@@ -19,7 +19,8 @@ const isSameServer = ({ entry, winner }: EntryFacts) =>
     [entry?.command, entry?.args, entry?.env, entry?.url],
     [winner?.command, winner?.args, winner?.env, winner?.url],
   );
-const isInUnreadFile = ({ entry }: EntryFacts) => entry?.client === 'claude-desktop';
+const isInUnreadFile = ({ client }: EntryFacts) =>
+  client?.places.some((place) => place.excludesLater) === true;
 
 /** For an entry that the client does not use. */
 export const OVERRIDDEN_RULES: Rule<EntryFacts>[] = [
@@ -115,13 +116,13 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
           )
         );
 
-      if (client && Array.isArray(raw.command) && !client.variables.includes('{env:V}'))
+      if (client && Array.isArray(raw.command) && !habits.commandList)
         return invalid(
           'command',
           `"command" is a list, and ${label} wants one text.`,
           'Keep the program in "command" and move the rest to "args".',
         );
-      if (habits.commandIsList && typeof raw.command === 'string')
+      if (habits.commandList === 'required' && typeof raw.command === 'string')
         return invalid(
           'command',
           `"command" is a text, and ${label} wants a list that holds the arguments too.`,
@@ -172,7 +173,8 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
     severities: ['error', 'warning'],
     when: 'An argument or variable in a JSON or TOML config is a number or a boolean instead of a text.',
     check({ entry, args, label, habits, show }) {
-      if (!entry?.command || /\.ya?ml$/.test(entry.file) || entry.client === 'vscode') return;
+      if (!entry?.command || /\.ya?ml$/.test(entry.file) || habits.nonText === 'read') return;
+      const isRejected = habits.nonText === 'rejected';
       const isBare = (value: unknown) => typeof value === 'number' || typeof value === 'boolean';
       const list = asArray(valueAt(entry.raw, entry.place.args));
       const places = args.flatMap((_, index) =>
@@ -188,9 +190,9 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
       const variable = variables[0]?.[0] ?? '';
       return (
         steps.length > 0 && {
-          severity: habits.wantsText ? 'error' : 'warning',
+          severity: isRejected ? 'error' : 'warning',
           title: 'A value is not in quotes',
-          cause: `${places[0] ? `Argument ${places[0]}` : variable} is not a text, for which ${label} ${habits.wantsText ? 'rejects' : 'may reject'} the entry.`,
+          cause: `${places[0] ? `Argument ${places[0]}` : variable} is not a text, for which ${label} ${isRejected ? 'rejects' : 'may reject'} the entry.`,
           fix: 'Put the value in quotes.',
           // No remedy may repeat a secret, and a PIN is too short to be masked.
           remedies: variables.some(([name]) => isSecretVariable(name))

@@ -95,10 +95,10 @@ function unexpandedVariable(value: Value, facts: EntryFacts): Verdict | [] {
   const [found, ...groups] = VARIABLE.exec(expand(value.written)) ?? [];
   if (!found) return [];
   const name = groups.find(Boolean);
-  // mcp-remote fills in its own headers, and VS Code and extensions have more variables than we know.
+  // mcp-remote fills in its own headers, and some clients and all extensions have more variables than we know.
   const isFilledLater =
     (name && name in env && words.some((word) => word.includes('mcp-remote'))) ||
-    ((entry?.client === 'vscode' || entry?.scope === 'extension') &&
+    ((facts.habits.hasOwnVariables ?? entry?.scope === 'extension') &&
       /^\$\{([a-z]|DESKTOP|DOCUMENTS|DOWNLOADS)/.test(found)) ||
     (entry && !facts.client && found.startsWith('${input:'));
   if (isFilledLater) return [];

@@ -1,10 +1,10 @@
 import type { ClientEntry } from '../../clients/client';
-import { CLIENTS } from '../../clients/registry';
+import { CLIENTS, knownClient } from '../../clients/registry';
 import { quoted } from '../../compare/change';
 import { formatCount, plural, truncate } from '../../format';
 import { LISTS } from '../../inventory/lists';
 import type { Evidence, Rule, RuleEntry, Severity, Verdict } from '../finding';
-import { knownClient, reactionTo, toll } from './losses';
+import { reactionTo, toll } from './losses';
 import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
 
 const NAMED_IN_A_SENTENCE = 3;
@@ -48,7 +48,7 @@ function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySu
 }
 
 function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): Severity {
-  const client = knownClient(subject);
+  const client = knownClient(subject.client);
   if (!client && rule.isWrongForAll && faults.some(({ trait }) => trait)) return 'error';
   const reactions = new Set(faults.map((fault) => client && reactionTo(fault, client, subject.server)));
   if (reactions.has('loses-all') || reactions.has('loses-tool')) return 'error';

@@ -11,10 +11,6 @@ export interface ClientLoss {
   losesAll: boolean;
 }
 
-export function knownClient({ client }: InventorySubject): ClientEntry | undefined {
-  return CLIENTS.find(({ id }) => id === client);
-}
-
 /** How many characters a client leaves for a tool's own name. */
 export function roomForName({ name }: ToolLimits, server: string): number {
   return name ? name.maxLength - name.prefix.replace('{server}', () => server).length : Infinity;

@@ -6,7 +6,6 @@ import { toolTokens } from '../../inventory/items';
 import { asArray, asObject, isObject, type JsonObject } from '../../json';
 import type { Rule } from '../finding';
 import { evidenceOf, namesOf, toRule, type FaultRule } from './fault-rule';
-import { knownClient } from './losses';
 import { itemsOf, type Fault, type InventorySubject } from './subject';
 import { findTwins } from './twins';
 
@@ -122,7 +121,7 @@ export const MODEL_RULES: Rule<InventorySubject>[] = [
       const limits = CLIENTS.flatMap(({ id, label, tools: { maxTools = Infinity } = {} }) =>
         tools.length > maxTools ? { id, label, maxTools } : [],
       );
-      const own = limits.find(({ id }) => id === knownClient(subject)?.id);
+      const own = limits.find(({ id }) => id === subject.client);
       const effect = own
         ? `some versions of ${own.label} offer at most ${own.maxTools} from all servers together`
         : `models choose less well among more than about ${MANY_TOOLS}`;

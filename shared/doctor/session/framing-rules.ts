@@ -2,9 +2,8 @@ import { formatBytes } from '../../format';
 import type { RunDigest } from '../../session/digest';
 import type { LossKind } from '../../session/faults';
 import type { RuleEntry, Verdict } from '../finding';
-import { judgeOf } from './client-limits';
 import { faultEvidence, faultRule, quote, SILENCE } from './fault-rule';
-import { stderrEvidence, type SessionRule } from './situation';
+import { clientOf, stderrEvidence, type SessionRule } from './situation';
 import { handshakeWait } from './start-rules';
 import { setVariable, writerOf } from './stray-writers';
 
@@ -194,7 +193,7 @@ export const FRAMING_RULES: SessionRule[] = [
     fault: 'oversized',
     seen: 'It starts',
     verdict: ({ subject }, situation) => ({
-      severity: judgeOf(situation).ownReader ? 'warning' : 'error',
+      severity: clientOf(situation).ownReader ? 'warning' : 'error',
       title: `A message of ${subject}`,
       cause: 'Clients built on the TypeScript SDK close the connection at a message over 10 MiB.',
       fix: 'Return a page at a time, or a resource link in place of the data.',
@@ -210,7 +209,7 @@ export const FRAMING_RULES: SessionRule[] = [
     verdict({ samples }, situation) {
       const { run } = situation.digest;
       const { writer, fix, remedies } = blame(run, samples);
-      const { skipsText, label } = judgeOf(situation);
+      const { skipsText, label } = clientOf(situation);
       // A client that leaves after a long wait, or before the text, has another reason.
       const leftAfter = (run.clientLeftAt ?? Infinity) - (run.firstTextAt ?? Infinity);
       const droveOff =

@@ -4,9 +4,8 @@ import { MODERN_VERSION } from '../../protocol/messages';
 import { describeExit } from '../../session/events';
 import { SLOW_HANDSHAKE_MS } from '../../session/fold-framing';
 import type { Verdict } from '../finding';
-import { judgeOf } from './client-limits';
 import { faultEvidence, faultRule, quote } from './fault-rule';
-import { stderrEvidence, type SessionRule, type Situation } from './situation';
+import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 import { handshakeWait } from './start-rules';
 
 /** What both TypeScript SDKs accept in answer to `initialize`. */
@@ -129,7 +128,7 @@ export const HANDSHAKE_RULES: SessionRule[] = [
         lastCrash?.stderrTail.some((line) => /server\/discover|expect\w* initiali/i.test(line));
       const failure = run.connectedAt === undefined ? admitsIt && lastCrash : probeFailure;
       if (!failure) return false;
-      const { id, label, afterProbeExit } = judgeOf(situation);
+      const { id, label, afterProbeExit } = clientOf(situation);
       return {
         severity: afterProbeExit === 'gives up' ? 'error' : id === DECK_CLIENT ? 'hint' : 'warning',
         title: `${failure.exit ? describeExit(failure.exit) : 'Hung'} at server/discover`,
@@ -147,7 +146,7 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     fault: 'ignored-probe',
     seen: 'Never answered',
     verdict: (_, situation) => ({
-      severity: judgeOf(situation).afterProbeExit ? 'warning' : 'hint',
+      severity: clientOf(situation).afterProbeExit ? 'warning' : 'hint',
       title: 'No answer to server/discover',
       cause: 'Newer clients wait seconds for that answer at every start, and some go on without the server.',
       fix: ANSWER_THE_PROBE,
@@ -189,7 +188,7 @@ export const HANDSHAKE_RULES: SessionRule[] = [
       const { run, lastSwap } = situation.digest;
       const took = (run.connectedAt ?? 0) - (run.firstRequestAt ?? Infinity);
       if (took < SLOW_HANDSHAKE_MS || lastSwap || run.faults['ignored-probe']) return false;
-      const { label, launch } = judgeOf(situation);
+      const { label, launch } = clientOf(situation);
       // A client that went on has a longer limit than its default.
       const limit = situation.client ? launch?.startupLimitMs : undefined;
       return {

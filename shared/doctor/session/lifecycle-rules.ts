@@ -3,9 +3,8 @@ import { isStream } from '../../protocol/messages';
 import type { OpenCall, RunDigest } from '../../session/digest';
 import { describeExit } from '../../session/events';
 import type { Evidence } from '../finding';
-import { judgeOf } from './client-limits';
 import { faultRule, quote } from './fault-rule';
-import { stderrEvidence, type SessionRule, type Situation } from './situation';
+import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 export const RECENT_MS = 5 * 60_000;
 const UNANSWERED_MS = 30_000;
@@ -53,7 +52,7 @@ export const LIFECYCLE_RULES: SessionRule[] = [
       const call = quietestCall(run);
       const quiet = call ? (run.exit?.time ?? situation.now) - call.heardAt : 0;
       if (!call || quiet < UNANSWERED_MS) return false;
-      const { label, launch } = judgeOf(situation);
+      const { label, launch } = clientOf(situation);
       const limit = launch?.callLimitMs;
       return {
         severity:

@@ -5,11 +5,10 @@ import { isHandshake } from '../../protocol/messages';
 import { currentInventory, type Rejection, type SeenList } from '../../session/digest';
 import { escapeControls } from '../../terminal-text';
 import type { Verdict } from '../finding';
-import { judgeOf } from './client-limits';
 import { faultRule, quote, SILENCE } from './fault-rule';
 import { lossRule } from './framing-rules';
 import { RELIST_GRACE_MS } from './reload-rules';
-import { stderrEvidence, type SessionRule, type Situation } from './situation';
+import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 /** Version 2 of the TypeScript SDK fails a list that has more. */
 const SDK_PAGES = 64;
@@ -241,7 +240,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
     check(situation) {
       const { digest } = situation;
       const { toolsChangedAt, announces } = digest.run;
-      const { id, label, ignoresListChanged } = judgeOf(situation);
+      const { id, label, ignoresListChanged } = clientOf(situation);
       if (
         !currentInventory(digest)?.lists.tools?.outdated ||
         toolsChangedAt === undefined ||

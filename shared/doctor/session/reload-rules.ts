@@ -1,7 +1,6 @@
 import { LISTS, type ListKind } from '../../inventory/lists';
 import { currentInventory, type Digest } from '../../session/digest';
 import { describeEvent, describeFailure } from '../../session/events';
-import { judgeOf } from './client-limits';
 import { clientOf, sentence, type SessionRule } from './situation';
 
 /** Clients that listen fetch at once, or after the call that is running. */
@@ -61,7 +60,7 @@ export const RELOAD_RULES: SessionRule[] = [
       if (!lastSwap || !live || now - lastSwap.time < RELIST_GRACE_MS) return false;
       const missed = [...new Set(missedLists(digest).map((kind) => LISTS[kind].capability))].join(' and ');
       if (missed === '') return false;
-      const { label, ignoresListChanged } = judgeOf(situation);
+      const { label, ignoresListChanged } = clientOf(situation);
       const fix = ignoresListChanged
         ? `${label} is known to ignore the notification, so reconnect it whenever they change.`
         : lastSwap.unheard

@@ -1,10 +1,9 @@
 import { DECK_CLIENT } from '../../clients/identity';
 import { formatCount } from '../../format';
 import type { Outcome } from '../../session/digest';
-import { judgeOf } from './client-limits';
 import { faultRule, quote } from './fault-rule';
 import { RECENT_MS } from './lifecycle-rules';
-import { sentence, type SessionRule, type Situation } from './situation';
+import { clientOf, sentence, type SessionRule, type Situation } from './situation';
 
 const CALLS_JUDGED = 20;
 const MIN_FAILURES = 3;
@@ -164,7 +163,7 @@ export const RESULT_RULES: SessionRule[] = [
     when: "A result's text is over the client's cap, or over 100,000 characters if that is not known.",
     check(situation) {
       const { longestResult: result, launch } = situation.digest.run;
-      const { id, label, resultCap: cap } = judgeOf(situation);
+      const { id, label, resultCap: cap } = clientOf(situation);
       if (!result || result.length <= (cap?.characters ?? COMMON_CAP)) return false;
       const isInDoubt =
         id === DECK_CLIENT ||

@@ -1,4 +1,6 @@
-import { clientById, identifyClient, type ClientIdentity } from '../../clients/identity';
+import type { WireHabits } from '../../clients/client';
+import { clientById, DECK_CLIENT, identifyClient } from '../../clients/identity';
+import { knownClient } from '../../clients/registry';
 import type { Digest, RunDigest } from '../../session/digest';
 import type { Evidence, Rule } from '../finding';
 
@@ -15,8 +17,13 @@ export interface Situation {
 
 export type SessionRule = Rule<Situation>;
 
-export function clientOf({ client, digest }: Situation): ClientIdentity {
-  return client ? clientById(client) : identifyClient(digest.client);
+const DECK_WIRE: WireHabits = { ownReader: true };
+
+/** The client that a session is judged for, with what is known of it. */
+export function clientOf({ client, digest }: Situation) {
+  const { id, label } = client ? clientById(client) : identifyClient(digest.client);
+  const known = knownClient(id);
+  return { id, label, launch: known?.launch, ...(id === DECK_CLIENT ? DECK_WIRE : known?.wire) };
 }
 
 export const STDERR_TITLE = 'Last lines on stderr';

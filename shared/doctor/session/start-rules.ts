@@ -5,9 +5,8 @@ import { describeExit } from '../../session/events';
 import { SLOW_HANDSHAKE_MS } from '../../session/fold-framing';
 import type { SpawnErrorCode } from '../../session/journal';
 import type { Evidence, Verdict } from '../finding';
-import { judgeOf } from './client-limits';
 import { faultEvidence, quote } from './fault-rule';
-import { sentence, stderrEvidence, type SessionRule, type Situation } from './situation';
+import { clientOf, sentence, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 const SILENT_HANDSHAKE_MS = 30_000;
 const RECENT_CRASH_MS = 60_000;
@@ -165,7 +164,7 @@ export const START_RULES: SessionRule[] = [
       const { run } = situation.digest;
       const waited = handshakeWait(situation);
       if (waited === undefined) return false;
-      const limit = judgeOf(situation).launch?.startupLimitMs ?? SILENT_HANDSHAKE_MS;
+      const limit = clientOf(situation).launch?.startupLimitMs ?? SILENT_HANDSHAKE_MS;
       return {
         severity: run.handshakeError || run.exit || run.clientLeftAt || waited >= limit ? 'error' : 'warning',
         title: run.handshakeError?.reason ?? `No answer to the handshake in ${formatAge(waited)}`,
