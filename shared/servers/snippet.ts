@@ -60,26 +60,27 @@ function fromCommandLine(line: string): ServerDefinition {
   const words = splitWords(line.replace(/ \\\r?\n/g, ' '));
   const [first = ''] = words;
   if (looksLikeUrl(first)) return fromUrlWords(undefined, first, words);
-  if (words[1] !== 'mcp' || words[2] !== 'add') return define({ ...commandOfWords(words) });
+  return words[1] === 'mcp' && words[2] === 'add'
+    ? fromAddWords(words.slice(3))
+    : define({ ...commandOfWords(words) });
+}
 
+/** What follows `mcp add`: options, a name, and then a URL or a command, with or without `--` before it. */
+function fromAddWords(words: string[]): ServerDefinition {
+  const isOperand = (word: string, at: number) =>
+    !word.startsWith('-') && !parseAssignment(word) && !takesValue(words[at - 1]);
+  const [nameAt = -1, targetAt = words.length] = words.flatMap((word, at) => (isOperand(word, at) ? at : []));
   const dashes = words.indexOf('--');
+  const isUrl = dashes === -1 && looksLikeUrl(words[targetAt] ?? '');
+  const optionsEnd = dashes !== -1 ? dashes : isUrl ? words.length : targetAt;
   const options = words
-    .slice(3, dashes === -1 ? undefined : dashes)
+    .slice(0, optionsEnd)
     .flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
-  const name = options.find(
-    (word, at) =>
-      !word.startsWith('-') && !word.includes('=') && !looksLikeUrl(word) && !takesValue(options[at - 1]),
-  );
-  if (dashes !== -1)
-    return define({
-      name,
-      ...commandOfWords([...options.filter(parseAssignment), ...words.slice(dashes + 1)]),
-    });
-  // After the name, a URL is the server itself. Further on it is some command's argument.
-  const [, url = ''] = options.filter(
-    (word, at) => !word.startsWith('-') && (options[at - 1] === '--url' || !takesValue(options[at - 1])),
-  );
-  return looksLikeUrl(url) ? fromUrlWords(name, url, options) : define({ ...commandOfWords(words) });
+  const name = nameAt < optionsEnd ? words[nameAt] : undefined;
+  const url = isUrl ? words[targetAt] : options.find((_, at) => options[at - 1] === '--url');
+  if (url !== undefined) return fromUrlWords(name, url, options);
+  const command = words.slice(dashes === -1 ? targetAt : dashes + 1);
+  return define({ name, ...commandOfWords([...options.filter(parseAssignment), ...command]) });
 }
 
 function fromJson(text: string): ParsedSnippet {

@@ -19,8 +19,17 @@ test.for([
   `{"context_servers": {"café": {"command": ${ENTRY.replace('command', 'path')}}}}`,
   `{"mcpServers": {"café": {"transport": ${ENTRY}}}}`,
   `$ claude mcp add --scope user café -e PORT=80 \\\n  -- npx -y 'a b'`,
+  `claude mcp add café -e PORT=80 npx -y 'a b'`,
+  `gemini mcp add --scope=user --env=PORT=80 --trust café npx -y 'a b'`,
 ])('reads the snippet %s', (snippet) => {
   expect(parseSnippet(snippet).servers).toEqual([EXPECTED]);
+});
+
+test("what follows the command in an `mcp add` line is the server's own", () => {
+  const args = ['--url=https://example.test', '-e', 'A=1', 'https://example.test'];
+  expect(parseSnippet(`claude mcp add proxy npx ${args.join(' ')}`).servers).toEqual([
+    { name: 'proxy', command: 'npx', args, env: {}, autostart: false },
+  ]);
 });
 
 test('reads command lines as a shell would split them', () => {
@@ -43,6 +52,7 @@ test.for([
   ['node "$HOME/a.js"', /"\$" needs a shell/],
   ['node "a.js', /unclosed quote/],
   ['A=1', /no command/],
+  ['claude mcp add --scope user orders', /no command/],
   ['https://exa[mple.test', /URL/],
   ['{\n“a”: {}}', /line 2, column 1: a typographic quotation mark/],
   ['{"a": {"command": "x", "args": "-y"}}', /a: args must be a list/],
