@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { FreshCopy } from '../../electron/core/instances/fresh-copy';
+import { dataPaths } from '../../electron/core/paths';
 import { Run } from '../../electron/core/supervisor/run';
 import { fixture, isAlive, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
@@ -78,6 +80,14 @@ test('what a crashed server leaves behind is ended, even if it holds stdout', as
   const run = await start(['sh', '-c', 'sleep 100 & echo $! >&2; exit 1']);
   await run.ended;
   expect(isAlive(parseInt(run.stderrText()))).toBe(false);
+});
+
+test('a copy that was cancelled beforehand starts nothing', async ({ box }) => {
+  const copy = new FreshCopy({ paths: dataPaths(box.data), name: 'a', signal: AbortSignal.abort() });
+  box.defer(() => copy.close());
+  const [command, ...args] = fixture();
+  const { outcome } = await copy.connect({ command, args, env: box.env }, { timeoutMs: 30_000 });
+  expect([outcome, copy.supervisor.runs.size]).toEqual(['failed', 0]);
 });
 
 test('each failure to start has its own cause', async ({ box }) => {

@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { reloadSettingsOf } from '../../shared/reload/settings';
 import { DEFAULT_PERSONA } from '../../shared/workbench/persona';
-import { fixture, real, wire } from '../support/sandbox.js';
+import { fixture, real, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 import { startDeck } from '../support/web-deck.js';
 
+const DEFAULT_RELOAD = reloadSettingsOf({});
 let sent = 0;
 
 function benchOf({ api }, instance) {
@@ -122,6 +124,24 @@ test('the era that is chosen is the one spoken, or the failure says so', async (
   });
 });
 
+test('a change of persona waits for a good build, and the old connection serves meanwhile', async ({
+  box,
+}) => {
+  const { api, ref, value } = await launched(box, fixture());
+  const { pid } = await value('about');
+  const build = (command) => api.setReloadSettings('it', { ...DEFAULT_RELOAD, build: command });
+  await build('exit 1');
+  await api.setPersona('it', { ...DEFAULT_PERSONA, name: 'another' });
+  expect((await api.bench(ref)).connection).toMatchObject({ run: 1 });
+  expect((await value('about')).pid).toBe(pid);
+
+  await build('exit 0');
+  const { session } = (await api.bench(ref)).instance;
+  await api.restart(session);
+  const greetings = (await box.log(session)).filter(({ message }) => message?.method === 'initialize');
+  expect(greetings.at(-1).message.params.clientInfo.name).toBe('another');
+});
+
 test('a malformed tool does not hide the list of a modern server', async ({ box }) => {
   expect((await box.json(['list', '--', ...fixture('modern', 'malformed')])).tools).toHaveLength(11);
 });
@@ -172,6 +192,28 @@ test('a large answer is abridged and can be had whole, and calls are remembered'
   ]);
   await api.saveCall('it', 'Big', ask);
   expect((await api.bench(ref)).saved).toEqual([{ label: 'Big', ...ask }]);
+});
+
+test('a large answer comes whole and in its turn, even as the last words of its server', async ({ box }) => {
+  const { call, api } = await launched(
+    box,
+    script(`
+      const send = (message, done) => process.stdout.write(JSON.stringify({ jsonrpc: '2.0', ...message }) + '\\n', done);
+      const waiting = [];
+      require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+        const { id, method } = JSON.parse(line);
+        const hello = { protocolVersion: '2025-11-25', capabilities: {}, serverInfo: { name: 'it', version: '1' } };
+        if (method !== 'tools/call') return id === undefined || send({ id, result: hello });
+        if (waiting.push(id) < 2) return;
+        send({ id: waiting[0], result: { rows: Array.from({ length: 3e5 }, (_, at) => ({ at })) } });
+        send({ id: waiting[1], result: { rows: [] } }, () => process.exit());
+      });`),
+  );
+  const answers = await Promise.all([call('one'), call('other')]);
+  expect(answers).toMatchObject([{ outcome: 'ok' }, { outcome: 'ok' }]);
+  const { id, cuts } = answers.find(({ bytes }) => bytes > 3e6);
+  expect(cuts).toEqual([{ pointer: '/rows', length: 3e5 }]);
+  expect((await api.answerText(id, '/rows/299999', 0)).text).toBe('{"at":299999}');
 });
 
 test('a call to a server that cannot start says why', async ({ box }) => {

@@ -33,6 +33,7 @@ export class FreshCopy {
         foldRecord(this.#digest, parseRecord(line), { offset: 0, length: line.length }),
       ),
     });
+    if (signal?.aborted) this.#stopped.abort();
     signal?.addEventListener('abort', this.#cancel);
   }
 

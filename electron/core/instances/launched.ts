@@ -45,6 +45,8 @@ export class LaunchedInstance implements InstanceHandle {
   #spec: ServerSpec;
   #era?: Era;
   #hasConnected = false;
+  /** A swap would repeat the old handshake, so the next restart must make a new one. */
+  #isIntroductionStale = false;
   #connected?: { relay: Relay; connection: Connection; hangUp: () => void };
   /** Aborted when we end a connection ourselves, so that its run's exit is not taken for a crash. */
   #attempt = new AbortController();
@@ -102,7 +104,7 @@ export class LaunchedInstance implements InstanceHandle {
 
   /** Makes a new handshake with a new run, as a change of persona needs. */
   reconnect(): Promise<void> {
-    this.#connected?.hangUp();
+    this.#isIntroductionStale = true;
     return this.restart();
   }
 
@@ -139,7 +141,7 @@ export class LaunchedInstance implements InstanceHandle {
   async #replace(replacement: Replacement): Promise<{ retired?: Promise<void> }> {
     const supervisor = this.#supervisor;
     const { relay } = this.#connected ?? {};
-    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec)) {
+    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec) && !this.#isIntroductionStale) {
       const swapped = await this.#swap(relay, this.#spec, replacement);
       if (swapped && !swapped.needsHandshake) return swapped;
     }
@@ -205,6 +207,7 @@ export class LaunchedInstance implements InstanceHandle {
 
   async #connect(): Promise<void> {
     const { signal } = this.#attempt;
+    this.#isIntroductionStale = false;
     const opened = await openConnection(this.#supervisor, this.#spec, {
       timeoutMs: HANDSHAKE_TIMEOUT_MS,
       ...this.options.introduction(),
