@@ -1,4 +1,4 @@
-import type { Control, Exit } from './session/journal';
+import type { Control } from './session/journal';
 
 export type InstanceState = 'starting' | 'running' | 'restarting' | 'stopped' | 'crashed';
 
@@ -10,7 +10,6 @@ export interface InstanceStatus {
   state: InstanceState;
   /** The process that was started, which may be a wrapper around the server. */
   pid?: number;
-  lastExit?: Exit;
   canRestart: boolean;
   /** Set in reload mode. `isFixed`: by the tap's own flags, so the setting cannot turn it off. */
   reload?: { watching: string[]; isFixed: boolean };

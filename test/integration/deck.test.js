@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
 import WebSocket from 'ws';
+import { DEFAULT_PERSONA } from '../../shared/workbench/persona';
 import { CLI, fixture, isAlive, NODE, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 import { startDeck } from '../support/web-deck.js';
@@ -78,6 +79,22 @@ describe('launched instances', () => {
       ...session.comparable.map(({ run }) => `${id}.${run}`),
     );
     expect(rows.flatMap(({ changes }) => changes)).toMatchObject([{ name: 'tool_0', change: 'added' }]);
+  });
+
+  test('a private key in the last words of a failed restart is masked, however long', async ({ box }) => {
+    const deck = await startDeck(box);
+    const file = box.write('build.cjs', `require(${JSON.stringify(fixture()[1])})`);
+    await deck.launch('dev', [NODE, file]);
+    const { id } = await deck.until('dev', HEALTHY);
+    const line = 'Qk9EWQ'.repeat(10);
+    const key = ['-----BEGIN PRIVATE KEY-----', ...Array(50).fill(line), '-----END PRIVATE KEY-----'];
+    box.write(
+      'build.cjs',
+      `console.error(${JSON.stringify([...key, 'Bad key'].join('\n'))}); process.exit(1)`,
+    );
+    const { stderr } = await box.cli(['restart', 'dev']);
+    expect(stderr).toContain('Bad key');
+    expect(stderr + JSON.stringify(await box.log(id))).not.toContain(line);
   });
 
   test('restarts and a stop in quick succession leave no process', async ({ box }) => {
@@ -177,6 +194,34 @@ test('damaged settings are reported, kept, and taken up once mended', async ({ b
   expect(readFileSync(file, 'utf8')).toBe('{"servers": {');
   box.write('.mcpdeck/settings.json', '{"servers": {"b": {"command": "x"}}}');
   await deck.until('b', { state: 'stopped' });
+});
+
+test('a change that could not be read back is refused, and the settings stay usable', async ({ box }) => {
+  const { api } = await startDeck(box);
+  await api.addServers([{ name: 'a', command: 'x' }]);
+  const ask = { method: 'tools/call', name: 'echo', arguments: '{}' };
+  await expect(api.saveCall('a', '', ask)).rejects.toMatchObject({ code: 'bad-settings' });
+  expect(await api.definition('a')).toMatchObject({ command: 'x' });
+});
+
+test('a renamed server keeps what was set for it', async ({ box }) => {
+  const { api } = await startDeck(box);
+  const kept = {
+    reload: { on: true },
+    muted: ['stdout-text'],
+    personas: { ...DEFAULT_PERSONA, era: 'legacy' },
+    calls: [{ label: 'Mine', method: 'tools/call', name: 'echo', arguments: '{}' }],
+    variables: { DEBUG: '1' },
+  };
+  const byName = (name) => Object.entries(kept).map(([key, value]) => [key, { [name]: value }]);
+  const stored = { servers: { a: { command: 'x' } }, recording: { withoutPayloads: ['a'] } };
+  const file = box.write(
+    '.mcpdeck/settings.json',
+    JSON.stringify({ ...stored, ...Object.fromEntries(byName('a')) }),
+  );
+  await api.editServer('a', { name: 'b', command: 'x' });
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject(Object.fromEntries(byName('b')));
+  expect(await api.recordsPayloads('b')).toBe(false);
 });
 
 test('the demo is alive, touches no data of the user and leaves nothing', async ({ box }) => {

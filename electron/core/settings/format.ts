@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { valueAt } from '../../../shared/configs/entry-shapes';
 import { PREFERENCE_FIELDS, type StoredPreferences } from '../../../shared/desktop/preferences';
 import { DeckError } from '../../../shared/errors';
 import { asObject, isObject, type JsonObject } from '../../../shared/json';
@@ -77,39 +78,43 @@ export function readSettings(stored: unknown): SettingsValue {
       `it has format ${JSON.stringify(format)} and this version reads ${SETTINGS_FORMAT}`,
     );
   }
-  const { servers, ...lists } = validated(storedSettings, stored, 'bad-settings');
-  return { servers: Object.entries(servers).map(([name, fields]) => ({ name, ...fields })), ...lists };
+  const { servers, ...rest } = validated(storedSettings, stored, 'bad-settings');
+  return { servers: Object.entries(servers).map(([name, fields]) => ({ name, ...fields })), ...rest };
+}
+
+/** Gives a renamed server what was set under its old name. That stays too, as another client's server may share it. */
+export function carriedOver(settings: SettingsValue, from: string, to: string): Partial<SettingsValue> {
+  const copies = (['reload', 'muted', 'personas', 'calls', 'variables'] as const).flatMap((key) => {
+    const value = valueAt(settings[key], [from]);
+    return value === undefined ? [] : [[key, { [to]: value, ...settings[key] }] as const];
+  });
+  const { recording } = settings;
+  const withoutPayloads = recording.withoutPayloads?.includes(from) && [
+    ...new Set([...recording.withoutPayloads, to]),
+  ];
+  return {
+    ...Object.fromEntries(copies),
+    ...(withoutPayloads && { recording: { ...recording, withoutPayloads } }),
+  };
 }
 
 /** What to store for `next`. Untouched servers, and fields that we do not know, stay as they were. */
 export function toStored(stored: JsonObject, current: SettingsValue, next: SettingsValue): JsonObject {
-  const servers = next.servers.map((server) => {
+  const { servers: listed, ...rest } = next;
+  const servers = listed.map((server) => {
     const { name, ...fields } = server;
     const old = asObject(asObject(stored.servers)[name]);
     return [name, current.servers.includes(server) ? old : { ...old, ...UNSET, ...fields }] as const;
   });
-  const lists = (
-    [
-      'reload',
-      'muted',
-      'personas',
-      'calls',
-      'variables',
-      'recording',
-      'preferences',
-      'dismissed',
-      'folders',
-      'trusted',
-    ] as const
-  ).map(
-    (key) =>
-      [key, Object.values(next[key]).some((value) => value !== undefined) ? next[key] : undefined] as const,
+  const others = Object.entries(rest).map(
+    ([key, part]) =>
+      [key, Object.values(part).some((value) => value !== undefined) ? part : undefined] as const,
   );
   return {
     ...stored,
     format: SETTINGS_FORMAT,
     servers: Object.fromEntries(servers),
-    ...Object.fromEntries(lists),
+    ...Object.fromEntries(others),
   };
 }
 
@@ -120,7 +125,7 @@ export function rewriteSettings(text: string, value: JsonObject): string {
   const edit = (path: JSONPath, before: unknown, after: unknown) => {
     if (isObject(before) && isObject(after)) {
       for (const key of Object.keys({ ...before, ...after }))
-        edit([...path, key], own(before, key), own(after, key));
+        edit([...path, key], valueAt(before, [key]), valueAt(after, [key]));
     } else if (!isDeepStrictEqual(before, after)) {
       edited = applyEdits(edited, modify(edited, path, after, { formattingOptions }));
     }
@@ -128,5 +133,3 @@ export function rewriteSettings(text: string, value: JsonObject): string {
   edit([], parseJsonc(edited), value);
   return edited;
 }
-
-const own = (object: JsonObject, key: string) => (Object.hasOwn(object, key) ? object[key] : undefined);

@@ -10,6 +10,7 @@ import { parseJsonc } from '../../../shared/jsonc';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import { serverDefinition, validated, type ServerDefinition } from '../../../shared/servers/definition';
 import type { RecordingSettings } from '../../../shared/session/recording-settings';
+import { attempt } from '../attempt';
 import {
   expandHome,
   makePrivateFolder,
@@ -18,7 +19,7 @@ import {
   settingsFile,
   type DataPaths,
 } from '../paths';
-import { readSettings, rewriteSettings, toStored, type SettingsValue } from './format';
+import { carriedOver, readSettings, rewriteSettings, toStored, type SettingsValue } from './format';
 
 const LOCK_RETRIES = { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true };
 
@@ -40,12 +41,8 @@ export class Settings {
 
   /** Changes when the file does. */
   get stamp(): string {
-    try {
-      const { ino, size, mtimeMs } = statSync(this.file);
-      return `${ino} ${size} ${mtimeMs}`;
-    } catch {
-      return '';
-    }
+    const stats = attempt(() => statSync(this.file));
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : '';
   }
 
   read(): SettingsValue {
@@ -71,9 +68,13 @@ export class Settings {
   }
 
   editServer(name: string, edited: ServerDefinition): Promise<void> {
-    return this.update(({ servers }) => ({
-      servers: servers.with(servers.indexOf(findServer(servers, name)), edited),
-    }));
+    return this.update((settings) => {
+      const { servers } = settings;
+      return {
+        ...carriedOver(settings, name, edited.name),
+        servers: servers.with(servers.indexOf(findServer(servers, name)), edited),
+      };
+    });
   }
 
   removeServer(name: string): Promise<void> {
@@ -155,7 +156,10 @@ export class Settings {
       if (repeated !== undefined)
         throw new DeckError('name-taken', `There is already a server named ${repeated}`);
       const store = this.#open();
-      store.store = toStored(store.store, current, next);
+      const stored = toStored(store.store, current, next);
+      // What could not be read back would lock the user out of all their settings.
+      readSettings(stored);
+      store.store = stored;
     } finally {
       await unlock();
     }

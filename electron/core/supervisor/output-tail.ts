@@ -1,5 +1,4 @@
 const KEPT_BYTES = 16_384;
-const KEPT_LINES = 30;
 
 /** The end of a stream, kept at next to no cost in case it turns out to be an error. */
 export class OutputTail {
@@ -18,10 +17,9 @@ export class OutputTail {
 
   /** Whole lines only, since half a secret cannot be masked. */
   lines(): string[] {
-    const lines = Buffer.concat(this.#chunks).toString().split('\n');
-    return lines
-      .slice(this.#isCut ? 1 : 0)
-      .filter((line) => line.trim() !== '')
-      .slice(-KEPT_LINES);
+    return Buffer.concat(this.#chunks)
+      .toString()
+      .split('\n')
+      .slice(this.#isCut ? 1 : 0);
   }
 }

@@ -1,6 +1,7 @@
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import type { Control, Exit, Launch, StopReason } from '../../../shared/session/journal';
 import { plainLine } from '../../../shared/terminal-text';
+import { attempt } from '../attempt';
 import { ControlServer, type InstanceActions } from '../control/server';
 import { commitOf } from '../history/git-commit';
 import type { ServerSpec, UrlSpec } from '../http/spec';
@@ -11,6 +12,8 @@ import { ExtraVariables } from './extra-variables';
 import { OutputTail } from './output-tail';
 import { Run, type Channel } from './run';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
+
+const SHOWN_LINES = 30;
 
 export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords'> {
   paths: DataPaths;
@@ -36,13 +39,9 @@ export interface SupervisedRun {
 }
 
 export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
-  let folder = cwd;
-  try {
-    folder ??= process.cwd();
-  } catch {
-    // A client can start us in a folder that has since been deleted.
-  }
-  return { command, args, cwd: folder ?? '', envNames: Object.keys(env).sort() };
+  // A client can start us in a folder that has since been deleted.
+  const folder = cwd ?? attempt(() => process.cwd()) ?? '';
+  return { command, args, cwd: folder, envNames: Object.keys(env).sort() };
 }
 
 /** What launched and attached instances share: runs, their recording, and a control socket. */
@@ -176,7 +175,7 @@ export class Supervisor {
       leave();
       recordEnd(exit);
       this.runs.delete(supervised);
-      this.update(supervised.role === 'standby' || !supervised.process ? {} : { lastExit: exit });
+      this.update({});
       if (supervised.role === 'serving')
         for (const notify of this.#onServingExit.splice(0)) notify({ ...supervised, exit });
       return exit;
@@ -197,10 +196,9 @@ export class Supervisor {
 
   /** The last lines of some output, fit to be shown to anyone. */
   shown(output: OutputTail): string[] {
-    return output
-      .lines()
-      .map((line) => this.recorder.mask(plainLine(line)))
-      .filter(Boolean);
+    // Masked as one text, since only the first line of a private key says what it is.
+    const masked = this.recorder.mask(output.lines().map(plainLine).join('\n'));
+    return masked.split('\n').filter(Boolean).slice(-SHOWN_LINES);
   }
 
   noteStop(why: StopReason, run = this.#lastServing): void {
