@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { Fix } from '../../electron/core/attach/fix';
 import { ConfigFiles } from '../../electron/core/configs/config-files';
+import { presentEntry } from '../../electron/core/configs/present';
 import { scanConfigs } from '../../electron/core/configs/scan';
 import { examineCommand, examineConfigs } from '../../electron/core/doctor/config';
 import { disk } from '../../electron/core/doctor/config/disk';
@@ -421,6 +422,34 @@ test('a minified file shows nothing of the neighbours', ({ box }) => {
   const findings = setUp(box, { [CURSOR]: JSON.stringify({ mcpServers }) }).examine();
   expect(findings).toHaveLength(2);
   expect(JSON.stringify(findings)).not.toContain('neighbour');
+});
+
+test.for([
+  ['the default of a variable', '${KEY:-hunter2hunter2}', '${KEY:-[masked]}'],
+  ['JSON', '{"k":"hunter2hunter2"}', '[masked]'],
+  ['a word in braces', '{hunter2hunter2}', '[masked]'],
+  ['a word that starts with $', '$hunter2hunter2', '[masked]'],
+  ...[
+    '$MY_LONG_KEY',
+    '${my_long_key}',
+    '${env:KEY}',
+    '{file:~/my key}',
+    '${{ secrets.KEY }}',
+    '${KEY:-}',
+  ].map((reference) => ['nothing', reference, reference]),
+])('%s is masked in a secret written as %s', ([, written, shown], { box }) => {
+  const mcpServers = {
+    s: { command: 'node @/app/s.js', args: ['--api-key', written], env: { API_KEY: written } },
+    u: { url: 'http://notes.example', headers: { Authorization: `Bearer ${written}` } },
+  };
+  const { scan, examine } = setUp(box, { [PROJECT]: pretty({ mcpServers }) });
+  const [command, remote] = scan().entries.map((entry) => presentEntry(entry, [], new Set()));
+  expect([command.args, command.env]).toEqual([['--api-key', shown], [`API_KEY=${shown}`]]);
+  expect(remote.headers).toEqual([`Authorization: ${shown === '[masked]' ? '' : 'Bearer '}${shown}`]);
+  expect(JSON.stringify(examine())).not.toContain('hunter2');
+
+  box.write(PROJECT, `{\n"API_KEY": ${JSON.stringify(written)} oops\n}`);
+  expect(examine()[0].evidence[0].lines[0]).toContain(`"API_KEY": "${shown}"`);
 });
 
 test('a damaged file never throws, and never shows a secret', ({ box }) => {

@@ -1,5 +1,6 @@
 import type { ConfiguredServer } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
+import { literalIn } from '../../../shared/configs/variables';
 import { httpSecrets, isSecretHeader, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import { MASK } from '../../../shared/masking/names';
@@ -32,26 +33,28 @@ export function isOverwritten(entry: ConfigEntry, attachedByUs: Set<string>): bo
   return !entry.attached && attachedByUs.has(placeId(entry));
 }
 
-/** A variable's name, as in `${TOKEN}`, is no secret, and the user needs to see it. */
-const isReference = (value: string) => /^(\$\w+|\$?\{[^}]*\}\}?)$/.test(value);
-
 export function maskerFor(entries: ConfigEntry[]): Masker {
   const masker = new Masker();
   for (const { env, args, url = '', headers } of entries) {
-    masker.learnValues(httpSecrets({ url, headers }).filter((value) => !isReference(value)));
-    masker.learn(Object.fromEntries(Object.entries(env).filter(([, value]) => !isReference(value))), [
-      ...args.map((arg) => (isReference(arg) ? '' : arg)),
-      url,
-    ]);
+    const literals = Object.entries(env).map(([name, value]) => [name, literalIn(value)] as const);
+    masker.learnValues(httpSecrets({ url, headers }).map(literalIn));
+    masker.learn(Object.fromEntries(literals), [...args.map(literalIn), url]);
   }
   return masker;
 }
 
+function maskCredential(value: string): string {
+  const credential = value.replace(/^[a-z]+ +/i, '');
+  const literal = literalIn(credential);
+  if (literal === '') return value;
+  return literal === credential ? MASK : value.replace(`:-${literal}`, `:-${MASK}`);
+}
+
 function headerLines({ headers, headerVariables }: ConfigEntry): string[] {
-  const shown = (name: string, value: string) =>
-    isSecretHeader(name) && !isReference(value.replace(/^[a-z]+ +/i, '')) ? MASK : value;
   return [
-    ...Object.entries(headers).map(([name, value]) => `${name}: ${shown(name, value)}`),
+    ...Object.entries(headers).map(
+      ([name, value]) => `${name}: ${isSecretHeader(name) ? maskCredential(value) : value}`,
+    ),
     ...headerVariables.map(({ header, variable, prefix = '' }) => `${header}: ${prefix}$${variable}`),
   ];
 }

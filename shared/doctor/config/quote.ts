@@ -1,4 +1,5 @@
 import { endOfLine, leadOf, type Span } from '../../configs/formats/format';
+import { literalIn } from '../../configs/variables';
 import { lineNumberAt } from '../../jsonc';
 import { findSecrets } from '../../masking/find';
 import { isSecretVariable, MASK } from '../../masking/names';
@@ -13,7 +14,6 @@ const HIDDEN = '\0';
 const NAMED_VALUE = /(?<![\w-])([\w-]{1,80})(?=(["']?\s{0,80}[:=,]\s{0,80}["']))/g;
 /** In a broken file, anything may stand between a name and its value. */
 const NEXT_VALUE = /(?<![\w-])([\w-]{1,80})(?![\w-])(?=(\W{1,160}["']))/g;
-const REFERENCE = /^(\$\w+|\$?\{[^}]*\}\}?)$/;
 const KEY = /["'”]\s*:|\w\s*=\s*["'[{]|\w:\s/g;
 
 /** Blanks secrets letter for letter, so that the text can be cut afterwards. It need not be valid. */
@@ -32,8 +32,12 @@ function withoutSecrets(text: string, known?: string[]): string {
     for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length))
       spans.push([at, at + secret.length]);
   const letters = text.split('');
-  for (const [start, end] of spans)
-    if (!REFERENCE.test(text.slice(start, end))) letters.fill(HIDDEN, start, end);
+  for (const [start, end] of spans) {
+    const written = text.slice(start, end);
+    const literal = literalIn(written);
+    const at = start + written.lastIndexOf(literal);
+    letters.fill(HIDDEN, at, at + literal.length);
+  }
   return letters.join('');
 }
 
