@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
 import { launcherPrefix } from '../../electron/core/attach/launcher';
 import { windowsLauncher } from '../../electron/core/attach/launcher-scripts';
+import { readClientLog } from '../../electron/core/configs/client-log';
 import { ConfigFiles } from '../../electron/core/configs/config-files';
 import { fillTemplate } from '../../electron/core/configs/locations';
 import { resolveEntry } from '../../electron/core/configs/resolve';
@@ -12,6 +13,7 @@ import { dataPaths } from '../../electron/core/paths';
 import { identifyClient } from '../../shared/clients/identity';
 import { CLIENTS } from '../../shared/clients/registry';
 import { tapPrefixLength } from '../../shared/configs/tap-prefix';
+import { Masker } from '../../shared/masking/masker';
 import { PRESETS } from '../../shared/workbench/persona';
 import { test } from '../support/test.js';
 
@@ -219,6 +221,13 @@ test("a file that is named is read in any client's format", ({ box }) => {
     'unknown node',
     'vscode node',
   ]);
+});
+
+test("a client's log is found for a name that is nearly all odd characters", ({ box }) => {
+  box.write(`.config/Claude/logs/mcp-server-${'another'.repeat(10)}.log`, 'No');
+  box.write(`.config/Claude/logs/mcp-server-${'_'.repeat(30)}z.log`, 'Yes');
+  const log = readClientLog(machineOf(box), 'claude-desktop', `${'★'.repeat(30)}z`, '/', new Masker());
+  expect(log.lines).toEqual(['Yes']);
 });
 
 test('on Windows an entry starts the launcher through cmd.exe, unless cmd would misread it', ({ box }) => {

@@ -19,7 +19,7 @@ export function readClientLog(
   // Clients replace odd characters in a name each in their own way.
   const fill = (template: string) =>
     template
-      .replace('{name}', () => name.replace(/[^\p{L}\p{N}_-]/gu, '*'))
+      .replace('{name}', () => name.replace(/[^\p{L}\p{N}_-]+/gu, '*'))
       .replace('{folder}', () => folder.replace(/[^A-Za-z0-9]/g, '-') || '*');
   const [newest] = (knownClient(client)?.logs ?? [])
     .flatMap((template) => pathsOf(fill(template), machine))
