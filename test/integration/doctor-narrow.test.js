@@ -65,13 +65,15 @@ test('one variable among 100 is named, with remedies that work and no value show
   const finding = await narrowed(pair(box, '/bin/sh', needing('[ -n "$SETTING_61" ]'), { env }));
   expect(finding).toMatchObject({
     rule: 'needs-variable',
-    cause: 'It needs SETTING_61. Your shell has it; Claude Desktop does not pass it on.',
+    cause:
+      'Unless it fails at random, it needs SETTING_61. Your shell has it; Claude Desktop does not pass it on.',
     labels: ['Copy SETTING_61 from your shell', 'Start it through your login shell'],
   });
   expect(finding.launches).toBeLessThanOrEqual(10);
-  expect(finding.evidence[0].lines).toContainEqual(
-    expect.stringMatching(/^starts +with SETTING_61 from your shell, \d times$/),
-  );
+  expect(finding.evidence[0].lines.slice(-2)).toEqual([
+    'starts  with SETTING_61 from your shell',
+    'fails   with nothing from your shell, 2 times',
+  ]);
   expect(JSON.stringify(finding)).not.toContain('hunter2');
 });
 

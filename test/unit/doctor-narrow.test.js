@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { findNeeded } from '../../electron/core/doctor/narrow-search';
 import { test } from '../support/test.js';
 import { specAsClient } from '../../electron/core/doctor/as-client';
 import { narrow } from '../../electron/core/doctor/narrow';
@@ -26,9 +27,35 @@ const narrowBy = (answers, stderr = []) =>
 test('any one variable of 100 is found in 10 launches, though PATH and folder differ too', async () => {
   for (const name of NAMES) {
     const { findings, launches } = await narrowBy((env) => name in env);
-    expect(findings.map(({ title }) => title)).toEqual([`Needs ${name}`]);
+    expect(findings.map(({ title }) => title)).toEqual([`Needs ${name} (unconfirmed)`]);
     expect(launches).toBeLessThanOrEqual(10);
   }
+});
+
+test('a variable that stderr names is confirmed within those launches', async () => {
+  const { findings, launches } = await narrowBy((env) => 'SETTING_7' in env, ['Set SETTING_7 and SETTING_8']);
+  expect(findings).toMatchObject([{ title: 'Needs SETTING_7', cause: expect.stringMatching(/^It needs/) }]);
+  expect(launches).toBeLessThanOrEqual(10);
+});
+
+test.for([1, 5, 30, 100])(
+  'chance among %i differences is almost never confirmed as a cause',
+  async (count) => {
+    const items = Array.from({ length: count }, () => ({ weight: 1 }));
+    let state = 1;
+    const random = () => (state = (state * 48_271) % (2 ** 31 - 1)) / 2 ** 31;
+    for (const odds of [0.2, 0.5, 0.7]) {
+      let confirmed = 0;
+      for (let run = 0; run < 2000; run++)
+        if ((await findNeeded(items, async () => random() < odds, run % 2 === 0))?.isConfirmed) confirmed++;
+      expect(confirmed / 2000, `It starts ${odds} of the time`).toBeLessThan(0.015);
+    }
+  },
+);
+
+test('no cause is named when it failed twice and has worked ever since', async () => {
+  const items = NAMES.map(() => ({ weight: 1 }));
+  expect(await findNeeded(items, async () => true, true)).toBeUndefined();
 });
 
 test('exactly the variables that are needed are named, whatever stderr suggests', async () => {
@@ -113,6 +140,12 @@ test('a recorded start outweighs what is known of the client', async () => {
   );
   expect([Object.keys(spec.env), spec.cwd]).toEqual([['PATH', 'REGION'], process.cwd()]);
   expect(summary).toContain('last started it');
+});
+
+test('a name that an entry has asked for since the recorded start is passed on', async () => {
+  const seen = { envNames: ['PATH'], cwd: process.cwd() };
+  const { spec } = await start('codex', { env_vars: ['API_KEY'] }, { seen });
+  expect(Object.keys(spec.env)).toEqual(['PATH', 'API_KEY']);
 });
 
 test('an unknown client is like the SDK, and the summary says so', async () => {

@@ -3,6 +3,7 @@ import { knownClient } from '../../../shared/clients/registry';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { DeckError } from '../../../shared/errors';
 import { plural } from '../../../shared/format';
+import { asArray } from '../../../shared/json';
 import { isSecretVariable } from '../../../shared/masking/names';
 import type { Launch } from '../../../shared/session/journal';
 import type { Machine } from '../configs/locations';
@@ -65,14 +66,17 @@ async function clientEnvironment({ startedFrom, asksShellFor }: LaunchHabits, { 
   return { ...session, ...(asksShellFor === 'environment' && login), PATH: login?.PATH ?? session.PATH };
 }
 
-function passedBy({ passes }: LaunchHabits, platform: Platform, entry?: ConfigEntry) {
+/** The further names that an entry asks its client to pass on. */
+function askedFor({ client, entry }: ClientStart): string[] {
+  const key = knownClient(client)?.config?.passedNamesKey;
+  return asArray(key && entry?.raw[key]).filter((name) => typeof name === 'string');
+}
+
+function passedBy({ passes }: LaunchHabits, platform: Platform, asked: string[]) {
   if (passes === 'all') return () => true;
   if (passes === 'all-but-secrets') return (name: string) => !isSecretVariable(name);
-  // Codex passes on the further names that an entry lists.
-  const asked = [entry?.raw.env_vars].flat().filter((name) => typeof name === 'string');
-  const listed = passes === 'sdk' ? [] : [...passes, ...asked];
   const basic = platform === 'win32' ? SDK_WINDOWS_VARIABLES : passes === 'sdk' ? SDK_VARIABLES : [];
-  return among([...basic, ...listed], platform);
+  return among([...basic, ...(passes === 'sdk' ? [] : passes), ...asked], platform);
 }
 
 /** An unset `${env:V}` becomes empty and a `${V}` stays as written. What a client asks for or keeps, only it knows. */
@@ -95,9 +99,10 @@ export async function specAsClient(start: ClientStart): Promise<{ spec: CommandS
   const { client, shell, entry, given = {}, folder, seen } = start;
   const habits = habitsOf(client);
   const own = await clientEnvironment(habits, shell);
+  const asked = askedFor(start);
   const passed = seen
-    ? pick({ ...shell.env, ...own }, among(seen.envNames, shell.platform))
-    : pick(own, passedBy(habits, shell.platform, entry));
+    ? pick({ ...shell.env, ...own }, among([...seen.envNames, ...asked], shell.platform))
+    : pick(own, passedBy(habits, shell.platform, asked));
 
   const named = entry
     ? resolveEntry(

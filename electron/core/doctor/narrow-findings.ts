@@ -25,7 +25,7 @@ export interface Outcome extends Pair {
   tries: (what: string, spec: CommandSpec) => Promise<boolean>;
 }
 
-type Explanation = Pick<Finding, 'rule' | 'title' | 'cause' | 'fix' | 'remedies'>;
+export type Explanation = Pick<Finding, 'rule' | 'title' | 'cause' | 'fix' | 'remedies'>;
 
 const REFERENCE = /\$\{?(?:env:)?([A-Za-z_]\w*)/;
 const list = (names: string[]) => new Intl.ListFormat('en-GB').format(names);

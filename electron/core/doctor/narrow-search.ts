@@ -3,10 +3,11 @@ type Attempt<T> = (chosen: T[]) => Promise<boolean>;
 
 /** More than this, and a search is more likely chasing chance than a cause. */
 const MOST_CAUSES = 8;
-/** A single cause among 128 is found and confirmed within this many launches. */
+/** A single cause among 128 is found and repeated within this many launches. */
 const LAUNCH_BUDGET = 10;
 const FEWEST_CHECKS = 2;
-const MOST_CHECKS = 6;
+/** Whatever its odds, a server that fails at random gets through this many less than once in 100 times. */
+const CONFIRMING_CHECKS = 6;
 
 /** The length between `low` and `high` that best halves the weight of the items between them. */
 function middleOf(items: Weighted[], low: number, high: number): number {
@@ -38,27 +39,41 @@ async function bisect<T extends Weighted>(items: T[], attempt: Attempt<T>): Prom
   return undefined;
 }
 
+/** What chance is least likely to bring next: the rarer outcome so far, and otherwise the last one again. */
+function hardestToFake(outcomes: boolean[]): boolean {
+  const lead = outcomes.reduce((sum, outcome) => sum + (outcome ? 1 : -1), 0);
+  return lead === 0 ? outcomes.at(-1) === true : lead < 0;
+}
+
 /**
  * The items that an attempt needs, or undefined if the outcomes do not repeat. Bisection names something
  * even when outcomes are random, so the launches that are left go to repeating the result and its opposite.
- * `failedTwice`: the failure has been repeated already, which stands for one of those.
+ * Among 100 items too few are left to rule chance out, since a tenth of all series of 10 outcomes name one.
+ * `failedTwice`: the failure has been repeated already, which took one of those launches.
  */
 export async function findNeeded<T extends Weighted>(
   items: T[],
   attempt: Attempt<T>,
   failedTwice = false,
-): Promise<{ needed: T[]; isWellTested: boolean } | undefined> {
-  let launches = 0;
-  const needed = await bisect(items, (chosen) => (launches++, attempt(chosen)));
+): Promise<{ needed: T[]; isConfirmed: boolean } | undefined> {
+  const outcomes: boolean[] = [];
+  const tries = async (chosen: T[]) => {
+    const outcome = await attempt(chosen);
+    outcomes.push(outcome);
+    return outcome;
+  };
+  const needed = await bisect(items, tries);
   if (!needed) return undefined;
-  const spare = Math.min(Math.max(LAUNCH_BUDGET - launches, FEWEST_CHECKS), MOST_CHECKS);
-  const checks =
-    needed.length === 1 ? spare - Number(failedTwice) : Math.max(MOST_CHECKS + 2, 2 * needed.length);
+  const isSingle = needed.length === 1;
+  const spare = Math.max(LAUNCH_BUDGET - outcomes.length, FEWEST_CHECKS) - Number(failedTwice);
+  const checks = isSingle
+    ? Math.min(spare, CONFIRMING_CHECKS)
+    : Math.max(CONFIRMING_CHECKS + 2, 2 * needed.length);
   for (let check = 0; check < checks; check++) {
-    // Success comes first, so twice in a row, which a server that fails every other time cannot do.
-    const omitted = check % 2 === 0 ? undefined : needed[(check >> 1) % needed.length];
-    if ((await attempt(needed.filter((item) => item !== omitted))) !== (omitted === undefined))
-      return undefined;
+    // Of several items, each is left out in its turn.
+    const isWhole = isSingle ? hardestToFake(outcomes) : check % 2 === 0;
+    const omitted = isWhole ? undefined : needed[(check >> 1) % needed.length];
+    if ((await tries(needed.filter((item) => item !== omitted))) !== isWhole) return undefined;
   }
-  return { needed, isWellTested: checks >= MOST_CHECKS - 1 };
+  return { needed, isConfirmed: checks >= CONFIRMING_CHECKS };
 }

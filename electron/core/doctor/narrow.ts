@@ -3,7 +3,7 @@ import { START_SYMPTOMS, STARTUP_RULES } from '../../../shared/doctor/startup';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { habitsOf } from './as-client';
 import { differencesOf, withDifferences, type Difference, type Pair } from './narrow-differences';
-import { explainNeeded } from './narrow-findings';
+import { explainNeeded, type Explanation } from './narrow-findings';
 import { findNeeded } from './narrow-search';
 
 export interface Narrowing extends Pair {
@@ -20,8 +20,6 @@ export interface Narrowing extends Pair {
 }
 
 const NAMES_SHOWN = 3;
-const FEW_REPEATS =
-  'This rests on few repeats, so if it also fails at times from your shell, run the doctor again first.';
 const SYMPTOMS = [...START_SYMPTOMS, 'command-not-found', ...STARTUP_RULES.map(({ id }) => id)];
 
 function describe(differences: Difference[], { works }: Pair): string {
@@ -38,6 +36,15 @@ function tally(experiments: string[]): string[] {
     const times = experiments.filter((other) => other === experiment).length;
     return times > 1 ? `${experiment}, ${times} times` : experiment;
   });
+}
+
+function unconfirmed({ title, cause, fix, ...rest }: Explanation): Explanation {
+  return {
+    ...rest,
+    title: `${title} (unconfirmed)`,
+    cause: `Unless it fails at random, ${cause.replace(/^I/, 'i')}`,
+    fix: `${fix} To be sure, run the doctor again first: chance seldom names the same cause twice.`,
+  };
 }
 
 /** Finds by experiment what a server has in the start that works and lacks in the one that fails. */
@@ -64,8 +71,7 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
   ].filter(({ lines }) => lines.length > 0);
 
   const findings: Finding[] = explanations?.map((explanation) => ({
-    ...explanation,
-    fix: found?.isWellTested ? explanation.fix : `${explanation.fix} ${FEW_REPEATS}`,
+    ...(found?.isConfirmed ? explanation : unconfirmed(explanation)),
     severity: 'error',
     evidence,
     explains: SYMPTOMS,
