@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { inClaudeDesktop, startingWith } from '../support/needy.js';
-import { fixture, NODE, real, script, wire } from '../support/sandbox.js';
+import { CLI, fixture, NODE, real, script, wire } from '../support/sandbox.js';
 import { shop, tool } from '../support/shop.js';
 import { test } from '../support/test.js';
 
@@ -177,6 +177,34 @@ test("a server from a client's config starts as there, and its fix needs consent
   expect((await doctor(box, ['billing'], { env })).code).toBe(0);
 });
 
+test('--fix N makes the edit that the report gives that number, and a muted finding has none', async ({
+  box,
+}) => {
+  const server = box.write('server.js', '');
+  const entry = { command: 'node', args: ['~/server.js', 8080], env: { DATA: '~/data' } };
+  const file = box.write('.claude.json', JSON.stringify({ mcpServers: { s: entry } }));
+  const offers = async () => (await box.cli(['doctor', 's'])).stdout.match(/--fix.*/g);
+  expect(await offers()).toEqual([
+    '--fix: Add the quotes',
+    '--fix 2: Use the absolute path',
+    '--fix 3: Use the absolute path',
+  ]);
+  await box.cli(['doctor', 's', '--mute-rule', 'unquoted-value']);
+  expect(await offers()).toEqual(['--fix: Use the absolute path', '--fix 2: Use the absolute path']);
+  await box.cli(['doctor', 's', '--fix', '--yes']);
+  expect(JSON.parse(readFileSync(file, 'utf8')).mcpServers.s).toEqual({ ...entry, args: [server, 8080] });
+});
+
+test('an experiment that hangs is given up, however often garbage is collected', async ({ box }) => {
+  const collector = box.write('collect.cjs', 'setInterval(gc, 100).unref()');
+  const server = ['/bin/sh', '-c', '[ -z "$HANG" ] || exec sleep 600'];
+  const args = ['doctor', '--json', '--as', 'codex', '--timeout', '3000', '--', ...server];
+  const { code, stdout } = await box.spawn([NODE, '--expose-gc', '-r', collector, CLI, ...args], {
+    env: { HANG: '1' },
+  }).done;
+  expect([code, JSON.parse(stdout).findings[0].rule]).toEqual([1, 'exits-at-once']);
+});
+
 test('the bundle has the failure, and the sizes of variables but no value', async ({ box }) => {
   const env = { API_TOKEN: 'hunter2hunter2', CUSTOMER: 'Acme Holdings' };
   const command = script(
@@ -216,6 +244,8 @@ test('a named config that does not parse is the diagnosis', async ({ box }) => {
   const file = box.write('mine.json', '{\n"mcpServers": {“a”: {}}}');
   const { code, problems } = await doctor(box, ['a', '--config', file]);
   expect([code, problems]).toMatchObject([1, [{ location: { file, line: 2 } }]]);
+  expect((await box.cli(['doctor', 'a', '--config', file, '--fix', '--yes'])).code).toBe(2);
+  expect((await doctor(box, ['--config', file])).rules).toEqual(['config-syntax']);
   expect(await doctor(box, ['nobody'])).toMatchObject({ code: 2, error: { code: 'not-found' } });
 });
 

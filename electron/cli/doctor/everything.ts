@@ -9,6 +9,7 @@ import type { Outcome } from './print';
 /** Every config and instance, and the failures that the overview still shows. Nothing is started. */
 export async function ofEverything(options: Options): Promise<Outcome> {
   const { discovery, settings } = await openDiscovery(options);
+  discovery.keepsBroken = true;
   const { paths, machine } = discovery.options;
   const live = await withLiveInstances(discovery, (instances) => instances.map(({ view }) => view));
   const ofConfigs = discovery.findings();

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
-import type { EditStep } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { thisMachine } from '../../core/configs/locations';
 import { entryId } from '../../core/configs/present';
@@ -14,11 +13,9 @@ import { inheritedEnvironment } from '../../core/instances/environment';
 import { dataPaths } from '../../core/paths';
 import { journalFile } from '../../core/sessions/files';
 import type { Invocation, Options } from '../command';
-import { confirm } from '../confirm';
 import { openDiscovery } from '../discovery';
 import { findNamed, type Named } from '../named-server';
-import { print, printEdit, statusLine } from '../output';
-import { openSettings } from '../settings';
+import { statusLine } from '../output';
 import { commandOrName } from '../target';
 import { withUrlOptions } from '../url-options';
 import type { Outcome } from './print';
@@ -26,36 +23,6 @@ import type { Outcome } from './print';
 async function lastLaunch(name: string, client: string) {
   const { SessionCatalogue } = await import('../../core/sessions/catalogue');
   return new SessionCatalogue(dataPaths()).lastLaunch(name, client);
-}
-
-async function fixOf(named: Named, steps: EditStep[]) {
-  const env = inheritedEnvironment();
-  if ('entry' in named)
-    return new (await import('../../core/attach/fix')).Fix(dataPaths(), named.entry, steps, env);
-  return new (await import('../../core/doctor/own-fix')).OwnFix(
-    await openSettings(),
-    named.own.name,
-    steps,
-    env,
-  );
-}
-
-async function applyRemedy(named: Named | undefined, { findings }: Outcome, options: Options): Promise<void> {
-  if (!named) throw new DeckError('usage', '--fix edits a config, so it needs the name of a server');
-  const remedy = findings.flatMap(({ remedies = [] }) => remedies)[(options.fix ?? 1) - 1];
-  if (!remedy) throw new DeckError('no-remedy', 'There is no such edit on offer, so nothing was written');
-  const fix = await fixOf(named, remedy.steps);
-  const { file, secrets, stamp, note } = fix.plan;
-  print(`\n${remedy.label}, in ${file}`, 'bold');
-  printEdit(fix.plan);
-  if (secrets.length > 0 && !options.writeSecrets)
-    throw new DeckError(
-      'needs-consent',
-      `That writes the value of ${secrets.join(', ')} into the file. Add --write-secrets to allow it`,
-    );
-  if (!options.yes) await confirm('Make this edit?', 'Nothing was written');
-  await fix.apply(stamp, options.writeSecrets === true);
-  print(['Written.', note].filter(Boolean).join(' '));
 }
 
 /** A file that cannot be read has no entry to start, and why it cannot is the diagnosis. */
@@ -123,19 +90,16 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
     { name, client, given, seen, ...definition },
     {
       ...{ paths, shell, folder: process.cwd(), timeoutMs: options.timeout ?? 0 },
-      signal: new AbortController().signal,
       onProgress: ({ activity }) => progress.show(activity ?? ''),
       judgeInventory: (subject) => Promise.resolve(inventoryFindings(subject)),
     },
   ).finally(progress.clear);
   const place = { server: name, client: client ?? DECK_CLIENT };
-  const outcome: Outcome = {
+  return {
     examination,
     env,
     findings: examination.findings.map((finding) => ({ ...finding, ...place })),
     journal: examination.session && journalFile(paths, examination.session),
-    isEditable: named !== undefined,
-    fix: () => applyRemedy(named, outcome, options),
+    named,
   };
-  return outcome;
 }

@@ -4,16 +4,22 @@ import { clientById } from '../../../shared/clients/identity';
 import type { PlacedFinding } from '../../../shared/doctor/api';
 import { STEPS, type Rung } from '../../../shared/doctor/examination';
 import type { Severity } from '../../../shared/doctor/finding';
+import type { Remedy } from '../../../shared/doctor/remedy';
 import { annotationOf, countsOf } from '../../../shared/doctor/report';
 import { formatDuration } from '../../../shared/format';
 import type { BundleParts } from '../../core/doctor/bundle';
+import type { Named } from '../named-server';
 import { print, printJson, printTable, right, type Style } from '../output';
 
 export interface Outcome extends BundleParts {
   findings: PlacedFinding[];
-  /** The server has a definition that a remedy can be written to. */
-  isEditable?: boolean;
-  fix?: () => Promise<void>;
+  /** The definition that a remedy would be written to. */
+  named?: Named;
+}
+
+/** The edits on offer, in the order in which `--fix N` counts them. */
+export function offeredRemedies({ named, findings }: Outcome): Remedy[] {
+  return named ? findings.flatMap(({ muted, remedies = [] }) => (muted ? [] : remedies)) : [];
 }
 
 const SEVERITIES: Record<Severity, Style> = { error: 'red', warning: 'yellow', hint: 'dim' };
@@ -26,7 +32,7 @@ const OUTCOMES: Record<Rung['outcome'], { text: string; style: Style }> = {
 
 const indented = (text: string, lead = '  ') => text.replace(/^/gm, lead);
 
-function printFinding(finding: PlacedFinding, namesServer: boolean, isEditable = false): void {
+function printFinding(finding: PlacedFinding, namesServer: boolean, offered: Remedy[]): void {
   const { severity, rule, title, cause, fix, evidence, location, remedies = [], server, client } = finding;
   const whose = [server, client && `(${clientById(client).label})`].filter(Boolean).join(' ');
   print(`\n${severity}: ${namesServer && whose ? `${whose}: ` : ''}${title} [${rule}]`, SEVERITIES[severity]);
@@ -39,11 +45,14 @@ function printFinding(finding: PlacedFinding, namesServer: boolean, isEditable =
     print(indented(lines.join('\n'), '  │ '), 'dim');
   }
   print(indented(`Fix: ${fix}`));
-  if (isEditable)
-    remedies.forEach(({ label }, at) => print(`  --fix${at > 0 ? ` ${at + 1}` : ''}: ${label}`, 'bold'));
+  for (const remedy of remedies) {
+    const number = offered.indexOf(remedy) + 1;
+    if (number > 0) print(`  --fix${number > 1 ? ` ${number}` : ''}: ${remedy.label}`, 'bold');
+  }
 }
 
-export function printReport({ findings, examination, isEditable }: Outcome): void {
+export function printReport(outcome: Outcome): void {
+  const { findings, examination } = outcome;
   if (examination) {
     print(examination.server, 'bold');
     print(`${examination.startedAs}.\n`, 'dim');
@@ -58,7 +67,8 @@ export function printReport({ findings, examination, isEditable }: Outcome): voi
     );
   }
   const counted = findings.filter(({ muted }) => !muted);
-  for (const finding of counted) printFinding(finding, !examination, isEditable);
+  const offered = offeredRemedies(outcome);
+  for (const finding of counted) printFinding(finding, !examination, offered);
   const muted = findings.length - counted.length;
   const lead = examination || counted.length > 0 ? '\n' : '';
   print(`${lead}${countsOf(counted) || 'No problem found'}${muted > 0 ? `, ${muted} muted` : ''}.`, 'bold');

@@ -68,15 +68,16 @@ export async function runDoctor(invocation: Invocation): Promise<number | void> 
   const rule = muteRule ?? unmuteRule;
   if (rule !== undefined) return setMuted(invocation, rule, muteRule !== undefined);
 
-  const [outcome, settings] = await Promise.all([outcomeOf(invocation), readSettings()]);
-  const findings = markMuted(outcome.findings, settings instanceof Error ? {} : (settings?.muted ?? {}));
+  const [found, settings] = await Promise.all([outcomeOf(invocation), readSettings()]);
+  const findings = markMuted(found.findings, settings instanceof Error ? {} : (settings?.muted ?? {}));
+  const outcome = { ...found, findings };
   if (bundle) {
     const { failureBundle } = await import('../../core/doctor/bundle');
-    writeFileSync(bundle, await failureBundle({ ...outcome, findings }), { mode: PRIVATE_FILE });
+    writeFileSync(bundle, await failureBundle(outcome), { mode: PRIVATE_FILE });
   }
-  (json ? printReportJson : annotations ? printAnnotated : printReport)({ ...outcome, findings });
+  (json ? printReportJson : annotations ? printAnnotated : printReport)(outcome);
   if (bundle && !json) printError(`Wrote ${bundle}`);
-  if (fix) return outcome.fix?.();
+  if (fix) return (await import('./fix')).applyRemedy(outcome, invocation.options);
   const fails = ({ muted, severity }: PlacedFinding) =>
     !muted && (severity === 'error' || (strict && severity === 'warning'));
   return findings.some(fails) ? 1 : 0;

@@ -65,6 +65,8 @@ export class Discovery {
   /** A folder stays known after its client has left it, since an orphan may still run from there. */
   readonly #clientFolders = new Set<string>();
   choices: UserChoices = { folders: [], trusted: [], muted: {} };
+  /** For the doctor, to whom a named file that does not parse is a finding and no reason to stop. */
+  keepsBroken = false;
   #shellEnv?: NodeJS.ProcessEnv;
   #examined = { stamp: '', time: 0, findings: [] as ConfigFinding[] };
   #observed: ObservedInstance[] = [];
@@ -79,7 +81,7 @@ export class Discovery {
     this.choices = choices;
   }
 
-  scan(keepsBroken = false): ConfigScan {
+  scan(keepsBroken = this.keepsBroken): ConfigScan {
     const { machine, folders = [], named } = this.options;
     return scanConfigs(this.#files, {
       machine,

@@ -15,6 +15,7 @@ import type { StepFinding } from './ascent';
 import { Climb, type ClimbOptions } from './climb';
 import { narrow } from './narrow';
 import { withWriters } from './stray-writers';
+import { timeLimit } from './time-limit';
 import { works } from './trial';
 
 /** An experiment that neither answers nor exits gets this many times as long as the start that worked. */
@@ -40,7 +41,7 @@ export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs'
   shell: Machine;
   /** The current project. */
   folder: string;
-  signal: AbortSignal;
+  signal?: AbortSignal;
   onProgress?: (examination: Examination) => void;
 }
 
@@ -85,7 +86,6 @@ async function compareWithShell(
   report: (activity: string) => void,
 ): Promise<Finding[]> {
   const { spec: fails, client = '' } = climb.options;
-  const within = (ms: number) => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
   let spec: CommandSpec;
   try {
     spec = inShell();
@@ -96,14 +96,14 @@ async function compareWithShell(
   if (isDeepStrictEqual({ ...spec, env: { ...spec.env } }, { ...fails, env: { ...fails.env } })) return [];
   report('Trying it as your shell would');
   const startedAt = Date.now();
-  if (!(await works(spec, within(timeoutMs)))) return [];
+  if (!(await works(spec, timeLimit(timeoutMs, signal)))) return [];
   const { run } = climb.copy.situation.digest;
   const trialMs = Math.max(MIN_TRIAL_MS, PATIENCE * (Date.now() - startedAt));
   const { findings } = await narrow({
     ...{ works: spec, fails, client, shell: shell.env },
     stderr: run.stderrTail,
     failedTwice: run.number > 1,
-    trial: (tried) => works(tried, within(trialMs)),
+    trial: (tried) => works(tried, timeLimit(trialMs, signal)),
     onTrial: (launch, what) => report(`Experiment ${launch}: with ${what}`),
   });
   return findings;
@@ -140,7 +140,7 @@ export async function examine(
   const onProgress = (done: Progress, activity: string) =>
     options.onProgress?.(shown(done, [], { activity }));
   const finished = ({ done, copy }: Pick<Climb, 'done' | 'copy'>, findings: StepFinding[]) => {
-    if (options.signal.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
+    if (options.signal?.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
     return shown(done, findings, { session: copy.supervisor.recorder.id });
   };
 

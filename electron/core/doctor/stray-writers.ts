@@ -1,6 +1,7 @@
 import { truncate } from '../../../shared/format';
 import type { StepFinding } from './ascent';
 import type { Climb } from './climb';
+import { timeLimit } from './time-limit';
 import { traceStdout } from './trace-stdout';
 import { works } from './trial';
 
@@ -19,10 +20,9 @@ export async function withWriters(
   onStart();
   // A copy whose replies are broken never gets to the end, so it gets about as long as the first took.
   const took = Object.values(done).reduce((total, { ms = 0 } = {}) => total + ms, 0);
-  const deadline = AbortSignal.timeout(Math.ceil(MIN_TRACE_MS + 2 * took));
   const trace = traceStdout(spec);
   try {
-    await works(trace.spec, AbortSignal.any([deadline, ...(signal ? [signal] : [])]));
+    await works(trace.spec, timeLimit(MIN_TRACE_MS + 2 * took, signal));
     const writers = trace.writers();
     const [first] = writers;
     if (!first) return findings;

@@ -11,6 +11,7 @@ import { eventsOf, readBody } from '../http/body';
 import { EVENT_STREAM, Exchanger, JSON_TYPE, type Errand } from '../http/exchanger';
 import type { UrlSpec } from '../http/spec';
 import type { Recorder } from '../sessions/recorder';
+import { timeLimit } from './time-limit';
 
 const LEGACY_VERSION = '2025-11-25';
 const GOODBYE_MS = 2000;
@@ -107,13 +108,13 @@ export class UrlAsker {
 
   /** Ends the sessions even after a cancellation. */
   async close(): Promise<void> {
-    const deadline = AbortSignal.timeout(GOODBYE_MS);
+    const deadline = timeLimit(GOODBYE_MS);
     await Promise.all([...this.#open.keys()].map((session) => this.end(session, deadline)));
     await this.#exchanger.fetch.close();
   }
 
   #patience(): AbortSignal {
-    return AbortSignal.any([AbortSignal.timeout(this.timeoutMs), ...(this.signal ? [this.signal] : [])]);
+    return timeLimit(this.timeoutMs, this.signal);
   }
 
   #within(session: string): Record<string, string> {
