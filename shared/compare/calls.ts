@@ -1,3 +1,5 @@
+import { percentiles } from '../percentiles';
+
 export type Outcome = 'ok' | 'tool error' | 'error' | 'no answer';
 
 /** A recorded call, reduced to what aligning needs. */
@@ -36,8 +38,9 @@ export function alignCalls<Call extends CallFacts>(before: Call[], after: Call[]
       if (!taken.has(call) && !waiting.get(keyOf(call))?.push(call)) waiting.set(keyOf(call), [call]);
     for (const call of before) {
       const partner = partners.has(call) ? undefined : waiting.get(keyOf(call))?.pop();
-      if (partner) taken.add(partner);
-      if (partner) partners.set(call, partner);
+      if (!partner) continue;
+      taken.add(partner);
+      partners.set(call, partner);
     }
   }
 
@@ -76,10 +79,8 @@ export function timingsOf(...sides: CallFacts[][]): Timing[] {
     }
   });
   const figures = (list: number[]) => {
-    const percentile = (share: number) => list[Math.ceil(list.length * share) - 1] ?? 0;
-    return list.sort((a, b) => a - b).length > 0
-      ? { calls: list.length, p50: percentile(0.5), p95: percentile(0.95) }
-      : undefined;
+    const [p50, p95 = 0] = percentiles(list, [0.5, 0.95]);
+    return p50 === undefined ? undefined : { calls: list.length, p50, p95 };
   };
   return Array.from(times, ([label, lists]) => ({ label, sides: lists.map(figures) })).sort((a, b) =>
     a.label.localeCompare(b.label),

@@ -1,5 +1,9 @@
+import { truncate } from '../format';
+
 export const SEVERITIES = ['breaking', 'review', 'compatible'] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+export type SideName = 'before' | 'after';
 
 /** One difference within an item. In `message`, backticks enclose names and values. */
 export interface Finding {
@@ -33,8 +37,12 @@ export const SEVERITY_WORDS: Record<Severity, string> = {
   compatible: 'compatible',
 };
 
-export const pointer = (...steps: (string | number)[]) =>
-  steps.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+export function pointer(...steps: (string | number)[]): string {
+  let path = '';
+  for (const step of steps)
+    path += `/${String(step).replace(/[~/]/g, (sign) => (sign === '~' ? '~0' : '~1'))}`;
+  return path;
+}
 
 export const stepsOf = (path: string) =>
   path
@@ -45,7 +53,7 @@ export const stepsOf = (path: string) =>
 /** A server's name or value, for a message. Backticks of its own would end the quotation. */
 export function quoted(text: string): string {
   const line = text.replace(/\s+/g, ' ').replaceAll('`', "'");
-  return `\`${line.length > 80 ? `${line.slice(0, 79)}…` : line || '""'}\``;
+  return `\`${truncate(line, 80) || '""'}\``;
 }
 
 export function quotedValues(values: unknown[]): string {

@@ -2,7 +2,7 @@ import type { Inventory, InventoryList } from '../inventory/inventory';
 import { byName, toolTokens } from '../inventory/items';
 import { LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
 import { asArray, asObject, isObject, isSameJson, type JsonObject } from '../json';
-import { bySeverity, pointer, quoted, type Change } from './change';
+import { bySeverity, pointer, quoted, type Change, type SideName } from './change';
 import { itemFindings } from './item-rules';
 import { findRenames, overlap, wordsIn } from './similarity';
 
@@ -38,29 +38,19 @@ function renamesAmong(
   for (const name of [...before.keys(), ...after.keys()])
     for (const word of wordsIn(name)) uses.set(word, (uses.get(word) ?? 0) + 1);
   const isCommon = (word: string) => (uses.get(word) ?? 0) > Math.max(4, (before.size + after.size) / 2);
-  const profiles = (names: string[], items: Map<string, unknown>) =>
-    new Map(
-      names.map((name) => {
-        const { description, inputSchema, arguments: args, name: shortName } = asObject(items.get(name));
-        const parameters = [
-          ...Object.keys(asObject(asObject(inputSchema).properties)),
-          ...asArray(args).map((arg) => String(asObject(arg).name)),
-        ];
-        const own = LISTS[kind].key === 'name' ? parameters : [String(shortName)];
-        return [
-          name,
-          {
-            name: new Set([...wordsIn(name)].filter((word) => !isCommon(word))),
-            description: wordsIn(description),
-            parameters: new Set(own),
-          },
-        ];
-      }),
-    );
-  const [old, fresh] = [profiles(removed, before), profiles(added, after)];
-  return findRenames(removed, added, (from, to) => {
-    const [a, b] = [old.get(from), fresh.get(to)];
-    if (!a || !b) return 0;
+  const profileOf = (side: SideName, name: string) => {
+    const item = asObject((side === 'before' ? before : after).get(name));
+    const parameters = [
+      ...Object.keys(asObject(asObject(item.inputSchema).properties)),
+      ...asArray(item.arguments).map((arg) => String(asObject(arg).name)),
+    ];
+    return {
+      name: new Set([...wordsIn(name)].filter((word) => !isCommon(word))),
+      description: wordsIn(item.description),
+      parameters: new Set(LISTS[kind].key === 'name' ? parameters : [String(item.name)]),
+    };
+  };
+  return findRenames(removed, added, profileOf, (a, b) => {
     const [name = 0, description, parameters] = (['name', 'description', 'parameters'] as const).map(
       (aspect) => overlap(a[aspect], b[aspect]),
     );

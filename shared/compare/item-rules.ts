@@ -1,20 +1,20 @@
 import { asArray, asObject, asString, isSameJson, type JsonObject } from '../json';
 import { pointer, quoted, quotedValues, type Finding, type Severity } from './change';
 import { SchemaComparison } from './schema/compare';
-import { severityOf, type Direction } from './schema/difference';
+import { severityOf, type Difference, type Direction } from './schema/difference';
 
-type Rule = (before: unknown, after: unknown, items: [JsonObject, JsonObject]) => Finding[];
+type Rule = (before: unknown, after: unknown) => Finding[];
 
-function schemaFindings(before: unknown, after: unknown, direction: Direction): Finding[] {
-  return new SchemaComparison(before, after, direction)
-    .differences()
-    .map(({ effect, path, field, predicate, renamedFrom }) => ({
-      severity: severityOf(effect, direction),
-      path,
-      message: `${field === '' ? `The ${direction}` : direction === 'output' ? `Output ${quoted(field)}` : quoted(field)} ${predicate}.`,
-      ...(renamedFrom !== undefined && { renamedParameter: renamedFrom }),
-    }));
+function findingOf(one: Difference, direction: Direction): Finding {
+  const { effect, path, field, predicate, renamedFrom } = one;
+  const subject =
+    field === '' ? `The ${direction}` : `${direction === 'output' ? 'Output ' : ''}${quoted(field)}`;
+  const finding = { severity: severityOf(effect, direction), path, message: `${subject} ${predicate}.` };
+  return renamedFrom === undefined ? finding : { ...finding, renamedParameter: renamedFrom };
 }
+
+const schemaFindings = (before: unknown, after: unknown, direction: Direction) =>
+  new SchemaComparison(before, after, direction).differences().map((one) => findingOf(one, direction));
 
 const plainly =
   (severity: Severity, what: string, showsValue = false): Rule =>
@@ -91,12 +91,14 @@ const promptArguments: Rule = (before, after) => {
     ),
     required: list.flatMap(({ name, required }) => (required === true ? [name] : [])),
   }));
-  return schemaFindings(a, b, 'input').map((finding) => {
-    const indexIn = (list: JsonObject[] = []) =>
-      list.findIndex(({ name }) => finding.message.startsWith(quoted(asString(name) ?? '')));
-    const index = indexIn(lists[1]) === -1 ? indexIn(lists[0]) : indexIn(lists[1]);
-    return { ...finding, path: pointer(index) + finding.path.replace(/^\/properties\/[^/]*/, '') };
-  });
+  // An argument that is gone is pointed at where it was.
+  const places = new Map(
+    lists.flatMap((list) => list.map(({ name }, at) => [asString(name) ?? '', at] as const)),
+  );
+  return new SchemaComparison(a, b, 'input').differences().map((one) => ({
+    ...findingOf(one, 'input'),
+    path: pointer(places.get(one.field) ?? 0) + one.path.replace(/^\/properties\/[^/]*/, ''),
+  }));
 };
 
 const COMMON: Record<string, Rule> = {
@@ -117,10 +119,10 @@ const RULES: Record<'tool' | 'resource' | 'template' | 'prompt', Record<string, 
   tool: {
     ...COMMON,
     inputSchema: (before, after) => schemaFindings(before, after, 'input'),
-    outputSchema: (before, after, items) =>
+    outputSchema: (before, after) =>
       before && after
         ? schemaFindings(before, after, 'output')
-        : plainly(before ? 'breaking' : 'compatible', 'output schema')(before, after, items),
+        : plainly(before ? 'breaking' : 'compatible', 'output schema')(before, after),
     annotations: toolAnnotations,
     execution,
   },
@@ -130,7 +132,7 @@ const RULES: Record<'tool' | 'resource' | 'template' | 'prompt', Record<string, 
 };
 
 const isEmpty = (value: unknown) =>
-  value === undefined || value === null || /^(\{\}|\[\]|"")$/.test(JSON.stringify(value));
+  typeof value === 'object' ? Object.keys(value ?? {}).length === 0 : value === undefined || value === '';
 
 /** What differs between two versions of an item, apart from the field that names it. */
 export function itemFindings(
@@ -139,11 +141,14 @@ export function itemFindings(
   before: JsonObject,
   after: JsonObject,
 ): Finding[] {
-  return Object.keys({ ...before, ...after }).flatMap((field) => {
-    const [a, b] = [before[field], after[field]];
-    if (field === key || isSameJson(a, b) || (isEmpty(a) && isEmpty(b))) return [];
+  const found: Finding[] = [];
+  for (const field of Object.keys({ ...before, ...after })) {
+    const a = before[field];
+    const b = after[field];
+    if (field === key || isSameJson(a, b) || (isEmpty(a) && isEmpty(b))) continue;
     const rule = Object.hasOwn(RULES[kind], field) ? RULES[kind][field] : undefined;
-    const findings = (rule ?? plainly('review', `field ${quoted(field)}`))(a, b, [before, after]);
-    return findings.map((finding) => ({ ...finding, path: pointer(field) + finding.path }));
-  });
+    for (const finding of (rule ?? plainly('review', `field ${quoted(field)}`))(a, b))
+      found.push({ ...finding, path: pointer(field) + finding.path });
+  }
+  return found;
 }

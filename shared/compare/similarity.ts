@@ -1,3 +1,5 @@
+import type { SideName } from './change';
+
 const FILLER = new Set('a an the of to and or in on for with is be by it its this that from as'.split(' '));
 /** Past this many candidate pairs, only names that differ in spelling alone are paired. */
 const MAX_PAIRS = 250_000;
@@ -22,25 +24,32 @@ export function overlap(a: Set<string>, b: Set<string>): number | undefined {
 const spelling = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
 /** Pairs what went with what came, likeliest first. `score` gives 0 for a pair that is no rename. */
-export function findRenames(
+export function findRenames<Profile>(
   removed: string[],
   added: string[],
-  score: (from: string, to: string) => number,
+  profileOf: (side: SideName, name: string) => Profile,
+  score: (from: Profile, to: Profile) => number,
 ): Map<string, string> {
+  const renames = new Map<string, string>();
+  if (removed.length === 0 || added.length === 0) return renames;
   const bySpelling = new Map(added.map((name) => [spelling(name), name]));
+  const scored = removed.length * added.length > MAX_PAIRS ? [] : added;
+  const newcomers = scored.map((to) => ({ to, profile: profileOf('after', to) }));
   const candidates = removed.flatMap((from) => {
     const respelled = bySpelling.get(spelling(from));
     if (respelled !== undefined) return { from, to: respelled, score: Infinity };
-    return removed.length * added.length > MAX_PAIRS
-      ? []
-      : added.map((to) => ({ from, to, score: score(from, to) })).filter((pair) => pair.score > 0);
+    if (newcomers.length === 0) return [];
+    const own = profileOf('before', from);
+    return newcomers
+      .map(({ to, profile }) => ({ from, to, score: score(own, profile) }))
+      .filter((pair) => pair.score > 0);
   });
-  const renames = new Map<string, string>();
+  candidates.sort((a, b) => b.score - a.score || a.from.localeCompare(b.from) || a.to.localeCompare(b.to));
   const taken = new Set<string>();
-  for (const { from, to } of candidates.sort(
-    (a, b) => b.score - a.score || a.from.localeCompare(b.from) || a.to.localeCompare(b.to),
-  )) {
-    if (!renames.has(from) && !taken.has(to)) taken.add(renames.set(from, to).get(from) ?? to);
+  for (const { from, to } of candidates) {
+    if (renames.has(from) || taken.has(to)) continue;
+    renames.set(from, to);
+    taken.add(to);
   }
   return renames;
 }

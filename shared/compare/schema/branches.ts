@@ -1,5 +1,5 @@
 import { valueAt } from '../../configs/entry-shapes';
-import { asArray, asObject, asString, isObject, isSameJson, sortedJson, type JsonObject } from '../../json';
+import { asArray, asObject, isObject, isSameJson, sortedJson, type JsonObject } from '../../json';
 import { stepsOf } from '../change';
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
@@ -12,6 +12,8 @@ export interface Branch {
   values?: Map<string, unknown>;
   /** Where it stands within its schema, if in a union. */
   path: string;
+  /** The whole schema, which its references lead into. */
+  root?: unknown;
 }
 
 /** A schema with its references, unions and other spellings undone. */
@@ -43,7 +45,14 @@ const KEYWORDS_OF: Record<JsonType, string[]> = {
     'propertyNames',
   ],
 };
-const TYPED = new Set([...Object.values(KEYWORDS_OF).flat(), 'type', 'enum', 'const', 'nullable']);
+/** Any other keyword bears on every type. */
+const PLACED = new Set([
+  ...Object.values(KEYWORDS_OF).flat(),
+  ...['type', 'enum', 'const', 'nullable'],
+  ...NOTES,
+  ...MEANINGLESS,
+]);
+const COMBINING = ['$ref', 'allOf', 'anyOf', 'oneOf'];
 const MAX_HOPS = 32;
 const MAX_ALTERNATIVES = 2000;
 /** Unions of references to unions double at each hop. */
@@ -148,6 +157,7 @@ function alternativesOf(
     return [{ schema: node === true || node === undefined ? {} : { invalid: node }, path: '' }];
   if (within.length > MAX_HOPS || within.includes(node) || ++found.expansions > MAX_EXPANSIONS)
     return [{ schema: { unresolved: node }, path: '' }];
+  if (!COMBINING.some((key) => key in node)) return [{ schema: node, path: '' }];
   const { $ref, allOf, anyOf, oneOf, ...own } = node;
   const expand = (part: unknown) => alternativesOf(part, root, found, [...within, node]);
   const union = (key: string, parts: unknown) =>
@@ -179,42 +189,39 @@ function alternativesOf(
   );
 }
 
-function branchesOf({ schema, path }: Alternative): Branch[] {
+const isJsonType = (type: unknown): type is JsonType =>
+  typeof type === 'string' && Object.hasOwn(KEYWORDS_OF, type);
+
+function addBranches(branches: Branch[], { schema, path }: Alternative, root: unknown): void {
   const listed = Array.isArray(schema.enum) ? schema.enum : undefined;
   const values =
     'const' in schema
       ? (listed ?? [schema.const]).filter((value) => isSameJson(value, schema.const))
       : listed;
-  const declared = [schema.type ?? ALL_TYPES].flat();
-  const isKnown = (type: unknown): type is JsonType => Object.hasOwn(KEYWORDS_OF, asString(type) ?? '');
+  const stated = schema.type ?? ALL_TYPES;
+  const declared: unknown[] = Array.isArray(stated) ? [...new Set(stated)] : [stated];
   // A type that does not exist, such as "str", says nothing that we can use.
-  const types = declared.every(isKnown) ? declared : ALL_TYPES;
-  const others = Object.entries(schema).filter(
-    ([key]) => !TYPED.has(key) && !NOTES.includes(key) && !MEANINGLESS.has(key),
-  );
+  const types = declared.every(isJsonType) ? declared : ALL_TYPES;
+  const others = Object.keys(schema)
+    .filter((key) => !PLACED.has(key))
+    .map((key): [string, unknown] => [key, schema[key]]);
   if (types !== declared) others.push(['invalid type', schema.type]);
 
-  const branches = [...new Set(types)].flatMap((type): Branch | [] => {
-    if (type === 'integer' && types.includes('number')) return [];
-    const keywords = Object.fromEntries([
-      ...KEYWORDS_OF[type].flatMap((key) => (key in schema ? [[key, schema[key]] as const] : [])),
-      ...others,
-    ]);
+  for (const type of types) {
+    if (type === 'integer' && types.includes('number')) continue;
+    const keywords: JsonObject = Object.fromEntries(others);
+    for (const key of KEYWORDS_OF[type]) if (key in schema) keywords[key] = schema[key];
     const own = values?.filter(
       (value) => typeOfValue(value) === type || (type === 'number' && typeof value === 'number'),
     );
-    if (own?.length === 0) return [];
-    if (!own || type === 'null') return { type, keywords, path };
-    return {
-      type: type === 'integer' ? 'number' : type,
-      keywords,
-      path,
-      values: new Map(own.map((value) => [sortedJson(value), value])),
-    };
-  });
-  return schema.nullable === true && !types.includes('null')
-    ? [...branches, { type: 'null', keywords: {}, path }]
-    : branches;
+    if (!own || (type === 'null' && own.length > 0)) branches.push({ type, keywords, path, root });
+    else if (own.length > 0) {
+      const allowed = new Map(own.map((value) => [sortedJson(value), value]));
+      branches.push({ type: type === 'integer' ? 'number' : type, keywords, path, root, values: allowed });
+    }
+  }
+  if (schema.nullable === true && !types.includes('null'))
+    branches.push({ type: 'null', keywords: {}, path, root });
 }
 
 /** `anyOf: [{const: "a"}, {const: "b"}]` is an enum, and two equal branches are one. */
@@ -230,9 +237,8 @@ function merged(branches: Branch[]): Branch[] {
 }
 
 const tagsByBranch = new WeakMap<Branch, Map<string, string>>();
-const NO_TAGS = new Map<string, string>();
 
-function findTags({ keywords }: Branch, root: unknown): Map<string, string> {
+function findTags({ keywords, root }: Branch): Map<string, string> {
   const tags = asArray(keywords.required).flatMap((name) => {
     if (typeof name !== 'string') return [];
     const property = valueAt(keywords, ['properties', name]);
@@ -245,7 +251,11 @@ function findTags({ keywords }: Branch, root: unknown): Map<string, string> {
 }
 
 /** The required fields with one fixed value by which an object branch is told from its fellows. */
-export const tagsOf = (branch: Branch): Map<string, string> => tagsByBranch.get(branch) ?? NO_TAGS;
+export function tagsOf(branch: Branch): Map<string, string> {
+  const tags = tagsByBranch.get(branch) ?? findTags(branch);
+  tagsByBranch.set(branch, tags);
+  return tags;
+}
 
 export function areDisjoint(a: Branch, b: Branch): boolean {
   if (a.type !== b.type) return [a.type, b.type].some((type) => type !== 'integer' && type !== 'number');
@@ -255,28 +265,30 @@ export function areDisjoint(a: Branch, b: Branch): boolean {
   return false;
 }
 
+/** Notes may stand on the schema or on its branches, and mean the same in either place. */
+function notesOf(alternatives: Alternative[]): JsonObject {
+  const notes: JsonObject = {};
+  for (const key of NOTES) {
+    const first = alternatives.find(({ schema }) => schema[key] !== undefined)?.schema[key];
+    if (first === undefined) continue;
+    const values = alternatives.map(({ schema }) => schema[key]).filter((value) => value !== undefined);
+    notes[key] = values.every((value) => isSameJson(value, first))
+      ? first
+      : [...new Set(values.map(sortedJson))].sort();
+  }
+  return notes;
+}
+
 export function normalise(node: unknown, root: unknown): Normal {
   const found = { oneOf: false, expansions: 0 };
   const alternatives = alternativesOf(node, root, found);
-  const branches = alternatives.flatMap(branchesOf);
-  for (const branch of branches)
-    if (branch.type === 'object') tagsByBranch.set(branch, findTags(branch, root));
+  const branches: Branch[] = [];
+  for (const alternative of alternatives) addBranches(branches, alternative, root);
   const isExclusive =
     found.oneOf && branches.some((a, at) => branches.slice(at + 1).some((b) => !areDisjoint(a, b)));
-  // Notes may stand on the schema or on its branches, and mean the same in either place.
-  const notes = NOTES.flatMap((key) => {
-    const values = new Map(
-      alternatives.flatMap(({ schema }) =>
-        schema[key] === undefined ? [] : [[sortedJson(schema[key]), schema[key]] as const],
-      ),
-    );
-    return values.size === 0
-      ? []
-      : [[key, values.size === 1 ? [...values.values()][0] : [...values.keys()].sort()] as const];
-  });
   return {
     branches: alternatives.length > 1 && !isExclusive ? merged(branches) : branches,
-    notes: Object.fromEntries(notes),
+    notes: notesOf(alternatives),
     isExclusive,
   };
 }

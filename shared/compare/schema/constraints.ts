@@ -1,5 +1,5 @@
 import { plural } from '../../format';
-import { isSameJson } from '../../json';
+import { isSameJson, type JsonObject } from '../../json';
 import { quoted, quotedValues } from '../change';
 import type { Branch } from './branches';
 import { difference, type Difference } from './difference';
@@ -10,62 +10,58 @@ const COUNTS = [
   ['minProperties', 'maxProperties', 'field'],
 ] as const;
 
-/** The keywords that this file decides. */
-export const CONSTRAINTS = [
-  ...COUNTS.flatMap(([min, max]) => [min, max]),
-  'minimum',
-  'maximum',
-  'exclusiveMinimum',
-  'exclusiveMaximum',
-  'multipleOf',
-  'pattern',
-  'format',
-  'uniqueItems',
-];
+const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
+const BOOLEANS = new Map([
+  ['true', true],
+  ['false', false],
+]);
 
 const numberOr = (value: unknown, fallback: number) => (typeof value === 'number' ? value : fallback);
 
-/** A bound as `[limit, exclusive]`, turned by `sign` so that a greater one is always tighter. */
-function boundOf({ type, keywords }: Branch, sign: 1 | -1): [number, number] {
-  const [inclusive, exclusive] =
-    sign === 1
-      ? [keywords.minimum, keywords.exclusiveMinimum]
-      : [keywords.maximum, keywords.exclusiveMaximum];
-  const [closed, open] = [inclusive, exclusive].map((limit) => sign * numberOr(limit, -sign * Infinity)) as [
-    number,
-    number,
-  ];
+/** Turned by the sign of its end of the range, so that a greater limit is always tighter. */
+interface Bound {
+  limit: number;
+  isOpen: boolean;
+}
+
+const ENDS = [
+  { sign: 1, closed: 'minimum', open: 'exclusiveMinimum', words: ['at least', 'more than'] },
+  { sign: -1, closed: 'maximum', open: 'exclusiveMaximum', words: ['at most', 'less than'] },
+] as const;
+
+function boundOf(keywords: JsonObject, isInteger: boolean, end: (typeof ENDS)[number]): Bound {
+  const closed = end.sign * numberOr(keywords[end.closed], -end.sign * Infinity);
+  const open = end.sign * numberOr(keywords[end.open], -end.sign * Infinity);
+  const limit = Math.max(open, closed);
   // Draft 4 has a flag where later drafts have a number.
-  const [limit, isOpen] = open >= closed && open > -Infinity ? [open, true] : [closed, exclusive === true];
-  if (type !== 'integer') return [limit, Number(isOpen)];
+  const isOpen = (open >= closed && open > -Infinity) || keywords[end.open] === true;
+  if (!isInteger) return { limit, isOpen };
   // Schema generators spell out the range that a JSON integer has anyway.
-  return [
-    limit <= Number.MIN_SAFE_INTEGER ? -Infinity : isOpen ? Math.floor(limit) + 1 : Math.ceil(limit),
-    0,
-  ];
+  if (limit <= Number.MIN_SAFE_INTEGER) return { limit: -Infinity, isOpen: false };
+  return { limit: isOpen ? Math.floor(limit) + 1 : Math.ceil(limit), isOpen: false };
 }
 
 function boundDifferences(a: Branch, b: Branch): Difference[] {
-  return ([1, -1] as const).flatMap((sign) => {
-    // Between an integer and a number, only the integers are common ground.
-    const [before, after] = [a, b].map((branch) =>
-      boundOf(a.type === b.type ? branch : { ...branch, type: 'integer' }, sign),
-    ) as [[number, number], [number, number]];
-    const order = before[0] === after[0] ? after[1] - before[1] : after[0] - before[0];
-    if (order === 0) return [];
-    const words = sign === 1 ? ['at least', 'more than'] : ['at most', 'less than'];
-    const say = ([limit, isOpen]: [number, number]) => `${words[isOpen]} ${sign * limit + 0}`;
-    const keyword = sign === 1 ? ['minimum', 'exclusiveMinimum'] : ['maximum', 'exclusiveMaximum'];
+  // Between an integer and a number, only the integers are common ground.
+  const isInteger = a.type === 'integer' || b.type === 'integer';
+  const found: Difference[] = [];
+  for (const end of ENDS) {
+    const before = boundOf(a.keywords, isInteger, end);
+    const after = boundOf(b.keywords, isInteger, end);
+    const order =
+      before.limit === after.limit
+        ? Number(after.isOpen) - Number(before.isOpen)
+        : after.limit - before.limit;
+    if (order === 0) continue;
+    const say = ({ limit, isOpen }: Bound) => `${end.words[isOpen ? 1 : 0]} ${end.sign * limit + 0}`;
     const predicate =
-      after[0] === -Infinity
+      after.limit === -Infinity
         ? `need no longer be ${say(before)}`
-        : `must now be ${say(after)}${before[0] === -Infinity ? '' : `, not ${say(before)}`}`;
-    return difference(
-      order > 0 ? 'narrowed' : 'widened',
-      `/${keyword.find((key) => key in b.keywords) ?? keyword[0]}`,
-      predicate,
-    );
-  });
+        : `must now be ${say(after)}${before.limit === -Infinity ? '' : `, not ${say(before)}`}`;
+    const keyword = end.open in b.keywords && !(end.closed in b.keywords) ? end.open : end.closed;
+    found.push(difference(order > 0 ? 'narrowed' : 'widened', `/${keyword}`, predicate));
+  }
+  return found;
 }
 
 function countDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Difference[] {
@@ -104,7 +100,7 @@ function stepDifferences(
 }
 
 /** Whether one pattern or format allows all that another does cannot be worked out. */
-function ruleDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Difference[] {
+function patternDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Difference[] {
   return (['pattern', 'format'] as const).flatMap((key) => {
     if (isSameJson(a[key], b[key])) return [];
     if (b[key] === undefined)
@@ -117,12 +113,20 @@ function ruleDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Diff
   });
 }
 
+export function numberDifferences(a: Branch, b: Branch): Difference[] {
+  const isRetyped = a.type !== b.type && !a.values && !b.values;
+  const gainsFractions =
+    a.type === 'integer' && b.values && [...b.values.values()].some((value) => !Number.isInteger(value));
+  return isRetyped || gainsFractions
+    ? [difference(b.type === 'integer' ? 'narrowed' : 'widened', '/type', `is now ${b.type}, not ${a.type}`)]
+    : [];
+}
+
+const valuesOf = ({ type, values }: Branch) => values ?? (type === 'boolean' ? BOOLEANS : undefined);
+
 export function valueDifferences(a: Branch, b: Branch, verb: string): Difference[] {
-  const both = new Map([
-    ['true', true],
-    ['false', false],
-  ]);
-  const [before, after] = [a, b].map(({ type, values }) => values ?? (type === 'boolean' ? both : undefined));
+  const before = valuesOf(a);
+  const after = valuesOf(b);
   if (!before)
     return after
       ? [difference('narrowed', '/enum', `now ${verb} only ${quotedValues([...after.values()])}`)]
@@ -159,42 +163,54 @@ function isWithin({ values }: Branch, other: Branch): boolean {
     }
     return (
       typeof value === 'number' &&
-      ([1, -1] as const).every((sign) => {
-        const [limit, isOpen] = boundOf(other, sign);
-        return isOpen ? sign * value > limit : sign * value >= limit;
+      ENDS.every((end) => {
+        const { limit, isOpen } = boundOf(other.keywords, other.type === 'integer', end);
+        return isOpen ? end.sign * value > limit : end.sign * value >= limit;
       })
     );
   };
   return values !== undefined && [...values.values()].every(fits);
 }
 
-/** A limit that is no number means what the server's validator makes of it. */
-function malformedDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Difference[] {
-  const isMalformed = (value: unknown) => typeof value === 'string' || typeof value === 'object';
-  return CONSTRAINTS.flatMap((key) =>
-    key !== 'pattern' &&
-    key !== 'format' &&
-    (isMalformed(a[key]) || isMalformed(b[key])) &&
-    !isSameJson(a[key], b[key])
-      ? difference('unknown', `/${key}`, `has a different ${quoted(key)}, which is malformed`)
-      : [],
-  );
+/** A limit that every listed value meets, before and after, changes nothing. */
+const whereFelt =
+  (rule: Rule): Rule =>
+  (a, b) =>
+    rule(a, b).filter(({ effect }) => (effect === 'narrowed' ? !isWithin(a, b) : !isWithin(b, a)));
+
+function uniquenessDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Difference[] {
+  if ((a.uniqueItems === true) === (b.uniqueItems === true)) return [];
+  return b.uniqueItems === true
+    ? [difference('narrowed', '/uniqueItems', 'may no longer repeat an item')]
+    : [difference('widened', '/uniqueItems', 'may now repeat an item')];
 }
 
-export function constraintDifferences(a: Branch, b: Branch): Difference[] {
-  const [wasUnique, isUnique] = [a, b].map(({ keywords }) => keywords.uniqueItems === true);
-  const unique = difference(
-    isUnique ? 'narrowed' : 'widened',
-    '/uniqueItems',
-    isUnique ? 'may no longer repeat an item' : 'may now repeat an item',
-  );
-  return [
-    ...[...boundDifferences(a, b), ...countDifferences(a, b)].filter(({ effect }) =>
-      effect === 'narrowed' ? !isWithin(a, b) : !isWithin(b, a),
-    ),
-    ...malformedDifferences(a, b),
-    ...stepDifferences(a, b),
-    ...ruleDifferences(a, b),
-    ...(wasUnique === isUnique ? [] : [unique]),
-  ];
+type Rule = (a: Branch, b: Branch) => Difference[];
+
+const RULES: { keywords: string[]; rule: Rule }[] = [
+  { keywords: COUNTS.flatMap(([min, max]) => [min, max]), rule: whereFelt(countDifferences) },
+  { keywords: BOUNDS, rule: whereFelt(boundDifferences) },
+  { keywords: ['multipleOf'], rule: stepDifferences },
+  { keywords: ['pattern', 'format'], rule: patternDifferences },
+  { keywords: ['uniqueItems'], rule: uniquenessDifferences },
+];
+
+/** The keywords that this file decides. */
+export const CONSTRAINTS = new Set(RULES.flatMap(({ keywords }) => keywords));
+
+/** A limit that is no number means what the server's validator makes of it. */
+const isMalformed = (key: string, value: unknown) =>
+  key !== 'pattern' && key !== 'format' && (typeof value === 'string' || typeof value === 'object');
+
+/** `keys` are the keywords that either branch has. */
+export function constraintDifferences(keys: string[], a: Branch, b: Branch): Difference[] {
+  const changed = keys.filter((key) => CONSTRAINTS.has(key) && !isSameJson(a.keywords[key], b.keywords[key]));
+  const found: Difference[] = [];
+  if (changed.length === 0) return found;
+  for (const { keywords, rule } of RULES)
+    if (changed.some((key) => keywords.includes(key))) found.push(...rule(a, b));
+  for (const key of changed)
+    if (isMalformed(key, a.keywords[key]) || isMalformed(key, b.keywords[key]))
+      found.push(difference('unknown', `/${key}`, `has a different ${quoted(key)}, which is malformed`));
+  return found;
 }

@@ -26,6 +26,7 @@ export const difference = (effect: Effect, path: string, predicate: string): Dif
 });
 
 export function under(path: string, field: string, differences: Difference[]): Difference[] {
+  if (path === '' && field === '') return differences;
   const joined = (inner: string) =>
     field === '' || inner === '' || inner.startsWith('[') ? field + inner : `${field}.${inner}`;
   return differences.map((inner) => ({ ...inner, path: path + inner.path, field: joined(inner.field) }));

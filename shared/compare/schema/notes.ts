@@ -5,7 +5,7 @@ import { difference, type Difference } from './difference';
 
 /** A model acts on descriptions and defaults, so a change to either is for a person to judge. */
 export function noteDifferences({ notes: a }: Normal, { notes: b }: Normal): Difference[] {
-  return NOTES.flatMap((key) => {
+  return NOTES.filter((key) => a[key] !== b[key]).flatMap((key) => {
     const [before, after] = [a[key], b[key]].map((value) =>
       value === false && key !== 'default' ? undefined : value,
     );

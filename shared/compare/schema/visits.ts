@@ -65,11 +65,14 @@ export class Visits {
 
   /** By identity, which every reference to a part shares. */
   #keyOf({ type, keywords, values }: Branch): string {
-    const parts = [...Object.entries(keywords).flat(), values];
-    const ids = parts.map((part) => {
-      if (!this.#ids.has(part)) this.#ids.set(part, this.#ids.size);
-      return this.#ids.get(part);
-    });
-    return `${type} ${ids.join()}`;
+    let key = `${type} ${this.#idOf(values)}`;
+    for (const name of Object.keys(keywords)) key += ` ${this.#idOf(name)}:${this.#idOf(keywords[name])}`;
+    return key;
+  }
+
+  #idOf(part: unknown): number {
+    const id = this.#ids.get(part) ?? this.#ids.size;
+    this.#ids.set(part, id);
+    return id;
   }
 }

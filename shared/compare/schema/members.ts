@@ -1,0 +1,111 @@
+import { asArray, asObject, type JsonObject } from '../../json';
+import { pointer, quoted } from '../change';
+import { findRenames } from '../similarity';
+import { difference, under, type Difference } from './difference';
+import { profileOf, renameScore } from './field-renames';
+import { ownField, type Walk } from './walk';
+
+/** The keywords that this file decides. */
+export const STRUCTURE = [
+  'properties',
+  'required',
+  'additionalProperties',
+  'items',
+  'prefixItems',
+  'additionalItems',
+];
+/** Keywords through which an object can say something of a field that `properties` does not name. */
+const INDIRECT = ['patternProperties', 'allOf', 'if', 'dependencies', 'dependentSchemas', 'unresolved'];
+const REQUIREMENT = {
+  input: { gained: 'is now required', lost: 'is no longer required' },
+  output: { gained: 'is now always returned', lost: 'may now be missing' },
+};
+
+/** Draft-07 writes a tuple as a list under `items`. */
+const tupleOf = ({ items, prefixItems, additionalItems }: JsonObject) =>
+  Array.isArray(items)
+    ? { key: 'items', tuple: items as unknown[], rest: additionalItems }
+    : { key: 'prefixItems', tuple: asArray(prefixItems), rest: items };
+
+export function itemDifferences(a: JsonObject, b: JsonObject, walk: Walk): Difference[] {
+  const [before, after] = [tupleOf(a), tupleOf(b)];
+  const positions = Array.from({ length: Math.max(before.tuple.length, after.tuple.length) }, (_, at) =>
+    under(
+      pointer(after.key, at),
+      `[${at}]`,
+      walk.compare(before.tuple[at] ?? before.rest, after.tuple[at] ?? after.rest),
+    ),
+  );
+  return [...positions.flat(), ...under('/items', '[]', walk.compare(before.rest, after.rest))];
+}
+
+function newField(a: JsonObject, wasRequired: boolean, isRequired: boolean, { direction }: Walk): Difference {
+  const isInput = direction === 'input';
+  if (isInput && isRequired && !wasRequired) return difference('narrowed', '', 'is new and required');
+  // A name that was free to be sent may now be held to a schema.
+  const wasOpen =
+    (isInput && wasRequired) ||
+    INDIRECT.some((key) => key in a) ||
+    [a.additionalProperties, a.unevaluatedProperties].some((rest) => Object.keys(asObject(rest)).length > 0);
+  const predicate = isInput && !isRequired ? 'is new and optional' : 'is new';
+  return difference(wasOpen ? 'unknown' : 'extended', '', predicate);
+}
+
+function unnamedFields(before: unknown, after: unknown, walk: Walk): Difference[] {
+  const path = '/additionalProperties';
+  if ((before === false) === (after === false)) return under(path, '*', walk.compare(before, after));
+  const [effect, words] =
+    after === false
+      ? (['narrowed', `no longer ${walk.verb}`] as const)
+      : (['extended', `now ${walk.direction === 'input' ? 'accepts' : 'may return'}`] as const);
+  return [difference(effect, path, `${words} fields that it does not name`)];
+}
+
+export function fieldDifferences(a: JsonObject, b: JsonObject, walk: Walk): Difference[] {
+  const before = asObject(a.properties);
+  const after = asObject(b.properties);
+  const wasRequired = new Set(asArray(a.required));
+  const isRequired = new Set(asArray(b.required));
+  const oldNames = Object.keys(before);
+  const removed = oldNames.filter((name) => !Object.hasOwn(after, name));
+  const added = Object.keys(after).filter((name) => !Object.hasOwn(before, name));
+  const isOnlyRequiredPair =
+    removed.length === 1 && added.length === 1 && wasRequired.has(removed[0]) && isRequired.has(added[0]);
+  const renames = findRenames(
+    removed,
+    added,
+    (side, name) => profileOf(name, walk.normal(side, (side === 'before' ? before : after)[name])),
+    (from, to) => renameScore(from, to, isOnlyRequiredPair),
+  );
+  const renamedTo = new Set(renames.values());
+  const onlyRequired = [...new Set([...wasRequired, ...isRequired])].filter(
+    (name): name is string =>
+      typeof name === 'string' && !Object.hasOwn(before, name) && !Object.hasOwn(after, name),
+  );
+
+  const found: Difference[] = [];
+  const report = (name: string, differences: Difference[], path?: string) => {
+    if (differences.length === 0) return;
+    for (const one of under(path ?? pointer('properties', name), name, differences)) found.push(one);
+  };
+  const compareField = (old: string, name: string) => {
+    if (name !== old)
+      report(name, [{ ...difference('removed', '', `is the new name of ${quoted(old)}`), renamedFrom: old }]);
+    if (wasRequired.has(old) !== isRequired.has(name)) {
+      const { gained, lost } = REQUIREMENT[walk.direction];
+      const one = isRequired.has(name) ? difference('narrowed', '', gained) : difference('widened', '', lost);
+      report(name, [one], '/required');
+    }
+    report(name, walk.compare(ownField(before, old), ownField(after, name)));
+  };
+
+  for (const old of oldNames) {
+    const name = renames.get(old) ?? old;
+    if (Object.hasOwn(after, name)) compareField(old, name);
+    else report(name, [difference('removed', '', 'was removed')]);
+  }
+  for (const name of added)
+    if (!renamedTo.has(name)) report(name, [newField(a, wasRequired.has(name), isRequired.has(name), walk)]);
+  for (const name of onlyRequired) compareField(name, name);
+  return found.concat(unnamedFields(a.additionalProperties, b.additionalProperties, walk));
+}
