@@ -18,5 +18,10 @@ export function tryParseExact(text: string): unknown {
 }
 
 export function stringifyExact(value: unknown, indent?: number): string {
-  return stringify(value, undefined, indent) ?? 'null';
+  try {
+    return JSON.stringify(value, undefined, indent) ?? 'null';
+  } catch {
+    // It holds a bigint. Only then is the slower writer needed.
+    return stringify(value, undefined, indent) ?? 'null';
+  }
 }

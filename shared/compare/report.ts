@@ -2,6 +2,8 @@ import { formatCount, plural } from '../format';
 import { countBySeverity, SEVERITIES, SEVERITY_WORDS, type Change } from './change';
 import type { InventoryDiff } from './inventory';
 
+export const CALLS_NOT_COMPARED = 'Calls are not compared, because a session lacks their payloads.';
+
 /** How the recorded calls of one tool would fare now. */
 export interface Impact {
   tool: string;

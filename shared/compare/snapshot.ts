@@ -1,20 +1,34 @@
 import { DeckError, messageOf } from '../errors';
 import type { Inventory } from '../inventory/inventory';
 import { LIST_KINDS, mapLists } from '../inventory/lists';
-import { asObject, asString, isObject, limitDepth } from '../json';
+import { asObject, asString, isObject, limitDepth, type JsonObject } from '../json';
 import { parseJsonc } from '../jsonc';
 import { asImplementation } from '../protocol/messages';
 
+const fieldsOf = (json: unknown) =>
+  Array.isArray(json) ? { tools: json } : asObject(asObject(json).result ?? json);
+
+/** Whether a file that holds this one value is plainly a snapshot, and no log or array of messages. */
+export function isSnapshot(json: unknown): boolean {
+  return Array.isArray(json)
+    ? 'name' in asObject(json[0])
+    : LIST_KINDS.some((kind) => kind in fieldsOf(json));
+}
+
 /** Reads the output of `mcpdeck list --json`, a raw list reply with or without its envelope, or a bare array of tools. */
 export function readSnapshot(text: string, source: string): Inventory {
-  let parsed: unknown;
+  let json: unknown;
   try {
     // Windows tools begin a saved file with a byte order mark.
-    parsed = limitDepth(parseJsonc(text.replace(/^\uFEFF/, '')));
+    json = parseJsonc(text.replace(/^\uFEFF/, ''));
   } catch (error) {
     throw new DeckError('bad-snapshot', `${source} is not JSON: ${messageOf(error)}`);
   }
-  const fields = Array.isArray(parsed) ? { tools: parsed } : asObject(asObject(parsed).result ?? parsed);
+  return snapshotOf(json, source);
+}
+
+export function snapshotOf(json: unknown, source: string): Inventory {
+  const fields: JsonObject = fieldsOf(limitDepth(json));
   const malformed = LIST_KINDS.find((kind) => kind in fields && !Array.isArray(fields[kind]));
   if (malformed) throw new DeckError('bad-snapshot', `In ${source}, "${malformed}" is not an array`);
   if (!LIST_KINDS.some((kind) => kind in fields)) {

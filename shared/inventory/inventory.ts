@@ -3,7 +3,7 @@ import type { Implementation } from '../protocol/messages';
 import type { ListKind } from './lists';
 
 export interface InventoryList {
-  /** Exactly as the server sent them, malformed ones included. */
+  /** As the server sent them, malformed ones included, but cut at the nesting limit. */
   items: unknown[];
   /** `unseen`: offered, but the client never asked. `partial`: it stopped before the last page. */
   coverage: 'complete' | 'partial' | 'unseen' | 'not-offered';

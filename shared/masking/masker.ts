@@ -4,6 +4,7 @@ import { findSecrets, findTokens, MIN_SECRET_LENGTH, SECRET_HINTS, type Span } f
 import { isSecretFlag, isSecretName, isSecretVariable, MASK } from './names';
 
 const SCHEMA_FIELDS = new Set(['inputSchema', 'outputSchema', 'requestedSchema']);
+const NO_STRING = { text: '', isKey: false };
 
 function maskSpans(text: string, spans: Span[]): string {
   let masked = '';
@@ -136,7 +137,7 @@ export class Masker {
     let copied = 0;
     let depth = 0;
     let schemaDepth = Infinity;
-    let previous = { text: '', isKey: false };
+    let previous = NO_STRING;
 
     for (let match = token.exec(json); match; match = token.exec(json)) {
       const { 0: found, index: start } = match;
@@ -144,9 +145,10 @@ export class Masker {
       if (found === '{' || found === '[') {
         depth++;
         if (previous.isKey && SCHEMA_FIELDS.has(previous.text)) schemaDepth = Math.min(schemaDepth, depth);
-        previous = { text: '', isKey: false };
+        previous = NO_STRING;
       } else if (found === '}' || found === ']') {
         if (depth-- === schemaDepth) schemaDepth = Infinity;
+        previous = NO_STRING;
       } else if (found !== '"') {
         if (this.#known.has(found) && /[\s:,[]/.test(json.charAt(start - 1))) replacement = MASK;
       } else {

@@ -55,7 +55,7 @@ const EVENTS: Record<string, Fields> = {
   'spawn-error': { ...START, code: text, reason: text, detail: someText },
   exit: { run: number, code: orNull(number), signal: orNull(text) },
   stop: { run: number, why: oneOf('stop', 'restart', 'replaced', 'probe', 'failed') },
-  build: { took: number },
+  build: { took: number, rewritten: maybe(listOf(text)) },
   swap: { run: number, took: number, changes: listOf(CHANGE), renegotiated: someText, unheard: someText },
   'restart-failed': { reason: text, cause: someText, location: someText, output: listOf(text) },
   signal: { signal: text },

@@ -75,8 +75,13 @@ export class PayloadFilter {
   apply(records: string, bytesOf: (line: string) => number): string {
     return records.replace(/[^\n]+/g, (line) => {
       const record = parseRecord(line);
-      if (record.from === 'deck')
-        return this.hasHadCall ? JSON.stringify({ ...record, event: this.#event(record.event) }) : line;
+      if (record.from === 'deck') {
+        const { event } = record;
+        // A line of the client's that pauses may be the first call.
+        const mayHoldPayload =
+          this.hasHadCall || (event.type === 'unfinished-line' && event.from === 'client');
+        return mayHoldPayload ? JSON.stringify({ ...record, event: this.#event(event) }) : line;
+      }
       const rest = record.text === undefined ? this.#frame(record) : this.#text(record.text);
       if (!rest) return line;
       const { time, from, run, mark, notUtf8, unfinished, cutFrom } = record;

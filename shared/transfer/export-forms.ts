@@ -1,5 +1,5 @@
 import { describeEvent } from '../session/events';
-import { parseRecord, rawMessage } from '../session/journal';
+import { parseRecord, rawMessage, type JournalRecord } from '../session/journal';
 import type { ExportFormat } from './api';
 
 interface ExportForm {
@@ -12,10 +12,11 @@ interface ExportForm {
   end: string;
 }
 
-function asElement(line: string, seq: number): string {
-  const record = parseRecord(line);
+/** A record as the JSON array and `log --json` give it, with `overrides` in place of its own fields. */
+export function numberedJson(record: JournalRecord, line: string, seq: number, overrides = {}): string {
   const text = record.from === 'deck' ? describeEvent(record.event) : record.text;
-  const fields = JSON.stringify({ seq, ...record, time: new Date(record.time), text, message: undefined });
+  const time = new Date(record.time).toISOString();
+  const fields = JSON.stringify({ seq, ...record, ...overrides, time, text, message: undefined });
   return text === undefined ? `${fields.slice(0, -1)},"message":${rawMessage(line)}}` : fields;
 }
 
@@ -40,7 +41,7 @@ export const EXPORT_FORMS: Record<ExportFormat, ExportForm> = {
     about: 'Messages, stderr and events, with their times',
     extension: 'json',
     start: () => '[',
-    record: (line, seq) => `${seq > 1 ? ',' : ''}\n${asElement(line, seq)}`,
+    record: (line, seq) => `${seq > 1 ? ',' : ''}\n${numberedJson(parseRecord(line), line, seq)}`,
     end: '\n]\n',
   },
   jsonrpc: {

@@ -11,23 +11,6 @@ function scan(json: string, visit: (token: string, start: number, end: number) =
 
 const STEPS: Record<string, number> = { '{': 1, '[': 1, '}': -1, ']': -1 };
 
-/** A field of a valid JSON object as it is written there, so that large integers stay exact. */
-export function fieldText(json: string, name: string): string | undefined {
-  let [depth, isKey, valueAt] = [0, true, -1];
-  let found: string | undefined;
-  scan(json, (token, start, end) => {
-    if (depth === 1 && token === '"' && isKey) {
-      isKey = false;
-      valueAt = json.slice(start + 1, end - 1) === name ? json.indexOf(':', end) + 1 : -1;
-    } else if (depth === 1 && (token === ',' || token === '}')) {
-      isKey = true;
-      if (valueAt !== -1) found = json.slice(valueAt, start).trim();
-    }
-    depth += STEPS[token] ?? 0;
-  });
-  return found;
-}
-
 /** The elements of a JSON array, each as one line, however the array is laid out. */
 export function* elementsOf(lines: Iterable<{ text: string }>): Iterable<string> {
   let [depth, element] = [0, ''];

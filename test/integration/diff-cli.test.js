@@ -19,6 +19,17 @@ describe('snapshot files', () => {
     expect(runs.map(({ code }) => code)).toEqual(codes);
   });
 
+  test('a description that quotes a log does not make a snapshot a log', async ({ box }) => {
+    const logs = reader('logs', {
+      description: 'Gives lines like 2026-01-05T10:00:00Z [shop] [info] Started',
+    });
+    box.write('a.json', JSON.stringify({ tools: [logs, ...TOOLS] }, null, 2));
+    box.write('b.json', JSON.stringify([logs, TOOLS[0]], null, 2));
+    expect((await box.json(['diff', 'a.json', 'b.json'])).changes).toMatchObject([
+      { name: 'refund', change: 'removed' },
+    ]);
+  });
+
   test('a change is told as text, JSON and Markdown', async ({ box }) => {
     snapshot(box, 'a.json', TOOLS);
     snapshot(box, 'b.json', [TOOLS[0]]);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { dataPaths } from '../../electron/core/paths';
@@ -150,6 +150,14 @@ test('a log whose last line was cut short loses only that line', async ({ box })
   appendFileSync(logOf(join(box.data, 'history')), '{"format":1,"ser');
   (await historyOf(box)).label('shop', id, 'Released');
   expect(await entriesOf(box)).toMatchObject([{ label: 'Released' }]);
+});
+
+test('a log whose first line is damaged is still listed', async ({ box }) => {
+  await shop(box).record();
+  await historyOf(box);
+  const log = logOf(join(box.data, 'history'));
+  writeFileSync(log, `{"format":1,"ser\n${readFileSync(log, 'utf8')}`);
+  expect((await historyOf(box)).all()).toMatchObject([{ name: 'shop', entries: [{ tools: 2 }] }]);
 });
 
 test('format 1 is still read, and is what gets written', async ({ box }) => {

@@ -166,6 +166,30 @@ describe('in the window', () => {
     await expect(page(['newer'])).rejects.toThrow('session format 99');
   });
 
+  test('a live session is shown once its journal is there', async ({ box }) => {
+    const { labels } = trafficOf(box, ['shop']);
+    await expect(labels('live')).rejects.toMatchObject({ code: 'not-found' });
+    writeJournal(box, 'shop', [call(0, 1, 'refund')]);
+    expect(await labels('live')).toEqual(['refund']);
+  });
+
+  test('a session that is found on disk before it is known to be live is still followed', async ({ box }) => {
+    const live = [];
+    const { labels } = trafficOf(box, live);
+    writeJournal(box, 'old', [call(0, 1, 'export')]);
+    const file = writeJournal(box, 'new', [call(1, 1, 'book')]);
+    expect(await labels('all')).toEqual(['export', 'book']);
+    live.push('new');
+    appendFileSync(file, `${JSON.stringify(call(2, 2, 'refund'))}\n`);
+    expect(await labels('all')).toEqual(['export', 'book', 'refund']);
+  });
+
+  test('a letter is not found in the first bytes of another character', async ({ box }) => {
+    writeJournal(box, 'shop', [wrote(0, 'stderr', 'сто😀'), wrote(1, 'stderr', 'СТОП')]);
+    const { rows } = await trafficOf(box).page(['shop'], 'стоп');
+    expect(rows.map(({ detail }) => detail)).toEqual(['СТОП']);
+  });
+
   test('a regex that runs away is stopped, and the next search works', async ({ box }) => {
     writeJournal(box, 'long', [wrote(0, 'stderr', `${'a'.repeat(60)}!`)]);
     const { labels } = trafficOf(box);
@@ -219,6 +243,32 @@ describe('log', () => {
   ])('--filter %j prints its lines in order', async ([filter, expected], { box }) => {
     writeJournal(box, 'shop', SHOP);
     expect(await seqs(box, filter)).toEqual(expected);
+  });
+
+  test('keeps count and order over many blocks, and no lines in memory, behind a call that hangs', async ({
+    box,
+  }) => {
+    const pairs = Array.from({ length: 30_000 }, (_, at) => [
+      call(1, at + 1, 'find'),
+      said(1, 'server', { id: at + 1, result: text('x'.repeat(1000)) }),
+    ]);
+    writeJournal(box, 'shop', [
+      call(0, 0, 'hang'),
+      ...pairs.flat(),
+      happened(2, { type: 'unreadable' }),
+      wrote(3, 'stderr', 'Goodbye'),
+    ]);
+    expect(await seqs(box, 'goodbye')).toEqual([60_003]);
+    const { stdout } = await box.spawn([
+      NODE,
+      '--max-old-space-size=40',
+      CLI,
+      'log',
+      'shop',
+      '--filter',
+      'is:problem',
+    ]).done;
+    expect(stdout).toMatch(/^.*"hang".*\n.*A damaged line.*\n$/);
   });
 
   test('is one line a message in a pipe, indented on request, and refuses a bad filter', async ({ box }) => {

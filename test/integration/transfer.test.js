@@ -46,6 +46,19 @@ test('export stops quietly when its reader leaves', async ({ box }) => {
   expect(await child.done).toMatchObject({ code: 0, stderr: '' });
 });
 
+test('a long export reaches the reader of a named pipe whole', async ({ box }) => {
+  await box.cli(['import', box.write('long.jsonl', logText('both.jsonl').repeat(1000))]);
+  const pipe = join(box.home, 'pipe');
+  await box.spawn(['mkfifo', pipe]).done;
+  const writer = box.spawn([NODE, CLI, 'export', 'latest', '-o', pipe]);
+  const [{ stdout }, whole] = await Promise.all([
+    box.spawn(['cat', pipe]).done,
+    box.cli(['export', 'latest']),
+  ]);
+  expect(stdout.length).toBe(whole.stdout.length);
+  expect((await writer.done).code).toBe(0);
+});
+
 test("an import is no instance, and no part of its namesake's history or launch", async ({ box }) => {
   const other = { MCPDECK_HOME: join(box.home, 'other') };
   await box.cli(['list', '--', ...fixture()], { env: other });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { asCompact, asJson } from '../../electron/cli/log/forms';
+import { FORMS } from '../../electron/cli/log/forms';
 import { dataPaths } from '../../electron/core/paths';
 import { IndexedSession } from '../../electron/core/sessions/indexed-session';
 import { SessionLimit } from '../../electron/core/sessions/session-limit';
@@ -31,8 +31,8 @@ async function open(box, contents) {
   while (page.indexed < 1);
   for (const { index } of page.rows) await traffic.trafficDetail('x', index);
   for (const line of String(contents).split('\n').slice(1, -1)) {
-    asCompact({ record: parseRecord(line), line, seq: 1 });
-    JSON.parse(asJson({ record: parseRecord(line), line, seq: 1 }));
+    FORMS.compact.print({ record: parseRecord(line), line, seq: 1 });
+    JSON.parse(FORMS.json.print({ record: parseRecord(line), line, seq: 1 }));
   }
   return { summary: session.summary(false), rows: page.rows };
 }
@@ -154,4 +154,14 @@ test('a record with a damaged field hides none of the others', async ({ box }) =
     ),
     { numRuns: 100 },
   );
+});
+
+test('a build whose list of rewritten files is damaged hides no other record', async ({ box }) => {
+  const build = {
+    time: RECORDS.at(-1).time,
+    from: 'deck',
+    event: { type: 'build', took: 1, rewritten: null },
+  };
+  const { rows } = await open(box, `${HEADER}\n${JSON.stringify(build)}\n`);
+  expect(rows.map(({ label }) => label)).toEqual(['A damaged line of the recording']);
 });

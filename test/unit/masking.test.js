@@ -68,6 +68,11 @@ test('schemas, progress tokens, spacing and large integers stay as sent', () => 
   expect(knowing().json(json('s'))).toBe(json('[masked]'));
 });
 
+test("an object's last key says nothing of what follows the object", () => {
+  const json = (secret) => `[{"outputSchema":null},{"password":"${secret}"},{"token":null},"plain"]`;
+  expect(knowing().json(json('hunter2'))).toBe(json('[masked]'));
+});
+
 test('secrets are learned from variables, flags and URLs, but not short or plain values', () => {
   const env = {
     A_TOKEN: 'first-secret',

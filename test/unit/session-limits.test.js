@@ -8,7 +8,8 @@ import { pruneRecordings, readPruned } from '../../electron/core/sessions/prune'
 import { planPruning } from '../../electron/core/sessions/prune-plan';
 import { Recorder } from '../../electron/core/sessions/recorder';
 import { StoredPolicy } from '../../electron/core/sessions/stored-policy';
-import { writeJournal, wrote } from '../support/recording.js';
+import { PayloadFilter } from '../../shared/session/omit-payloads';
+import { happened, writeJournal, wrote } from '../support/recording.js';
 import { test } from '../support/test.js';
 
 const sum = (sessions) => sessions.reduce((total, { bytes }) => total + bytes, 0);
@@ -80,4 +81,16 @@ test('the tap reads settings with comments, and errs on the safe side with broke
   expect(await read()).toMatchObject(expected);
   rmSync(file);
   expect(await read()).toMatchObject({ recordsPayloads: true, limits: { totalBytes: 2 ** 31 } });
+});
+
+test('without payloads, the start of a first call that pauses is left out, and a prompt at start-up kept', () => {
+  const kept = (from, start) =>
+    new PayloadFilter(false).apply(
+      JSON.stringify(happened(0, { type: 'unfinished-line', from, bytes: 99, start })),
+      Buffer.byteLength,
+    );
+  expect(kept('client', '{"method":"tools/call","params":{"arguments":{"patient":"Ada",')).not.toContain(
+    'Ada',
+  );
+  expect(kept('stderr', 'Ok to proceed?')).toContain('Ok to proceed?');
 });

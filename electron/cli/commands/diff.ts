@@ -26,14 +26,14 @@ export const diff: CliCommand = {
   usage: 'A (B | -- COMMAND...)',
   summary: 'Say what changed between two versions, and whether it breaks anyone',
   description:
-    "Say what changed between two versions, and whether it breaks anyone. Each side is, tried in this order: 'cmd:COMMAND LINE', a snapshot or journal file, a session (ID, ID.RUN or latest), NAME@prev for a server's previous inventory, or a server's name. Two sessions are also compared call by call.",
+    "Say what changed between two versions, and whether it breaks anyone. Each side is, tried in this order: 'cmd:COMMAND LINE', a URL, a snapshot or a file that import reads, a session (ID, ID.RUN or latest), NAME@prev for a server's previous inventory, or a server's name. Two sessions are also compared call by call.",
   options: OPTIONS,
   examples: [
     'diff orders@prev orders',
     'diff tools.json --markdown -- node dist/index.js',
     "diff 'cmd:npx -y @playwright/mcp@0.0.68' 'cmd:npx -y @playwright/mcp@0.0.88'",
   ],
-  run: async (invocation) => (await import('../comparing')).runDiff(invocation),
+  run: async (invocation) => (await import('../compare/diff')).runDiff(invocation),
 };
 
 export const replay: CliCommand = {
@@ -50,5 +50,5 @@ export const replay: CliCommand = {
     ...OPTIONS,
   ],
   examples: ['replay latest orders', 'replay latest --allow refund_order -- node dist/index.js'],
-  run: async (invocation) => (await import('../comparing')).runReplay(invocation),
+  run: async (invocation) => (await import('../compare/replay')).runReplay(invocation),
 };

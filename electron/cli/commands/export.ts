@@ -1,4 +1,4 @@
-import { appendFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf, DeckError } from '../../../shared/errors';
 import { escapeControls } from '../../../shared/terminal-text';
@@ -8,9 +8,10 @@ import { exportSession } from '../../core/transfer/export';
 import type { Steps } from '../../core/transfer/import';
 import { SourceFile } from '../../core/transfer/source-file';
 import { onlyOperand, type Invocation } from '../command';
+import { finished, printPiece } from '../long-work';
 import { print, printJson } from '../output';
 import { noSuchSession, openJournal } from '../sessions';
-import { finished, userMasker } from './import';
+import { userMasker } from './import';
 
 /** A file is replaced only by a whole export. A device or a pipe cannot be replaced, and is written to. */
 function* writeWhole(output: string, pieces: Iterable<string>, journal: SourceFile): Steps<void> {
@@ -20,9 +21,15 @@ function* writeWhole(output: string, pieces: Iterable<string>, journal: SourceFi
     throw new DeckError('usage', `${output} is the recording itself. Give another file`);
   const draft = stats && !stats.isFile() ? target : `${target}.${process.pid}.part`;
   try {
-    for (const piece of pieces) {
-      appendFileSync(draft, piece, { mode: PRIVATE_FILE });
-      yield journal.bytesRead / journal.bytes;
+    // Opened once, since the reader of a named pipe takes the first close for the end.
+    const fd = openSync(draft, 'w', PRIVATE_FILE);
+    try {
+      for (const piece of pieces) {
+        writeFileSync(fd, piece);
+        yield journal.bytesRead / journal.bytes;
+      }
+    } finally {
+      closeSync(fd);
     }
     if (draft !== target) renameSync(draft, target);
   } catch (error) {
@@ -52,8 +59,6 @@ export async function runExport(invocation: Invocation): Promise<void> {
     return options.json ? printJson({ file: resolve(output), format }) : print(`Wrote ${output}`);
   }
   for (const piece of pieces) {
-    const text = process.stdout.isTTY ? escapeControls(piece) : piece;
-    // A slow reader holds us back, and one that has left ends the work.
-    if (await new Promise((resolve) => process.stdout.write(text, resolve))) return;
+    if (!(await printPiece(process.stdout.isTTY ? escapeControls(piece) : piece))) return;
   }
 }

@@ -1,43 +1,21 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { constants, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { plural } from '../../../shared/format';
 import type { Masker } from '../../../shared/masking/masker';
 import { describeImport } from '../../../shared/transfer/api';
 import { dataPaths } from '../../core/paths';
-import { checkCount, convert, importSession, type Steps } from '../../core/transfer/import';
+import { checkCount, convert, importSession } from '../../core/transfer/import';
 import { maskerOfUser } from '../../core/transfer/known-secrets';
 import { SourceFile } from '../../core/transfer/source-file';
 import type { Invocation, Options } from '../command';
 import { openDiscovery } from '../discovery';
+import { finished } from '../long-work';
 import { print, printError, printJson } from '../output';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export async function userMasker(options: Options): Promise<Masker> {
   const { discovery, settings } = await openDiscovery(options);
   return maskerOfUser(discovery.scan().entries, settings?.servers ?? []);
-}
-
-/** Runs to the end, with progress in a terminal. A signal undoes the work. */
-export async function finished<Result>(steps: Steps<Result>): Promise<Result> {
-  const show = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
-  const abandon = (signal: NodeJS.Signals) => {
-    steps.return(undefined as Result);
-    process.exit(128 + constants.signals[signal]);
-  };
-  for (const signal of SIGNALS) process.on(signal, abandon);
-  try {
-    for (let step = steps.next(); ; step = steps.next()) {
-      if (step.done) return step.value;
-      show(`${Math.floor(step.value * 100)}%`);
-      await nextTurn();
-    }
-  } finally {
-    show('');
-    for (const signal of SIGNALS) process.off(signal, abandon);
-  }
 }
 
 /** A journal made from a file, which lasts as long as this command. */

@@ -2,7 +2,6 @@ import { Option } from 'commander';
 import { clientLabel } from '../../../shared/clients/identity';
 import { formatBytes, formatCount, formatDateTime } from '../../../shared/format';
 import { describePruned, MAX_LIMIT_MIB } from '../../../shared/session/recording-settings';
-import { liveSessions } from '../../core/control/client';
 import { dataPaths } from '../../core/paths';
 import { pinnedIds, readLabels } from '../../core/sessions/labels';
 import { JSON_OPTION, wholeNumber, type CliCommand } from '../command';
@@ -42,6 +41,7 @@ export const sessions: CliCommand = {
     if (operands.length > 0 || CHANGES.some((option) => option.attributeName() in options))
       return (await import('../session-changes')).changeSessions(invocation);
     const { SessionCatalogue } = await import('../../core/sessions/catalogue');
+    const { liveSessions } = await import('../../core/control/client');
     const { readPruned } = await import('../../core/sessions/prune');
     const paths = dataPaths();
     const { sessions, unreadable } = await new SessionCatalogue(paths).list(await liveSessions(paths));

@@ -4,6 +4,7 @@ import { describeEvent, isTrouble } from '../../../shared/session/events';
 import { rawMessage, type JournalRecord } from '../../../shared/session/journal';
 import { MARK_WORDS } from '../../../shared/session/parts';
 import { escapeControls, plainLine } from '../../../shared/terminal-text';
+import { numberedJson } from '../../../shared/transfer/export-forms';
 import { describeRow } from '../../../shared/traffic/describe';
 import type { RowFacts } from '../../../shared/traffic/row-facts';
 import { isProblem } from '../../../shared/traffic/traits';
@@ -17,23 +18,26 @@ export interface Line {
   seq: number;
 }
 
+export interface Form {
+  print(line: Line, facts: RowFacts): string | undefined;
+  /** Counting and pairing need a look at every line, and are left out unless they show. */
+  showsSeq?: true;
+  showsPairing?: true;
+}
+
 /** A CR in JSON text can only be white space, where an escape would not be valid. */
 const messageText = (line: string) => rawMessage(line).replaceAll('\r', ' ');
 
-export function asJson({ record, line, seq }: Line): string {
-  const time = new Date(record.time).toISOString();
-  if (record.from === 'deck')
-    return escapeControls(JSON.stringify({ seq, ...record, time, text: describeEvent(record.event) }));
-  const isOurs = record.mark === 'sent' || (record.mark === 'private' && record.from === 'client');
-  const author = isOurs && { from: 'deck', to: record.from === 'client' ? 'server' : 'client' };
-  const fields = JSON.stringify({ seq, ...record, ...author, time, message: undefined });
-  return escapeControls(
-    record.text === undefined ? `${fields.slice(0, -1)},"message":${messageText(line)}}` : fields,
-  );
+function asJson({ record, line, seq }: Line): string {
+  const isOurs =
+    record.from !== 'deck' &&
+    (record.mark === 'sent' || (record.mark === 'private' && record.from === 'client'));
+  const author = isOurs ? { from: 'deck', to: record.from === 'client' ? 'server' : 'client' } : {};
+  return escapeControls(numberedJson(record, line, seq, author).replaceAll('\r', ' '));
 }
 
 /** Leaves out an HTTP exchange that shows nothing new. */
-export function asCompact({ record, line }: Line): string | undefined {
+function asCompact({ record, line }: Line): string | undefined {
   if (record.from === 'deck' && record.event.type === 'http' && record.event.routine) return undefined;
   const start = `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} `;
   if (record.from === 'deck')
@@ -56,7 +60,7 @@ export function asCompact({ record, line }: Line): string | undefined {
 }
 
 /** A heading that says what a message is, and then the message, indented. */
-export function asPretty(line: Line, facts: RowFacts): string | undefined {
+function asPretty(line: Line, facts: RowFacts): string | undefined {
   const { record } = line;
   if (record.from === 'deck' || record.text !== undefined) return asCompact(line);
   const { kind, status, took, size, tool, method } = facts;
@@ -77,3 +81,9 @@ export function asPretty(line: Line, facts: RowFacts): string | undefined {
   ).replaceAll('\n', '\n  ');
   return `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} ${heading}\n  ${body}`;
 }
+
+export const FORMS = {
+  json: { print: asJson, showsSeq: true },
+  compact: { print: asCompact },
+  pretty: { print: asPretty, showsPairing: true },
+} satisfies Record<string, Form>;

@@ -3,9 +3,7 @@ import type { Needle, Term } from '../../../shared/traffic/filter';
 import { RowFacts } from '../../../shared/traffic/row-facts';
 import { Timeline } from '../../../shared/traffic/timeline';
 import { finderOf, type Block } from '../../core/traffic/text-search';
-import type { Line } from './forms';
-
-type Form = (line: Line, facts: RowFacts) => string | undefined;
+import type { Form, Line } from './forms';
 
 interface Candidate extends Line {
   rows: number[];
@@ -24,14 +22,12 @@ export class Sieve {
   readonly #needsOutcome: boolean;
   #facts = new RowFacts(this.#timeline, NO_HEADER, false);
   #seq = 0;
-  /** In order, from the first request whose outcome is still to come. */
-  #held: Candidate[] = [];
+  /** In order, from the first request whose outcome is still to come. What is decided is held only as its output. */
+  #held: (Candidate | string)[] = [];
 
   constructor(
     terms: Term[],
     readonly form: Form,
-    /** Whether the form shows what pairing knows. */
-    readonly pairs: boolean,
   ) {
     const ofText = terms.flatMap((term) => ('test' in term ? [] : term));
     this.needles = ofText;
@@ -44,14 +40,15 @@ export class Sieve {
   take(block: Block): string {
     const { text, bytes, offset } = block;
     const found = this.#finders.map(({ isNegated, find }) => ({ isNegated, starts: new Set(find(block)) }));
-    const pairs = this.pairs || this.#tests.length > 0;
+    const pairs = this.form.showsPairing || this.#tests.length > 0;
     const isHopeless = found.some(({ isNegated, starts }) => !isNegated && starts.size === 0);
     const hasText = (start: number) =>
       found.every(({ isNegated, starts }) => starts.has(start) !== isNegated);
     if (isHopeless && !pairs && this.header) {
-      for (let at = 0; (at = text.indexOf('\n', at) + 1) > 0;) this.#seq++;
+      if (this.form.showsSeq) for (let at = 0; (at = text.indexOf('\n', at) + 1) > 0;) this.#seq++;
       return '';
     }
+    const candidates: Candidate[] = [];
     for (let start = 0, end; (end = text.indexOf('\n', start)) !== -1; start = end + 1) {
       if (!this.header) {
         this.header = parseHeader(bytes.toString('utf8', start, end));
@@ -68,7 +65,7 @@ export class Sieve {
         : [];
       if (!hasText(start)) continue;
       const size = record.from === 'deck' ? 0 : sizeOf(record, line, end - start);
-      this.#held.push({
+      candidates.push({
         record,
         line,
         seq,
@@ -76,29 +73,38 @@ export class Sieve {
         view: { from: record.from, size, isAnswer: (rows[0] ?? first) < first },
       });
     }
-    return this.release('in order');
+    this.#facts.now = Date.now();
+    for (const candidate of candidates) {
+      const held = this.#isOpen(candidate) ? candidate : this.#output(candidate);
+      if (held !== '') this.#held.push(held);
+    }
+    const blocked = this.#held.findIndex((held) => this.#isOpen(held));
+    if (blocked === 0) return '';
+    const ready = this.#held.splice(0, blocked === -1 ? Infinity : blocked);
+    return ready.map((held) => this.#output(held)).join('');
   }
 
   /** `now`: what is decided, even if a request before it is not. `for good`: everything, as nothing more will come. */
-  release(how: 'in order' | 'now' | 'for good', isOver = false): string {
+  release(how: 'now' | 'for good', isOver = false): string {
     Object.assign(this.#facts, { isOver, now: Date.now() });
-    const held = this.#held;
-    const isOpen = ({ rows, view }: Candidate) =>
-      how !== 'for good' &&
-      this.#needsOutcome &&
-      !view?.isAnswer &&
-      rows.some((row) => this.#facts.at(row).status === 'waiting');
-    const blocked = how === 'in order' ? held.findIndex(isOpen) : -1;
-    if (blocked === 0) return '';
-    this.#held = blocked === -1 ? [] : held.splice(blocked);
-
     let output = '';
-    for (const candidate of held) {
-      const text = this.#passes(candidate) ? this.form(candidate, this.#facts) : undefined;
-      if (text !== undefined) output += `${text}\n`;
-      else if (how === 'now' && isOpen(candidate)) this.#held.push(candidate);
+    for (const held of this.#held.splice(0)) {
+      const text = this.#output(held);
+      if (text === '' && how === 'now' && this.#isOpen(held)) this.#held.push(held);
+      output += text;
     }
     return output;
+  }
+
+  #isOpen(held: Candidate | string): boolean {
+    if (typeof held === 'string' || !this.#needsOutcome || held.view?.isAnswer) return false;
+    return held.rows.some((row) => this.#facts.at(row).status === 'waiting');
+  }
+
+  #output(held: Candidate | string): string {
+    if (typeof held === 'string') return held;
+    const text = this.#passes(held) ? this.form.print(held, this.#facts) : undefined;
+    return text === undefined ? '' : `${text}\n`;
   }
 
   #passes({ rows, view }: Candidate): boolean {

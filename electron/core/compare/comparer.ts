@@ -4,7 +4,7 @@ import { canonical } from '../../../shared/compare/canonical';
 import { bySeverity, type Change } from '../../../shared/compare/change';
 import { KIND_OF } from '../../../shared/compare/inventory';
 import { readOnlyTools, unmasked, type RecordedRequest } from '../../../shared/compare/replay-plan';
-import { toMarkdown, type Report } from '../../../shared/compare/report';
+import { CALLS_NOT_COMPARED, toMarkdown, type Report } from '../../../shared/compare/report';
 import { differingPaths } from '../../../shared/compare/results';
 import { sideBySide, sideBySideLines } from '../../../shared/compare/side-by-side';
 import { readSnapshot } from '../../../shared/compare/snapshot';
@@ -13,10 +13,10 @@ import { DeckError } from '../../../shared/errors';
 import { byName } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { digestOf } from '../digest';
-import type { SessionCatalogue } from '../sessions/catalogue';
-import { requestsToReplay, type Recording } from './read-calls';
-import { CALLS_NOT_COMPARED, SessionDiff } from './session-diff';
-import { compareSides, historySide, sessionSide, type Side } from './sides';
+import { PATIENCE_MS, type SessionCatalogue } from '../sessions/catalogue';
+import { readCalls, requestsToReplay, type Recording } from './read-calls';
+import { SessionDiff } from './session-diff';
+import { compareSides, historySide, sessionSide, splitRun, type Side } from './sides';
 
 /** Equal calls shown on each side of a difference, when the rest are folded. */
 const CONTEXT_CALLS = 1;
@@ -27,13 +27,14 @@ export type Comparer = CompareApi & {
   noteReplay(before: string, after: string, skipped: number[]): Promise<void>;
 };
 
-function wordFor([first, ...rest]: Change[]): string | undefined {
-  if (!first) return undefined;
-  const whole = [first, ...rest].find(
+function wordFor(changes: Change[]): string | undefined {
+  const [worst] = changes;
+  if (!worst) return undefined;
+  const whole = changes.find(
     ({ kind, path, change }) => kind !== 'server' && path === '' && change !== 'changed',
   );
   if (whole) return whole.change;
-  return [first, ...rest].every(({ path }) => path.endsWith('/description')) ? 'description' : first.severity;
+  return changes.every(({ path }) => path.endsWith('/description')) ? 'description' : worst.severity;
 }
 
 function rowsOf({ changes, hidden }: Report, after: Side): ItemRow[] {
@@ -81,14 +82,16 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
   const replays = new Map<string, number[]>();
   let current: { key: string; diff: Promise<SessionDiff>; layouts: Map<boolean, number[]> } | undefined;
 
+  const harvest = () => catalogue.list(new Set(), PATIENCE_MS);
+
   async function sideOf(value: string): Promise<Side> {
     const [, entryId, name = ''] = /^@([\w-]+)@(.*)$/s.exec(value) ?? [];
     const entry = entryId && history.of(name).entries.find(({ id }) => id === entryId);
-    const [, session, run] = /^([\w-]+)(?:\.(\d+))?$/.exec(value) ?? [];
+    const [session, run] = splitRun(value);
     const side = entry
       ? historySide(history, name, entry)
-      : session
-        ? sessionSide(await catalogue.open(session), run ? Number(run) : undefined)
+      : /^[\w-]+$/.test(session)
+        ? sessionSide(await catalogue.open(session), run)
         : snapshots.get(value);
     if (!side) throw new DeckError('not-found', 'That side is no longer there. Pick another');
     return side;
@@ -107,10 +110,9 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
   ) {
     const key = JSON.stringify([before, after, muted]);
     const read = async () =>
-      SessionDiff.of(
-        await recordingOf(before),
-        await recordingOf(after),
-        muted,
+      new SessionDiff(
+        await readCalls(await recordingOf(before), muted),
+        await readCalls(await recordingOf(after), muted),
         replays.get(`${before} ${after}`),
       );
     const kept =
@@ -125,7 +127,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
 
   async function replayRequests(value: string) {
     const [{ inventory }, recording] = [await sideOf(value), await recordingOf(value)];
-    const requests = await requestsToReplay(recording);
+    const requests = requestsToReplay(await readCalls(recording));
     return { requests, tools: inventory.lists.tools.items };
   }
 
@@ -139,7 +141,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
     },
     async compareInventories(before, after) {
       const [a, b] = [await sideOf(before), await sideOf(after)];
-      const report = await compareSides(a, b, catalogue);
+      const report = await compareSides(a, b, () => catalogue.list(new Set()));
       const { labels, impacts, notes, tokens, hidden } = report;
       const rows = rowsOf(report, b).sort((x, y) =>
         x.severity && y.severity
@@ -228,8 +230,8 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
         maskedFields: [...masked],
       };
     },
-    histories: async () => (await catalogue.list(new Set(), 150), history.all()),
-    history: async (name) => (await catalogue.list(new Set(), 150), history.of(name)),
+    histories: () => harvest().then(() => history.all()),
+    history: (name) => harvest().then(() => history.of(name)),
     labelHistoryEntry: (name, entry, label) => Promise.resolve(history.label(name, entry, label)),
     markHistorySeen: (name) => Promise.resolve(history.markLooked(name)),
   };

@@ -27,10 +27,10 @@ const STDERR_LINES = 5000;
 /** Shorter text is its own fingerprint, which spares hashing most calls. */
 const SHORT_TEXT = 120;
 
-/** A stretch of a recording: all of it, or some of its runs. */
+/** A stretch of a recording: all of it, or one of its runs. */
 export interface Recording {
   file: string;
-  runs?: [first: number, last: number];
+  run?: number;
 }
 
 export interface RecordedCall extends CallFacts {
@@ -40,6 +40,9 @@ export interface RecordedCall extends CallFacts {
 }
 
 export interface RecordedCalls {
+  file: string;
+  /** The paths that were left out of each answer. */
+  muted: string[];
   /** Only those whose arguments were recorded. */
   calls: RecordedCall[];
   lacksPayloads?: true;
@@ -52,7 +55,7 @@ const fingerprint = (value: unknown, replacer?: typeof withoutMuted) => {
   return text.length <= SHORT_TEXT ? text : createHash('sha256').update(text).digest('base64');
 };
 
-export const answerOf = ({ result, error }: Response): JsonObject => (error ? { error } : result);
+const answerOf = ({ result, error }: Response): JsonObject => (error ? { error } : result);
 
 function outcomeOf(response: Response): Outcome {
   return response.error ? 'error' : failureOf(response) === undefined ? 'ok' : 'tool error';
@@ -67,7 +70,7 @@ const isCall = (method: string) =>
 
 const partAt = ({ offset, length }: Place, member: number): Part => ({ offset, length, member });
 
-/** One literal with every field: spreading, and adding fields later, took a quarter of a long diff's time. */
+/** One literal with every field, which is much quicker to make and to change than a spread. */
 function unanswered(message: Request, request: Part): RecordedCall {
   const { method, params } = message;
   const asked = method === 'tools/call' && !params.arguments ? { ...params, arguments: {} } : params;
@@ -85,8 +88,8 @@ function unanswered(message: Request, request: Part): RecordedCall {
 }
 
 /** The client's calls, in order. Payloads stay in the journal. */
-export async function readCalls({ file, runs }: Recording, muted: string[] = []): Promise<RecordedCalls> {
-  const found: RecordedCalls = { calls: [], stderr: [], handshake: {} };
+export async function readCalls({ file, run }: Recording, muted: string[] = []): Promise<RecordedCalls> {
+  const found: RecordedCalls = { file, muted, calls: [], stderr: [], handshake: {} };
   const open = noOpenRequests<{
     call?: RecordedCall;
     sentAt: number;
@@ -97,14 +100,13 @@ export async function readCalls({ file, runs }: Recording, muted: string[] = [])
   await new JournalTail(file, (line, place) => {
     const record = parseRecord(line);
     if (record.from === 'deck' || record.mark === 'withheld') return;
-    const { from, time, run, mark, partial } = record;
-    const isInRange = !runs || (run >= runs[0] && run <= runs[1]);
-    if (from === 'stderr')
-      return void (
-        isInRange &&
-        found.stderr.length < STDERR_LINES &&
-        found.stderr.push(muteText(plainLine(record.text ?? '')))
-      );
+    const { from, time, mark, partial } = record;
+    const isInRange = run === undefined || record.run === run;
+    if (from === 'stderr') {
+      if (isInRange && found.stderr.length < STDERR_LINES)
+        found.stderr.push(muteText(plainLine(record.text ?? '')));
+      return;
+    }
 
     messagesIn(record.message).forEach((message, member) => {
       if (message.kind === 'request' && from === 'client' && isInRange) {
@@ -134,9 +136,10 @@ export async function readCalls({ file, runs }: Recording, muted: string[] = [])
   return found;
 }
 
-export function responseOf(file: string, { response }: RecordedCall): Response | undefined {
-  const message = response && messageOfPart(readPart(file, response));
-  return message?.kind === 'response' ? message : undefined;
+/** A call's answer, as it is compared. */
+export function comparedAnswer({ file, muted }: RecordedCalls, call?: RecordedCall): unknown {
+  const message = call?.response && messageOfPart(readPart(file, call.response));
+  return message?.kind === 'response' ? comparable(answerOf(message), muted) : undefined;
 }
 
 /** With `exactly`, a 64-bit id in its arguments is a bigint, fit to be sent again. */
@@ -150,12 +153,11 @@ export function requestOf(
   return { method, label, detail, params: asObject(asObject([frame].flat()[member]).params) };
 }
 
-export async function requestsToReplay(recording: Recording): Promise<RecordedRequest[]> {
-  const { calls, lacksPayloads } = await readCalls(recording);
+export function requestsToReplay({ file, calls, lacksPayloads }: RecordedCalls): RecordedRequest[] {
   if (lacksPayloads)
     throw new DeckError(
       'no-payloads',
       'That session lacks the payloads of its calls, so it cannot be replayed',
     );
-  return calls.map((call) => requestOf(recording.file, call, true));
+  return calls.map((call) => requestOf(file, call, true));
 }

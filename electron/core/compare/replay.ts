@@ -6,6 +6,7 @@ import {
 } from '../../../shared/compare/replay-plan';
 import type { Skipped } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
+import { itemKey } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { withServer, type OneShot } from '../instances/one-shot';
 import { StoredPolicy } from '../sessions/stored-policy';
@@ -48,8 +49,7 @@ export async function replayCalls(
     { ...target, secrets, eofGraceMs: requests.length > 0 ? 500 : 20 },
     async (connection, session) => {
       const [offered] = await Promise.all(LIST_KINDS.map((kind) => connection.list(kind, target.timeoutMs)));
-      const hasTool = (name: unknown) =>
-        offered?.items.some((tool) => (tool as { name?: unknown } | null)?.name === name);
+      const hasTool = (name: string) => offered?.items.some((tool) => itemKey('tools', tool) === name);
       const [safeNow, safeThen] = [readOnlyTools(tools, offered?.items ?? []), readOnlyTools(tools)];
       // A tool that is gone can do no harm, and its error is what the user wants to see.
       const readOnly = new Set([...safeNow, ...[...safeThen].filter((name) => !hasTool(name))]);

@@ -1,54 +1,25 @@
 import { alignCalls, type AlignedCall } from '../../../shared/compare/calls';
 import { quoted, type Change } from '../../../shared/compare/change';
-import { comparable, differingPaths } from '../../../shared/compare/results';
-import {
-  answerOf,
-  readCalls,
-  responseOf,
-  type RecordedCall,
-  type RecordedCalls,
-  type Recording,
-} from './read-calls';
-
-export const CALLS_NOT_COMPARED = 'Calls are not compared, because a session lacks their payloads.';
+import { differingPaths } from '../../../shared/compare/results';
+import { comparedAnswer, type RecordedCall, type RecordedCalls } from './read-calls';
 
 /** Two recordings, call against call. */
 export class SessionDiff {
   readonly rows: AlignedCall<RecordedCall>[];
   /** Then no call can be told from another of the same tool, and there are no rows. */
   readonly lacksPayloads: boolean;
+  readonly sides: [RecordedCalls, RecordedCalls];
 
   /** `skipped` leaves calls of the first out, by their position. */
-  static async of(
-    before: Recording,
-    after: Recording,
-    muted: string[],
-    skipped: number[] = [],
-  ): Promise<SessionDiff> {
-    const [a, b] = [await readCalls(before, muted), await readCalls(after, muted)];
-    const left = new Set(skipped);
-    return new SessionDiff(
-      [before, after],
-      [{ ...a, calls: a.calls.filter((_, at) => !left.has(at)) }, b],
-      muted,
-    );
+  constructor(before: RecordedCalls, after: RecordedCalls, skipped: number[] = []) {
+    const leftOut = new Set(skipped);
+    this.sides = [{ ...before, calls: before.calls.filter((_, at) => !leftOut.has(at)) }, after];
+    this.lacksPayloads = this.sides.some((side) => side.lacksPayloads);
+    this.rows = this.lacksPayloads ? [] : alignCalls(this.sides[0].calls, after.calls);
   }
 
-  private constructor(
-    readonly recordings: [Recording, Recording],
-    readonly sides: [RecordedCalls, RecordedCalls],
-    readonly muted: string[],
-  ) {
-    this.lacksPayloads = sides.some((side) => side.lacksPayloads);
-    this.rows = this.lacksPayloads ? [] : alignCalls(sides[0].calls, sides[1].calls);
-  }
-
-  /** A row's two answers, as they are compared. */
   answers({ before, after }: AlignedCall<RecordedCall>): unknown[] {
-    return [before, after].map((call, side) => {
-      const response = call && responseOf(this.recordings[side]?.file ?? '', call);
-      return response && comparable(answerOf(response), this.muted);
-    });
+    return [comparedAnswer(this.sides[0], before), comparedAnswer(this.sides[1], after)];
   }
 
   changes(): Change[] {

@@ -1,15 +1,14 @@
 import { diffInventories } from '../../../shared/compare/inventory';
-import type { Report } from '../../../shared/compare/report';
+import { CALLS_NOT_COMPARED, type Report } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
 import type { HistoryEntry } from '../../../shared/compare/history';
+import type { SessionSummary } from '../../../shared/session/report';
 import type { History } from '../history/history';
-import type { SessionCatalogue } from '../sessions/catalogue';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
 import type { Recording } from './read-calls';
-import { CALLS_NOT_COMPARED } from './session-diff';
 
 /** Recorded calls are taken from this many of a server's latest sessions. */
 const SESSIONS_CHECKED = 50;
@@ -24,10 +23,21 @@ export interface Side {
   lacksPayloads?: true;
 }
 
+export type RecordedSide = Side & { recording: Recording };
+
+/** Asked for only when there are calls to look for, since it reads every recording. */
+type ListSessions = () => Promise<{ sessions: SessionSummary[] }>;
+
+/** `SESSION` or `SESSION.RUN`. */
+export function splitRun(word: string): [session: string, run?: number] {
+  const [, session = word, run] = /^([\w-]+)\.(\d+)$/.exec(word) ?? [];
+  return [session, run === undefined ? undefined : Number(run)];
+}
+
 const labelOf = (name: string, { server }: Inventory) => `${name} ${server?.version ?? ''}`.trim();
 
 /** A session as its client last saw it, or the run of it that has this number. */
-export function sessionSide({ id, tail, digest }: IndexedSession, run?: number): Side {
+export function sessionSide({ id, tail, digest }: IndexedSession, run?: number): RecordedSide {
   const name = tail.header?.name ?? id;
   const seen = digest.inventories.findLast((inventory) => inventory.run <= (run ?? Infinity));
   if (run !== undefined && (!seen || run > seen.through))
@@ -40,7 +50,7 @@ export function sessionSide({ id, tail, digest }: IndexedSession, run?: number):
     name,
     inventory,
     lacksPayloads: digest.lacksPayloads,
-    recording: { file: tail.file, runs: run === undefined ? undefined : [run, run] },
+    recording: { file: tail.file, run },
   };
 }
 
@@ -50,13 +60,12 @@ export function historySide(history: History, name: string, entry: HistoryEntry)
 }
 
 /** The calls to try against the new schemas: the first side's own, or else those recorded for its server. */
-async function recordingsFor(before: Side, after: Side, catalogue: SessionCatalogue): Promise<Recording[]> {
-  const { sessions } = await catalogue.list(new Set());
-  const version = before.inventory.server?.version;
-  const isOfBefore = ({ name, server, comparable }: (typeof sessions)[number]) =>
-    (before.name === undefined
-      ? server?.name === before.inventory.server?.name && server !== undefined
-      : name === before.name) && [server, ...comparable].some((one) => one?.version === version);
+async function recordingsFor(before: Side, after: Side, list: ListSessions): Promise<Recording[]> {
+  const known = before.inventory.server;
+  const { sessions } = before.name === undefined && !known ? { sessions: [] } : await list();
+  const isOfBefore = ({ name, server, comparable }: SessionSummary) =>
+    (before.name === undefined ? server?.name === known?.name : name === before.name) &&
+    [server, ...comparable].some((one) => one?.version === known?.version);
   const others = sessions.filter(
     (session) =>
       !session.imported &&
@@ -69,12 +78,12 @@ async function recordingsFor(before: Side, after: Side, catalogue: SessionCatalo
   ];
 }
 
-export async function compareSides(before: Side, after: Side, catalogue: SessionCatalogue): Promise<Report> {
+export async function compareSides(before: Side, after: Side, list: ListSessions): Promise<Report> {
   const diff = diffInventories(before.inventory, after.inventory);
   const mayBreakCalls = diff.changes.some(
     ({ kind, severity }) => kind === 'tool' && severity !== 'compatible',
   );
-  const recordings = mayBreakCalls ? await recordingsFor(before, after, catalogue) : [];
+  const recordings = mayBreakCalls ? await recordingsFor(before, after, list) : [];
   // The validator is loaded only when there is something to check.
   const impacts =
     recordings.length > 0

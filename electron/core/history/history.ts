@@ -1,22 +1,13 @@
-import {
-  appendFileSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { identifyClient } from '../../../shared/clients/identity';
-import { countBySeverity } from '../../../shared/compare/change';
 import {
   laneOf,
-  settledSightings,
   type HistoryEntry,
   type ServerHistory,
   type Sighting,
 } from '../../../shared/compare/history';
+import { entriesOf } from '../../../shared/compare/history-entries';
 import { diffInventories } from '../../../shared/compare/inventory';
 import { DeckError } from '../../../shared/errors';
 import type { Inventory } from '../../../shared/inventory/inventory';
@@ -24,12 +15,14 @@ import { mapLists } from '../../../shared/inventory/lists';
 import { asObject, sortedJson, tryParseJson } from '../../../shared/json';
 import { attempt } from '../attempt';
 import { digestOf } from '../digest';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
+import { PRIVATE_FILE, type DataPaths } from '../paths';
+import { namesIn } from '../sessions/files';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
+import { replaceFile } from '../sessions/replace-file';
 
 const HISTORY_FORMAT = 1;
-const SUMMARY_LENGTH = 5;
+const LOG_NAME = 'log.ndjson';
 
 /** A line of a server's log. Lines are only ever added, so any number of processes can write at once. */
 type Line = { format: number; server: string } & (
@@ -45,8 +38,8 @@ interface Log {
   history?: ServerHistory;
 }
 
-const seenLists = ({ lists }: Inventory) =>
-  Object.values(lists).filter(({ coverage }) => coverage !== 'unseen').length;
+const isLine = (line: unknown): line is Line =>
+  asObject(line).format === HISTORY_FORMAT && typeof asObject(line).server === 'string';
 
 /** Every distinct inventory of every server, kept apart from the recordings so that it outlives them. */
 export class History {
@@ -75,7 +68,7 @@ export class History {
       const read = readInventory(tail.file, seen);
       const inventory = { ...read, lists: mapLists((kind) => ({ ...read.lists[kind], outdated: false })) };
       const content = digestOf(sortedJson(inventory));
-      this.#store(server, content, inventory);
+      if (!this.#store(server, content, inventory)) return;
       const time = Math.max(seen.time, ...lists.map(({ listedAt }) => listedAt));
       const { run, era, commit, clientCapabilities = [] } = seen;
       const sighting = {
@@ -99,13 +92,10 @@ export class History {
   }
 
   all(): ServerHistory[] {
-    const folders = attempt(() => readdirSync(this.paths.history)) ?? [];
-    return folders.flatMap((folder) => {
-      const first = attempt(
-        () => readFileSync(join(this.paths.history, folder, 'log.ndjson'), 'utf8').split('\n', 1)[0],
-      );
-      const { server } = asObject(tryParseJson(first ?? ''));
-      return typeof server === 'string' ? this.of(server) : [];
+    return namesIn(this.paths.history).flatMap((folder) => {
+      const text = attempt(() => readFileSync(join(this.paths.history, folder, LOG_NAME), 'utf8')) ?? '';
+      const named = text.split('\n').find((line) => isLine(tryParseJson(line)));
+      return named ? this.of((JSON.parse(named) as Line).server) : [];
     });
   }
 
@@ -146,16 +136,14 @@ export class History {
     return join(this.paths.history, digestOf(name));
   }
 
-  #store(name: string, content: string, inventory: Inventory): void {
+  /** False if it could not be written. */
+  #store(name: string, content: string, inventory: Inventory): boolean {
     const file = join(this.#folder(name), `${content}.json`);
-    if (existsSync(file)) return;
-    makePrivateFolder(this.#folder(name));
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify(inventory), { mode: PRIVATE_FILE });
-    renameSync(`${file}.${process.pid}`, file);
+    return existsSync(file) || replaceFile(file, [JSON.stringify(inventory)]);
   }
 
   #append(server: string, fields: object): void {
-    const file = join(this.#folder(server), 'log.ndjson');
+    const file = join(this.#folder(server), LOG_NAME);
     const line = { format: HISTORY_FORMAT, server, ...fields } as Line;
     const log = this.#log(server);
     const text = `${log.isTorn ? '\n' : ''}${JSON.stringify(line)}\n`;
@@ -168,13 +156,12 @@ export class History {
   }
 
   #log(name: string): Log {
-    const file = join(this.#folder(name), 'log.ndjson');
+    const file = join(this.#folder(name), LOG_NAME);
     const size = attempt(() => statSync(file, { throwIfNoEntry: false })?.size) ?? 0;
     let log = this.#logs.get(name);
     if (log?.size !== size) {
       const texts = size === 0 ? [] : readFileSync(file, 'utf8').split('\n');
-      const parsed = texts.map(tryParseJson);
-      const lines = parsed.filter((line): line is Line => asObject(line).format === HISTORY_FORMAT);
+      const lines = texts.map(tryParseJson).filter(isLine);
       this.#logs.set(
         name,
         (log = {
@@ -192,66 +179,11 @@ export class History {
     const labels = new Map(
       lines.flatMap((line) => ('label' in line ? [[line.entry, line.label] as const] : [])),
     );
-    const entries: HistoryEntry[] = [];
-    const latest = new Map<
-      string,
-      { entry: HistoryEntry; known: Inventory; lists: number; contents: Set<string> }
-    >();
-
-    for (const sighting of settledSightings(lines.flatMap((line) => ('seen' in line ? line.seen : [])))) {
-      const last = latest.get(laneOf(sighting));
-      if (last?.contents.has(sighting.content)) {
-        last.entry.lastSeen = sighting.time;
-        continue;
-      }
-      const inventory = attempt(() => this.inventory(name, sighting.content));
-      if (!inventory) continue;
-      const { changes = [] } = last ? diffInventories(last.known, inventory) : {};
-      // A list that this client did not ask for is still as it was last seen.
-      const known = {
-        ...inventory,
-        lists: mapLists(
-          (kind) =>
-            (inventory.lists[kind].coverage === 'unseen' && last ? last.known : inventory).lists[kind],
-        ),
-      };
-      const tools =
-        inventory.lists.tools.coverage === 'unseen' ? undefined : inventory.lists.tools.items.length;
-      if (last && changes.length === 0 && sighting.version === last.entry.version) {
-        // The entry stands for the fullest view of it.
-        if (seenLists(inventory) > last.lists || (last.entry.tools === undefined && tools !== undefined)) {
-          Object.assign(last.entry, { content: sighting.content, tools });
-          last.lists = seenLists(inventory);
-        }
-        Object.assign(last, { known }).contents.add(sighting.content);
-        last.entry.lastSeen = sighting.time;
-        continue;
-      }
-      const id = `${sighting.session}-${sighting.run}-${entries.filter((entry) => entry.session === sighting.session && entry.run === sighting.run).length}`;
-      const entry: HistoryEntry = {
-        ...sighting,
-        id,
-        label: labels.get(id) || undefined,
-        lastSeen: sighting.time,
-        tools,
-        previous: last?.entry.id,
-        counts: last && countBySeverity(changes),
-        summary: changes
-          .slice(0, SUMMARY_LENGTH)
-          .map((change) => `\`${change.name.replaceAll('`', "'")}\`: ${change.message}`),
-        changedTools: changes.some(({ kind }) => kind === 'tool'),
-      };
-      entries.push(entry);
-      latest.set(laneOf(sighting), {
-        entry,
-        known,
-        lists: seenLists(inventory),
-        contents: new Set([sighting.content]),
-      });
-    }
+    const sightings = lines.flatMap((line) => ('seen' in line ? line.seen : []));
+    const entries = entriesOf(sightings, (content) => attempt(() => this.inventory(name, content)));
     return {
       name,
-      entries,
+      entries: entries.map((entry) => ({ ...entry, label: labels.get(entry.id) || undefined })),
       lookedAt: Math.max(0, ...lines.flatMap((line) => ('lookedAt' in line ? line.lookedAt : []))),
     };
   }

@@ -3,14 +3,12 @@ import { clientLabel } from '../../../shared/clients/identity';
 import { DeckError } from '../../../shared/errors';
 import type { BROWSING_ARGUMENTS, SessionPage, SessionQuery, SessionRow } from '../../../shared/session/api';
 import type { SessionSummary } from '../../../shared/session/report';
-import type { SessionCatalogue } from './catalogue';
+import { PATIENCE_MS, type SessionCatalogue } from './catalogue';
 import { sessionIds } from './files';
 import { readLabels, setLabel, setPinned } from './labels';
 import { deleteSessions, dismissPruned, readPruned } from './prune';
 import { totalBytes, type SessionStore, type StoredSession } from './store';
 
-/** After this long a page has what has been read so far. */
-const PATIENCE_MS = 150;
 const READ_TOGETHER = 50;
 
 export type BrowsingApi = Pick<DeckApi, keyof typeof BROWSING_ARGUMENTS>;

@@ -14,6 +14,8 @@ import { IndexedSession } from './indexed-session';
 import { readHeader } from './journal-reader';
 
 export const RECENT_MS = 24 * 3600_000;
+/** How long a long journal may hold up an answer that the window is waiting for. */
+export const PATIENCE_MS = 150;
 const LAUNCHES_SEARCHED = 200;
 
 /** The last session of each server and client, newest first. */

@@ -15,7 +15,7 @@ import { createTraffic, type TrafficApi } from '../traffic/traffic';
 import { validate } from '../validation';
 import { pastCalls } from '../workbench/past-calls';
 import { createBrowser, type BrowsingApi } from './browser';
-import { lastOfEach, RECENT_MS, SessionCatalogue } from './catalogue';
+import { lastOfEach, PATIENCE_MS, RECENT_MS, SessionCatalogue } from './catalogue';
 import { ConsoleIndex } from './console-index';
 import { journalFile } from './files';
 import { pruneRecordings } from './prune';
@@ -23,8 +23,6 @@ import { readInventory } from './read-inventory';
 import { countsToLimit, SessionStore, totalBytes, type StoredSession } from './store';
 import { StoredPolicy } from './stored-policy';
 
-/** How long a long journal may hold up an answer that the window is waiting for. */
-const PATIENCE_MS = 150;
 const INDEXES_KEPT = 4;
 const RESCAN_MS = 2000;
 /** While no recording comes, goes or grows. */

@@ -18,7 +18,7 @@ import { newSessionId } from './files';
 import { JournalWriter } from './journal-writer';
 import { SessionLimit } from './session-limit';
 import { StoredPolicy } from './stored-policy';
-import { StreamEncoder, type EncoderContext } from './stream-encoder';
+import { encodeEvent, StreamEncoder, type EncoderContext } from './stream-encoder';
 
 /** The most that a SIGKILL can cost the recording. */
 const FLUSH_DELAY_MS = 20;
@@ -173,9 +173,7 @@ export class Recorder {
   }
 
   #encodeEvent(time: number, event: DeckEvent): void {
-    this.#records.push(
-      `{"time":${time},"from":"deck","event":${this.#masker.json(JSON.stringify(event))}}\n`,
-    );
+    this.#records.push(encodeEvent(time, event, this.#masker));
   }
 
   /** Records keep their order, so unless `everything` is wanted now, those behind a delegated job wait for it. */

@@ -14,10 +14,8 @@ export class SessionLimit {
   #passed?: Pick<Gap, 'limit' | 'crowded'>;
   #eventsEnd = Infinity;
 
-  constructor(readonly limit = Infinity) {}
-
   /** The event that marks the gap, if `bytes` is the first size past a limit. `crowded`: that of all recordings. */
-  advance(bytes: number, ownLimit = this.limit, crowded = false): Gap | undefined {
+  advance(bytes: number, ownLimit: number, crowded = false): Gap | undefined {
     if (bytes >= ownLimit) this.#passed ??= { limit: ownLimit };
     if (crowded) this.#passed ??= { limit: bytes, crowded };
     if (!this.#passed) return undefined;

@@ -36,6 +36,9 @@ export function encodeJob({ from, run, time, block, known, mark }: EncodingJob):
   return records;
 }
 
+export const encodeEvent = (time: number, event: DeckEvent, masker: Masker) =>
+  `{"time":${time},"from":"deck","event":${masker.json(JSON.stringify(event))}}\n`;
+
 export interface EncoderContext {
   masker: Masker;
   limit: SessionLimit;

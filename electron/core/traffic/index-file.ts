@@ -5,7 +5,7 @@ import type { JournalHeader } from '../../../shared/session/journal';
 import { CHUNK_BYTES, ROW_BYTES, Rows } from '../../../shared/traffic/rows';
 import { Timeline, TIMELINE_VERSION, type TimelineState } from '../../../shared/traffic/timeline';
 import { attempt } from '../attempt';
-import { writeCacheFile } from '../sessions/cache-file';
+import { replaceFile } from '../sessions/replace-file';
 import { readBytes } from '../sessions/journal-reader';
 
 /** The file is the chunks of rows, then this serialised, then its length and checksum. */
@@ -55,7 +55,7 @@ export function readIndex(
   });
 }
 
-/** Whole and then renamed, so that no reader sees half of one. If it cannot be written, it was only a cache. */
+/** If it cannot be written, it was only a cache. */
 export function writeIndex(
   file: string,
   { rows, state }: Timeline,
@@ -77,5 +77,5 @@ export function writeIndex(
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeUInt32LE(serialised.length, 0);
   trailer.writeUInt32LE(crc32(serialised), 4);
-  if (writeCacheFile(file, [...chunks, serialised, trailer])) rows.noteSaved(loaderOf(file, contents));
+  if (replaceFile(file, [...chunks, serialised, trailer])) rows.noteSaved(loaderOf(file, contents));
 }

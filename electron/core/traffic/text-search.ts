@@ -53,7 +53,7 @@ const asBytes = (text: string) => Array.from(Buffer.from(text), (byte) => `\\x${
 const asEscapes = (text: string) =>
   text
     .split('')
-    .map((unit) => `\\\\+u${hex(unit.charCodeAt(0), 4)}`)
+    .map((unit) => `\\\\{1,8}u${hex(unit.charCodeAt(0), 4)}`)
     .join('');
 
 /** The ways in which one character can stand in a journal: as it is, or escaped once or more by JSON. */
@@ -63,7 +63,8 @@ function spellingsOf(character: string): string {
   // Go escapes these three.
   if (/^[ -~]$/.test(character) && !/[<>&]/.test(character)) return asBytes(character);
   const cases = [...new Set([character, character.toLowerCase(), character.toUpperCase()])];
-  return `(?:${cases.flatMap((form) => [asBytes(form), asEscapes(form).replaceAll('+', '{1,8}')]).join('|')})`;
+  // Ignoring case also takes one leading byte for another, so the character must end here.
+  return `(?:${cases.flatMap((form) => [asBytes(form), asEscapes(form)]).join('|')})(?![\\x80-\\xbf])`;
 }
 
 /** Finds a word without decoding or parsing, which is what keeps a search near the speed of grep. */

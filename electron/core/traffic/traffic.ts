@@ -72,7 +72,9 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
     forgetUnused();
     // A search that ran away is not run again each time the page looks.
     const work = mine.failed ?? mine.view.advance();
-    work.catch(() => void (mine.failed = work));
+    work.catch((error: unknown) => {
+      if (codeOf(error) === 'bad-filter') mine.failed = work;
+    });
     const isDone = await isDoneSoon(work);
     return { lanes: mine.view.lanes, indexed: isDone ? 1 : Math.min(0.99, mine.view.progress) };
   }

@@ -57,8 +57,9 @@ export class TrafficView {
     // The newest first, as that is where the user is most likely to look.
     for (const searched of [...this.#searched.values()].reverse()) {
       if (this.#closed.signal.aborted) return;
-      if (searched.isDone) continue;
+      // A new session can be on disk before it is known to be live.
       const isLive = this.#live.has(searched.traffic.id);
+      if (searched.isDone && !isLive) continue;
       await this.#read(searched, isLive).catch((error: unknown) => {
         if (this.#searched.size === 1 || !isUnreadable(error)) throw error;
       });

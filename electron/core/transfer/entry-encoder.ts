@@ -3,14 +3,14 @@ import { messagesIn } from '../../../shared/protocol/messages';
 import type { DeckEvent } from '../../../shared/session/journal';
 import type { Entry, LineEntry } from '../../../shared/transfer/format';
 import { SessionLimit } from '../sessions/session-limit';
-import { StreamEncoder } from '../sessions/stream-encoder';
+import { encodeEvent, StreamEncoder } from '../sessions/stream-encoder';
 
 const PAYLOAD_FIELD = /,"(message|text)":/;
 
 /** Turns entries into masked journal records, by the same code as the recorder. */
 export class EntryEncoder {
   readonly counts = { messages: 0, unreadable: 0, runs: 1 };
-  readonly #limit: SessionLimit;
+  readonly #limit = new SessionLimit();
   readonly #encoders = new Map<string, StreamEncoder>();
   #records: string[] = [];
   #messagesInLine = 0;
@@ -20,17 +20,15 @@ export class EntryEncoder {
     readonly masker: Masker,
     /** For entries before the first that has a time. */
     public time: number,
-    maxBytes = Infinity,
-  ) {
-    this.#limit = new SessionLimit(maxBytes);
-  }
+    readonly maxBytes = Infinity,
+  ) {}
 
   /** Each with its newline. */
   encode(entry: Entry): string[] {
     this.time = entry.time ?? this.time;
     const records = entry.from === 'deck' ? this.#event(entry.event) : this.#line(entry);
     for (const record of records) this.#bytes += record.length;
-    const gap = this.#limit.advance(this.#bytes);
+    const gap = this.#limit.advance(this.#bytes, this.maxBytes);
     return gap ? [...records, ...this.#event(gap)] : records;
   }
 
@@ -39,7 +37,7 @@ export class EntryEncoder {
     const hasText = (event.type === 'note' || event.type === 'unreadable') && event.text !== undefined;
     if (hasText && this.#limit.keeps !== 'everything') return [];
     const safe = hasText ? { ...event, text: this.#maskedText(event.text ?? '') } : event;
-    return [`{"time":${this.time},"from":"deck","event":${this.masker.json(JSON.stringify(safe))}}\n`];
+    return [encodeEvent(this.time, safe, this.masker)];
   }
 
   /** As stderr, which follows a private key over its lines. */

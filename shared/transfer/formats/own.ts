@@ -1,10 +1,17 @@
 import { asObject, isObject, tryParseJson } from '../../json';
+import { memberNamed } from '../../json-outline';
 import { asRecord, parseHeader } from '../../session/journal';
 import { isBlank, matching, timeOf, unreadable, type Entry, type ImportFormat } from '../format';
-import { elementsOf, fieldText, firstElement } from '../json-text';
+import { elementsOf, firstElement } from '../json-text';
 import { otherPeer } from '../directions';
 
 const FLAGS = ['masked', 'notUtf8', 'unfinished', 'partial', 'untimed'] as const;
+
+/** As it is written there, so that large integers stay exact. */
+function messageText(record: string): string | undefined {
+  const node = memberNamed(record, { start: record.indexOf('{'), end: record.length }, 'message');
+  return node && record.slice(node.start, node.end);
+}
 
 /** From a record of a journal, or one as `log --json` prints it. */
 function entryOf(json: string): Entry {
@@ -15,7 +22,7 @@ function entryOf(json: string): Entry {
   const record = asRecord(fields);
   if (!record) return unreadable(json);
   if (record.from === 'deck') return { time: record.time, from: 'deck', event: record.event };
-  const text = record.text ?? fieldText(json, 'message');
+  const text = record.text ?? messageText(json);
   if (text === undefined) return unreadable(json);
   const flags = Object.fromEntries(FLAGS.filter((flag) => record[flag] === true).map((flag) => [flag, true]));
   const { from, run = 1, mark, cutFrom, omitted } = record;

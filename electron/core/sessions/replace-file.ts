@@ -4,8 +4,8 @@ import { threadId } from 'node:worker_threads';
 import { attempt } from '../attempt';
 import { makePrivateFolder, PRIVATE_FILE } from '../paths';
 
-/** Writes beside the file and renames. False if that failed, which costs only time later. */
-export function writeCacheFile(file: string, parts: Uint8Array[]): boolean {
+/** Writes beside the file and renames, so that no reader sees half of it. False if that failed. */
+export function replaceFile(file: string, parts: (Uint8Array | string)[]): boolean {
   const temporary = `${file}.${process.pid}-${threadId}`;
   const isWritten = attempt(() => {
     makePrivateFolder(dirname(file));
@@ -15,7 +15,7 @@ export function writeCacheFile(file: string, parts: Uint8Array[]): boolean {
     renameSync(temporary, file);
     return true;
   });
-  // On a full disk, half a cache must not take what room is left.
+  // On a full disk, half a file must not take what room is left.
   if (!isWritten) attempt(() => rmSync(temporary, { force: true }));
   return isWritten === true;
 }

@@ -1,0 +1,73 @@
+import type { Change } from '../../../shared/compare/change';
+import { DeckError } from '../../../shared/errors';
+import { commandOfWords, splitWords } from '../../../shared/servers/command-line';
+import { compareSides, historySide, type Side } from '../../core/compare/sides';
+import type { Invocation, Options } from '../command';
+import { resolveTarget } from '../target';
+import { printReport } from './print';
+import { listSessions, newSide, openCatalogue, storedSide } from './sides';
+
+const [COMMAND, PREVIOUS] = ['cmd:', '@prev'];
+
+function targetOf(word: string, options: Options): Invocation {
+  if (!word.startsWith(COMMAND)) return { operands: [word], options };
+  const { command, args, env } = commandOfWords(splitWords(word.slice(COMMAND.length)));
+  return {
+    operands: [],
+    command: [command, ...args],
+    options: { ...options, env: { ...options.env, ...env } },
+  };
+}
+
+async function liveSide(invocation: Invocation): Promise<Side> {
+  const { recordInventory } = await import('../../core/compare/replay');
+  const side = await newSide(await recordInventory(await resolveTarget(invocation, true)));
+  // It was only listed, so it has no calls to compare.
+  return { ...side, recording: undefined };
+}
+
+async function previousSide(name: string): Promise<Side> {
+  // Listing takes what is new in the recordings into the history.
+  await listSessions();
+  const { history } = await openCatalogue();
+  const entry = history.previous(name);
+  if (entry) return historySide(history, name, entry);
+  const held = history.of(name).entries.length > 0 ? 'only one inventory' : 'no inventory';
+  throw new DeckError('not-found', `${name} has ${held} in its history`);
+}
+
+/** `latest` is settled before we record anything, and `@prev` after, so that each means what was meant. */
+async function sidesOf({ operands, command, options }: Invocation): Promise<Side[]> {
+  const sides: Side[] = [];
+  for (const [at, word] of operands.entries()) {
+    const stored = word.startsWith(COMMAND) ? undefined : await storedSide(word, options);
+    if (stored) sides[at] = stored;
+  }
+  for (const [at, word] of operands.entries())
+    if (word.startsWith(COMMAND) || !word.endsWith(PREVIOUS))
+      sides[at] ??= await liveSide(targetOf(word, options));
+  if (command) sides[1] = await liveSide({ operands: [], command, options });
+  for (const [at, word] of operands.entries())
+    sides[at] ??= await previousSide(word.slice(0, -PREVIOUS.length));
+  return sides;
+}
+
+async function callChanges(before: Side, after: Side, muted?: string[]): Promise<Change[]> {
+  if (!before.recording || !after.recording) return [];
+  const { readCalls } = await import('../../core/compare/read-calls');
+  const { SessionDiff } = await import('../../core/compare/session-diff');
+  return new SessionDiff(
+    await readCalls(before.recording, muted),
+    await readCalls(after.recording, muted),
+  ).changes();
+}
+
+export async function runDiff(invocation: Invocation): Promise<number> {
+  const { operands, command, options } = invocation;
+  if (operands.length !== (command ? 1 : 2))
+    throw new DeckError('usage', "Give two sides. Write a command as 'cmd:COMMAND LINE', or last after --");
+  const [before, after] = (await sidesOf(invocation)) as [Side, Side];
+  const report = await compareSides(before, after, listSessions);
+  const calls = await callChanges(before, after, options.mute);
+  return printReport({ ...report, changes: report.changes.concat(calls) }, options);
+}

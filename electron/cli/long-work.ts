@@ -1,0 +1,30 @@
+import { constants } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Steps } from '../core/transfer/import';
+import { statusLine } from './output';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Writes part of a long output as it is. False once nobody reads any more; a slow reader holds us back. */
+export const printPiece = (text: string) =>
+  new Promise<boolean>((resolve) => process.stdout.write(text, (failed) => resolve(!failed)));
+
+/** Runs to the end, with progress in a terminal. A signal undoes the work. */
+export async function finished<Result>(steps: Steps<Result>): Promise<Result> {
+  const status = statusLine();
+  const abandon = (signal: NodeJS.Signals) => {
+    steps.return(undefined as Result);
+    process.exit(128 + constants.signals[signal]);
+  };
+  for (const signal of SIGNALS) process.on(signal, abandon);
+  try {
+    for (let step = steps.next(); ; step = steps.next()) {
+      if (step.done) return step.value;
+      status.show(`${Math.floor(step.value * 100)}%`);
+      await nextTurn();
+    }
+  } finally {
+    status.clear();
+    for (const signal of SIGNALS) process.off(signal, abandon);
+  }
+}

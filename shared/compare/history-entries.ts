@@ -1,0 +1,73 @@
+import type { Inventory } from '../inventory/inventory';
+import { mapLists } from '../inventory/lists';
+import { countBySeverity } from './change';
+import { laneOf, settledSightings, type HistoryEntry, type Sighting } from './history';
+import { diffInventories } from './inventory';
+
+const SUMMARY_LENGTH = 5;
+
+const seenLists = ({ lists }: Inventory) =>
+  Object.values(lists).filter(({ coverage }) => coverage !== 'unseen').length;
+
+/** One entry for each sighting that differs from the one before it in its lane, oldest first. */
+export function entriesOf(
+  sightings: Sighting[],
+  inventoryOf: (content: string) => Inventory | undefined,
+): HistoryEntry[] {
+  const entries: HistoryEntry[] = [];
+  const latest = new Map<
+    string,
+    { entry: HistoryEntry; known: Inventory; lists: number; contents: Set<string> }
+  >();
+
+  for (const sighting of settledSightings(sightings)) {
+    const last = latest.get(laneOf(sighting));
+    if (last?.contents.has(sighting.content)) {
+      last.entry.lastSeen = sighting.time;
+      continue;
+    }
+    const inventory = inventoryOf(sighting.content);
+    if (!inventory) continue;
+    const { changes = [] } = last ? diffInventories(last.known, inventory) : {};
+    // A list that this client did not ask for is still as it was last seen.
+    const known = {
+      ...inventory,
+      lists: mapLists(
+        (kind) => (inventory.lists[kind].coverage === 'unseen' && last ? last.known : inventory).lists[kind],
+      ),
+    };
+    const tools =
+      inventory.lists.tools.coverage === 'unseen' ? undefined : inventory.lists.tools.items.length;
+    if (last && changes.length === 0 && sighting.version === last.entry.version) {
+      // The entry stands for the fullest view of it.
+      if (seenLists(inventory) > last.lists || (last.entry.tools === undefined && tools !== undefined)) {
+        Object.assign(last.entry, { content: sighting.content, tools });
+        last.lists = seenLists(inventory);
+      }
+      Object.assign(last, { known }).contents.add(sighting.content);
+      last.entry.lastSeen = sighting.time;
+      continue;
+    }
+    const id = `${sighting.session}-${sighting.run}-${entries.filter((entry) => entry.session === sighting.session && entry.run === sighting.run).length}`;
+    const entry: HistoryEntry = {
+      ...sighting,
+      id,
+      lastSeen: sighting.time,
+      tools,
+      previous: last?.entry.id,
+      counts: last && countBySeverity(changes),
+      summary: changes
+        .slice(0, SUMMARY_LENGTH)
+        .map((change) => `\`${change.name.replaceAll('`', "'")}\`: ${change.message}`),
+      changedTools: changes.some(({ kind }) => kind === 'tool'),
+    };
+    entries.push(entry);
+    latest.set(laneOf(sighting), {
+      entry,
+      known,
+      lists: seenLists(inventory),
+      contents: new Set([sighting.content]),
+    });
+  }
+  return entries;
+}
