@@ -177,6 +177,19 @@ test("a server from a client's config starts as there, and its fix needs consent
   expect((await doctor(box, ['billing'], { env })).code).toBe(0);
 });
 
+test('a fix to one of your own servers shows no secret, however short, and asks before writing it', async ({
+  box,
+}) => {
+  await box.cli(['add', 'mine', '--env', 'DB_PASSWORD=${DB_PASSWORD}', '--', ...fixture()]);
+  const fix = (...flags) =>
+    box.cli(['doctor', 'mine', '--fix', '--yes', ...flags], { env: { DB_PASSWORD: 'hunter2' } });
+  const { code, stdout, stderr } = await fix();
+  expect([code, stdout]).toEqual([2, expect.stringContaining('DB_PASSWORD=[masked]')]);
+  expect(stdout + stderr).not.toContain('hunter2');
+  expect((await fix('--write-secrets')).code).toBe(0);
+  expect((await doctor(box, ['mine'])).rules).toEqual([]);
+});
+
 test('--fix N makes the edit that the report gives that number, and a muted finding has none', async ({
   box,
 }) => {

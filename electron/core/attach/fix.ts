@@ -16,6 +16,20 @@ import { EditableConfig, excerpt } from './editable';
 import { checkSafeForCmd } from './launcher';
 import { changedMeanwhile, writeConfig } from './safe-write';
 
+/** Throws unless `stamp` is that of this very plan, and any secret in it may be written. */
+export function checkConsent(
+  { file, secrets, stamp: planned }: FixPlan,
+  stamp: string,
+  allowSecrets: boolean,
+): void {
+  if (stamp !== planned) throw changedMeanwhile(file);
+  if (secrets.length > 0 && !allowSecrets)
+    throw new DeckError(
+      'needs-consent',
+      `The fix would write the secret value of ${secrets.join(', ')} into ${file}, which needs your consent`,
+    );
+}
+
 /** A remedy's edit to one entry, worked out in full so that it can be shown before anything is written. */
 export class Fix {
   readonly plan: FixPlan;
@@ -62,16 +76,8 @@ export class Fix {
     this.#write = () => writeConfig(paths, file, config.bytes, config.encode(text));
   }
 
-  /** Nothing is written unless `stamp` is that of this very plan. */
   apply(stamp: string, allowSecrets: boolean): void {
-    const { file, secrets } = this.plan;
-    if (stamp !== this.plan.stamp) throw changedMeanwhile(file);
-    if (secrets.length > 0 && !allowSecrets) {
-      throw new DeckError(
-        'needs-consent',
-        `The fix would write the secret value of ${secrets.join(', ')} into ${file}, which needs your consent`,
-      );
-    }
+    checkConsent(this.plan, stamp, allowSecrets);
     this.#write();
   }
 }

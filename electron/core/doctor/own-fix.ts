@@ -2,9 +2,10 @@ import { applySteps } from '../../../shared/configs/steps';
 import type { EditStep, FixPlan } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { Masker } from '../../../shared/masking/masker';
+import { isSecretVariable, MASK } from '../../../shared/masking/names';
 import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { CommandDefinition } from '../../../shared/servers/definition';
-import { changedMeanwhile } from '../attach/safe-write';
+import { checkConsent } from '../attach/fix';
 import { digestOf } from '../digest';
 import type { Settings } from '../settings/settings';
 
@@ -25,30 +26,33 @@ export class OwnFix {
       throw new DeckError('no-remedy', `${name} has a URL, and these edits are for a command`);
     const fixed = (this.#fixed = { ...server, ...applySteps(server, steps, shellEnv) });
     const masker = new Masker();
-    masker.learn(fixed.env, fixed.args);
-    const linesOf = ({ env, cwd, ...words }: CommandDefinition) => [
-      formatCommandLine({ ...words, args: masker.args(words.args) }),
-      ...(cwd ? [`in ${cwd}`] : []),
-      ...Object.entries(env).map(([key, value]) => `${key}=${masker.text(value)}`),
-    ];
-    const only = (lines: string[], others: string[]) =>
-      lines.filter((line) => !others.includes(line)).join('\n');
-    const [before, after] = [linesOf(server), linesOf(fixed)];
+    for (const { env, args } of [server, fixed]) masker.learn(env, args);
+    // By its name too, since a short password is not one that the masker learns.
+    const shown = (key: string, value: string) =>
+      value && isSecretVariable(key) ? MASK : masker.text(value);
+    const commandLine = ({ command, args }: CommandDefinition) =>
+      formatCommandLine({ command, args: masker.args(args) });
+    const ownVariables = (one: CommandDefinition, other: CommandDefinition) =>
+      Object.entries(one.env).filter(([key, value]) => value !== other.env[key]);
+    const ownLines = (one: CommandDefinition, other: CommandDefinition) =>
+      [
+        ...(commandLine(one) === commandLine(other) ? [] : [commandLine(one)]),
+        ...(one.cwd && one.cwd !== other.cwd ? [`in ${one.cwd}`] : []),
+        ...ownVariables(one, other).map(([key, value]) => `${key}=${shown(key, value)}`),
+      ].join('\n');
     this.plan = {
       file: settings.file,
-      before: only(before, after),
-      after: only(after, before),
-      secrets: Object.entries(fixed.env).flatMap(([key, value]) =>
-        value !== server.env[key] && masker.text(value) !== value ? key : [],
+      before: ownLines(server, fixed),
+      after: ownLines(fixed, server),
+      secrets: ownVariables(fixed, server).flatMap(([key, value]) =>
+        shown(key, value) === value ? [] : key,
       ),
       stamp: digestOf(server),
     };
   }
 
   async apply(stamp: string, allowSecrets: boolean): Promise<void> {
-    if (stamp !== this.plan.stamp) throw changedMeanwhile(this.plan.file);
-    if (this.plan.secrets.length > 0 && !allowSecrets)
-      throw new DeckError('needs-consent', `That would write the value of ${this.plan.secrets.join(', ')}`);
+    checkConsent(this.plan, stamp, allowSecrets);
     await this.save(this.#fixed);
   }
 }
