@@ -1,5 +1,6 @@
 import type { ClientEntry, ConfigPlace, Scope } from '../clients/client';
 import { messageOf } from '../errors';
+import { groupBy } from '../group-by';
 import { asObject, asString, isObject, type JsonObject } from '../json';
 import { readEntry, valueAt, type EntryFields, type KeyPath } from './entry-shapes';
 import { tapPrefixLength } from './tap-prefix';
@@ -93,11 +94,10 @@ function splitsCommand(base: ConfigEntry, { raw }: ConfigEntry, isEditingOverlay
 
 /** Settles one client's entries, which come in its order of precedence, against each other. */
 export function applyPrecedence(client: ClientEntry, entries: ConfigEntry[]): ConfigEntry[] {
-  const byName = new Map<string, ConfigEntry[]>();
-  for (const entry of entries) if (!byName.get(entry.name)?.push(entry)) byName.set(entry.name, [entry]);
+  const byName = groupBy(entries, ({ name }) => name);
 
   return entries.map((entry) => {
-    const namesakes = byName.get(entry.name) ?? [];
+    const namesakes = byName.get(entry.name) ?? [entry];
     const base = client.merges && entry.project ? namesakes.find(({ project }) => !project) : undefined;
     const merged = base && { ...fieldsOf({ ...base.raw, ...entry.raw }), env: { ...base.env, ...entry.env } };
     // With the command in one file and its arguments in another, wrapping either would break the pair.

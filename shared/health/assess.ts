@@ -2,14 +2,12 @@ import { DECK_CLIENT } from '../clients/identity';
 import { rootCauses, type Finding } from '../doctor/finding';
 import { sessionFindings, type Situation } from '../doctor/session';
 import { quietestCall } from '../doctor/session/lifecycle-rules';
-import { startupFindings } from '../doctor/startup';
+import { START_SYMPTOMS, startupFindings } from '../doctor/startup';
 import { formatAge } from '../format';
 import { healthOf, type Health } from './health';
 
 export const HEALTHY = 'Healthy';
 const NOTEWORTHY_CALL_MS = 2000;
-
-const START_FAILURES = ['exited-before-handshake', 'crashed', 'crash-loop', 'silent'];
 
 /** What was seen stays the headline; what the server said of it becomes the cause. */
 function causeOf(symptom: Finding, { digest: { run, lastCrash }, now }: Situation): Finding[] {
@@ -31,7 +29,7 @@ function causeOf(symptom: Finding, { digest: { run, lastCrash }, now }: Situatio
 /** The root causes in a recording, worst first. `further` is known from outside it, and goes before what the same rule says of it. */
 export function diagnose(situation: Situation, further: Finding[] = []): Finding[] {
   const seen = sessionFindings(situation).filter(({ rule }) => !further.some((known) => known.rule === rule));
-  const symptom = rootCauses(seen).find(({ rule }) => START_FAILURES.includes(rule));
+  const symptom = rootCauses(seen).find(({ rule }) => START_SYMPTOMS.includes(rule));
   return rootCauses([...(symptom ? causeOf(symptom, situation) : []), ...seen, ...further]);
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Undo } from '../../../shared/configs/wrap';
+import { attempt } from '../attempt';
 import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
 
 export interface AttachNote extends Undo {
@@ -13,11 +14,7 @@ export class UndoStore {
   constructor(readonly paths: DataPaths) {}
 
   ids(): Set<string> {
-    try {
-      return new Set(readdirSync(this.paths.attachments));
-    } catch {
-      return new Set();
-    }
+    return new Set(attempt(() => readdirSync(this.paths.attachments)));
   }
 
   projects(): string[] {
@@ -25,11 +22,7 @@ export class UndoStore {
   }
 
   get(id: string): AttachNote | undefined {
-    try {
-      return JSON.parse(readFileSync(join(this.paths.attachments, id), 'utf8')) as AttachNote;
-    } catch {
-      return undefined;
-    }
+    return attempt(() => JSON.parse(readFileSync(join(this.paths.attachments, id), 'utf8')) as AttachNote);
   }
 
   set(id: string, undo: AttachNote | undefined): void {

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix, resolve, win32 } from 'node:path';
 import type { PathTemplate, Platform } from '../../../shared/clients/client';
+import { attempt } from '../attempt';
 
 /** What path templates are filled in from. Tests give it another system's. */
 export interface Machine {
@@ -50,13 +51,7 @@ export function fillTemplate(
 
 function namesLike(folder: string, pattern: string): string[] {
   const matcher = new RegExp(`^${pattern.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`);
-  try {
-    return readdirSync(folder)
-      .filter((name) => matcher.test(name))
-      .sort();
-  } catch {
-    return [];
-  }
+  return (attempt(() => readdirSync(folder)) ?? []).filter((name) => matcher.test(name)).sort();
 }
 
 /** The paths that a template stands for. Those without a `*` may not exist. */

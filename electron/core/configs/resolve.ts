@@ -7,6 +7,7 @@ import { isSecretVariable } from '../../../shared/masking/names';
 import { programOf } from '../../../shared/processes/program';
 import { ANY } from '../../../shared/processes/recognise';
 import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../shared/servers/address';
+import { attempt } from '../attempt';
 import type { Expected } from '../discovery/find-servers';
 import type { ServerSpec, UrlSpec } from '../http/spec';
 import { expandHome } from '../paths';
@@ -117,13 +118,8 @@ export function resolveEntry(
 ): ServerSpec {
   const missing = new Set<string>();
   const project = entry.project ?? folder;
-  const readFile = (path: string) => {
-    try {
-      return readConfig(resolve(dirname(entry.file), expandHome(path))).text;
-    } catch {
-      return undefined;
-    }
-  };
+  const readFile = (path: string) =>
+    attempt(() => readConfig(resolve(dirname(entry.file), expandHome(path))).text);
   const env = { ...machine.env, ...given };
   const unresolved = (variable: string) => ways?.unset(variable) ?? (missing.add(variable), '');
   const expand = expander(entry, { ...machine, env }, unresolved, project, readFile);

@@ -26,7 +26,7 @@ import { digestOf } from '../digest';
 import { examineConfigs } from '../doctor/config';
 import { expectedOf, resolveEntry } from '../configs/resolve';
 import { scanConfigs, type ConfigScan } from '../configs/scan';
-import { readProcessTable, type ProcessInfo } from '../processes/table';
+import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
 import type { ServerSpec } from '../http/spec';
 import { Observer, type Observation } from './observer';
 import { ProcessView } from './process-view';
@@ -123,13 +123,17 @@ export class Discovery {
 
   /** Adds the folders in which clients are running to those that are scanned. */
   async findClients(): Promise<void> {
-    for (const folder of await this.#observer.prepare(await readProcessTable(), Date.now()))
-      this.#clientFolders.add(folder);
+    await this.#lookAtProcesses();
+  }
+
+  async #lookAtProcesses(): Promise<[table: ProcessTable, now: number]> {
+    const [table, now] = [await readProcessTable(), Date.now()];
+    for (const folder of await this.#observer.prepare(table, now)) this.#clientFolders.add(folder);
+    return [table, now];
   }
 
   async survey(supervisedPids: number[]): Promise<Survey> {
-    const [table, now] = [await readProcessTable(), Date.now()];
-    for (const folder of await this.#observer.prepare(table, now)) this.#clientFolders.add(folder);
+    const [table, now] = await this.#lookAtProcesses();
     const scan = this.scan();
     const expected = scan.entries.flatMap((entry) => expectedOf(entry, this.options.machine));
     const observation = await this.#observer.observe(table, now, supervisedPids, expected);

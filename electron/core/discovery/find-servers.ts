@@ -1,4 +1,3 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { tapPrefixLength } from '../../../shared/configs/tap-prefix';
@@ -10,9 +9,17 @@ import {
   SERVER_SOURCE,
   serverEvidence,
 } from '../../../shared/processes/recognise';
+import { attempt } from '../attempt';
 import { entryFileOf } from '../processes/code-files';
-import { ancestorsOf, descendantsOf, type ProcessInfo, type ProcessTable } from '../processes/table';
+import {
+  ancestorsOf,
+  childrenOf,
+  descendantsOf,
+  type ProcessInfo,
+  type ProcessTable,
+} from '../processes/table';
 import { innermost, isWrapper } from '../processes/usage';
+import { readBytes } from '../sessions/journal-reader';
 import type { Described, ProcessView } from './process-view';
 
 const SOURCE_BYTES_READ = 2 ** 19;
@@ -43,12 +50,11 @@ export function outermost(view: ProcessView, info: ProcessInfo): ProcessInfo {
   let top = info;
   for (const parent of ancestorsOf(view.table, info)) {
     const described = view.describe(parent);
-    const siblings = view.table.byParent.get(parent.pid)?.filter(({ name }) => name !== 'conhost.exe') ?? [];
     // A shell that is waiting for commands is a terminal, not a wrapper; PID 1 only adopts.
     const wraps =
       isWrapper(parent) &&
       parent.pid !== 1 &&
-      siblings.length === 1 &&
+      childrenOf(view.table, parent).length === 1 &&
       described.argv.some((word, at) => at > 0 && !word.startsWith('-'));
     if (!wraps && tapPrefixLength(described.argv) === 0) break;
     top = parent;
@@ -56,22 +62,11 @@ export function outermost(view: ProcessView, info: ProcessInfo): ProcessInfo {
   return top;
 }
 
-function sourceServesMcp({ program, cwd, notes }: Described): boolean {
-  if (program.kind !== 'script' && program.kind !== 'module') return false;
-  if (notes.servesMcp !== undefined) return notes.servesMcp;
-  let fd: number | undefined;
-  try {
-    const file = entryFileOf(program, cwd);
-    const buffer = Buffer.allocUnsafe(SOURCE_BYTES_READ);
-    // A larger file is a bundle, which holds the SDK whether or not it is a server.
-    const length = file ? readSync((fd = openSync(file, 'r')), buffer) : 0;
-    return (notes.servesMcp =
-      length < SOURCE_BYTES_READ && SERVER_SOURCE.test(buffer.toString('latin1', 0, length)));
-  } catch {
-    return (notes.servesMcp = false);
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
+function sourceServesMcp({ program, cwd }: Described): boolean {
+  const file = (program.kind === 'script' || program.kind === 'module') && entryFileOf(program, cwd);
+  const source = file && attempt(() => readBytes(file, { offset: 0, length: SOURCE_BYTES_READ }));
+  // A larger file is a bundle, which holds the SDK whether or not it is a server.
+  return !!source && source.length < SOURCE_BYTES_READ && SERVER_SOURCE.test(source.toString('latin1'));
 }
 
 /** For a process that no config accounts for. */
@@ -80,7 +75,7 @@ function ownEvidence(described: Described): string | undefined {
   const byName = serverEvidence(described.program);
   return (
     byName ??
-    (!clientOfProcess(described) && sourceServesMcp(described)
+    (!clientOfProcess(described) && (described.notes.servesMcp ??= sourceServesMcp(described))
       ? 'Its source starts an MCP server'
       : undefined)
   );

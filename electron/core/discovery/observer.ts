@@ -1,6 +1,7 @@
 import { UNKNOWN_CLIENT } from '../../../shared/clients/identity';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { tapPrefixLength } from '../../../shared/configs/tap-prefix';
+import { groupBy } from '../../../shared/group-by';
 import { Masker } from '../../../shared/masking/masker';
 import { attribute } from '../../../shared/processes/attribution';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
@@ -120,9 +121,8 @@ export class Observer {
       return [Object.assign(facts, this.#identify(server, entry, facts.evidence, cwd), { orphan })];
     });
 
-    const copies = new Map<string, number>();
-    for (const [key] of judged) copies.set(key, (copies.get(key) ?? 0) + 1);
-    for (const [key, facts] of judged) facts.copies = copies.get(key) ?? 1;
+    for (const copies of groupBy(judged, ([key]) => key).values())
+      for (const [, facts] of copies) facts.copies = copies.length;
     this.#previous = sample;
     return { observed, supervised };
   }

@@ -41,7 +41,7 @@ export interface ClientStart {
   seen?: Launch;
 }
 
-export function habitsOf(client: string): LaunchHabits & { label: string; isKnown: boolean } {
+export function launchHabitsOf(client: string): LaunchHabits & { label: string; isKnown: boolean } {
   const { label = client, launch } = knownClient(client) ?? {};
   return { ...(launch ?? LIKE_THE_SDK), label, isKnown: launch !== undefined };
 }
@@ -97,7 +97,7 @@ function folderOf(habits: LaunchHabits, { shell, entry, folder, seen }: ClientSt
 /** The command with the environment, PATH and working directory that this client would give it. */
 export async function specAsClient(start: ClientStart): Promise<{ spec: CommandSpec; summary: string }> {
   const { client, shell, entry, given = {}, folder, seen } = start;
-  const habits = habitsOf(client);
+  const habits = launchHabitsOf(client);
   const own = await clientEnvironment(habits, shell);
   const asked = askedFor(start);
   const passed = seen

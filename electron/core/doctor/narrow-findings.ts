@@ -4,7 +4,7 @@ import type { EditStep, Remedy } from '../../../shared/doctor/remedy';
 import { baseName } from '../../../shared/processes/program';
 import { environmentOfShell } from '../instances/environment';
 import type { CommandSpec } from '../supervisor/spawn-failure';
-import { habitsOf } from './as-client';
+import { launchHabitsOf } from './as-client';
 import { isFoundOnlyThere, withDifferences, wordsOf, type Difference, type Pair } from './narrow-differences';
 import {
   foldersOf,
@@ -52,7 +52,7 @@ async function loginShellRemedy(
 
 async function explainVariables(names: string[], outcome: Outcome): Promise<Explanation> {
   const { works, fails, shell } = outcome;
-  const { label } = habitsOf(outcome.client);
+  const { label } = launchHabitsOf(outcome.client);
   const harmful = names.filter((name) => works.env[name] === undefined);
   const wanted = names.filter((name) => !harmful.includes(name));
   const lacking = wanted.filter((name) => fails.env[name] === undefined);
@@ -105,7 +105,7 @@ function explainWords(_: string[], { works, fails, client }: Outcome): Explanati
   return {
     rule: 'needs-variable',
     title: `Needs ${what}`,
-    cause: `Its command line refers to ${what}, which your shell fills in and ${habitsOf(client).label} does not.`,
+    cause: `Its command line refers to ${what}, which your shell fills in and ${launchHabitsOf(client).label} does not.`,
     fix: 'Write the value into the entry in place of the reference.',
   };
 }
@@ -134,7 +134,7 @@ async function absolutePathRemedy(outcome: Outcome): Promise<Remedy[]> {
 
 async function explainFolders(folders: string[], outcome: Outcome): Promise<Explanation> {
   const { works, fails } = outcome;
-  const { label } = habitsOf(outcome.client);
+  const { label } = launchHabitsOf(outcome.client);
   const mended = withDifferences(outcome, outcome.needed);
   const programs = programsOf(works).flatMap((name) => {
     const [there, here] = [locate(name, mended), locate(name, fails)?.file];
@@ -146,7 +146,7 @@ async function explainFolders(folders: string[], outcome: Outcome): Promise<Expl
   const isEnough = (env: NodeJS.ProcessEnv) =>
     folders.every((folder) => foldersOf({ ...fails, env }).includes(folder)) &&
     programs.every((program) => locate(program.name, { ...fails, env })?.file === program.there);
-  const isTooLate = habitsOf(outcome.client).extendsPath && programs.some(({ here }) => here);
+  const isTooLate = launchHabitsOf(outcome.client).extendsPath && programs.some(({ here }) => here);
   const setPath: EditStep = { type: 'set-variable', name, value: mended.env[name] ?? '' };
   const remedies: Remedy[] = [
     ...(await absolutePathRemedy(outcome)),
@@ -180,7 +180,7 @@ async function explainFolders(folders: string[], outcome: Outcome): Promise<Expl
 }
 
 async function explainCwd([cwd = '']: string[], outcome: Outcome): Promise<Explanation> {
-  const { label, readsCwd } = habitsOf(outcome.client);
+  const { label, readsCwd } = launchHabitsOf(outcome.client);
   const spec = mendedBut(outcome, 'cwd');
   const absolute = (word: string) => (isFoundOnlyThere(word, outcome) ? resolve(cwd, word) : word);
   const command = /[\\/]/.test(spec.command) ? absolute(spec.command) : spec.command;

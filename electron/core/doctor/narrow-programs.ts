@@ -1,7 +1,9 @@
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import { programEndings } from '../../../shared/doctor/config/paths';
 import { baseName } from '../../../shared/processes/program';
 import { attempt } from '../attempt';
+import { readBytes } from '../sessions/journal-reader';
 import { outputOf } from '../supervisor/spawn';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 
@@ -25,7 +27,7 @@ function isProgram(file: string): boolean {
 
 /** Where this start finds a program, and in which folder of its PATH. */
 export function locate(name: string, spec: CommandSpec): { file: string; folder: string } | undefined {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', '.bat', '.com', ''] : [''];
+  const endings = programEndings(process.platform);
   return (/[\\/]/.test(name) ? [''] : foldersOf(spec))
     .flatMap((folder) =>
       endings.map((end) => ({ folder, file: resolve(spec.cwd ?? '', folder, name + end) })),
@@ -33,19 +35,9 @@ export function locate(name: string, spec: CommandSpec): { file: string; folder:
     .find(({ file }) => isProgram(file));
 }
 
-function startOf(file: string): string {
-  const descriptor = openSync(file, 'r');
-  try {
-    const bytes = Buffer.alloc(SCRIPT_BYTES);
-    return bytes.toString('utf8', 0, readSync(descriptor, bytes));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 function scriptOf(spec: CommandSpec): string {
   const file = locate(spec.command, spec)?.file;
-  const text = (file && attempt(() => startOf(file))) ?? '';
+  const text = (file && attempt(() => readBytes(file, { offset: 0, length: SCRIPT_BYTES }).toString())) ?? '';
   return text.startsWith('#!') ? text : '';
 }
 

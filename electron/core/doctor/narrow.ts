@@ -1,7 +1,7 @@
 import type { Finding } from '../../../shared/doctor/finding';
 import { START_SYMPTOMS, STARTUP_RULES } from '../../../shared/doctor/startup';
 import type { CommandSpec } from '../supervisor/spawn-failure';
-import { habitsOf } from './as-client';
+import { launchHabitsOf } from './as-client';
 import { differencesOf, withDifferences, type Difference, type Pair } from './narrow-differences';
 import { explainNeeded, type Explanation } from './narrow-findings';
 import { findNeeded } from './narrow-search';
@@ -66,7 +66,7 @@ export async function narrow(narrowing: Narrowing): Promise<{ findings: Finding[
   const explanations =
     found && (await explainNeeded({ works, fails, client, shell, needed: found.needed, tries }));
   const evidence = [
-    { title: `Experiments, each as ${habitsOf(client).label} starts it`, lines: tally(experiments) },
+    { title: `Experiments, each as ${launchHabitsOf(client).label} starts it`, lines: tally(experiments) },
     { title: 'Last lines on stderr when it fails', lines: stderr },
   ].filter(({ lines }) => lines.length > 0);
 

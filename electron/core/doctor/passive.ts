@@ -5,6 +5,7 @@ import type { ConfigFinding } from '../../../shared/doctor/config';
 import { rootCauses, WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import { PROCESS_EVIDENCE } from '../../../shared/doctor/session/process-rules';
+import { groupBy } from '../../../shared/group-by';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { ownKey } from '../../../shared/servers/name';
 import type { Machine } from '../configs/locations';
@@ -45,11 +46,9 @@ function withProcessesOf(copy: Finding, finding: PlacedFinding): PlacedFinding {
 
 /** One of our own servers has findings of its definition and of its instance, and one may explain the other. */
 function withoutSymptoms(findings: PlacedFinding[]): PlacedFinding[] {
-  const byInstance = new Map<unknown, PlacedFinding[]>();
-  for (const finding of findings) {
-    const key = finding.ref && 'instance' in finding.ref ? finding.ref.instance : finding;
-    byInstance.set(key, [...(byInstance.get(key) ?? []), finding]);
-  }
+  const byInstance = groupBy(findings, (finding) =>
+    finding.ref && 'instance' in finding.ref ? finding.ref.instance : finding,
+  );
   return [...byInstance.values()].flatMap(rootCauses);
 }
 

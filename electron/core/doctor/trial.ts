@@ -10,13 +10,10 @@ import { eachLine } from '../lines';
 import { Run } from '../supervisor/run';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 
+export const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO };
+
 export const initialize = (id: number) =>
-  JSON.stringify({
-    jsonrpc: '2.0',
-    id,
-    method: 'initialize',
-    params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO },
-  });
+  JSON.stringify({ jsonrpc: '2.0', id, method: 'initialize', params: HELLO });
 
 const AFTER_HANDSHAKE = [{ method: 'notifications/initialized' }, { id: 2, method: 'tools/list' }]
   .map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)

@@ -1,9 +1,7 @@
-import { version } from '../../../package.json';
 import type { Reply } from '../../../shared/doctor/http-probes';
 import { truncate } from '../../../shared/format';
 import { asObject, asString, tryParseJson, type JsonObject } from '../../../shared/json';
 import { maskUrl } from '../../../shared/masking/http';
-import { DECK_CLIENT } from '../../../shared/clients/identity';
 import { messagesIn, MODERN_VERSION, type Response as Answer } from '../../../shared/protocol/messages';
 import { mediaTypeOf, SESSION_HEADER, type Exchange } from '../../../shared/session/http';
 import { envelopeFor } from '../connection/modern';
@@ -12,8 +10,8 @@ import { EVENT_STREAM, Exchanger, JSON_TYPE, type Errand } from '../http/exchang
 import type { UrlSpec } from '../http/spec';
 import type { Recorder } from '../sessions/recorder';
 import { timeLimit } from './time-limit';
+import { HELLO } from './trial';
 
-const LEGACY_VERSION = '2025-11-25';
 const GOODBYE_MS = 2000;
 const SAID_LENGTH = 200;
 /** No run has this number, so the recording shows these requests and does not count them as the copy's. */
@@ -62,7 +60,7 @@ export class UrlAsker {
   readonly #exchanger: Exchanger;
   /** The sessions that have yet to be ended, and the URL of each. */
   readonly #open = new Map<string, string>();
-  #version = LEGACY_VERSION;
+  #version = HELLO.protocolVersion;
   #lastId = 0;
 
   constructor(
@@ -82,9 +80,7 @@ export class UrlAsker {
       const modern = { ...headers, 'mcp-protocol-version': MODERN_VERSION, 'mcp-method': 'server/discover' };
       return this.#ask(this.#post(url, modern, 'server/discover', { _meta: envelopeFor({}) }));
     }
-    const clientInfo = { name: DECK_CLIENT, version };
-    const params = { protocolVersion: LEGACY_VERSION, capabilities: {}, clientInfo };
-    const reply = await this.#ask(this.#post(url, headers, 'initialize', params));
+    const reply = await this.#ask(this.#post(url, headers, 'initialize', HELLO));
     if (reply.sessionId && reply.outcome === 'result') {
       const body = JSON.stringify({ jsonrpc: '2.0', method: 'notifications/initialized' });
       const request = this.#post(url, this.#within(reply.sessionId), 'notifications/initialized');

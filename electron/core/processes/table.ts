@@ -1,3 +1,4 @@
+import { groupBy } from '../../../shared/group-by';
 import { linux } from './linux';
 import { macos } from './macos';
 import { windows } from './windows';
@@ -46,17 +47,10 @@ export interface ProcessTable {
 }
 
 export function tableOf(processes: ProcessInfo[]): ProcessTable {
-  const groupBy = (field: 'parent' | 'group') => {
-    const groups = new Map<number, ProcessInfo[]>();
-    for (const info of processes) {
-      if (!groups.get(info[field])?.push(info)) groups.set(info[field], [info]);
-    }
-    return groups;
-  };
   return {
     byPid: new Map(processes.map((info) => [info.pid, info])),
-    byParent: groupBy('parent'),
-    byGroup: groupBy('group'),
+    byParent: groupBy(processes, ({ parent }) => parent),
+    byGroup: groupBy(processes, ({ group }) => group),
   };
 }
 
@@ -68,6 +62,11 @@ export function readProcessTable(): Promise<ProcessTable> {
     .list()
     .then(tableOf)
     .finally(() => (reading = undefined)));
+}
+
+/** Without the console host that Windows gives a process. */
+export function childrenOf(table: ProcessTable, { pid }: ProcessInfo): ProcessInfo[] {
+  return table.byParent.get(pid)?.filter(({ name }) => name !== 'conhost.exe') ?? [];
 }
 
 /** The given processes and all below them, parents first. */

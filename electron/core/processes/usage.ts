@@ -1,5 +1,5 @@
 import type { Usage } from '../../../shared/processes/facts';
-import { descendantsOf, type ProcessInfo, type ProcessTable } from './table';
+import { childrenOf, descendantsOf, type ProcessInfo, type ProcessTable } from './table';
 
 /** npm retitles itself "npm exec …". */
 const WRAPPER = /^(npm( .*)?|npx|pnpm|yarn|bunx|uvx?|pipx|poetry|env|(ba|z|da)?sh|cmd|disclaimer)(\.exe)?$/i;
@@ -7,7 +7,7 @@ const WRAPPER = /^(npm( .*)?|npx|pnpm|yarn|bunx|uvx?|pipx|poetry|env|(ba|z|da)?s
 export const isWrapper = ({ name }: ProcessInfo) => WRAPPER.test(name);
 
 export function innermost(table: ProcessTable, info: ProcessInfo, wraps = isWrapper): ProcessInfo {
-  const children = table.byParent.get(info.pid)?.filter(({ name }) => name !== 'conhost.exe') ?? [];
+  const children = childrenOf(table, info);
   const [child] = children;
   // With several children a shell is the server itself, or a pipeline with no one innermost.
   return child && children.length === 1 && wraps(info) ? innermost(table, child, wraps) : info;

@@ -1,7 +1,7 @@
 import { asArray } from '../../json';
 import type { Rule, Verdict } from '../finding';
 import type { EditStep } from '../remedy';
-import { EARLY_END, insertWord, runnerAt, setWord, type EntryFacts } from './facts';
+import { EARLY_END, insertWord, removeWord, runnerAt, setWord, type EntryFacts } from './facts';
 import { variableIn } from './paths';
 
 interface Flag {
@@ -52,7 +52,7 @@ const named = ({ flags }: DockerRun, ...names: string[]) =>
 function withoutFlags(flags: Flag[], { words }: EntryFacts): EditStep[] {
   return flags.map(({ at, name }) => {
     const rest = name.length === 1 ? (words[at] ?? '').replace(name, '') : '-';
-    return /^-(=|$)/.test(rest) ? { type: 'remove-argument', index: at - 1 } : setWord(at, rest);
+    return /^-(=|$)/.test(rest) ? removeWord(at) : setWord(at, rest);
   });
 }
 

@@ -2,6 +2,7 @@ import type { ConfigHabits } from '../../clients/client';
 import type { KeyPath } from '../../configs/entry-shapes';
 import { formatOf } from '../../configs/formats';
 import type { Part } from '../../configs/formats/format';
+import { groupBy } from '../../group-by';
 import { quoteLine, type Shown } from './quote';
 
 export interface ConfigFile {
@@ -51,12 +52,8 @@ export class ConfigDocument {
     const isWanted = (path: KeyPath) =>
       path.length <= DEPTH_ELSEWHERE ||
       this.roots.some((root) => followsRoot(root, path) && path.length <= root.length + DEPTH_BELOW_ROOT);
-    const parts = new Map<string, Part[]>();
-    for (const part of formatOf(this.file).outline(this.text, isWanted)) {
-      const key = JSON.stringify(part.path);
-      if (!parts.get(key)?.push(part)) parts.set(key, [part]);
-    }
-    return (this.#parts = parts);
+    const parts = formatOf(this.file).outline(this.text, isWanted);
+    return (this.#parts = groupBy(parts, ({ path }) => JSON.stringify(path)));
   }
 
   /** The line of the part at `path`, or of the nearest one that holds it. */

@@ -76,6 +76,8 @@ export const insertWord = (at: number, value: string): EditStep => ({
   value,
 });
 
+export const removeWord = (at: number): EditStep => ({ type: 'remove-argument', index: at - 1 });
+
 /** The place of the first of these programs among those that lead up to the server's own, or -1. */
 export function runnerAt(
   { words, programAt }: Pick<EntryFacts, 'words' | 'programAt'>,

@@ -51,10 +51,14 @@ export function variableIn(env: Host['env'], name: string, platform: Platform): 
   return Object.entries(env).find(([key]) => key.toUpperCase() === name.toUpperCase())?.[1];
 }
 
+export const programEndings = (platform: string) =>
+  platform === 'win32' ? ['.exe', '.cmd', '.bat', '.com', ''] : [''];
+
 /** The file that starting `path` would run, or one that we may not look at. */
 export function programAt(path: string, { platform, files }: Host): string | undefined {
-  const endings = platform === 'win32' ? ['.exe', '.cmd', '.bat', '.com', ''] : [''];
-  return endings.map((ending) => path + ending).find((file) => /file|unknown/.test(files.kindOf(file)));
+  return programEndings(platform)
+    .map((ending) => path + ending)
+    .find((file) => /file|unknown/.test(files.kindOf(file)));
 }
 
 export function foldersOf(path: string | undefined, { platform }: Host): string[] {

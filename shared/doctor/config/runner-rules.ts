@@ -1,7 +1,6 @@
 import { baseName } from '../../processes/program';
 import type { Rule } from '../finding';
-import type { EditStep } from '../remedy';
-import { EARLY_END, insertWord, runnerAt, scriptFile, setWord, type EntryFacts } from './facts';
+import { EARLY_END, insertWord, removeWord, runnerAt, scriptFile, setWord, type EntryFacts } from './facts';
 import {
   folderWith,
   foldersOf,
@@ -22,8 +21,6 @@ const BEYOND_COMMONJS =
 const BATCH_COMMAND = /^(npx|npm|pnpm|pnpx|yarn)(\.cmd)?$/i;
 const OWN_ENVIRONMENT =
   /^(-w|--(project|directory|with[\w-]*|script|no-project|isolated|active|python))(=|$)/;
-
-const remove = (at: number): EditStep => ({ type: 'remove-argument', index: at - 1 });
 
 /** Read from the headers that ship with Node, or from a version manager's folder name. */
 function nodeVersion(
@@ -169,7 +166,7 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
           ? 'tsx watch takes each request on stdin as a key press and restarts the server, which so never answers.'
           : 'Watch mode restarts the server without a new handshake, and can print its status to stdout.',
         fix: "Start the server directly, and use MCP Deck's reload mode to restart it on changes.",
-        remedies: isRemovable ? [{ label: 'Remove watch mode', steps: [remove(at)] }] : undefined,
+        remedies: isRemovable ? [{ label: 'Remove watch mode', steps: [removeWord(at)] }] : undefined,
         explains: isTsx ? ['silent', 'text-on-stdout'] : undefined,
         ...show(at),
       };

@@ -2,6 +2,7 @@ import type { ClientEntry } from '../../clients/client';
 import { CLIENTS, knownClient } from '../../clients/registry';
 import { quoted } from '../../compare/change';
 import { formatCount, plural, truncate } from '../../format';
+import { groupBy } from '../../group-by';
 import { LISTS } from '../../inventory/lists';
 import type { Evidence, Rule, RuleEntry, Severity, Verdict } from '../finding';
 import { reactionTo, toll } from './losses';
@@ -60,14 +61,7 @@ function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): 
 type Group = [Fault, ...Fault[]];
 
 function byRootCause(faults: Fault[]): Group[] {
-  const groups = new Map<string, Group>();
-  for (const fault of faults) {
-    const key = `${fault.item.kind} ${fault.trait} ${fault.fix}`;
-    const group = groups.get(key);
-    if (group) group.push(fault);
-    else groups.set(key, [fault]);
-  }
-  return [...groups.values()];
+  return [...groupBy(faults, ({ item, trait, fix }) => `${item.kind} ${trait} ${fix}`).values()];
 }
 
 function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): Verdict {

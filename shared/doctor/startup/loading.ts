@@ -1,7 +1,6 @@
 import { baseName } from '../../processes/program';
+import { isAbsolute } from '../config/paths';
 import { quote, sign, type Reading } from './sign';
-
-const isAbsolute = (path: string) => /^([\\/]|[A-Za-z]:)/.test(path);
 
 /** The argument that a runtime made this path of. Java and Node complete what they are given. */
 function argumentFor(path: string, { launch }: Reading): string | undefined {

@@ -2,6 +2,7 @@ import { truncate } from '../../format';
 import { causeIn, isFaultInCode, placeIn } from '../../reload/failure';
 import type { Exit, Launch } from '../../session/journal';
 import type { Rule, Severity } from '../finding';
+import { stderrEvidence } from '../session/situation';
 
 /** A run that exited unasked, or has not answered. */
 export interface StartupSubject {
@@ -128,7 +129,7 @@ export function sign(entry: Sign): Rule<StartupSubject> {
         severity: 'error',
         ...explanation,
         evidence: [
-          { title: 'Last lines on stderr', lines: stderr.length > 0 ? stderr : ['(nothing)'] },
+          stderrEvidence({ stderrTail: stderr }),
           ...(stdout.length === 0 ? [] : [{ title: 'Text on stdout', lines: stdout }]),
         ],
         ...(location && { location }),
