@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { measure } from '../../electron/core/workbench/measure';
 import { stepsOf } from '../../shared/compare/change';
 import { valueAt } from '../../shared/configs/entry-shapes';
 import { abridge } from '../../shared/workbench/abridge';
-import { measure } from '../../shared/workbench/asks';
 
 test('a small value is whole', () => {
   fc.assert(
@@ -22,7 +22,7 @@ test.for([
   ['many fields', Object.fromEntries(many(5e5, (at) => [`key${at}`, null]))],
   ['many long texts', { content: many(100, () => ({ text: 'x'.repeat(3e5), type: 'text' })) }],
   ['one long name', { ['k'.repeat(2e7)]: 1 }],
-])('%s is cut to a few megabytes, and each cut says how much there was', ([, value]) => {
+])('%s is cut to a few megabytes, and each cut says how much there was', async ([, value]) => {
   const { json, cuts } = abridge(value);
   expect(json.length).toBeLessThan(2.5e6);
   expect(cuts.length).toBeGreaterThan(0);
@@ -31,5 +31,5 @@ test.for([
     expect(whole.length ?? Object.keys(whole).length).toBe(length);
   }
   expect(JSON.parse(json).content?.every(({ type }) => type === 'text')).not.toBe(false);
-  expect(measure(value).bytes / JSON.stringify(value).length).toBeCloseTo(1, 1);
+  expect((await measure(value)).bytes / JSON.stringify(value).length).toBeCloseTo(1, 1);
 });

@@ -96,7 +96,7 @@ async function attempt(
   if (started instanceof SpawnFailure) return undefined;
   const ended = supervisor.servingExit();
   const exited = ended.then((): Failure => ({ outcome: 'exited' }));
-  void exited.then(() => transport.close());
+  void exited.then(() => transport.closeWhenRead());
 
   const answerer = new Answerer(given);
   const graceMs = Math.min(PROBE_GRACE_MS, patienceMs / 4);

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { PassThrough, Writable } from 'node:stream';
-import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
+import { stringifyExact } from '../../../shared/exact-json';
 import { asArray, asObject, type JsonObject } from '../../../shared/json';
 import {
   messagesIn,
@@ -11,11 +11,12 @@ import {
 } from '../../../shared/protocol/messages';
 import { eachLine } from '../lines';
 import type { ClientStreams } from '../relay/relay';
+import { parseInSlices } from './sliced-json';
 
 const PROBE_ID = 'mcpdeck-probe';
 const ENVELOPE = ['jsonrpc', 'id', 'method', 'params', 'result', 'error'];
 
-/** The transport that both SDKs speak through: the client's end of a relay. */
+/** The transport that our clients of both eras speak through: the client's end of a relay. */
 export class RelayTransport {
   onmessage?: (message: never) => void;
   onclose?: () => void;
@@ -29,11 +30,12 @@ export class RelayTransport {
   constructor(readonly howItEnds: 'exited' | 'went away') {
     // Each open request listens for the end.
     setMaxListeners(0, this.ended);
-    const onChunk = eachLine((line) => [tryParseExact(line)].flat().forEach((frame) => this.#receive(frame)));
+    const lines: string[] = [];
+    const split = eachLine((line) => lines.push(line));
     const output = new Writable({
-      write(chunk: Buffer, _encoding, done) {
-        onChunk(chunk);
-        done();
+      write: (chunk: Buffer, _encoding, done) => {
+        split(chunk);
+        void this.#receiveLines(lines.splice(0)).then(() => done());
       },
     });
     this.streams = { input: this.#input, output };
@@ -49,7 +51,7 @@ export class RelayTransport {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Sends `server/discover` before any SDK is involved, since the answer decides which one. */
+  /** Sends `server/discover` before either client is involved, since the answer decides which. */
   probe(params: JsonObject): Promise<Response> {
     const ask = () => void this.send({ jsonrpc: '2.0', id: PROBE_ID, method: 'server/discover', params });
     ask();
@@ -75,6 +77,11 @@ export class RelayTransport {
     return Promise.resolve();
   }
 
+  /** Closes once all that the server has written is delivered. */
+  closeWhenRead(): void {
+    this.streams.output.write(Buffer.alloc(0), () => void this.close());
+  }
+
   close(): Promise<void> {
     if (!this.closed) {
       this.closed = true;
@@ -83,6 +90,10 @@ export class RelayTransport {
       this.onclose?.();
     }
     return Promise.resolve();
+  }
+
+  async #receiveLines(lines: string[]): Promise<void> {
+    for (const line of lines) for (const frame of [await parseInSlices(line)].flat()) this.#receive(frame);
   }
 
   #receive(frame: unknown): void {

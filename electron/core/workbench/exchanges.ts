@@ -5,9 +5,10 @@ import { stringifyExact } from '../../../shared/exact-json';
 import { limitDepth, type JsonObject } from '../../../shared/json';
 import { abridge } from '../../../shared/workbench/abridge';
 import type { Ask, Exchange, RunningCall } from '../../../shared/workbench/api';
-import { measure, paramsOf } from '../../../shared/workbench/asks';
+import { paramsOf } from '../../../shared/workbench/asks';
 import type { Connection } from '../connection/connection';
 import { RpcError } from '../connection/sdk';
+import { measure } from './measure';
 
 const TEXT_CHUNK = 1_000_000;
 /** Of the answers that were abridged, the whole is kept for the latest, up to this many characters. */
@@ -48,7 +49,11 @@ export class Exchanges {
       this.onChange();
     };
     let sentAt = performance.now();
-    const finish = (outcome: Exchange['outcome'], answer?: JsonObject, problem?: string): Exchange => {
+    const finish = async (
+      outcome: Exchange['outcome'],
+      answer?: JsonObject,
+      problem?: string,
+    ): Promise<Exchange> => {
       const about = {
         id,
         ask,
@@ -57,7 +62,7 @@ export class Exchanges {
         startedAt: call.startedAt,
         took: performance.now() - sentAt,
       };
-      return { ...about, ...(answer ? this.#keep(id, answer) : { cuts: [], bytes: 0, tokens: 0 }) };
+      return { ...about, ...(answer ? await this.#keep(id, answer) : { cuts: [], bytes: 0, tokens: 0 }) };
     };
 
     this.#running.set(id, { call, cancel });
@@ -71,13 +76,17 @@ export class Exchanges {
         signal,
         onUpdate,
       });
-      return finish(result.isError === true ? 'tool error' : 'ok', result);
+      return await finish(result.isError === true ? 'tool error' : 'ok', result);
     } catch (error) {
-      if (signal.aborted) return finish('cancelled');
+      if (signal.aborted) return await finish('cancelled');
       if (!(error instanceof RpcError))
-        return finish(codeOf(error) === 'timeout' ? 'timed out' : 'failed', undefined, messageOf(error));
+        return await finish(
+          codeOf(error) === 'timeout' ? 'timed out' : 'failed',
+          undefined,
+          messageOf(error),
+        );
       const { code, message, data } = error;
-      return finish(
+      return await finish(
         'error',
         { code, message, ...(data !== undefined && { data }) },
         `Error ${code}: ${message.slice(0, 2000)}`,
@@ -106,8 +115,12 @@ export class Exchanges {
     return { text: text.slice(offset, offset + TEXT_CHUNK), length: text.length };
   }
 
-  #keep(id: string, value: JsonObject): Pick<Exchange, 'answer' | 'cuts' | 'bytes' | 'tokens'> {
-    const [{ json, cuts }, size] = [abridge(value), measure(value)];
+  async #keep(
+    id: string,
+    value: JsonObject,
+  ): Promise<Pick<Exchange, 'answer' | 'cuts' | 'bytes' | 'tokens'>> {
+    const size = await measure(value);
+    const { json, cuts } = abridge(value);
     this.#answers.set(id, { value, bytes: size.bytes });
     let total = 0;
     [...this.#answers].reverse().forEach(([old, { bytes }], age) => {
