@@ -33,8 +33,12 @@ export function statusLine(): { show: (text: string) => void; clear: () => void 
   };
 }
 
+export function formatJson(value: unknown): string {
+  return stringifyExact(limitDepth(value), 2);
+}
+
 export function printJson(value: unknown): void {
-  print(stringifyExact(limitDepth(value), 2));
+  print(formatJson(value));
 }
 
 export function printEdit({ before, after }: { before: string; after: string }): void {

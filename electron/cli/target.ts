@@ -4,6 +4,7 @@ import { DeckError } from '../../shared/errors';
 import { explainHealth } from '../../shared/health/health';
 import { looksLikeUrl, nameOfUrl } from '../../shared/servers/address';
 import { suggestName } from '../../shared/servers/name';
+import type { Connection } from '../core/connection/connection';
 import { isUrlSpec, type ServerSpec, type UrlSpec } from '../core/http/spec';
 import { inheritedEnvironment } from '../core/instances/environment';
 import type { OneShot } from '../core/instances/one-shot';
@@ -83,4 +84,15 @@ export async function resolveTarget(invocation: Invocation, sharesOptions = fals
     timeoutMs: timeout,
     onProblem: (problem) => printError(`warning: ${explainHealth(problem)}`),
   };
+}
+
+/** Uses a fresh copy of TARGET. What that takes is loaded here, so that other commands start without it. */
+export async function withTarget<T>(
+  invocation: Invocation,
+  eofGraceMs: number,
+  use: (connection: Connection, target: OneShot) => Promise<T>,
+): Promise<T> {
+  const target = await resolveTarget(invocation);
+  const { withServer } = await import('../core/instances/one-shot');
+  return withServer({ ...target, eofGraceMs }, (connection) => use(connection, target));
 }

@@ -1,15 +1,14 @@
-import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
+import { tryParseExact } from '../../../shared/exact-json';
 import { plural, truncate } from '../../../shared/format';
 import { itemLabel, itemProblem } from '../../../shared/inventory/items';
 import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
-import { asObject, asString, limitDepth } from '../../../shared/json';
+import { asObject, asString } from '../../../shared/json';
 import { Masker } from '../../../shared/masking/masker';
 import type { Implementation } from '../../../shared/protocol/messages';
 import { secretsOf } from '../../core/http/spec';
-import { withServer } from '../../core/instances/one-shot';
 import type { CliCommand } from '../command';
-import { print, printJson, printTable, type Cell } from '../output';
-import { resolveTarget, TARGET_HELP, TARGET_OPTIONS } from '../target';
+import { formatJson, print, printTable, type Cell } from '../output';
+import { TARGET_HELP, TARGET_OPTIONS, withTarget } from '../target';
 
 /** A server that has only been listed has nothing to save, and many ignore the end of input. */
 const EOF_GRACE_MS = 20;
@@ -41,27 +40,24 @@ export const list: CliCommand = {
   description: `Show a server's tools, resources, templates and prompts. Exits 1 if a list could not be read whole.\n\n${TARGET_HELP}`,
   options: TARGET_OPTIONS,
   examples: ['list orders', 'list --json -- node dist/index.js > tools.json'],
-  async run(invocation) {
-    const target = await resolveTarget(invocation);
-    return withServer({ ...target, eofGraceMs: EOF_GRACE_MS }, async (connection) => {
-      const { server, protocolVersion, capabilities, instructions, lists } = await connection.inventory(
-        target.timeoutMs,
-      );
-      const items = mapLists((kind) => lists[kind].items);
+  run: (invocation) =>
+    withTarget(invocation, EOF_GRACE_MS, async (connection, { spec, timeoutMs }) => {
+      const { server, protocolVersion, capabilities, instructions, lists } =
+        await connection.inventory(timeoutMs);
       const found = {
         server: { name: server?.name ?? null, version: server?.version ?? null },
         protocolVersion,
         capabilities,
         instructions,
-        ...items,
+        ...mapLists((kind) => lists[kind].items),
       };
 
       // Snapshots get committed, so they are masked like recordings.
       const masker = new Masker();
-      masker.learn(...secretsOf(target.spec));
-      const snapshot = tryParseExact(masker.json(stringifyExact(limitDepth(found)))) as Snapshot;
-      (invocation.options.json ? printJson : printSnapshot)(snapshot);
+      masker.learn(...secretsOf(spec));
+      const snapshot = masker.json(formatJson(found));
+      if (invocation.options.json) print(snapshot);
+      else printSnapshot(tryParseExact(snapshot) as Snapshot);
       return Object.values(lists).some(({ problem }) => problem) ? 1 : 0;
-    });
-  },
+    }),
 };

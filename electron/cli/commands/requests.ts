@@ -8,10 +8,9 @@ import { itemKey } from '../../../shared/inventory/items';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/json';
 import type { Connection, Watch } from '../../core/connection/connection';
 import { RpcError } from '../../core/connection/sdk';
-import { withServer } from '../../core/instances/one-shot';
 import type { CliCommand, Invocation } from '../command';
 import { print, printError, printJson, statusLine } from '../output';
-import { resolveTarget, TARGET_HELP, TARGET_OPTIONS } from '../target';
+import { TARGET_HELP, TARGET_OPTIONS, withTarget } from '../target';
 
 /** The answer is printed and the user is waiting, but the tool may have left something to save. */
 const EOF_GRACE_MS = 500;
@@ -46,18 +45,17 @@ const showProgress: Watch['onUpdate'] = ({ progress, task }) => {
 };
 
 /** Sends one request to a fresh copy. The exit status is 1 if the answer is an error of either kind. */
-async function ask(
+function ask(
   invocation: Invocation,
   method: string,
   paramsFor: (connection: Connection, timeoutMs: number) => Promise<JsonObject> | JsonObject,
   use: (result: JsonObject) => void = invocation.options.json ? printJson : printResult,
 ): Promise<number> {
-  const target = await resolveTarget(invocation);
-  return withServer({ ...target, eofGraceMs: EOF_GRACE_MS }, async (connection) => {
-    const params = await paramsFor(connection, target.timeoutMs);
+  return withTarget(invocation, EOF_GRACE_MS, async (connection, { timeoutMs }) => {
+    const params = await paramsFor(connection, timeoutMs);
     try {
       const result = await connection
-        .request(method, params, target.timeoutMs, { onUpdate: showProgress })
+        .request(method, params, timeoutMs, { onUpdate: showProgress })
         .finally(status.clear);
       use(result);
       return result.isError === true ? 1 : 0;

@@ -1,9 +1,15 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
 import { asObject } from '../../../shared/json';
 import { capabilitiesOf, clientInfoOf, NO_SDK_TIMEOUT, type Introduction, type SdkClient } from './sdk';
 import { withTasks } from './task-answers';
 import type { RelayTransport } from './transport';
+
+/** Only the SDK's `callTool` would use one, and its own takes milliseconds to make. */
+const NO_VALIDATOR: jsonSchemaValidator = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
 
 export async function connectLegacy(
   transport: RelayTransport,
@@ -13,6 +19,7 @@ export async function connectLegacy(
   const setProtocolVersion = (agreed: string) => (protocolVersion = agreed);
   const client = new Client(clientInfoOf(introduction), {
     capabilities: capabilitiesOf(introduction, 'legacy'),
+    jsonSchemaValidator: NO_VALIDATOR,
   });
   const answer = introduction.answer && withTasks(introduction.answer, transport.ended);
   // Not the SDK's own handlers, which would refuse the malformed requests and answers that we are here to try.

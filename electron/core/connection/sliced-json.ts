@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tryParseExact } from '../../../shared/exact-json';
 import { endOfJsonString, type JsonObject } from '../../../shared/json';
@@ -21,7 +20,7 @@ interface Container {
 /** Parses a container's unread members, up to a comma or its end. False if they are not JSON. */
 function readMembers(text: string, container: Container, end: number): boolean {
   const { isArray, unread, inner, members } = container;
-  const standIn = inner && randomUUID();
+  const standIn = `inner ${Math.random()}`;
   const source = inner
     ? `${text.slice(unread, inner.start)}"${standIn}"${text.slice(inner.end, end)}`
     : text.slice(unread, end);

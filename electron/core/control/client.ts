@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { readdir, rm } from 'node:fs/promises';
+import { readdirSync, rmSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createBirpc } from 'birpc';
 import { codeOf, DeckError } from '../../../shared/errors';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import { caller, overChannel, type Callee } from '../../../shared/rpc';
+import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
 import { settlesWithin } from '../timing';
 import { controlAddress, socketChannel } from './address';
@@ -17,10 +18,6 @@ const STATUS_TIMEOUT_MS = 2000;
 /** A live instance, whether this process supervises it or another does. */
 export interface InstanceHandle extends Required<InstanceActions> {
   readonly status: InstanceStatus;
-}
-
-function markedSessions(paths: DataPaths): Promise<string[]> {
-  return readdir(paths.live).catch(() => []);
 }
 
 /** The instances that other processes supervise, each over its control socket. */
@@ -39,7 +36,8 @@ export class RemoteInstances {
 
   /** Connects to those that have appeared since the last call. */
   async discover(isLocal: (id: string) => boolean = () => false): Promise<void> {
-    const unseen = (await markedSessions(this.paths)).filter((id) => !this.#sockets.has(id) && !isLocal(id));
+    const marked = attempt(() => readdirSync(this.paths.live)) ?? [];
+    const unseen = marked.filter((id) => !this.#sockets.has(id) && !isLocal(id));
     await settlesWithin(Promise.allSettled(unseen.map((id) => this.#connect(id))), STATUS_TIMEOUT_MS);
   }
 
@@ -61,9 +59,9 @@ export class RemoteInstances {
       await once(socket, 'connect');
     } catch (error) {
       // Nothing listens, so its supervisor was killed.
-      if (codeOf(error) === 'ECONNREFUSED') await rm(address, { force: true });
+      if (codeOf(error) === 'ECONNREFUSED') rmSync(address, { force: true });
       if (codeOf(error) === 'ECONNREFUSED' || codeOf(error) === 'ENOENT')
-        await rm(join(this.paths.live, session), { force: true });
+        rmSync(join(this.paths.live, session), { force: true });
       return;
     }
 

@@ -26,11 +26,15 @@ export function commandOnly(spec: ServerSpec): CommandSpec {
   return spec;
 }
 
-/** What `Masker.learn` and `Recorder.learnSecrets` need in order to mask a server's secrets. */
-export function secretsOf(spec: ServerSpec): [env: NodeJS.ProcessEnv, args: string[]] {
-  if (!isUrlSpec(spec)) return [spec.env, spec.args];
-  const values = [...httpSecrets(spec), ...(spec.secrets ?? [])];
+/** What `Masker.learn` and `Recorder.learnSecrets` take. */
+type Secrets = [env: NodeJS.ProcessEnv, args: string[]];
+
+export function asSecrets(values: string[]): Secrets {
   return [Object.fromEntries(values.map((value, at) => [`SECRET_${at}`, value])), []];
+}
+
+export function secretsOf(spec: ServerSpec): Secrets {
+  return isUrlSpec(spec) ? asSecrets([...httpSecrets(spec), ...(spec.secrets ?? [])]) : [spec.env, spec.args];
 }
 
 export function endpointOf({

@@ -59,9 +59,13 @@ export class ProcessTree {
   }
 
   async #emptiesWithin(ms: number): Promise<boolean> {
-    for (const deadline = Date.now() + ms; this.#groups.length > 0; this.#signal(0)) {
+    const deadline = Date.now() + ms;
+    // Most processes go within milliseconds, so the first looks come sooner.
+    for (let pauseMs = 1; this.#groups.length > 0; pauseMs = Math.min(2 * pauseMs, POLL_MS)) {
       if (Date.now() > deadline) return false;
-      await sleep(POLL_MS);
+      await sleep(pauseMs);
+      this.#signal(0);
+      if (pauseMs < POLL_MS) continue;
       // Zombies still answer to a signal, for ever in a container whose PID 1 reaps nothing.
       const table = await readProcessTable().catch(() => undefined);
       if (table) this.#groups = this.#groups.filter((group) => table.byGroup.has(group));
