@@ -156,10 +156,7 @@ export class Settings {
       if (repeated !== undefined)
         throw new DeckError('name-taken', `There is already a server named ${repeated}`);
       const store = this.#open();
-      const stored = toStored(store.store, current, next);
-      // What could not be read back would lock the user out of all their settings.
-      readSettings(stored);
-      store.store = stored;
+      store.store = toStored(store.store, current, next);
     } finally {
       await unlock();
     }
@@ -173,14 +170,22 @@ export class Settings {
       configName: SETTINGS_NAME,
       configFileMode: PRIVATE_FILE,
       accessPropertiesByDotNotation: false,
-      deserialize: (text) => {
-        const stored = parseJsonc((this.#text = text.replace(/^\uFEFF/, ''))) ?? {};
-        readSettings(stored);
-        return stored as JsonObject;
+      deserialize: (text) => checked((this.#text = text.replace(/^\uFEFF/, ''))),
+      serialize: (value) => {
+        const text = rewriteSettings(this.#text, value);
+        // What could not be read back would lock the user out of all their settings.
+        checked(text);
+        return text;
       },
-      serialize: (value) => rewriteSettings(this.#text, value),
     }));
   }
+}
+
+/** What a settings file's text holds. Throws unless those are valid settings. */
+function checked(text: string): JsonObject {
+  const stored = parseJsonc(text) ?? {};
+  readSettings(stored);
+  return stored as JsonObject;
 }
 
 function findServer(servers: ServerDefinition[], name: string): ServerDefinition {
