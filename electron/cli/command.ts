@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { DeckError } from '../../shared/errors';
+import { splitPair } from '../../shared/servers/pair';
 
 export interface Options {
   json?: boolean;
@@ -85,9 +86,9 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
 export const repeatable = (text: string, earlier: string[] = []) => [...earlier, text];
 
 export function addVariable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [name, value] = text.split(/=(.*)/s);
-  if (!name || value === undefined) throw new InvalidArgumentError('It must be NAME=value.');
-  return { ...earlier, [name]: value };
+  const pair = splitPair(text);
+  if (!pair) throw new InvalidArgumentError('It must be NAME=value.');
+  return { ...earlier, [pair[0]]: pair[1] };
 }
 
 export const JSON_OPTION = new Option('--json', 'print JSON and nothing else');

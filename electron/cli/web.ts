@@ -5,6 +5,7 @@ import { DeckHost } from '../core/deck/host';
 import { serveWeb } from '../core/web/server';
 import type { Options } from './command';
 import { print, printJson } from './output';
+import { endSignal } from './signals';
 
 /** Runs the deck in this process until a signal ends it. */
 export async function serveToBrowser({ demo = false, port = 0, browser, json }: Options): Promise<void> {
@@ -18,10 +19,7 @@ export async function serveToBrowser({ demo = false, port = 0, browser, json }: 
         : error;
     },
   );
-  // Not `once`: the library that `conf` writes with raises a signal again, which must not end us early.
-  const signalled = new Promise((resolve) =>
-    process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve),
-  );
+  const signalled = endSignal();
   theHost();
 
   if (json) printJson({ url: server.url });

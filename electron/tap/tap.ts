@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { suggestName } from '../../shared/servers/name';
+import { splitPair } from '../../shared/servers/pair';
 import type { Exit } from '../../shared/session/journal';
 import { AttachedInstance } from '../core/instances/attached';
 import { inheritedEnvironment } from '../core/instances/environment';
@@ -31,9 +32,10 @@ function parse(words: string[]) {
   if (dashes === -1 || !command) return undefined;
   try {
     const { values } = parseArgs({ args: words.slice(0, dashes), options: OPTIONS });
-    const variables = (values.env ?? []).map((text) => text.split(/=(.*)/s, 2));
-    if (variables.some((pair) => pair.length < 2) || !/^\d{1,9}$/.test(values.drain ?? '0')) return undefined;
-    return { ...values, command, args, env: Object.fromEntries(variables) as Record<string, string> };
+    const variables = (values.env ?? []).map(splitPair);
+    if (!variables.every((pair) => pair !== undefined) || !/^\d{1,9}$/.test(values.drain ?? '0'))
+      return undefined;
+    return { ...values, command, args, env: Object.fromEntries(variables) };
   } catch {
     return undefined;
   }

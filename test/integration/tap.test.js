@@ -94,6 +94,18 @@ describe('the tap is invisible', () => {
     expect(await box.json(['sessions'])).toMatchObject([{ client: 'cursor', health: 'failing' }]);
   });
 
+  test('--env adds a variable, and is refused without a name', async ({ box }) => {
+    const print = ['sh', '-c', 'echo "$A"'];
+    expect(await box.tap(print, { flags: ['--env', 'A=1=2'] }).done).toMatchObject({
+      code: 0,
+      stdout: '1=2\n',
+    });
+    expect(await box.tap(print, { flags: ['--env', '=1'] }).done).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('It must be NAME=value'),
+    });
+  });
+
   test('a slow client still gets all that the server wrote before it exited', async ({ box }) => {
     const tap = box.tap(['head', '-c', '300000', '/dev/zero']);
     tap.stdout.pause();

@@ -55,8 +55,9 @@ describe.for(['everything', 'everything-modern'])('server-%s', (server) => {
       expect((await answer(SAMPLED)).method).toBe('sampling/createMessage');
       expect(await sampling).toMatchObject({ outcome: 'ok', answer: expect.stringContaining('Forty-two') });
     }
-    const eliciting = call('trigger-elicitation-request', {}, { timeoutMs: 1000 });
-    await new Promise((resolve) => setTimeout(resolve, 1500));
+    const eliciting = call('trigger-elicitation-request', {}, { timeoutMs: 3000 });
+    await expect.poll(async () => (await workbench()).questions).toHaveLength(1);
+    await new Promise((resolve) => setTimeout(resolve, 3200));
     await answer({ action: 'accept', content: { name: 'Zoë' } });
     expect((await eliciting).answer).toContain('Zoë');
 

@@ -6,6 +6,7 @@ import type { LoggedRequest } from '../../core/echo/exchange';
 import { dataPaths } from '../../core/paths';
 import { wholeNumber, type CliCommand, type Options } from '../command';
 import { print, printError, printJson, styled } from '../output';
+import { endSignal } from '../signals';
 
 const recordingOptions = () => ({
   paths: dataPaths(),
@@ -45,9 +46,7 @@ async function serveHttp({ port: given, json }: Options): Promise<void> {
     port: given ?? Number(PORT || ECHO_PORT),
     onRequest: (request) => log.write(describe(request)),
   });
-  const signalled = new Promise((resolve) =>
-    process.on('SIGINT', resolve).on('SIGTERM', resolve).on('SIGHUP', resolve),
-  );
+  const signalled = endSignal();
   if (json) printJson({ url: echo.url });
   else print(`The echo server is at ${echo.url}\nEach request is shown here and recorded. Ctrl+C stops it.`);
   if (!echo.isLoopback) printError(`warning: HOST is ${HOST}, so other machines can reach it`);

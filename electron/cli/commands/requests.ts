@@ -6,6 +6,7 @@ import { formatBytes } from '../../../shared/format';
 import { typedArgument } from '../../../shared/inventory/arguments';
 import { itemKey } from '../../../shared/inventory/items';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/json';
+import { splitPair } from '../../../shared/servers/pair';
 import type { Connection, Watch } from '../../core/connection/connection';
 import { RpcError } from '../../core/connection/sdk';
 import type { CliCommand, Invocation } from '../command';
@@ -70,10 +71,9 @@ function ask(
 }
 
 function parsePair(word: string): [name: string, text: string] {
-  const [name, text] = word.split(/=(.*)/s);
-  if (!name || text === undefined)
-    throw new DeckError('usage', `An argument is written NAME=value, and "${word}" is not`);
-  return [name, text];
+  const pair = splitPair(word);
+  if (!pair) throw new DeckError('usage', `An argument is written NAME=value, and "${word}" is not`);
+  return pair;
 }
 
 /** Takes `NAME [K=V…] TARGET` apart. A URL is a target even if its query has an equals sign. */

@@ -112,8 +112,7 @@ export class Deck {
       >;
     this.api = {
       ...{ sessions, report, inventory, toolNames, console },
-      ...inLibrary({ ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
-      ...inLibrary(BROWSING_ARGUMENTS),
+      ...inLibrary({ ...BROWSING_ARGUMENTS, ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       ...this.#echo.api,
       ...this.#transfers.api,
       ...this.#experiments.api,

@@ -19,17 +19,6 @@ import type { Referred, ServerRefs } from './server-refs';
 const COMPLETION_MS = 5000;
 const COMPLETIONS_SHOWN = 100;
 
-/** The key under which the launched instance of a server is kept, be it the one on screen or a copy. */
-function launchKeyOf(
-  { name, definition, view }: Referred,
-  keyOf: (session?: string) => string | undefined,
-): string {
-  if ('own' in definition) return keyOf(view?.id) ?? ownKey(name);
-  return (
-    keyOf(view?.id) ?? ('entry' in definition ? definition.entry.id : `copy ${JSON.stringify(definition)}`)
-  );
-}
-
 function targetOf({ name, definition }: Referred): string[] {
   if ('entry' in definition) return [name, '--client', definition.entry.client];
   if (!('launch' in definition)) return [name];
@@ -69,7 +58,7 @@ export class Workbench {
       cancelCall: (id) => Promise.resolve(this.#exchanges.cancel(id)),
       answerText: (...args) => Promise.resolve(this.#exchanges.text(...args)),
       pastCalls: async (name) => {
-        await Promise.all([...own.instances].map((instance) => instance.flush()));
+        await Promise.all(own.instances.map((instance) => instance.flush()));
         return library.pastCalls(name);
       },
       validate: library.validate,
@@ -119,8 +108,12 @@ export class Workbench {
     return { calls: this.#exchanges.running, questions: own.questions.all, stamp: own.changes };
   }
 
-  #keyOf(found: Referred): string {
-    return launchKeyOf(found, (session) => this.refs.own.keyOf(session));
+  /** The key under which the launched instance of a server is kept, be it the one on screen or a copy. */
+  #keyOf({ name, definition, view }: Referred): string {
+    const onScreen = this.refs.own.keyOf(view?.id);
+    if (onScreen !== undefined) return onScreen;
+    if ('own' in definition) return ownKey(name);
+    return 'entry' in definition ? definition.entry.id : `copy ${JSON.stringify(definition)}`;
   }
 
   #instance(found: Referred): LaunchedInstance | undefined {

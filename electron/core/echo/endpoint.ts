@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import {
   createMcpHandler,
   isLegacyRequest,
+  ProtocolErrorCode,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import { asObject, tryParseJson } from '../../../shared/json';
@@ -58,7 +59,7 @@ export class Endpoint {
       return this.#open(request);
     return by(
       method === 'POST' && frame === undefined
-        ? refusal(400, 'The body is not JSON', -32700)
+        ? refusal(400, 'The body is not JSON', ProtocolErrorCode.ParseError)
         : refusal(400, 'The Mcp-Session-Id header is missing. The answer to initialize gives its value'),
     );
   }
