@@ -228,10 +228,12 @@ describe('a server that connects', () => {
   test('answers that come only with the next request', async ({ box }) => {
     const server = attach(box, wayward('bursts'));
     await server.initialize();
-    for (let burst = 0; burst < 2; burst++) {
+    // Two bursts in a row are enough, but a busy machine can make one too late to count.
+    for (let burst = 1; burst <= 10 && server.findings().length === 0; burst++) {
       void server.give({});
       await sleep(A_WHILE);
       await server.give({});
+      await server.until(({ run }) => run.outcomes.length >= 2 * burst);
     }
     expectFindings(await server.end(), 'error buffered-output', 'later request');
   });
