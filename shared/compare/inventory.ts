@@ -2,7 +2,7 @@ import type { Inventory, InventoryList } from '../inventory/inventory';
 import { byName, toolTokens } from '../inventory/items';
 import { LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
 import { asArray, asObject, isObject, isSameJson, type JsonObject } from '../json';
-import { bySeverity, pointer, quoted, type Change, type SideName } from './change';
+import { bySeverity, pointer, quoted, type Change, type Finding, type SideName } from './change';
 import { itemFindings } from './item-rules';
 import { findRenames, overlap, wordsIn } from './similarity';
 
@@ -63,6 +63,13 @@ function renamesAmong(
   });
 }
 
+function findingsOf(list: ListKind, a: unknown, b: unknown): Finding[] | undefined {
+  if (isObject(a) && isObject(b)) return itemFindings(KIND_OF[list], LISTS[list].key, a, b);
+  return isSameJson(a, b)
+    ? undefined
+    : [{ severity: 'review', path: '', message: 'The malformed entry changed.' }];
+}
+
 function listChanges(list: ListKind, before: InventoryList, after: InventoryList, diff: InventoryDiff): void {
   const kind = KIND_OF[list];
   const [old, fresh] = [byName(list, before.items), byName(list, after.items)];
@@ -97,11 +104,8 @@ function listChanges(list: ListKind, before: InventoryList, after: InventoryList
     const b = fresh.get(name);
     if (name !== from)
       whole(name, 'renamed', 'breaking', `The ${kind} was renamed from ${quoted(from)}.`, from);
-    if (!fresh.has(name) || isSameJson(a, b)) continue;
-    const findings =
-      isObject(a) && isObject(b)
-        ? itemFindings(kind, LISTS[list].key, a, b)
-        : [{ severity: 'review' as const, path: '', message: 'The malformed entry changed.' }];
+    const findings = fresh.has(name) ? findingsOf(list, a, b) : undefined;
+    if (!findings) continue;
     for (const finding of findings) diff.changes.push({ kind, name, change: 'changed', ...finding });
     const spelling =
       asObject(asObject(a).inputSchema).$schema !== asObject(asObject(b).inputSchema).$schema

@@ -134,20 +134,22 @@ const RULES: Record<'tool' | 'resource' | 'template' | 'prompt', Record<string, 
 const isEmpty = (value: unknown) =>
   typeof value === 'object' ? Object.keys(value ?? {}).length === 0 : value === undefined || value === '';
 
-/** What differs between two versions of an item, apart from the field that names it. */
+/** What differs between two versions of an item, apart from the `key` that names it. Nothing, if they are equal. */
 export function itemFindings(
   kind: keyof typeof RULES,
   key: string,
   before: JsonObject,
   after: JsonObject,
-): Finding[] {
+): Finding[] | undefined {
+  const fields = Object.keys({ ...before, ...after }).filter(
+    (field) => !isSameJson(before[field], after[field]),
+  );
+  if (fields.length === 0) return undefined;
   const found: Finding[] = [];
-  for (const field of Object.keys({ ...before, ...after })) {
-    const a = before[field];
-    const b = after[field];
-    if (field === key || isSameJson(a, b) || (isEmpty(a) && isEmpty(b))) continue;
+  for (const field of fields) {
+    if (field === key || (isEmpty(before[field]) && isEmpty(after[field]))) continue;
     const rule = Object.hasOwn(RULES[kind], field) ? RULES[kind][field] : undefined;
-    for (const finding of (rule ?? plainly('review', `field ${quoted(field)}`))(a, b))
+    for (const finding of (rule ?? plainly('review', `field ${quoted(field)}`))(before[field], after[field]))
       found.push({ ...finding, path: pointer(field) + finding.path });
   }
   return found;

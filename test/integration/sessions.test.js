@@ -39,6 +39,7 @@ test('deleting asks first, refuses a live session, takes unreadable files and ke
   const server = wire(tap);
   await server.initialize();
   await server.request('tools/list');
+  await expect.poll(() => box.json(['sessions'])).toHaveLength(1);
   box.write('.mcpdeck/sessions/odd name.ndjson', 'no header\n');
   const remove = (...more) => box.json(['sessions', 'latest', 'odd name', '--delete', ...more]);
   expect(await remove()).toMatchObject({ error: { code: 'needs-confirmation' } });
@@ -93,8 +94,10 @@ describe('with the app closed', () => {
     for (let turn = 0; turn < 5; turn++) await end(await flood(box, 'loud', 2000));
     // The last check may have come up to an interval before the end.
     await expect.poll(() => bytesUnder(join(box.data, 'sessions'))).toBeLessThan(3.2 * MIB);
-    const { stdout } = await box.cli(['sessions']);
-    expect(stdout).toMatch(/old +quiet[^]*Pruned to keep within the limit: \d sessions .* of loud/);
+    // The tally is written after the sessions have gone.
+    await expect
+      .poll(async () => (await box.cli(['sessions'])).stdout)
+      .toMatch(/old +quiet[^]*Pruned to keep within the limit: \d sessions .* of loud/);
     expect((await box.cli(['log', 'latest', '--filter', 'from:deck'])).stdout).toContain('passed 1 MiB');
   });
 
@@ -102,8 +105,8 @@ describe('with the app closed', () => {
     box.write('.mcpdeck/settings.json', '{"recording": {"totalMiB": 4}}');
     writeJournal(box, 'old', PING, 'quiet');
     await Promise.all(['a', 'b', 'c'].map((name) => flood(box, name, 8000)));
+    await expect.poll(() => filesHolding(join(box.data, 'sessions'), '"crowded":true')).toHaveLength(3);
     expect(bytesUnder(join(box.data, 'sessions'))).toBeLessThan(7 * MIB);
-    expect(filesHolding(join(box.data, 'sessions'), '"crowded":true')).toHaveLength(3);
     expect(await box.json(['sessions'])).toHaveLength(4);
   });
 });

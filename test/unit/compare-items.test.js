@@ -59,3 +59,11 @@ test("a server's text is no link, mention or table cell in Markdown", () => {
   expect(row.split(/(?<!\\)\|/)).toHaveLength(5);
   expect(markdown.replace(/`[^`\n]+`/g, '')).not.toMatch(/\]\(|@all|<img|`/);
 });
+
+test("a change to a prompt's argument points at that argument, whatever its name", () => {
+  const side = (...args) =>
+    readSnapshot(JSON.stringify({ prompts: [{ name: 'p', arguments: args }] }), 'test');
+  const [first, second] = [1, 2].map((number) => ({ name: `${'x'.repeat(80)}${number}` }));
+  const { changes } = diffInventories(side(first, second), side(first, { ...second, required: true }));
+  expect(changes).toMatchObject([{ severity: 'breaking', path: '/arguments/1/required' }]);
+});
