@@ -8,6 +8,12 @@ const names = (items) => items.map((item) => item?.name);
 const FIXTURE_TOOLS = ['echo', 'about', 'descriptors', 'stderr', 'large', 'hang', 'crash', 'grow', 'fail'];
 
 describe('list', () => {
+  test('masks a secret that the server quotes, in both forms', async ({ box }) => {
+    const words = ['--env', 'MY_TOKEN=env-secret-value', '--', ...fixture('version=env-secret-value')];
+    expect((await box.json(['list', ...words])).server).toEqual({ name: 'fixture', version: '[masked]' });
+    expect((await box.cli(['list', ...words])).stdout).toMatch(/^fixture \[masked\] \(protocol/);
+  });
+
   test.for([
     ['everything', '2025-11-25', { tools: 13, resources: 7, resourceTemplates: 2, prompts: 4 }],
     ['everything-modern', '2026-07-28', { tools: 23 }],
