@@ -27,11 +27,19 @@ function isPressed(keys: string[], event: KeyboardEvent): boolean {
   return pressed.toLowerCase() === keys.at(-1)?.toLowerCase();
 }
 
+/** Electron takes Alt for pressed alone, having seen no key with it, and would give the focus to its menu bar. */
+function hideAltRelease(event: KeyboardEvent): void {
+  if (event.key !== 'Alt') return;
+  event.preventDefault();
+  removeEventListener('keyup', hideAltRelease, true);
+}
+
 /** Electron's menu sees only the keys that the page leaves alone, so no command runs twice. */
 export function runShortcut(event: KeyboardEvent): void {
   const [id] = [...KEYS].find(([, keys]) => isPressed(keys, event)) ?? [];
   if (!id) return;
   event.preventDefault();
   event.stopPropagation();
+  if (event.altKey) addEventListener('keyup', hideAltRelease, true);
   runCommand(id);
 }

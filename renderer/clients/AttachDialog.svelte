@@ -1,7 +1,6 @@
 <script lang="ts">
   import { clientById } from '../../shared/clients/identity';
   import type { Direction } from '../../shared/configs/configured';
-  import { messageOf } from '../../shared/errors';
   import { plural } from '../../shared/format';
   import { api } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
@@ -12,8 +11,6 @@
 
   const { direction, ids, onclose }: { direction: Direction; ids: string[]; onclose: () => void } = $props();
   let attempts = $state(0);
-  let error = $state<string>();
-  let isApplying = $state(false);
 
   const plan = load(() => {
     void attempts;
@@ -23,25 +20,18 @@
   const hasSnippet = $derived(plan.value?.skipped.some(({ snippet }) => snippet));
   const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach');
 
-  async function apply() {
-    isApplying = true;
-    try {
-      await api.applyAttach(direction, ids, plan.value?.stamp ?? '');
-      onclose();
-    } catch (thrown) {
+  const apply = () =>
+    api.applyAttach(direction, ids, plan.value?.stamp ?? '').catch((thrown) => {
       // The edit is worked out again, from the files as they now are.
-      error = messageOf(thrown);
       attempts++;
-    }
-    isApplying = false;
-  }
+      throw thrown;
+    });
 </script>
 
 <Dialog
   title="{verb} {plan.value ? plural(count, 'server') : ''}"
   confirm={count === 0 && hasSnippet && direction === 'attach' ? 'Install the launcher' : verb}
-  disabled={!plan.value || isApplying || (count === 0 && direction === 'attach' && !hasSnippet)}
-  {error}
+  disabled={!plan.value || (count === 0 && direction === 'attach' && !hasSnippet)}
   onconfirm={apply}
   {onclose}
 >

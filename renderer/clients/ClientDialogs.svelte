@@ -6,11 +6,6 @@
   import Definition from './Definition.svelte';
 
   const onclose = () => (dialogs.open = undefined);
-
-  function trust(run: () => unknown) {
-    onclose();
-    return run();
-  }
 </script>
 
 {#if dialogs.open?.kind === 'attach'}
@@ -19,7 +14,7 @@
   <FixDialog ref={dialogs.open.ref} remedies={dialogs.open.remedies} {onclose} />
 {:else if dialogs.open?.kind === 'trust'}
   {const { server, run } = $derived(dialogs.open)}
-  <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => trust(run)} {onclose}>
+  <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => void run()} {onclose}>
     <p>
       This entry came with a project, so someone else may have written it. {server.command === undefined
         ? 'Its URL would be sent the variables named below.'

@@ -1,28 +1,24 @@
 <script lang="ts">
   import type { Configs } from '../../shared/configs/configured';
-  import { messageOf } from '../../shared/errors';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
 
   const { configs, onclose }: { configs: Configs; onclose: () => void } = $props();
   let folder = $state('');
-  let error = $state<string>();
+  let dialog: Dialog;
 
-  function set(path: string, isWanted: boolean) {
-    return api.setFolder(path, isWanted).then(
-      () => ([folder, error] = ['', undefined]),
-      (thrown) => (error = messageOf(thrown)),
-    );
-  }
+  const add = () => api.setFolder(folder, true).then(() => (folder = ''));
+  const remove = (path: string) => dialog.act(() => api.setFolder(path, false));
 </script>
 
 <Dialog
+  bind:this={dialog}
   title="Files and folders"
   confirm="Add folder"
   cancel="Close"
   disabled={folder.trim() === ''}
-  {error}
-  onconfirm={() => set(folder, true)}
+  staysOpen
+  onconfirm={add}
   {onclose}
 >
   <label class="column">
@@ -32,7 +28,7 @@
   {#each configs.folders as added (added)}
     <p>
       <code>{added}</code>
-      <button class="small" type="button" aria-label="Remove {added}" onclick={() => set(added, false)}>
+      <button class="small" type="button" aria-label="Remove {added}" onclick={() => remove(added)}>
         Remove
       </button>
     </p>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { noteFocus } from './focus';
   import type { MenuItem, Point } from './menu';
 
   interface Props {
@@ -11,7 +12,8 @@
 
   const { label, at, groups, onclose }: Props = $props();
   const MARGIN = 4;
-  const opener = document.activeElement as HTMLElement | null;
+  /** The menu closes when it loses the focus, however that comes about. */
+  const close = noteFocus();
   let menu: HTMLElement;
 
   $effect(() => {
@@ -20,9 +22,6 @@
     menu.style.top = `${Math.max(MARGIN, Math.min(at.y, innerHeight - menu.offsetHeight - MARGIN))}px`;
     menu.querySelector('button')?.focus();
   });
-
-  /** The menu closes when it loses the focus, however that comes about. */
-  const close = () => opener?.focus();
 
   function onkeydown(event: KeyboardEvent) {
     const items = [...menu.querySelectorAll('button')];

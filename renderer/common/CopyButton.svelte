@@ -4,7 +4,7 @@
   /** A function, for text that is costly to make or must be fetched. */
   type Source = string | (() => string | Promise<string>);
 
-  const { text, label = 'Copy' }: { text: Source; label?: string } = $props();
+  const { text, label = 'Copy', small = true }: { text: Source; label?: string; small?: boolean } = $props();
   let copied = $state.raw<Source>();
 
   async function copy() {
@@ -13,6 +13,6 @@
   }
 </script>
 
-<button class="small" type="button" onclick={() => attempt(copy())} onblur={() => (copied = undefined)}>
+<button class={{ small }} type="button" onclick={() => attempt(copy())} onblur={() => (copied = undefined)}>
   {copied === text ? 'Copied' : label}
 </button>

@@ -1,5 +1,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { messageOf } from '../../shared/errors';
+  import { deck } from '../app/deck.svelte';
+  import { noteFocus } from './focus';
 
   interface Props {
     title: string;
@@ -7,43 +10,68 @@
     confirm: string;
     cancel?: string;
     disabled?: boolean;
+    /** Shown while no action has failed. */
+    problem?: string;
+    /** Why the last action failed. */
     error?: string;
+    isBusy?: boolean;
+    /** Otherwise it closes once an action has succeeded. */
+    staysOpen?: boolean;
     onconfirm: () => unknown;
     onclose: () => void;
   }
 
-  const {
+  let {
     title,
     children,
     confirm,
     cancel = 'Cancel',
     disabled,
-    error,
+    problem,
+    error = $bindable(),
+    isBusy = $bindable(false),
+    staysOpen = false,
     onconfirm,
     onclose,
   }: Props = $props();
+  let element: HTMLDialogElement | null;
 
   /** A dialog that is removed, and not closed, does not give the focus back by itself. */
   function show(dialog: HTMLDialogElement) {
-    const opener = document.activeElement as HTMLElement | null;
+    const returnFocus = noteFocus();
     dialog.showModal();
-    return () => opener?.focus();
+    return returnFocus;
+  }
+
+  /** One at a time. If the user has left meanwhile, a failure is shown on the screen and nothing is closed. */
+  export async function act(action: () => unknown): Promise<void> {
+    if (isBusy) return;
+    [isBusy, error] = [true, undefined];
+    try {
+      await action();
+      if (element?.isConnected && !staysOpen) onclose();
+    } catch (thrown) {
+      if (element?.isConnected) error = messageOf(thrown);
+      else deck.error = messageOf(thrown);
+    }
+    if (element?.isConnected) isBusy = false;
   }
 
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
-    onconfirm();
+    void act(onconfirm);
   }
 </script>
 
-<dialog aria-label={title} {onclose} {@attach show}>
+<dialog bind:this={element} aria-label={title} {onclose} {@attach show}>
   <form class="column" {onsubmit}>
     <h2>{title}</h2>
     <div class="pane scroll">{@render children()}</div>
     <div class="bar">
-      <p class="failing prose" role="alert">{error}</p>
+      <p class="failing prose" role="alert">{error ?? problem}</p>
       <button class="end" type="button" onclick={onclose}>{cancel}</button>
-      <button class="main" {disabled}>{confirm}</button>
+      <!-- A button that is really disabled loses the focus. -->
+      <button class="main" {disabled} aria-disabled={isBusy}>{confirm}</button>
     </div>
   </form>
 </dialog>

@@ -4,10 +4,10 @@
   import { nodeAt, textOfNode, type JsonNode } from '../../shared/json-outline';
   import { MASK } from '../../shared/masking/names';
   import { escapeControls } from '../../shared/terminal-text';
-  import { attempt } from '../app/deck.svelte';
-  import ContextMenu from './ContextMenu.svelte';
+  import { copyText } from './copy-text';
   import { JsonLayout, MEMBERS_STEP, type JsonLine } from './json-lines';
   import { isCopyKey, isMenuKey, type Point } from './menu';
+  import { menus } from './menus.svelte';
 
   interface Props {
     label: string;
@@ -25,7 +25,6 @@
 
   const toggled = new SvelteMap<number, number>();
   let activeId = $state<string>();
-  let menuAt = $state.raw<Point>();
 
   const layout = $derived(new JsonLayout(json, root, path));
   const atFirst = $derived(layout.openAtFirst());
@@ -54,10 +53,16 @@
     else if (canOpen(line)) toggled.set(start, line.isOpen ? 0 : MEMBERS_STEP);
   }
 
-  const copy = (text: Promise<string> | string) =>
-    attempt(Promise.resolve(text).then((value) => navigator.clipboard.writeText(value)));
   const copyValue = ({ node }: JsonLine) =>
-    copy(whole().then((all) => textOfNode(all, nodeAt(all, node.start))));
+    copyText(whole().then((all) => textOfNode(all, nodeAt(all, node.start))));
+
+  function openMenu(line: JsonLine, at: Point) {
+    const items = [
+      { label: 'Copy value', action: () => copyValue(line) },
+      { label: 'Copy path', action: () => copyText(line.path) },
+    ];
+    menus.open = { label: 'Value', at, groups: [items] };
+  }
 
   function moveTo(line: JsonLine | undefined) {
     if (!line) return;
@@ -83,7 +88,7 @@
     else if (isCopyKey(event)) void copyValue(active);
     else if (isMenuKey(event)) {
       const { x = 0, y = 0 } = elementOf(active)?.getBoundingClientRect() ?? {};
-      menuAt = { x: x + 40, y: y + 20 };
+      openMenu(active, { x: x + 40, y: y + 20 });
     } else return;
     event.preventDefault();
   }
@@ -110,7 +115,7 @@
       onclick={() => getSelection()?.toString() || toggle(line)}
       oncontextmenu={(event) => {
         event.preventDefault();
-        menuAt = { x: event.clientX, y: event.clientY };
+        openMenu(line, { x: event.clientX, y: event.clientY });
       }}
     >
       {#if line.left}
@@ -125,19 +130,6 @@
     </div>
   {/each}
 </div>
-{#if menuAt && active}
-  <ContextMenu
-    label="Value"
-    at={menuAt}
-    groups={[
-      [
-        { label: 'Copy value', action: () => copyValue(active) },
-        { label: 'Copy path', action: () => copy(active.path) },
-      ],
-    ]}
-    onclose={() => (menuAt = undefined)}
-  />
-{/if}
 
 <style>
   [role='tree'] {

@@ -5,6 +5,7 @@
   import { api, attempt } from '../app/deck.svelte';
   import { go, href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
+  import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import { loadWithSessions } from '../sessions/session-list.svelte';
   import { choicesOf, pickSides } from './choices';
@@ -24,14 +25,17 @@
     () => deckState,
     async () => {
       const asked = `${before} ${after}`;
-      return { asked, ...(await api.sessions()), histories: await api.histories() };
+      return { asked, ...(await api.sessions()) };
     },
   );
+  // Histories are taken from the sessions' inventories, and to fetch them lists every session once more.
+  const inventories = $derived(known.value?.sessions.map(({ inventoryStamp }) => inventoryStamp).join());
+  const histories = load(() => (inventories === undefined ? undefined : api.histories()));
   const choices = $derived([
-    ...choicesOf(known.value?.sessions ?? [], known.value?.histories ?? [], [before, after]),
+    ...choicesOf(known.value?.sessions ?? [], histories.value ?? [], [before, after]),
     ...snapshots,
   ]);
-  const isCurrent = $derived(known.value?.asked === `${before} ${after}`);
+  const isCurrent = $derived(known.value?.asked === `${before} ${after}` && histories.value !== undefined);
   const [left, right] = $derived(pickSides(choices, before, after));
   const [a = '', b = ''] = $derived([left?.value, right?.value]);
 
@@ -71,7 +75,12 @@
 {#if a && b && before === a && after === b}
   {#key `${a} ${b} ${left?.time} ${right?.time}`}<Comparison before={a} after={b} {tab} />{/key}
 {:else if !isCurrent || (a && b)}
-  <Pending error={known.error} />
+  <Pending error={known.error ?? histories.error} />
+{:else if (before && !a) || (after && !b)}
+  <Empty title="A side is no longer there">
+    Its recording has been deleted, or it was a snapshot file that has to be opened again. Choose another
+    above.
+  </Empty>
 {:else}
   <Empty
     title="Choose two sides"

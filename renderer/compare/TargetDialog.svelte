@@ -1,7 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Target } from '../../shared/api';
-  import { messageOf } from '../../shared/errors';
   import { formatCount } from '../../shared/format';
   import { api, deck } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
@@ -35,26 +34,29 @@
   let picked = $state<string>();
   let command = $state('');
   let isRunning = $state(false);
-  let error = $state<string>();
+  let isCancelled = false;
   const target = $derived(picked ?? servers.find((server) => server.name === name)?.target ?? '');
   const progress = $derived(deck.state?.replay);
 
   async function onconfirm() {
-    [isRunning, error] = [true, undefined];
-    await run(target ? (JSON.parse(target) as Target) : { command }).then(
-      onclose,
-      (failure) => (error = messageOf(failure)),
-    );
-    isRunning = false;
+    isRunning = true;
+    try {
+      await run(target ? (JSON.parse(target) as Target) : { command });
+    } catch (failure) {
+      if (!isCancelled) throw failure;
+    } finally {
+      isRunning = false;
+    }
   }
 
-  function cancel() {
+  function close() {
+    isCancelled = isRunning;
     if (isRunning) void api.cancelExperiment();
     onclose();
   }
 </script>
 
-<Dialog {title} {confirm} {error} disabled={isRunning} {onconfirm} onclose={cancel}>
+<Dialog {title} {confirm} {onconfirm} onclose={close}>
   <div class="facts">
     <label for="{id}-server">Server</label>
     <select id="{id}-server" value={target} onchange={(event) => (picked = event.currentTarget.value)}>

@@ -86,7 +86,7 @@ export function choicesOf(
   ].sort((a, b) => b.time - a.time);
 }
 
-/** What is named, and for a side that is not, the likeliest thing that the user wants there. */
+/** What is named, and for a side that is not, the likeliest choice. Nothing replaces a side that has gone. */
 export function pickSides(choices: Choice[], before: string, after: string): (Choice | undefined)[] {
   const named = (value: string) => {
     // A run that never took over has no entry, so the one before it stands in.
@@ -104,13 +104,11 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
     recorded.filter(({ name, time }) => name === than.name && time < than.time);
   const otherVersion = (than: Choice) => earlier(than).find(({ version }) => version !== than.version);
 
-  const right =
-    named(after) ??
-    recorded.find(otherVersion) ??
-    recorded.find((choice) => earlier(choice).length > 0) ??
-    recorded[0];
-  const left =
-    named(before) ??
-    (right && (otherVersion(right) ?? earlier(right)[0] ?? recorded.find((choice) => choice !== right)));
+  const right = after
+    ? named(after)
+    : (recorded.find(otherVersion) ?? recorded.find((choice) => earlier(choice).length > 0) ?? recorded[0]);
+  const left = before
+    ? named(before)
+    : right && (otherVersion(right) ?? earlier(right)[0] ?? recorded.find((choice) => choice !== right));
   return [left, right];
 }

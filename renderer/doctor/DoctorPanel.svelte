@@ -29,6 +29,7 @@
         api.examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint }).then(refresh),
       ),
     );
+  const cancel = () => attempt(api.cancelExamination(ref).then(refresh));
   const saveBundle = ({ server }: Chart) =>
     attempt(api.failureBundle(ref).then((text) => saveFile(`${server}-failure.json`, text)));
 </script>
@@ -40,19 +41,22 @@
     {#if 'problem' in runs}
       <p class="dim">{runs.problem}</p>
     {:else}
-      {#if examination?.activity}
-        <button onclick={() => attempt(api.cancelExamination(ref).then(refresh))}>Cancel</button>
+      {const isExamining = $derived(Boolean(examination?.activity))}
+      <!-- One button, so that the focus stays as it turns from one into the other. -->
+      <button class={{ main: !isExamining }} onclick={() => (isExamining ? cancel() : examine(chart))}>
+        {isExamining ? 'Cancel' : 'Examine a copy'}
+      </button>
+      {#if isExamining}
         <progress aria-label="Examining"></progress>
-      {:else}
-        <button class="main" onclick={() => examine(chart)}>Examine a copy</button>
-        {#if 'commandLine' in runs}<select
-            aria-label="Start it as"
-            value={client}
-            onchange={(event) => (picked = event.currentTarget.value)}
-          >
-            <option value="">as your shell would</option>
-            {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
-          </select>{/if}
+      {:else if 'commandLine' in runs}
+        <select
+          aria-label="Start it as"
+          value={client}
+          onchange={(event) => (picked = event.currentTarget.value)}
+        >
+          <option value="">as your shell would</option>
+          {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
+        </select>
       {/if}
       {const target = $derived('url' in runs ? runs.url : runs.commandLine)}
       <code class="dim clip" title={target}>{target}</code>

@@ -1,6 +1,5 @@
 <script lang="ts">
   import type { Remedy } from '../../shared/doctor/remedy';
-  import { messageOf } from '../../shared/errors';
   import type { ServerRef } from '../../shared/servers/reference';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
@@ -12,7 +11,6 @@
   let chosen = $state(0);
   let allowSecrets = $state(false);
   let attempts = $state(0);
-  let error = $state<string>();
 
   const planned = load(() => {
     void attempts;
@@ -23,22 +21,17 @@
     (planned.value?.remedy === chosen && planned.value) || { plan: undefined, steps: undefined },
   );
 
-  async function apply() {
-    try {
-      await api.applyFix(ref, steps, { stamp: plan?.stamp ?? '', allowSecrets });
-      onclose();
-    } catch (thrown) {
-      error = messageOf(thrown);
+  const apply = () =>
+    api.applyFix(ref, steps, { stamp: plan?.stamp ?? '', allowSecrets }).catch((thrown) => {
       attempts++;
-    }
-  }
+      throw thrown;
+    });
 </script>
 
 <Dialog
   title="Preview the fix"
   confirm="Apply"
   disabled={!plan || (plan.secrets.length > 0 && !allowSecrets)}
-  {error}
   onconfirm={apply}
   {onclose}
 >

@@ -1,6 +1,5 @@
 <script lang="ts">
   import { ECHO_PORT } from '../../shared/echo/port';
-  import { messageOf } from '../../shared/errors';
   import { formatWords } from '../../shared/servers/command-line';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
@@ -10,18 +9,12 @@
 
   let isOpen = $state(false);
   let port = $state(ECHO_PORT);
-  let error = $state<string>();
 
   const running = $derived(deck.state?.echo);
   const words = $derived([...(deck.state?.cli ?? []), 'echo']);
   const config = $derived(
     `{ "mcpServers": { "echo": ${JSON.stringify({ command: words[0], args: words.slice(1) })} } }`,
   );
-
-  function toggle() {
-    error = undefined;
-    return (running ? api.stopEcho() : api.startEcho(port)).catch((thrown) => (error = messageOf(thrown)));
-  }
 </script>
 
 <button title="A server that reports what a client sends it" onclick={() => (isOpen = true)}>
@@ -33,9 +26,10 @@
     title="Echo server"
     confirm={running ? 'Stop' : 'Start on HTTP'}
     cancel="Close"
-    error={error ?? (running?.recordingProblem && `Not recording: ${running.recordingProblem}`)}
-    onconfirm={toggle}
-    onclose={() => ([isOpen, error] = [false, undefined])}
+    problem={running?.recordingProblem && `Not recording: ${running.recordingProblem}`}
+    staysOpen
+    onconfirm={() => (running ? api.stopEcho() : api.startEcho(port))}
+    onclose={() => (isOpen = false)}
   >
     <p class="prose">
       Point a client at it to see what the client sends. Its tools are <code>debug_echo</code>,

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
   import type { InstanceView } from '../../shared/api';
   import { messageOf } from '../../shared/errors';
   import { plural } from '../../shared/format';
@@ -6,9 +7,10 @@
   import type { SessionSummary } from '../../shared/session/report';
   import type { ConsoleFilter } from '../../shared/workbench/console';
   import { LOG_LEVELS } from '../../shared/workbench/log-levels';
-  import { api, attempt } from '../app/deck.svelte';
-  import { openVariables } from '../workbench/logs/open-variables';
+  import { api, deck } from '../app/deck.svelte';
+  import CopyButton from '../common/CopyButton.svelte';
   import ServerLevel from '../workbench/logs/ServerLevel.svelte';
+  import { editVariables } from './actions';
   import type { ReadOnlyTerminal } from './terminal';
 
   const { session, ref, view }: { session: SessionSummary; ref?: ServerRef; view?: InstanceView } = $props();
@@ -22,7 +24,10 @@
   let error = $state<string>();
   let fetched = $state.raw<{ filterKey: string; bytes: number; next: number }>();
   let fetching = $state.raw<{ filterKey: string; bytes: number }>();
-  let isCopied = $state(false);
+
+  const systemIsDark = new MediaQuery('prefers-color-scheme: dark');
+  const theme = $derived(deck.state?.preferences.theme ?? 'system');
+  $effect(() => terminal?.setDark(theme === 'system' ? systemIsDark.current : theme === 'dark'));
 
   function attach(element: HTMLElement) {
     const opening = import('./terminal').then(
@@ -50,9 +55,6 @@
     const isBehind = fetched?.filterKey !== filterKey || fetched.bytes !== bytes;
     if (terminal && (fetching ? fetching.filterKey !== filterKey : isBehind)) void fetchMore(terminal);
   });
-
-  const copy = () =>
-    attempt(navigator.clipboard.writeText(terminal?.text() ?? '').then(() => (isCopied = true)));
 </script>
 
 <div class="bar filters">
@@ -75,7 +77,7 @@
       <option value={level}>{rank === 0 ? 'All levels' : `From ${level}`}</option>
     {/each}
   </select>
-  <button onclick={copy} onblur={() => (isCopied = false)}>{isCopied ? 'Copied' : 'Copy'}</button>
+  <CopyButton text={() => terminal?.text() ?? ''} small={false} />
 </div>
 {#if error}<p class="bar failing" role="alert">{error}</p>{/if}
 <section aria-label="stderr and logs" {@attach attach}></section>
@@ -87,7 +89,7 @@
       <ServerLevel {ref} />
     {/if}
     <!-- A server at a URL has no process of ours to give them to. -->
-    {#if view.canRestart && !session.http}<button class="end" onclick={() => openVariables(view)}>
+    {#if view.canRestart && !session.http}<button class="end" onclick={() => editVariables(view)}>
         Variables
       </button>{/if}
   </div>
@@ -111,8 +113,13 @@
   section {
     flex: 1;
     min-height: 0;
-    margin: 10px 0 6px 16px;
+    margin: 10px 4px 6px 16px;
     overflow: hidden;
+  }
+
+  section:focus-within {
+    outline: 2px solid var(--accent);
+    outline-offset: 2px;
   }
 
   section :global(.xterm-viewport) {

@@ -44,11 +44,16 @@
   const isOnOverview = $derived(view !== undefined);
   const isOwnServer = $derived(key.startsWith(ownKey('')));
   const isProcess = $derived(/^p\d+-\d+$/.test(key));
+  const recordingCount = $derived(deck.state?.recordings.count);
   const past = poll(
-    () => (isOnOverview || isOwnServer || isProcess ? undefined : () => api.report(key)),
+    () => {
+      // It may be among those that have been deleted.
+      void recordingCount;
+      return isOnOverview || isOwnServer || isProcess ? undefined : () => api.report(key);
+    },
     ({ indexed }) => indexed < 1,
   );
-  const session = $derived(view ? view.session : past.value);
+  const session = $derived(view ? view.session : past.error ? undefined : past.value);
   const subject = $derived(view ?? session);
   const absence = $derived(
     isOwnServer
@@ -139,7 +144,13 @@
   {:else if tab === 'health' && (session || view?.live)}
     <HealthTab {view} {session} health={subject.health} doctor={href('instance', key, 'doctor')} />
   {:else if inventoryTab}
-    {#key tab}<InventoryTab {ref} {session} tab={inventoryTab} named={item} />{/key}
+    {#key tab}<InventoryTab
+        {ref}
+        {session}
+        tab={inventoryTab}
+        named={item}
+        isStarting={view?.state === 'starting'}
+      />{/key}
   {:else if view?.observed}
     <ClientLogTab {view} />
   {:else if !session}

@@ -10,8 +10,7 @@
 
   function stop() {
     const stopping = views.map(({ id = '', observed }) => (observed ? api.stopObserved(id) : api.stop(id)));
-    onclose();
-    return attempt(Promise.all(stopping));
+    void attempt(Promise.all(stopping));
   }
 </script>
 

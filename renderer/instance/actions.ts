@@ -36,6 +36,10 @@ export function editReload({ name, reload }: InstanceView): void {
   dialogs.open = { kind: 'reload', name, isFixed: reload?.isFixed ?? false };
 }
 
+export function editVariables({ key, name }: InstanceView): void {
+  dialogs.open = { kind: 'variables', key, name };
+}
+
 export const canReload = ({ canRestart, session }: InstanceView): boolean => canRestart && !session?.http;
 
 function tab(label: string, applies: InstanceAction['applies'] = () => true): InstanceAction {

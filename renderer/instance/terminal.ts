@@ -33,13 +33,14 @@ export interface ReadOnlyTerminal {
   write(text: string): Promise<void>;
   /** All that it holds, without colour or wrapping. */
   text(): string;
+  setDark(isDark: boolean): void;
   dispose(): void;
 }
 
 export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTerminal> {
   // xterm measures its font once.
   await document.fonts.load(`12px ${FONT}`);
-  const dark = matchMedia('(prefers-color-scheme: dark)');
+  Terminal.strings.promptLabel = 'Lines of the console';
   const terminal = new Terminal({
     fontFamily: `${FONT}, monospace`,
     fontSize: 12,
@@ -50,22 +51,20 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
     drawBoldTextInBrightColors: false,
     minimumContrastRatio: 4.5,
   });
-  function applyTheme() {
-    const { theme = 'system' } = document.documentElement.dataset;
-    const isDark = theme === 'system' ? dark.matches : theme === 'dark';
-    terminal.options.theme = { ...(isDark ? DARK : LIGHT), selectionBackground: '#7aa2ff55' };
-  }
   const fit = new FitAddon();
   const resizing = new ResizeObserver(() => fit.fit());
-  applyTheme();
   terminal.loadAddon(fit);
   terminal.open(element);
   fit.fit();
-  // Only Shift with the page keys is the terminal's. Tab and Copy keep their usual meaning.
-  terminal.attachCustomKeyEventHandler((event) => event.shiftKey && event.key.startsWith('Page'));
+  // Keys only scroll, so that Tab and Copy keep their usual meaning.
+  terminal.attachCustomKeyEventHandler(({ type, key }) => {
+    const [page, all] = [terminal.rows - 1, terminal.buffer.active.length];
+    const lines = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -all, End: all }[key];
+    if (lines && type === 'keydown') terminal.scrollLines(lines);
+    return false;
+  });
   terminal.write('\x1b[?25l');
   resizing.observe(element);
-  dark.addEventListener('change', applyTheme);
   return {
     write(text) {
       for (let at = 0; at < text.length; at += PIECE_CHARACTERS)
@@ -81,8 +80,10 @@ export async function openTerminal(element: HTMLElement): Promise<ReadOnlyTermin
         .join('')
         .trim();
     },
+    setDark(isDark) {
+      terminal.options.theme = { ...(isDark ? DARK : LIGHT), selectionBackground: '#7aa2ff55' };
+    },
     dispose() {
-      dark.removeEventListener('change', applyTheme);
       resizing.disconnect();
       terminal.dispose();
     },

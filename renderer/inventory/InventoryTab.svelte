@@ -19,9 +19,10 @@
     tab: { id: string; label: string; kinds: ListKind[] };
     /** The item that the route names. */
     named: string;
+    isStarting: boolean;
   }
 
-  const { ref, session, tab, named }: Props = $props();
+  const { ref, session, tab, named, isStarting }: Props = $props();
   const { kinds } = $derived(tab);
   let isOpening = $state(false);
 
@@ -72,6 +73,8 @@
 
 {#if own.error || (session ? !own.settled : !loadedBench.settled)}
   <Pending error={own.error} />
+{:else if !inventory && isStarting && !bench?.isCopy}
+  <Empty title="Waiting for the handshake"><progress aria-label="Starting"></progress></Empty>
 {:else if !inventory}
   <Empty title="No inventory" {actions}>
     {session

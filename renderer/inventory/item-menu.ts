@@ -1,10 +1,8 @@
 import type { ListKind } from '../../shared/inventory/lists';
 import { termFor } from '../../shared/traffic/filter';
-import { attempt } from '../app/deck.svelte';
 import { go } from '../app/route.svelte';
+import { copyText } from '../common/copy-text';
 import type { MenuItem } from '../common/menu';
-
-const copy = (text: string) => attempt(navigator.clipboard.writeText(text));
 
 export function itemMenu(
   instance: string,
@@ -14,8 +12,8 @@ export function itemMenu(
   return [
     [{ label: 'Show in traffic', action: () => go('instance', instance, 'traffic', filter) }],
     [
-      { label: kind.startsWith('resource') ? 'Copy URI' : 'Copy name', action: () => copy(label) },
-      { label: 'Copy definition', action: () => copy(JSON.stringify(item, null, 2)) },
+      { label: kind.startsWith('resource') ? 'Copy URI' : 'Copy name', action: () => copyText(label) },
+      { label: 'Copy definition', action: () => copyText(JSON.stringify(item, null, 2)) },
     ],
   ];
 }

@@ -11,7 +11,7 @@
 
   let form = $state({ on: true, watch: '', ignore: '', build: '', stopFirst: false, drainSeconds: 0 });
   let wasOn = $state<boolean>();
-  let error = $state<string>();
+  let problem = $state<string>();
 
   $effect(() => {
     api.reloadSettings(name).then(
@@ -26,7 +26,7 @@
         };
         wasOn = on || isFixed;
       },
-      (thrown) => (error = messageOf(thrown)),
+      (thrown) => (problem = messageOf(thrown)),
     );
   });
 
@@ -39,7 +39,7 @@
       build: build.trim(),
       drainMs: Math.round(drainSeconds * 1000),
     });
-    return api.setReloadSettings(name, settings).then(onclose, (thrown) => (error = messageOf(thrown)));
+    return api.setReloadSettings(name, settings);
   }
 </script>
 
@@ -47,7 +47,7 @@
   title="Restart {name} on rebuild"
   confirm={!wasOn && form.on ? 'Turn on' : 'Save'}
   disabled={wasOn === undefined}
-  {error}
+  {problem}
   onconfirm={save}
   {onclose}
 >

@@ -5,6 +5,7 @@
   import { go } from '../app/route.svelte';
   import Dialog from '../common/Dialog.svelte';
   import StopDialog from '../instance/StopDialog.svelte';
+  import VariablesDialog from '../workbench/logs/VariablesDialog.svelte';
   import { dialogs } from './dialogs.svelte';
   import ReloadDialog from './ReloadDialog.svelte';
   import ServerForm from './ServerForm.svelte';
@@ -16,8 +17,7 @@
 
   function remove(name: string) {
     go('overview');
-    onclose();
-    return attempt(api.removeServer(name));
+    void attempt(api.removeServer(name));
   }
 </script>
 
@@ -29,6 +29,8 @@
     <StopDialog views={open.views} {onclose} />
   {:else if open.kind === 'reload'}
     <ReloadDialog name={open.name} isFixed={open.isFixed} {onclose} />
+  {:else if open.kind === 'variables'}
+    <VariablesDialog key={open.key} name={open.name} {onclose} />
   {:else if open.kind === 'remove'}
     <Dialog title="Remove {open.name}?" confirm="Remove" onconfirm={() => remove(open.name)} {onclose}>
       <p>It is stopped and its definition is deleted. Its recordings stay.</p>

@@ -23,7 +23,6 @@
   let drafts = $state(initial ? [toDraft(initial)] : []);
   let snippetNote = $state<string>();
   let error = $state<string>();
-  let isSaving = $state(false);
 
   const confirm = $derived(
     editing
@@ -51,34 +50,27 @@
   }
 
   async function save() {
-    isSaving = true;
-    try {
-      const servers = drafts.map((draft) => validated(serverDefinition, fromDraft(draft), 'bad-server'));
-      const [first] = servers;
-      if (editing && first) {
-        await api.editServer(editing.name, first);
-        if (route.parts[1] === ownKey(editing.name)) go('instance', ownKey(first.name), route.parts[2] ?? '');
-      } else {
-        await api.addServers(servers);
-        void attempt(Promise.all(servers.map(({ name }) => api.start(name))));
-        go('overview');
-      }
-      onclose();
-    } catch (thrown) {
-      error = messageOf(thrown);
+    const servers = drafts.map((draft) => validated(serverDefinition, fromDraft(draft), 'bad-server'));
+    const [first] = servers;
+    if (editing && first) {
+      await api.editServer(editing.name, first);
+      if (route.parts[1] === ownKey(editing.name)) go('instance', ownKey(first.name), route.parts[2] ?? '');
+    } else {
+      await api.addServers(servers);
+      void attempt(Promise.all(servers.map(({ name }) => api.start(name))));
+      go('overview');
     }
-    isSaving = false;
   }
 
   function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
     const isOneLine = !event.currentTarget.value.includes('\n');
     if (event.key !== 'Enter' || event.shiftKey || !isOneLine || drafts.length === 0) return;
     event.preventDefault();
-    void save();
+    event.currentTarget.form?.requestSubmit();
   }
 </script>
 
-<Dialog {title} {confirm} {error} disabled={isSaving || drafts.length === 0} onconfirm={save} {onclose}>
+<Dialog {title} {confirm} bind:error disabled={drafts.length === 0} onconfirm={save} {onclose}>
   {#if !initial}
     <label class="column">
       <span class="dim">Command line, URL, or the config snippet from its README</span>

@@ -7,6 +7,7 @@ export type OpenDialog =
   | { kind: 'add' }
   | { kind: 'edit' | 'duplicate' | 'remove'; name: string }
   | { kind: 'reload'; name: string; isFixed: boolean }
+  | { kind: 'variables'; key: string; name: string }
   | { kind: 'stop'; views: InstanceView[] }
   | { kind: 'attach'; direction: Direction; ids: string[] }
   | { kind: 'fix'; ref: ServerRef; remedies: Remedy[] }

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { messageOf } from '../../shared/errors';
   import { formatBytes, plural } from '../../shared/format';
   import type { PickedSession } from '../../shared/session/api';
   import { api } from '../app/deck.svelte';
@@ -12,26 +11,18 @@
   }: { sessions: PickedSession[]; ondone: () => void; onclose: () => void } = $props();
   let withPinned = $state(false);
   let isBusy = $state(false);
-  let error = $state<string>();
 
   const finished = $derived(sessions.filter(({ live }) => !live));
   const pinned = $derived(finished.filter((session) => session.pinned).length);
   const doomed = $derived(finished.filter((session) => withPinned || !session.pinned));
-
-  function remove() {
-    isBusy = true;
-    return api.deleteSessions(doomed.map(({ id }) => id)).then(
-      () => (onclose(), ondone()),
-      (failure) => ([error, isBusy] = [messageOf(failure), false]),
-    );
-  }
+  const remove = () => api.deleteSessions(doomed.map(({ id }) => id)).then(ondone);
 </script>
 
 <Dialog
   title={doomed.length > 0 ? `Delete ${plural(doomed.length, 'session')}?` : 'Delete sessions'}
   confirm={isBusy ? 'Deleting…' : 'Delete'}
-  disabled={isBusy || doomed.length === 0}
-  {error}
+  disabled={doomed.length === 0}
+  bind:isBusy
   onconfirm={remove}
   {onclose}
 >

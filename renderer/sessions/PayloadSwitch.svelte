@@ -1,12 +1,12 @@
 <script lang="ts">
-  import { api, attempt } from '../app/deck.svelte';
+  import { api } from '../app/deck.svelte';
   import { load } from '../common/load.svelte';
+  import { saveTick } from '../common/save-tick';
 
   const { server }: { server: string } = $props();
   let changes = $state(0);
   const isOn = load(() => (void changes, api.recordsPayloads(server)));
-  const set = (isWanted: boolean) =>
-    attempt(api.setRecordsPayloads(server, isWanted).finally(() => changes++));
+  const set = (isWanted: boolean) => api.setRecordsPayloads(server, isWanted).then(() => changes++);
 </script>
 
 {#if isOn.value !== undefined}
@@ -17,7 +17,7 @@
         type="checkbox"
         role="switch"
         checked={isOn.value}
-        onchange={(event) => set(event.currentTarget.checked)}
+        onchange={({ currentTarget }) => saveTick(currentTarget, set)}
       />
       Record payloads of {server}
     </label>

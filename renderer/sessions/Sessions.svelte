@@ -71,6 +71,7 @@
   }
 
   function ondone() {
+    dialog = undefined;
     picked.clear();
     changes++;
   }

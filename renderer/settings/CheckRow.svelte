@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { attempt } from '../app/deck.svelte';
+  import { saveTick } from '../common/save-tick';
   import Row from './Row.svelte';
 
   interface Props {
@@ -11,16 +11,18 @@
   }
 
   const { label, note, checked, disabled = false, save }: Props = $props();
-
-  function onchange({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
-    const saving = save(box.checked);
-    saving.catch(() => (box.checked = checked));
-    return attempt(saving);
-  }
 </script>
 
 <label>
-  <Row {label} {note}><input type="checkbox" aria-label={label} {checked} {disabled} {onchange} /></Row>
+  <Row {label} {note}>
+    <input
+      type="checkbox"
+      aria-label={label}
+      {checked}
+      {disabled}
+      onchange={({ currentTarget }) => saveTick(currentTarget, save)}
+    />
+  </Row>
 </label>
 
 <style>

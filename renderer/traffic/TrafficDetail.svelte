@@ -5,6 +5,7 @@
   import type { TrafficRow } from '../../shared/traffic/api';
   import { api } from '../app/deck.svelte';
   import CopyButton from '../common/CopyButton.svelte';
+  import Empty from '../common/Empty.svelte';
   import Pending from '../common/Pending.svelte';
   import { poll } from '../common/poll.svelte';
   import { compareHref } from '../compare/choices';
@@ -115,8 +116,13 @@
         {/if}
       </div>
     {/key}
+  {:else if detail.error}
+    <Empty title="This cannot be shown">
+      {detail.error}
+      {#snippet actions()}<button onclick={onclose}>Close</button>{/snippet}
+    </Empty>
   {:else}
-    <Pending error={detail.error} />
+    <Pending />
   {/if}
 </section>
 

@@ -2,9 +2,9 @@
   import { untrack } from 'svelte';
   import { plural } from '../../shared/format';
   import type { TrafficRow } from '../../shared/traffic/api';
-  import { attempt } from '../app/deck.svelte';
-  import ContextMenu from '../common/ContextMenu.svelte';
+  import { copyText } from '../common/copy-text';
   import { isCopyKey, type MenuItem, type Point } from '../common/menu';
+  import { menus } from '../common/menus.svelte';
   import VirtualList from '../common/VirtualList.svelte';
   import type { Feed } from './feed.svelte';
   import { termsOf, withTerm } from './filtering';
@@ -16,7 +16,6 @@
   const TICK_MS = 100;
 
   let list = $state<VirtualList>();
-  let menu = $state.raw<{ at: Point; groups: MenuItem[][] }>();
   let now = $state(Date.now());
   /** How many rows there were when the user was last at the end, or changed the query. */
   let seen = $state(Infinity);
@@ -52,7 +51,7 @@
 
   export const focus = () => list?.focus();
 
-  const copy = (row: TrafficRow) => attempt(readRow(row).then((text) => navigator.clipboard.writeText(text)));
+  const copy = (row: TrafficRow) => copyText(readRow(row));
 
   function menuFor(row: TrafficRow): MenuItem[][] {
     const terms = termsOf(row, isMerged);
@@ -74,7 +73,7 @@
 
   function onmenu(at: Point) {
     const row = feed.rowAt(feed.position);
-    if (row) menu = { at, groups: menuFor(row) };
+    if (row) menus.open = { label: 'Row', at, groups: menuFor(row) };
   }
 
   function onkey(event: KeyboardEvent) {
@@ -117,7 +116,6 @@
     ↓ {plural(count - seen, 'new row')}
   </button>
 {/if}
-{#if menu}<ContextMenu label="Row" {...menu} onclose={() => (menu = undefined)} />{/if}
 
 <style>
   button {

@@ -9,14 +9,12 @@
 
   let isOpen = $state(false);
   let format = $state<ExportFormat>('session');
-
-  function onconfirm() {
-    isOpen = false;
-    return exportSession(session, format);
-  }
+  const onconfirm = () => void exportSession(session, format);
 </script>
 
-<button disabled={transfer.running !== undefined} onclick={() => (isOpen = true)}>Export…</button>
+<button aria-disabled={transfer.running !== undefined} onclick={() => (isOpen = !transfer.running)}>
+  Export…
+</button>
 
 {#if isOpen}
   <Dialog title="Export {session.name}" confirm="Export" {onconfirm} onclose={() => (isOpen = false)}>

@@ -18,6 +18,15 @@ export function loadBench(ref: () => ServerRef): Loaded<Bench> {
 
 export const DEFAULT_TIMEOUT_SECONDS = 60;
 
+/** An answer may be a megabyte, so only the latest are held. Drafts are small, and all stay. */
+const ANSWERS_KEPT = 50;
+let answered: Asking[] = [];
+
+function noteAnswer(asking: Asking): void {
+  answered = [asking, ...answered.filter((other) => other !== asking)];
+  for (const old of answered.splice(ANSWERS_KEPT)) old.exchange = undefined;
+}
+
 interface SendOptions extends Partial<Ask> {
   asTask?: boolean;
   /** The user has been told that it holds a mask, and wants it sent. */
@@ -71,10 +80,12 @@ export class Asking {
       this.#sent = { id, startedAt: Date.now() };
       this.last = { ...ask, asTask, isMaskMeant };
       const { exchange, error } = await api.send(this.ref, ask, options).then(
-        (answered) => ({ exchange: answered, error: undefined }),
+        (answer) => ({ exchange: answer, error: undefined }),
         (thrown) => ({ exchange: undefined, error: messageOf(thrown) }),
       );
-      if (this.#sent?.id === id) [this.#sent, this.exchange, this.error] = [undefined, exchange, error];
+      if (this.#sent?.id !== id) return;
+      [this.#sent, this.exchange, this.error] = [undefined, exchange, error];
+      noteAnswer(this);
     });
   }
 

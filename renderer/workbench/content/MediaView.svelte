@@ -13,20 +13,22 @@
       reader.readAsDataURL(new Blob([bytes], { type: 'image/svg+xml' }));
     });
 
-  const url = load(() => {
-    const toUrl = payload.mimeType === 'image/svg+xml' ? svgUrl : URL.createObjectURL;
-    return bytesOf(payload).then<string>(toUrl);
-  });
-  const src = $derived(url.value);
+  const data = load(() =>
+    bytesOf(payload).then<Blob | string>((bytes) =>
+      payload.mimeType === 'image/svg+xml' ? svgUrl(bytes) : bytes,
+    ),
+  );
+  let src = $state<string>();
   const onerror = () => (broken = src);
+  // Made here, so that bytes which arrive after the view has gone are not held for good.
   $effect(() => {
-    const shown = src;
-    return () => shown && URL.revokeObjectURL(shown);
+    const url = (src = data.value instanceof Blob ? URL.createObjectURL(data.value) : data.value);
+    return () => url && URL.revokeObjectURL(url);
   });
 </script>
 
-{#if url.error}
-  <p class="failing">{url.error}</p>
+{#if data.error}
+  <p class="failing">{data.error}</p>
 {:else if !src}
   <progress aria-label="Loading"></progress>
 {:else if broken === src}

@@ -59,10 +59,9 @@ async function* piecesOf({ start, source }: Omit<Excerpt, 'length'>): AsyncGener
   }
 }
 
-/** At least `length` characters, if it has them. */
-export async function textOf(excerpt: Omit<Excerpt, 'length'>, length = Infinity): Promise<string> {
+export async function textOf(excerpt: Omit<Excerpt, 'length'>): Promise<string> {
   let text = '';
-  for await (const piece of piecesOf(excerpt)) if ((text += piece).length >= length) break;
+  for await (const piece of piecesOf(excerpt)) text += piece;
   return text;
 }
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { InstanceView } from '../../../shared/api';
   import { truncate } from '../../../shared/format';
-  import { openVariables } from './open-variables';
+  import { editVariables } from '../../instance/actions';
 
   const { view }: { view: InstanceView } = $props();
 </script>
@@ -11,7 +11,7 @@
   {const label = $derived(
     `Extra variables: ${names.join(', ')}, ${isOnce ? 'until the next restart' : 'until switched off'}`,
   )}
-  <button class="tag warning" title={label} aria-label={label} onclick={() => openVariables(view)}>
+  <button class="tag warning" title={label} aria-label={label} onclick={() => editVariables(view)}>
     + {truncate(names[0] ?? '', 16)}{names.length > 1 ? ` and ${names.length - 1} more` : ''}
   </button>
 {/if}

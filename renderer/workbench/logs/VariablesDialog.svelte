@@ -19,6 +19,7 @@
   let hidesSecret = $state(false);
   let isBusy = $state(false);
   let error = $state<string>();
+  let dialog: Dialog;
 
   $effect(() => {
     api.extraVariables(name).then(
@@ -31,25 +32,20 @@
     );
   });
 
-  async function restart(lines: string, until: typeof lasts) {
-    if (!view?.live || !view.id) return (error = `${name} is no longer running`);
-    [isBusy, error] = [true, undefined];
-    try {
-      await api.setExtraVariables(view.id, parseVariableLines(lines), until);
-      onclose();
-    } catch (thrown) {
-      error = messageOf(thrown);
-    }
-    isBusy = false;
+  function restart(lines: string, until: typeof lasts) {
+    if (!view?.live || !view.id) throw new Error(`${name} is no longer running`);
+    return api.setExtraVariables(view.id, parseVariableLines(lines), until);
   }
 </script>
 
 <Dialog
+  bind:this={dialog}
   title="Extra variables for {name}"
   confirm={isBusy ? 'Restarting…' : 'Restart with these'}
   cancel={isBusy || error ? 'Close' : 'Cancel'}
-  disabled={isBusy || text.trim() === ''}
-  {error}
+  disabled={text.trim() === ''}
+  bind:error
+  bind:isBusy
   onconfirm={() => restart(text, lasts)}
   {onclose}
 >
@@ -87,7 +83,12 @@
   {#if view?.extraVariables}
     <div class="card row">
       <p class="prose">Running with <code>{view.extraVariables.names.join(', ')}</code></p>
-      <button class="end" type="button" disabled={isBusy} onclick={() => restart('', 'until off')}>
+      <button
+        class="end"
+        type="button"
+        aria-disabled={isBusy}
+        onclick={() => dialog.act(() => restart('', 'until off'))}
+      >
         Switch off and restart
       </button>
     </div>

@@ -1,6 +1,5 @@
 <script lang="ts">
   import { clientById } from '../../../shared/clients/identity';
-  import { messageOf } from '../../../shared/errors';
   import { isSameJson } from '../../../shared/json';
   import { MODERN_VERSION } from '../../../shared/protocol/messages';
   import { PRESETS, type Persona } from '../../../shared/workbench/persona';
@@ -24,26 +23,19 @@
   const { rootList, ...handshake } = initial;
   let form = $state({ ...handshake });
   let roots = $state(rootList.join('\n'));
-  let isBusy = $state(false);
-  let error = $state<string>();
 
   const preset = $derived(Object.keys(PRESETS).find((client) => isSameJson(PRESETS[client], form)) ?? '');
 
-  async function save() {
+  function save() {
     const lines = roots.split('\n').flatMap((line) => line.trim() || []);
-    isBusy = true;
-    await api
-      .setPersona(server, { ...form, name: form.name.trim(), rootList: [...new Set(lines)] })
-      .then(onclose, (thrown) => (error = messageOf(thrown)));
-    isBusy = false;
+    return api.setPersona(server, { ...form, name: form.name.trim(), rootList: [...new Set(lines)] });
   }
 </script>
 
 <Dialog
   title="How MCP Deck connects to {server}"
   confirm={isSameJson(form, handshake) ? 'Save' : 'Save and connect again'}
-  disabled={isBusy || form.name.trim() === ''}
-  {error}
+  disabled={form.name.trim() === ''}
   onconfirm={save}
   {onclose}
 >

@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors';
   import type { Bench } from '../../../shared/workbench/api';
   import { api, attempt } from '../../app/deck.svelte';
   import Dialog from '../../common/Dialog.svelte';
@@ -8,15 +7,11 @@
 
   const { asking, bench, canSave }: { asking: Asking; bench: Bench; canSave: boolean } = $props();
   let label = $state<string>();
-  let error = $state<string>();
 
   const saved = $derived(
     bench.saved.filter(({ method, name }) => method === asking.method && name === asking.name),
   );
   const replaced = $derived(bench.saved.find((call) => call.label === label?.trim()));
-  const onclose = () => (label = error = undefined);
-  const save = (as: string) =>
-    api.saveCall(bench.server, as, asking.ask).then(onclose, (thrown) => (error = messageOf(thrown)));
 </script>
 
 <div role="group" aria-label="Saved calls">
@@ -42,9 +37,8 @@
     title="Save this call"
     confirm={replaced ? 'Replace' : 'Save'}
     disabled={name === ''}
-    {error}
-    onconfirm={() => save(name)}
-    {onclose}
+    onconfirm={() => api.saveCall(bench.server, name, asking.ask)}
+    onclose={() => (label = undefined)}
   >
     <input aria-label="Name" placeholder="Name" maxlength="200" bind:value={label} />
     <p class="dim">Its arguments are kept in your settings as they are, secrets included.</p>

@@ -30,8 +30,10 @@
       {@render definition()}
     {:else if view === 'Earlier calls'}
       {#if bench}<PastCalls {asking} server={bench.server} />{/if}
-    {:else if asking.last || asking.error}
+    {:else if asking.running || asking.exchange || asking.error}
       <AnswerView {asking} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
+    {:else if asking.last}
+      <Empty title="The answer is no longer held">Earlier calls leads to its recording.</Empty>
     {:else}
       <Empty title="Not called yet">Ctrl+Enter sends. A field that is not set is left out.</Empty>
     {/if}

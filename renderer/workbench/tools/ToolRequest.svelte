@@ -114,9 +114,9 @@
   </div>
   <footer>
     <div class="row">
-      <button class="main" title="Ctrl+Enter or ⌘Enter" disabled={!canSend} onclick={send}>Send</button>
+      <button class="main" title="Ctrl+Enter or ⌘Enter" aria-disabled={!canSend} onclick={send}>Send</button>
       {#if problems.length > 0}
-        <button disabled={!canSend} onclick={sendAnyway}>Send anyway</button>
+        <button aria-disabled={!canSend} onclick={sendAnyway}>Send anyway</button>
         <span class="failing">{plural(problems.length, 'problem')}</span>
       {/if}
     </div>

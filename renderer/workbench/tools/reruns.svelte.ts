@@ -1,5 +1,7 @@
 import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
+import { ownKey } from '../../../shared/servers/name';
+import { deck } from '../../app/deck.svelte';
 import { loadBench, type Asking } from '../asking.svelte';
 
 /** The calls that are repeated after each reload, on screen or not, each with the way to stop that. */
@@ -25,14 +27,25 @@ function watch(asking: Asking): void {
   });
 }
 
+/** Another server may take the name of one that is removed, and must not be sent its calls. */
+function stopWithServer(asking: Asking): void {
+  const key = 'instance' in asking.ref ? asking.ref.instance : '';
+  const wasDemo = deck.state?.demo;
+  $effect(() => {
+    const isRemoved = key.startsWith(ownKey('')) && !deck.state?.instances.some((view) => view.key === key);
+    if (isRemoved || deck.state?.demo !== wasDemo) untrack(() => setRerun(asking, false));
+  });
+}
+
 export function setRerun(asking: Asking, isOn: boolean): void {
   reruns.get(asking)?.();
   reruns.delete(asking);
-  if (isOn)
-    reruns.set(
-      asking,
-      $effect.root(() => watch(asking)),
-    );
+  if (!isOn) return;
+  const stop = $effect.root(() => {
+    watch(asking);
+    stopWithServer(asking);
+  });
+  reruns.set(asking, stop);
 }
 
 export const rerunsOf = (key: string): Asking[] =>
