@@ -121,7 +121,7 @@
     top: 32px;
     width: 560px;
     padding: 4px;
-    box-shadow: 0 8px 24px #0005;
+    box-shadow: var(--floating);
   }
 
   #found {

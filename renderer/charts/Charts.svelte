@@ -57,7 +57,7 @@
   const linkTo = (tool: string) => href('instance', view?.key ?? id ?? '', 'traffic', termFor('tool', tool));
 </script>
 
-<section aria-label="Charts">
+<section class="stack" aria-label="Charts">
   <header>
     <h2>Over time</h2>
     {#if stats && isReading}
@@ -89,12 +89,6 @@
 </section>
 
 <style>
-  section {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 6px;
-  }
-
   header,
   [role='group'] {
     display: flex;

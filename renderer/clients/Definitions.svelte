@@ -10,15 +10,15 @@
 </script>
 
 <section class="scroll pane" aria-label="Definitions of {row.name}">
-  <header>
+  <header class="inline">
     <h2 class="clip">{row.name}</h2>
     <a class="button end" href={href('clients')}>Close</a>
   </header>
   {#if row.differences.length > 0}<p class="warning">These differ in {row.differences.join(', ')}.</p>{/if}
   {#each row.servers as server (server.id)}
     {const { word, tone } = $derived(statusOf(server))}
-    <article class="card" aria-label={clientById(server.client).label}>
-      <header>
+    <article class="card stack" aria-label={clientById(server.client).label}>
+      <header class="inline">
         <b class="clip">{clientById(server.client).label}</b>
         {#if word !== 'Configured'}<span class={['tag', tone]}>{word}</span>{/if}
         <a class="button small end" href={href('doctor', server.id)}>Doctor</a>
@@ -45,15 +45,7 @@
 </section>
 
 <style>
-  header {
-    display: flex;
-    gap: 8px;
-    align-items: center;
-  }
-
   article {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 8px;
   }
 </style>

@@ -4,17 +4,13 @@
   const { text }: { text: string } = $props();
 </script>
 
-<div class="card">
+<div class="card spread">
   <pre>{text}</pre>
   <CopyButton {text} />
 </div>
 
 <style>
   div {
-    display: flex;
-    gap: 12px;
-    align-items: start;
-    justify-content: space-between;
     text-align: left;
   }
 </style>

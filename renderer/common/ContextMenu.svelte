@@ -72,7 +72,7 @@
     max-width: 380px;
     max-height: calc(100vh - 8px);
     padding: 4px;
-    box-shadow: 0 8px 24px #0005;
+    box-shadow: var(--floating);
     color: inherit;
   }
 

@@ -13,7 +13,7 @@
   );
 </script>
 
-<div>
+<div class="inline">
   <code class={{ dim: faint }} title={name}>
     <span class="clip">{name.slice(0, cut)}</span>{name.slice(cut)}
   </code>
@@ -22,9 +22,6 @@
 
 <style>
   div {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     padding: 0 8px 0 16px;
   }
 

@@ -30,7 +30,7 @@
     <section>
       <h3>Calls to send</h3>
       {#each tools as { name, calls, readOnly } (name)}
-        <label>
+        <label class="inline">
           {#if readOnly}<input type="checkbox" checked disabled />{:else}<input
               type="checkbox"
               value={name}
@@ -50,7 +50,9 @@
       <section>
         <h3>Masked arguments. A call whose value you leave empty is skipped</h3>
         {#each maskedFields as field (field)}
-          <label><code>{field}</code><input type="password" bind:value={values[field]} /></label>
+          <label class="inline">
+            <code>{field}</code><input type="password" bind:value={values[field]} />
+          </label>
         {/each}
       </section>
     {/if}
@@ -59,9 +61,6 @@
 
 <style>
   label {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     min-height: 28px;
   }
 </style>

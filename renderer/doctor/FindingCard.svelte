@@ -21,8 +21,8 @@
     $derived(finding);
 </script>
 
-<article class="card" aria-label={title}>
-  <header>
+<article class="card stack" aria-label={title}>
+  <header class="inline">
     <StatusMark level={LEVELS[severity]} label={severity} />
     {#if namesServer && server && ref}<a class="accent" href={doctorHref(ref)}><b>{server}</b></a>{/if}
     <h2 class="clip" {title}>{title}</h2>
@@ -56,8 +56,6 @@
 
 <style>
   article {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 4px;
   }
 
@@ -66,9 +64,6 @@
   }
 
   header {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     white-space: nowrap;
   }
 

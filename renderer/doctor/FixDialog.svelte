@@ -37,7 +37,7 @@
 >
   <div role="radiogroup" aria-label="Ways to fix it">
     {#each remedies as { label }, index (index)}
-      <label><input type="radio" value={index} bind:group={chosen} /> {label}</label>
+      <label class="inline"><input type="radio" value={index} bind:group={chosen} /> {label}</label>
     {/each}
   </div>
   {#if plan}
@@ -46,7 +46,7 @@
       <EditPreview before={plan.before} after={plan.after} />
     </section>
     {#if plan.secrets.length > 0}
-      <label class="warning">
+      <label class="inline warning">
         <input type="checkbox" bind:checked={allowSecrets} />
         Write the value of {plan.secrets.join(', ')} into this file, as plain text
       </label>
@@ -59,9 +59,6 @@
 
 <style>
   label {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     min-height: 24px;
   }
 </style>

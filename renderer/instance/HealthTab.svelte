@@ -68,7 +68,7 @@
 
 <div class="scroll pane">
   <section class="card">
-    <h2>
+    <h2 class="inline">
       <StatusMark level={health.level} />{health.reason}
       {#if problems > 0}<a class="button small end" href={doctor}>
           {plural(problems, 'finding')} in Doctor
@@ -108,9 +108,6 @@
   }
 
   h2 {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     overflow-wrap: anywhere;
   }
 </style>

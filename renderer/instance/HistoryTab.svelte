@@ -32,7 +32,7 @@
       {const { id, counts, previous, tools, clientCapabilities, summary } = $derived(entry)}
       {const more = $derived(Object.values(counts ?? {}).reduce((a, b) => a + b, 0) - summary.length)}
       <li class="card">
-        <div class="line">
+        <div class="inline">
           <b class="clip">{entry.version ?? 'No version'}</b>
           {#if counts}<SeverityCounts {counts} />{:else}<span class="tag dim">First seen</span>{/if}
           {#if entry.changedTools && entry.time > (lookedAt ?? 0)}<span class="tag accent">New</span>{/if}
@@ -72,11 +72,5 @@
   ol {
     gap: 8px;
     list-style: none;
-  }
-
-  .line {
-    display: flex;
-    gap: 8px;
-    align-items: center;
   }
 </style>

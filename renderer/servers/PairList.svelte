@@ -45,8 +45,6 @@
 
   textarea {
     max-height: 120px;
-    field-sizing: content;
-    resize: none;
   }
 
   .secret {

@@ -106,15 +106,6 @@
 </Dialog>
 
 <style>
-  label[for] {
-    color: var(--dim);
-  }
-
-  textarea {
-    field-sizing: content;
-    resize: none;
-  }
-
   input[type='number'] {
     width: 90px;
   }

@@ -74,14 +74,8 @@
     grid-template-columns: 120px minmax(0, 1fr);
   }
 
-  label[for] {
-    color: var(--dim);
-  }
-
   textarea {
     max-height: 120px;
-    field-sizing: content;
-    resize: none;
   }
 
   .check {

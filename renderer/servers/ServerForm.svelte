@@ -96,7 +96,5 @@
   textarea {
     min-height: 68px;
     max-height: 200px;
-    field-sizing: content;
-    resize: none;
   }
 </style>

@@ -146,7 +146,7 @@
     max-height: 300px;
     padding: 4px;
     overflow: auto;
-    box-shadow: 0 8px 24px #0005;
+    box-shadow: var(--floating);
   }
 
   [role='option'] {
@@ -167,7 +167,7 @@
     width: 660px;
     margin: auto;
     padding: 14px 16px;
-    box-shadow: 0 8px 24px #0005;
+    box-shadow: var(--floating);
     color: inherit;
   }
 

@@ -42,7 +42,7 @@
     );
 </script>
 
-<div class="part">
+<div class="stack part">
   <header>
     <h3>{title}</h3>
     {#if which > 0 && row.status === 'tool error'}<span class="tag failing">isError</span>{/if}
@@ -78,8 +78,6 @@
 
 <style>
   .part {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 4px;
   }
 

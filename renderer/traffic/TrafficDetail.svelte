@@ -60,7 +60,7 @@
 
 {#snippet copyable(title: string, text: string)}
   <div>
-    <header>
+    <header class="spread">
       <h3>{title}</h3>
       <CopyButton {text} />
     </header>
@@ -170,11 +170,5 @@
     box-shadow: 0 2px var(--accent);
     color: var(--text);
     font-weight: 600;
-  }
-
-  header {
-    display: flex;
-    align-items: start;
-    justify-content: space-between;
   }
 </style>

@@ -11,10 +11,10 @@
 </script>
 
 {#if running || exchange || error}
-  <section aria-label="Answer" aria-busy={running !== undefined}>
+  <section class="stack" aria-label="Answer" aria-busy={running !== undefined}>
     {#if running}
       {const { progress, task, startedAt } = $derived(running)}
-      <div class="running">
+      <div class="inline running">
         {#if progress?.total}
           <progress aria-label="Progress" value={progress.progress} max={progress.total}></progress>
         {:else}
@@ -40,22 +40,16 @@
 
 <style>
   section {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 8px;
     align-content: start;
   }
 
   .running {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     white-space: nowrap;
   }
 
   progress {
     flex: none;
     width: 110px;
-    accent-color: var(--accent);
   }
 </style>

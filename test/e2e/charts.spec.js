@@ -1,9 +1,9 @@
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { inClaudeDesktop } from '../support/needy.js';
 import { happened, said, writeJournal } from '../support/recording.js';
 import { fixture, wire } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
+import { passesAxe } from './axe.js';
 import { deckPage, test } from './deck-page.js';
 
 function chartsOf(page) {
@@ -43,11 +43,7 @@ test('calls, usage and a restart are charted, read by pointer and keyboard, and 
   if (!(await region.textContent()).includes('Restarted in')) await cursor.press('ArrowLeft');
   await expect(region).toContainText('Restarted in');
 
-  for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
-  }
+  await passesAxe(page);
 
   await table.getByRole('link', { name: 'fail' }).click();
   await expect(deck.options('Traffic')).toHaveText([/fail/, /fail/]);

@@ -58,5 +58,11 @@ export function deckPage(page) {
   };
 }
 
+/** Stands in for the system's save dialog. */
+export const saveNextDownload = (app, file) =>
+  app.evaluate(({ session }, path) => {
+    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
+  }, file);
+
 export const entry = ([command, ...args], env) => ({ command, args, env });
 export const snippetOf = (servers) => JSON.stringify({ mcpServers: servers });

@@ -4,7 +4,7 @@ import { expect } from '@playwright/test';
 import { inClaudeDesktop, startingWith } from '../support/needy.js';
 import { fixture, NODE, wire } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
-import { deckPage, test } from './deck-page.js';
+import { deckPage, saveNextDownload, test } from './deck-page.js';
 
 test('a server that fails only under its client is explained and fixed', async ({ box }) => {
   box.write('.profile', 'export DATABASE_URL=postgres://db/shop\n');
@@ -25,9 +25,7 @@ test('a server that fails only under its client is explained and fixed', async (
   await expect(page.getByRole('listitem').filter({ hasText: 'Process started' })).toContainText('Broken');
 
   const bundle = join(box.home, 'bundle.json');
-  await app.evaluate(({ session }, path) => {
-    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
-  }, bundle);
+  await saveNextDownload(app, bundle);
   await button('Save failure bundle').click();
   await expect(() =>
     expect(JSON.parse(readFileSync(bundle, 'utf8')).findings[0].rule).toBe('needs-variable'),

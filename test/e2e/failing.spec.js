@@ -18,7 +18,7 @@ test('a slow start, a deleted or damaged recording and broken settings each say 
 
   await deck.open('slow', 'Tools');
   await expect(main.getByRole('heading', { name: 'Waiting for the handshake' })).toBeVisible();
-  await passesAxe(page);
+  await passesAxe(page, ['dark']);
 
   await test.step('a dialog that is left while it works closes no other, and its failure is shown', async () => {
     await deck.tab('Console');
@@ -43,7 +43,7 @@ test('a slow start, a deleted or damaged recording and broken settings each say 
   await go(`compare/${gone.id}/${kept.id}`);
   await expect(main).toContainText('A side is no longer there');
   await expect(page.getByRole('combobox', { name: 'After' })).toHaveValue(kept.id);
-  await passesAxe(page);
+  await passesAxe(page, ['light']);
 
   await deck.screen('Settings');
   const tick = page.getByLabel('A server crashes');

@@ -1,5 +1,4 @@
-import { AxeBuilder } from '@axe-core/playwright';
-import { expect } from '@playwright/test';
+import { passesAxe } from './axe.js';
 import { deckPage } from './deck-page.js';
 
 /** The workbench's panes, by the names that a user sees. */
@@ -32,14 +31,6 @@ export function panesPage(page) {
       await details.getByLabel('Arguments as JSON').fill(JSON.stringify(args));
       await press('Send', details);
     },
-    async passesAxe() {
-      for (const colorScheme of ['dark', 'light']) {
-        await page.emulateMedia({ colorScheme });
-        // Electron cannot open the blank page that axe otherwise uses.
-        const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-        const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-        expect(serious.map(({ id, nodes }) => `${colorScheme} ${id} ${nodes[0].html}`)).toEqual([]);
-      }
-    },
+    passesAxe: () => passesAxe(page),
   };
 }

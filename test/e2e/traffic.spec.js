@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { longSession } from '../support/long-session.js';
 import { fixture, wire } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
+import { passesAxe } from './axe.js';
 import { deckPage, test } from './deck-page.js';
 
 async function connect(box, name, ...quirks) {
@@ -25,12 +25,7 @@ async function openTraffic(box, args) {
     detail: page.getByRole('region', { name: 'Message' }),
     choose: (name) => page.getByRole('menuitem', { name, exact: true }).click(),
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
-    async checkAccess() {
-      // Electron cannot open the page of its own that axe otherwise uses.
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${id} ${nodes[0].html}`)).toEqual([]);
-    },
+    checkAccess: () => passesAxe(page, ['light']),
   };
 }
 
@@ -134,10 +129,7 @@ test('a row shows its values exactly, its stderr, what is under it and its bytes
   await page.keyboard.press('Shift+F10');
   await choose('Copy path');
   await expect.poll(clipboard).toBe('params.arguments["order id"]');
-  for (const colorScheme of ['dark', 'light']) {
-    await page.emulateMedia({ colorScheme });
-    await checkAccess();
-  }
+  await passesAxe(page);
   await deck.button('Raw').click();
   await expect(detail).toContainText(big);
 

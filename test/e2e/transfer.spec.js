@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { logFile, logText } from '../support/transfer.js';
 import { openChromium, openElectron } from '../support/windows.js';
-import { deckPage, test } from './deck-page.js';
+import { deckPage, saveNextDownload, test } from './deck-page.js';
 
 /** Drags real files in from outside the window. */
 async function drop(page, ...files) {
@@ -35,9 +35,7 @@ test('a dropped log opens as a session, and is exported', async ({ box }) => {
   await expect(page.getByText('get_order').first()).toBeVisible();
 
   const saved = join(box.home, 'saved');
-  await app.evaluate(({ session }, path) => {
-    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
-  }, saved);
+  await saveNextDownload(app, saved);
   await button('Export…').click();
   await dialog.getByLabel('JSON-RPC lines').check();
   await button('Export', dialog).click();

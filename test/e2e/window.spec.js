@@ -4,6 +4,7 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { CLI, fixture, isAlive, NODE, script } from '../support/sandbox.js';
 import { displayEnv, openChromium, openElectron } from '../support/windows.js';
+import { seriousOf } from './axe.js';
 import { deckPage, entry, snippetOf, test } from './deck-page.js';
 
 test('a server is added, edited, duplicated, stopped and removed', async ({ box }) => {
@@ -127,10 +128,7 @@ test('the demo is offered on the first screen, and every screen passes axe in bo
         (args) => window.axe.run(...args),
         [scope, { runOnly, resultTypes: ['violations'] }],
       );
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect
-        .soft(serious.map(({ id, nodes }) => `${page.url()} ${colorScheme} ${id} ${nodes[0].html}`))
-        .toEqual([]);
+      expect.soft(seriousOf(violations), `${page.url()} ${colorScheme}`).toEqual([]);
     }
   };
   const main = page.getByRole('main');
@@ -170,9 +168,9 @@ test('the demo is offered on the first screen, and every screen passes axe in bo
   await checkShowing('BILLING_DATABASE_URL');
   await deck.screen('Traffic');
   await deck.options('Traffic').last().click();
-  await check();
+  await checkShowing('Raw');
   await deck.screen('Settings');
-  await check();
+  await checkShowing('Save limits');
   await deck.screen('Sessions');
   await expect(page.getByRole('link', { name: 'orders 1.4.0' })).toBeVisible();
   await check();
@@ -181,6 +179,7 @@ test('the demo is offered on the first screen, and every screen passes axe in bo
   await check();
   await deck.tab('Calls');
   await deck.button('Next difference').click();
+  await expect(page.getByRole('region', { name: 'Side by side' })).toBeVisible();
   await check();
   await deck.button('Replay calls').click();
   await expect(deck.dialog).toContainText('May change things');

@@ -6,7 +6,7 @@ import { splitWords } from '../../shared/servers/command-line';
 import { httpServer } from '../support/http.js';
 import { NODE, real } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
-import { test } from './deck-page.js';
+import { saveNextDownload, test } from './deck-page.js';
 import { panesPage } from './panes-page.js';
 
 const DOCUMENT = 'demo://resource/static/document/features.md';
@@ -44,9 +44,7 @@ async function resources({ choose, press, field, answer, suggestions, ...deck },
   await field('resourceId').fill('2');
   await press('Read');
   const file = join(deck.box.home, 'saved');
-  await deck.app.evaluate(({ session }, path) => {
-    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
-  }, file);
+  await saveNextDownload(deck.app, file);
   await press('Save', answer);
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/^Resource 2: .* blob/);
 

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import AxeBuilder from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { split } from 'shlex';
 import { httpServer, serve } from '../support/http.js';
 import { pretendClient } from '../support/pretend-client.js';
 import { devProject } from '../support/project.js';
 import { fixture, NODE, real, ROOT } from '../support/sandbox.js';
-import { test } from './deck-page.js';
+import { passesAxe } from './axe.js';
+import { saveNextDownload, test } from './deck-page.js';
 import { openTools } from './tools-page.js';
 
 async function openShowcase(box) {
@@ -162,14 +162,7 @@ test('the form sends exactly what was entered, and calls are kept, copied and re
     await expectSent(order);
   });
 
-  await test.step('axe finds nothing serious', async () => {
-    for (const colorScheme of ['dark', 'light']) {
-      await page.emulateMedia({ colorScheme });
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${colorScheme} ${id} ${nodes[0].html}`)).toEqual([]);
-    }
-  });
+  await passesAxe(page);
 
   await test.step('the copied command makes the same call', async () => {
     await press('Copy as command');
@@ -249,9 +242,7 @@ test('markup from a server does not run or fetch, and 20 MB results are shown an
   await pick('large_text');
   await press('Send');
   const file = join(box.home, 'saved.txt');
-  await app.evaluate(({ session }, path) => {
-    session.defaultSession.once('will-download', (_, item) => item.setSavePath(path));
-  }, file);
+  await saveNextDownload(app, file);
   await press('Save', answer);
   await expect(() =>
     expect(readFileSync(file, 'utf8') === `a${'é😀 line\n'.repeat(2e6)}`).toBe(true),
@@ -297,7 +288,10 @@ test('among 1,000 tools, a call is cancelled, times out, and is rerun after a re
   await expect(status).toHaveText('Failed');
   await pick('about');
   await expect(answer).toContainText('version=2');
+  const sentAt = () => answer.getByTitle(/^Sent at/).getAttribute('title');
+  const rerunAt = await sentAt();
   await press('Send');
+  await expect.poll(sentAt).not.toBe(rerunAt);
   await press('Earlier calls');
   await expect(details.getByRole('listitem')).toHaveCount(4);
   await pick('crash');
@@ -305,6 +299,27 @@ test('among 1,000 tools, a call is cancelled, times out, and is rerun after a re
   await press('Restart dev', page);
   await expect(details.getByRole('listitem')).toHaveCount(2);
   expect(errors).toEqual([]);
+});
+
+test('a call that is still being checked when another tool is chosen goes to its own tool', async ({
+  box,
+}) => {
+  await box.cli(['add', 'shop', '--', ...fixture()]);
+  const { page, deck, start, pick, title, details, status } = await openTools(box);
+  await start('shop');
+  await expect(deck.button('Send')).toBeEnabled();
+  await page.getByRole('listbox', { name: 'tools' }).evaluate(async (list) => {
+    // Within one task, so that no answer can arrive between them.
+    for (const keys of [{ key: 'ArrowDown' }, { key: 'Enter', ctrlKey: true }, { key: 'ArrowDown' }]) {
+      list.dispatchEvent(new KeyboardEvent('keydown', { ...keys, bubbles: true }));
+      for (let turn = 0; turn < 10; turn++) await null;
+    }
+  });
+  await expect(title).toHaveText('descriptors');
+  await pick('about');
+  await expect(status).toHaveText('OK');
+  await pick('descriptors');
+  await expect(details).toContainText('Not called yet');
 });
 
 test('another client’s server is tried on a launched copy', async ({ box }) => {

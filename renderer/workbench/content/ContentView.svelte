@@ -69,7 +69,7 @@
     attempt(bytesOf(whole).then((bytes) => saveFile(fileName(whole, exchange?.ask.name), bytes)));
 </script>
 
-<div class="card">
+<div class="card stack">
   <div class="heading">
     <span class="dim prose">{facts.join(' · ')}</span>
     <span class="end">
@@ -105,12 +105,6 @@
 </div>
 
 <style>
-  .card {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 6px;
-  }
-
   .heading,
   .end {
     display: flex;

@@ -6,12 +6,13 @@
   const rendered = load(() => renderMarkdown(text));
 </script>
 
-<div {@attach (element) => element.replaceChildren(rendered.value ?? rendered.error ?? '')}></div>
+<div
+  class="stack"
+  {@attach (element) => element.replaceChildren(rendered.value ?? rendered.error ?? '')}
+></div>
 
 <style>
   div {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 8px;
     overflow-wrap: anywhere;
   }

@@ -71,7 +71,7 @@
   }
 </script>
 
-<div class="field">
+<div class="stack field">
   {#if depth > 0 || field.variants.length > 1}
     <div class="heading">
       {#if depth > 0}<label class="mono" for={id}>
@@ -148,8 +148,6 @@
 
 <style>
   .field {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 3px;
   }
 

@@ -75,7 +75,6 @@
 <style>
   textarea {
     max-height: 16lh;
-    field-sizing: content;
     resize: vertical;
   }
 </style>

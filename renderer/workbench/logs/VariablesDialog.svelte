@@ -98,8 +98,6 @@
 <style>
   textarea {
     min-height: 70px;
-    field-sizing: content;
-    resize: none;
   }
 
   .secret {

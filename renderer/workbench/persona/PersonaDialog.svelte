@@ -86,10 +86,6 @@
     grid-template-columns: 100px minmax(0, 1fr);
   }
 
-  label[for] {
-    color: var(--dim);
-  }
-
   .check {
     display: flex;
     gap: 6px;
@@ -98,8 +94,6 @@
 
   textarea {
     min-height: 50px;
-    field-sizing: content;
-    resize: none;
   }
 
   textarea:disabled {

@@ -37,7 +37,7 @@
 </script>
 
 <QuestionBody {params}>
-  <div class="heading">
+  <div class="spread">
     <p class="prose">{asString(params.message)}</p>
     <Switch label="Editor" options={EDITORS} bind:value={editor} />
   </div>
@@ -61,12 +61,3 @@
     <button class="main" disabled={!isJson} onclick={accept}>Accept</button>
   {/snippet}
 </QuestionBody>
-
-<style>
-  .heading {
-    display: flex;
-    gap: 12px;
-    align-items: start;
-    justify-content: space-between;
-  }
-</style>

@@ -10,7 +10,5 @@
 <style>
   textarea {
     min-height: 5lh;
-    field-sizing: content;
-    resize: none;
   }
 </style>

@@ -28,7 +28,7 @@
 
 <QuestionBody {params}>
   <SamplingRequest {params} {ontool} />
-  <div class="heading">
+  <div class="spread heading">
     <h3>Your answer</h3>
     <Switch label="Editor" options={EDITORS} bind:value={editor} />
   </div>
@@ -36,7 +36,7 @@
     <JsonAnswer label="Result as JSON" bind:json />
   {:else}
     <textarea aria-label="Your answer" placeholder="What the model would say" bind:value={text}></textarea>
-    <div class="heading">
+    <div class="spread heading">
       <label>Model <input class="mono" spellcheck="false" bind:value={model} /></label>
       <label>
         Stop reason <input class="mono" spellcheck="false" list="{id}-reasons" bind:value={stopReason} />
@@ -60,16 +60,11 @@
 
 <style>
   .heading {
-    display: flex;
-    gap: 12px;
-    justify-content: space-between;
     margin-bottom: -8px;
   }
 
   textarea {
     min-height: 3lh;
-    field-sizing: content;
-    resize: none;
   }
 
   label {

@@ -25,7 +25,7 @@
   });
 </script>
 
-<section class="card" aria-label="Subscriptions">
+<section class="card stack" aria-label="Subscriptions">
   {#each subscriptions as { uri, updates, updatedAt } (uri)}
     <div>
       <code class="clip" title={uri}>{uri}</code>
@@ -56,12 +56,6 @@
 </section>
 
 <style>
-  section {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 6px;
-  }
-
   div,
   label {
     display: flex;

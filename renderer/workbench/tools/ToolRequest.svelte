@@ -174,8 +174,6 @@
 
   textarea {
     min-height: 6lh;
-    field-sizing: content;
-    resize: none;
   }
 
   [type='number'] {
