@@ -140,6 +140,7 @@
           {/each}
         </tbody>
       </table>
+      {#if rows.length === 0}<p class="bar dim">No server matches.</p>{/if}
     </div>
     {#if selected}<Definitions row={selected} />{/if}
   </div>

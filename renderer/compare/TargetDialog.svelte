@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Target } from '../../shared/api';
+  import { clientById } from '../../shared/clients/identity';
   import { formatCount } from '../../shared/format';
   import { api, deck } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
@@ -26,7 +27,7 @@
       .filter(({ problem, needsTrust }) => !problem && !needsTrust)
       .map(({ id, name, client }) => ({
         name,
-        label: `${name} · ${client}`,
+        label: `${name} · ${clientById(client).label}`,
         target: JSON.stringify({ configured: id }),
       })),
   ]);

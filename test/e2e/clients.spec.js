@@ -62,11 +62,19 @@ test("the Clients screen follows the files, shows differences, and asks before r
   await deck.button('Files and folders').click();
   await deck.dialog.getByRole('textbox').fill(join(box.home, 'p'));
   await deck.button('Add folder').click();
+  await deck.button(`Remove ${join(box.home, 'p')}`).click();
+  await expect(deck.dialog.getByRole('button', { name: /^Remove/ })).toBeHidden();
+  await deck.dialog.getByRole('textbox').fill(join(box.home, 'p'));
+  await deck.button('Add folder').click();
   await deck.button('Close', deck.dialog).click();
   await page.getByRole('link', { name: 'cloned' }).click();
   await deck.button('Launch').click();
   await expect(deck.dialog).toContainText(/server\.cjs.*NODE_OPTIONS=--no-warnings/s);
   await deck.button('Trust and launch').click();
   await expect(deck.row('cloned')).toContainText(/MCP Deck.*Healthy/s);
+
+  await deck.screen('Clients');
+  await page.getByLabel('Filter servers').fill('nothing');
+  await expect(page.getByText('No server matches.')).toBeVisible();
   expect(errors).toEqual([]);
 });

@@ -35,6 +35,12 @@ test('a slow start, a deleted or damaged recording and broken settings each say 
   await go('instance/junk/traffic');
   await expect(main).toContainText('Cannot read session junk');
 
+  await go(`instance/${kept.id}/traffic//9999`);
+  const detail = page.getByRole('region', { name: 'Message' });
+  await expect(detail).toContainText('This cannot be shown');
+  await deck.button('Close', detail).click();
+  await expect(detail).toBeHidden();
+
   await go(`instance/${gone.id}/console`);
   await expect(main).toContainText('Run 1 started');
   rmSync(gone.file);

@@ -59,6 +59,7 @@ test('the focus outlasts a busy button, and the loss of what opened a dialog or 
   await test.step('a dialog whose action fails', async () => {
     await deck.screen('Compare');
     await page.getByRole('combobox', { name: 'After' }).selectOption('A server or command…');
+    await expect(dialog.getByRole('option', { name: 'notes · Cursor' })).toBeAttached();
     await dialog.getByLabel('Command line').fill('./no-such-server');
     await button('Start and list').press('Enter');
     await expect(dialog.getByRole('alert')).toContainText('no-such-server');
@@ -87,7 +88,12 @@ test('the focus outlasts a busy button, and the loss of what opened a dialog or 
 
   await test.step('a menu whose server is removed', async () => {
     await deck.screen('Overview');
-    await box.cli(['add', 'spare', '--', ...fixture()]);
+    await page.keyboard.press('Control+n');
+    await page.keyboard.type('./spare');
+    await page.keyboard.press('Enter');
+    await expect(dialog).toBeHidden();
+    await expect(deck.row('spare')).toContainText('not found');
+    await box.cli(['stop', 'spare']);
     await deck.row('spare').getByRole('link').press('Shift+F10');
     await box.cli(['remove', 'spare']);
     await expect(deck.row('spare')).toBeHidden();
