@@ -1,3 +1,4 @@
+import { literalIn } from '../configs/variables';
 import { isSecretVariable, MASK } from './names';
 
 const USER_INFO = /^([a-z]+:\/\/)([^/?#]*)@/i;
@@ -26,7 +27,7 @@ function percentDecoded(text: string): string {
 
 /** Works on the text, so that a URL with `${VARIABLE}` in it keeps its spelling. */
 export function maskUrl(url: string): string {
-  const mask = (secret: string) => (/^\$?\{[^}]*\}$|^\$\w+$/.test(secret) ? secret : MASK);
+  const mask = (secret: string) => (literalIn(secret) === '' ? secret : MASK);
   return url
     .replace(USER_INFO, (_, scheme: string, info: string) => {
       const [shown, secret] = splitUserInfo(info);

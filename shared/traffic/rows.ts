@@ -24,7 +24,7 @@ type Field = (typeof FIELD)[keyof typeof FIELD];
 
 /** The last two slots are the time, as a double. */
 const SLOTS = 18;
-const CHUNK_BITS = 13;
+const CHUNK_BITS = 12;
 const CHUNK_ROWS = 1 << CHUNK_BITS;
 export const ROW_BYTES = SLOTS * 4;
 export const CHUNK_BYTES = CHUNK_ROWS * ROW_BYTES;
@@ -39,6 +39,12 @@ const chunkOver = (buffer: ArrayBuffer): Chunk => ({
   times: new Float64Array(buffer),
 });
 
+/** The chunks as they were last saved. */
+export interface SavedRows {
+  checksums: number[];
+  load: (chunk: number) => ArrayBuffer;
+}
+
 /** Rows of a fixed width, in chunks that are loaded when first looked at, so that opening a saved index reads little. */
 export class Rows {
   readonly #chunks: (Chunk | undefined)[] = [];
@@ -46,7 +52,7 @@ export class Rows {
 
   constructor(
     public count = 0,
-    public load: (chunk: number) => ArrayBuffer = () => new ArrayBuffer(0),
+    public saved: SavedRows = { checksums: [], load: () => new ArrayBuffer(0) },
   ) {}
 
   get chunkCount(): number {
@@ -96,14 +102,15 @@ export class Rows {
     }
   }
 
-  bytesOf(chunk: number): Uint8Array {
-    const rows = Math.min(CHUNK_ROWS, this.count - chunk * CHUNK_ROWS);
-    return new Uint8Array(this.#chunk(chunk).numbers.buffer, 0, rows * ROW_BYTES);
+  changedChunks(): [chunk: number, bytes: Uint8Array][] {
+    return Array.from(this.#changed, (chunk) => {
+      const rows = Math.min(CHUNK_ROWS, this.count - chunk * CHUNK_ROWS);
+      return [chunk, new Uint8Array(this.#chunk(chunk).numbers.buffer, 0, rows * ROW_BYTES)];
+    });
   }
 
-  /** From here on, `load` can give every chunk as it is now. */
-  noteSaved(load: Rows['load']): void {
-    this.load = load;
+  noteSaved(saved: SavedRows): void {
+    this.saved = saved;
     this.#changed.clear();
   }
 
@@ -113,6 +120,6 @@ export class Rows {
   }
 
   #chunk(at: number): Chunk {
-    return (this.#chunks[at] ??= chunkOver(this.load(at)));
+    return (this.#chunks[at] ??= chunkOver(this.saved.load(at)));
   }
 }

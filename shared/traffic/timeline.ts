@@ -21,7 +21,7 @@ import { FIELD, Rows } from './rows';
 import { KINDS, SOURCES, STATUSES, type RowKind, type RowStatus } from './traits';
 
 /** Raise it when rows or their folding change, so that saved indexes are built again. */
-export const TIMELINE_VERSION = 2;
+export const TIMELINE_VERSION = 3;
 
 /** All but the rows themselves. It is saved with them, so that reading can go on where it stopped. */
 export interface TimelineState {

@@ -1,9 +1,10 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import { dataPaths } from '../../electron/core/paths';
 import { indexFile } from '../../electron/core/sessions/files';
 import { createTraffic } from '../../electron/core/traffic/traffic';
+import { ROW_BYTES } from '../../shared/traffic/rows';
 import { happened, said, writeJournal, wrote } from '../support/recording.js';
 import { CLI, fixture, NODE, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
@@ -222,6 +223,33 @@ describe('in the window', () => {
     }
     writeFileSync(file, saved.subarray(0, 1000));
     expect(await look()).toEqual(fresh);
+  });
+
+  test('a live session keeps its older rows on disk, where a late answer still finds them', async ({
+    box,
+  }) => {
+    const journal = writeJournal(box, 'live', [call(0, 'slow', 'slow')]);
+    const file = indexFile(dataPaths(box.data), 'live');
+    const append = (records) =>
+      appendFileSync(journal, records.map((one) => `${JSON.stringify(one)}\n`).join(''));
+    const { page } = trafficOf(box, ['live']);
+    const grow = async (from) => {
+      append(Array.from({ length: 5000 }, (_, at) => wrote(from + at, 'stderr', `line ${from + at}`)));
+      await page(['live'], '', { start: null, count: 1 });
+      await expect.poll(() => statSync(file).size).toBeGreaterThan((from + 5000) * ROW_BYTES);
+    };
+    await grow(1);
+    append([said(5001, 'server', { id: 'slow', result: {} })]);
+    await grow(5001);
+    const first = async (traffic) => (await traffic(['live'], '', { count: 2 })).rows;
+    const expected = [{ label: 'slow', status: 'ok' }, { detail: 'line 1' }];
+    expect(await first(trafficOf(box, ['live']).page)).toMatchObject(expected);
+
+    // Only rows that were let go of would miss the file, and have it built again.
+    const { size } = statSync(file);
+    writeFileSync(file, '');
+    expect(await first(page)).toMatchObject(expected);
+    await expect.poll(() => statSync(file).size).toBe(size);
   });
 });
 

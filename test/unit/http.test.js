@@ -40,6 +40,17 @@ test("a URL's password and secret parameters are masked and learned, however the
   );
 });
 
+test.for([
+  ['${API_KEY}', '${API_KEY}'],
+  ['{env:API_KEY}', '{env:API_KEY}'],
+  ['$API_KEY', '$API_KEY'],
+  ['$ecretWord', '[masked]'],
+  ['{hunter2}', '[masked]'],
+  ['${KEY:-hunter2}', '[masked]'],
+])("in a URL, only a variable's name is spared: %s", ([value, shown]) => {
+  expect(maskUrl(`https://example.test/?token=${value}`)).toBe(`https://example.test/?token=${shown}`);
+});
+
 test('any name survives the header that repeats it', () => {
   fc.assert(
     fc.property(

@@ -1,11 +1,12 @@
-import { statSync } from 'node:fs';
+import { closeSync, constants, ftruncateSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import type { JournalHeader } from '../../../shared/session/journal';
-import { CHUNK_BYTES, ROW_BYTES, Rows } from '../../../shared/traffic/rows';
+import { CHUNK_BYTES, ROW_BYTES, Rows, type SavedRows } from '../../../shared/traffic/rows';
 import { Timeline, TIMELINE_VERSION, type TimelineState } from '../../../shared/traffic/timeline';
 import { attempt } from '../attempt';
-import { replaceFile } from '../sessions/replace-file';
+import { makePrivateFolder, PRIVATE_FILE } from '../paths';
 import { readBytes } from '../sessions/journal-reader';
 
 /** The file is the chunks of rows, then this serialised, then its length and checksum. */
@@ -24,8 +25,8 @@ const TRAILER_BYTES = 8;
 /** Found only when a chunk is first needed. */
 export class DamagedIndex extends Error {}
 
-function loaderOf(file: string, { count, checksums }: Contents): Rows['load'] {
-  return (chunk) => {
+function savedIn(file: string, { count, checksums }: Contents): SavedRows {
+  const load = (chunk: number) => {
     const place = {
       offset: chunk * CHUNK_BYTES,
       length: Math.min(CHUNK_BYTES, count * ROW_BYTES - chunk * CHUNK_BYTES),
@@ -35,6 +36,7 @@ function loaderOf(file: string, { count, checksums }: Contents): Rows['load'] {
     const isOwnBuffer = bytes.buffer.byteLength === bytes.length;
     return (isOwnBuffer ? bytes : new Uint8Array(bytes)).buffer as ArrayBuffer;
   };
+  return { checksums, load };
 }
 
 /** Nothing, if there is no usable index. */
@@ -51,31 +53,45 @@ export function readIndex(
     const contents = deserialize(bytes) as Contents;
     const { version, offset, header, count, state } = contents;
     if (version !== TIMELINE_VERSION || offset > statSync(journal).size) return undefined;
-    return { offset, header, timeline: new Timeline(new Rows(count, loaderOf(file, contents)), state) };
+    return { offset, header, timeline: new Timeline(new Rows(count, savedIn(file, contents)), state) };
   });
 }
 
-/** If it cannot be written, it was only a cache. */
+/**
+ * Writes the chunks that have changed, in place. Whatever a crash or another writer leaves out of step fails its
+ * checksum. If it cannot be written, it was only a cache.
+ */
 export function writeIndex(
   file: string,
   { rows, state }: Timeline,
   offset: number,
   header: JournalHeader,
 ): void {
-  const chunks = Array.from({ length: rows.chunkCount }, (_, chunk) => rows.bytesOf(chunk));
-  const checksums = chunks.map((bytes) => crc32(bytes));
-  const folded = state.folded.slice(0, state.foldedCount);
-  const contents = {
-    version: TIMELINE_VERSION,
-    offset,
-    header,
-    count: rows.count,
-    checksums,
-    state: { ...state, folded },
+  const changed = rows.changedChunks();
+  const checksums = [...rows.saved.checksums];
+  for (const [chunk, bytes] of changed) checksums[chunk] = crc32(bytes);
+  const contents: Contents = {
+    ...{ version: TIMELINE_VERSION, offset, header, count: rows.count, checksums },
+    state: { ...state, folded: state.folded.slice(0, state.foldedCount) },
   };
-  const serialised = serialize(contents satisfies Contents);
+  const serialised = serialize(contents);
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeUInt32LE(serialised.length, 0);
   trailer.writeUInt32LE(crc32(serialised), 4);
-  if (replaceFile(file, [...chunks, serialised, trailer])) rows.noteSaved(loaderOf(file, contents));
+  const [ending, rowsEnd] = [Buffer.concat([serialised, trailer]), rows.count * ROW_BYTES];
+
+  let fd: number | undefined;
+  try {
+    makePrivateFolder(dirname(file));
+    fd = openSync(file, constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE);
+    for (const [chunk, bytes] of changed) writeSync(fd, bytes, 0, bytes.length, chunk * CHUNK_BYTES);
+    writeSync(fd, ending, 0, ending.length, rowsEnd);
+    ftruncateSync(fd, rowsEnd + ending.length);
+    rows.noteSaved(savedIn(file, contents));
+  } catch {
+    // On a full disk, half a file must not take what room is left.
+    attempt(() => rmSync(file));
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
 }

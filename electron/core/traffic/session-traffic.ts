@@ -1,7 +1,6 @@
 import { parseRecord } from '../../../shared/session/journal';
 import { RowFacts } from '../../../shared/traffic/row-facts';
 import { Timeline } from '../../../shared/traffic/timeline';
-import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
 import { indexFile, journalFile } from '../sessions/files';
 import { JournalTail } from '../sessions/journal-reader';
@@ -9,8 +8,6 @@ import { readIndex, writeIndex } from './index-file';
 
 /** Less than this is read again faster than an index is opened. */
 const SMALLEST_INDEXED_BYTES = 2 ** 18;
-/** A live session's index is written whole, so only each time it has grown by this factor. */
-const GROWTH = 1.5;
 
 /** One session's rows, kept up with its journal, from a saved index where there is one. */
 export class SessionTraffic {
@@ -34,13 +31,16 @@ export class SessionTraffic {
   async catchUp(isLive: boolean): Promise<void> {
     await this.tail.catchUp();
     const { offset, header } = this.tail;
-    const worthwhile = this.#savedTo * (isLive ? GROWTH : 1) + SMALLEST_INDEXED_BYTES;
+    // The list of folded rows is written whole each time, so a longer one is saved less often.
+    const worthwhile = this.#savedTo + SMALLEST_INDEXED_BYTES + this.timeline.state.folded.byteLength;
     if (!header || offset < worthwhile) return;
     this.#savedTo = offset;
     // After whoever waits has been answered.
     setImmediate(() => {
-      if (offset === this.tail.offset)
-        attempt(() => writeIndex(this.#indexFile, this.timeline, offset, header));
+      if (offset !== this.tail.offset) return;
+      writeIndex(this.#indexFile, this.timeline, offset, header);
+      // Or a session that is watched all day would stay in memory whole.
+      if (isLive) this.timeline.rows.release();
     });
   }
 
