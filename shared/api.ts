@@ -160,7 +160,8 @@ export const CALL_ARGUMENTS = {
   ...SETTINGS_ARGUMENTS,
   ...TRANSFER_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,
-  recordInventory: z.tuple([target]),
+  /** The second is the side that it will be compared with, or empty. */
+  recordInventory: z.tuple([target, z.string()]),
   replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
   cancelExperiment: z.tuple([]),
   reloadSettings: z.tuple([name]),

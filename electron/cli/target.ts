@@ -67,6 +67,10 @@ export function commandOrName(invocation: Invocation): {
   return { name: nameOfUrl(name), url };
 }
 
+/** A command or a URL, as opposed to the name of a server. */
+export const isTypedOut = ({ command, operands: [word = ''] }: Invocation) =>
+  Boolean(command) || looksLikeUrl(word);
+
 /** `sharesOptions`: they may be meant for another target of the same command. */
 export async function resolveTarget(invocation: Invocation, sharesOptions = false): Promise<OneShot> {
   const { env, cwd, timeout = DEFAULT_TIMEOUT_MS } = invocation.options;

@@ -48,7 +48,7 @@
     <main bind:this={main} class="column" tabindex="-1">
       <Splitter label="Width of the sidebar" unit="px" least={160} most={360} bind:size={sidebar.value} />
       {#if settingsProblem}<p class="bar alert failing" role="alert">{settingsProblem}.</p>{/if}
-      {#if deck.error}
+      {#if deck.error && deck.error !== settingsProblem}
         <div class="bar alert" role="alert">
           <p class="failing prose">{deck.error}</p>
           <button class="end" onclick={() => (deck.error = undefined)}>Close</button>

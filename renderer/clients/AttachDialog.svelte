@@ -11,21 +11,28 @@
 
   const { direction, ids, onclose }: { direction: Direction; ids: string[]; onclose: () => void } = $props();
   let attempts = $state(0);
+  let reloads = $state(false);
 
   const plan = load(() => {
     void attempts;
     return api.planAttach(direction, ids);
   });
-  const count = $derived(plan.value?.files.flatMap(({ changes }) => changes).length ?? 0);
+  const names = $derived(plan.value?.files.flatMap(({ changes }) => changes.map(({ name }) => name)) ?? []);
+  const count = $derived(names.length);
   const hasSnippet = $derived(plan.value?.skipped.some(({ snippet }) => snippet));
   const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach');
 
-  const apply = () =>
-    api.applyAttach(direction, ids, plan.value?.stamp ?? '').catch((thrown) => {
+  async function apply() {
+    try {
+      await api.applyAttach(direction, ids, plan.value?.stamp ?? '');
+    } catch (thrown) {
       // The edit is worked out again, from the files as they now are.
       attempts++;
       throw thrown;
-    });
+    }
+    for (const name of reloads ? new Set(names) : [])
+      await api.setReloadSettings(name, { ...(await api.reloadSettings(name)), on: true });
+  }
 </script>
 
 <Dialog
@@ -39,6 +46,12 @@
     <Pending error={plan.error} />
   {:else}
     {#if count > 0}<p class="dim">Only these lines change, and each file is backed up first.</p>{/if}
+    {#if count > 0 && direction === 'attach'}
+      <label class="inline">
+        <input type="checkbox" bind:checked={reloads} />
+        Restart on rebuild <span class="dim">The client stays connected</span>
+      </label>
+    {/if}
     {#each plan.value.notes as note (note)}<p class="card">{note}</p>{/each}
     {#each plan.value.files as { file, changes } (file)}
       <section aria-label={file}>

@@ -42,7 +42,9 @@
 
   .actions {
     display: flex;
+    flex-wrap: wrap;
     gap: 10px;
+    justify-content: center;
     margin: 4px 0;
   }
 </style>

@@ -8,10 +8,11 @@
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import { loadWithSessions } from '../sessions/session-list.svelte';
-  import { choicesOf, pickSides } from './choices';
+  import { choicesOf, pickSides, UNCHOSEN } from './choices';
   import Comparison from './Comparison.svelte';
   import ReplayDialog from './ReplayDialog.svelte';
   import SidePicker, { snapshots } from './SidePicker.svelte';
+  import { triedCommands } from './tried-commands';
 
   const {
     state: deckState,
@@ -44,15 +45,18 @@
     if (isCurrent && a && b && (before !== a || after !== b)) location.replace(href('compare', a, b, tab));
   });
 
+  const choose = (...sides: [string, string]) => go('compare', ...sides.map((side) => side || UNCHOSEN), tab);
+  const countOf = (...sides: string[]) => sides.filter((side) => side && side !== UNCHOSEN).length;
+
   let isReplaying = $state(false);
   let replayed = $state.raw<{ session: string; skipped: Skipped[] }>();
 </script>
 
 <div class="bar">
   <h1>Compare</h1>
-  <SidePicker label="Before" {choices} chosen={left} onchoose={(value) => go('compare', value, b, tab)} />
-  <button aria-label="Swap the sides" onclick={() => go('compare', b, a, tab)}>⇄</button>
-  <SidePicker label="After" {choices} chosen={right} onchoose={(value) => go('compare', a, value, tab)} />
+  <SidePicker label="Before" {choices} chosen={left} other={b} onchoose={(value) => choose(value, b)} />
+  <button aria-label="Swap the sides" onclick={() => choose(b, a)}>⇄</button>
+  <SidePicker label="After" {choices} chosen={right} other={a} onchoose={(value) => choose(a, value)} />
   <button
     class="end"
     disabled={left?.group !== 'Sessions' && left?.group !== 'Runs'}
@@ -76,14 +80,14 @@
   {#key `${a} ${b} ${left?.time} ${right?.time}`}<Comparison before={a} after={b} {tab} />{/key}
 {:else if !isCurrent || (a && b)}
   <Pending error={known.error ?? histories.error} />
-{:else if (before && !a) || (after && !b)}
+{:else if countOf(a, b) < countOf(before, after)}
   <Empty title="A side is no longer there">
     Its recording has been deleted, or it was a snapshot file that has to be opened again. Choose another
     above.
   </Empty>
 {:else}
   <Empty
-    title="Choose two sides"
+    title={a || b ? 'Choose the other side' : 'Choose two sides'}
     command="mcpdeck diff 'cmd:npx -y @playwright/mcp@0.0.68' 'cmd:npx -y @playwright/mcp@0.0.88'"
   >
     A side is a recorded session, a server's earlier inventory, a snapshot file, or a command to start.
@@ -97,6 +101,7 @@
   <ReplayDialog
     side={a}
     name={right?.name ?? left?.name}
+    tried={triedCommands.get(b)}
     ondone={(session, skipped) => {
       replayed = { session, skipped };
       go('compare', a, session, 'calls');

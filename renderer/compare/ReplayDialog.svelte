@@ -5,26 +5,33 @@
   import { api } from '../app/deck.svelte';
   import { load } from '../common/load.svelte';
   import TargetDialog from './TargetDialog.svelte';
+  import { noteTried } from './tried-commands';
 
   interface Props {
     side: string;
     name?: string;
+    tried?: string;
     ondone: (session: string, skipped: Skipped[]) => void;
     onclose: () => void;
   }
 
-  const { side, name, ondone, onclose }: Props = $props();
+  const { side, name, tried, ondone, onclose }: Props = $props();
   const offer = load(() => api.replayOffer(side));
   let allowed = $state<string[]>([]);
   const values = $state<Record<string, string>>({});
+  const hasCalls = $derived(
+    allowed.length > 0 ||
+      Boolean(offer.value?.others) ||
+      Boolean(offer.value?.tools.some(({ readOnly }) => readOnly)),
+  );
 
   async function run(target: Target) {
     const { session, skipped } = await api.replay(side, target, $state.snapshot({ allowed, values }));
-    ondone(session, skipped);
+    ondone(noteTried(session, target), skipped);
   }
 </script>
 
-<TargetDialog title="Replay calls" confirm="Replay" {name} {run} {onclose}>
+<TargetDialog title="Replay calls" confirm="Replay" {name} {tried} disabled={!hasCalls} {run} {onclose}>
   {#if offer.value}
     {const { tools, others, maskedFields } = $derived(offer.value)}
     <section>

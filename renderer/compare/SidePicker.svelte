@@ -10,15 +10,18 @@
   import type { Target } from '../../shared/api';
   import { api, attempt } from '../app/deck.svelte';
   import TargetDialog from './TargetDialog.svelte';
+  import { noteTried } from './tried-commands';
 
   interface Props {
     label: string;
     choices: Choice[];
     chosen?: Choice;
+    /** The other side, if there is one. */
+    other: string;
     onchoose: (value: string) => void;
   }
 
-  const { label, choices, chosen, onchoose }: Props = $props();
+  const { label, choices, chosen, other, onchoose }: Props = $props();
   let isAsking = $state(false);
   let files: HTMLInputElement;
 
@@ -70,7 +73,7 @@
   <TargetDialog
     title="Compare with a server or command"
     confirm="Start and list"
-    run={async (target: Target) => onchoose(await api.recordInventory(target))}
+    run={async (target: Target) => onchoose(noteTried(await api.recordInventory(target, other), target))}
     onclose={() => (isAsking = false)}
   />
 {/if}

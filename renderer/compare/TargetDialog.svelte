@@ -12,12 +12,15 @@
     confirm: string;
     /** The server to offer first. */
     name?: string;
+    /** A command to offer instead. */
+    tried?: string;
+    disabled?: boolean;
     run: (target: Target) => Promise<void>;
     onclose: () => void;
     children?: Snippet;
   }
 
-  const { title, confirm, name, run, onclose, children }: Props = $props();
+  const { title, confirm, name, tried, disabled, run, onclose, children }: Props = $props();
   const id = $props.id();
   const configs = load(() => api.configs());
   const own = $derived(new Set(deck.state?.instances.flatMap((view) => (view.own ? view.name : []))));
@@ -33,10 +36,10 @@
   ]);
 
   let picked = $state<string>();
-  let command = $state('');
+  let command = $derived(tried ?? '');
   let isRunning = $state(false);
   let isCancelled = false;
-  const target = $derived(picked ?? servers.find((server) => server.name === name)?.target ?? '');
+  const target = $derived(picked ?? servers.find((server) => !tried && server.name === name)?.target ?? '');
   const progress = $derived(deck.state?.replay);
 
   async function onconfirm() {
@@ -57,7 +60,7 @@
   }
 </script>
 
-<Dialog {title} {confirm} {onconfirm} onclose={close}>
+<Dialog {title} {confirm} {disabled} {onconfirm} onclose={close}>
   <div class="facts">
     <label for="{id}-server">Server</label>
     <select id="{id}-server" value={target} onchange={(event) => (picked = event.currentTarget.value)}>

@@ -6,6 +6,9 @@ import { href } from '../app/route.svelte';
 /** So that a session with hundreds of restarts does not bury the rest. */
 const RUNS_OFFERED = 30;
 
+/** In the address, a side that the user has yet to choose. An empty one is chosen for them. */
+export const UNCHOSEN = '-';
+
 export const GROUPS = ['Sessions', 'Runs', 'History', 'Snapshots'] as const;
 
 export interface Choice {
@@ -107,8 +110,7 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
   const right = after
     ? named(after)
     : (recorded.find(otherVersion) ?? recorded.find((choice) => earlier(choice).length > 0) ?? recorded[0]);
-  const left = before
-    ? named(before)
-    : right && (otherVersion(right) ?? earlier(right)[0] ?? recorded.find((choice) => choice !== right));
-  return [left, right];
+  const left = before ? named(before) : right && (otherVersion(right) ?? earlier(right)[0]);
+  // With nothing earlier of that server, it is what a new version would be measured against.
+  return before || left ? [left, right] : [right, undefined];
 }

@@ -1,18 +1,28 @@
 <script lang="ts">
+  import { clientById } from '../../shared/clients/identity';
   import { countsOf } from '../../shared/doctor/report';
+  import { formatCount } from '../../shared/format';
   import { api, deck } from '../app/deck.svelte';
+  import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import Findings from './Findings.svelte';
 
   const REFRESH_MS = 3000;
+  const SERVERS_OFFERED = 12;
   let changes = $state(0);
   const round = $derived(`${Math.floor(deck.now / REFRESH_MS)} ${deck.state?.configs?.stamp}`);
   const loaded = load(() => {
     void [changes, round];
     return api.findings();
   });
+  const configStamp = $derived(deck.state?.configs?.stamp);
+  const configs = load(() => {
+    void configStamp;
+    return api.configs();
+  });
+  const servers = $derived(configs.value?.servers.filter(({ disabled }) => !disabled) ?? []);
   const counted = $derived(loaded.value?.filter(({ muted }) => !muted) ?? []);
 </script>
 
@@ -24,8 +34,20 @@
   <Findings findings={loaded.value} namesServer onmute={() => changes++}>
     {#snippet clean()}
       <Empty title="No problem found" command="mcpdeck doctor NAME">
-        That is from clients' configs, running servers and their recordings; nothing was started. To try a
-        server as its client starts it, choose Doctor on its page or under Clients.
+        That is from clients' configs, running servers and their recordings; nothing was started. {servers.length >
+        0
+          ? 'If one fails under its client, examine it:'
+          : ''}
+        {#snippet actions()}
+          {#each servers.slice(0, SERVERS_OFFERED) as { id, name, client } (id)}
+            <a class="button" href={href('doctor', id)}>
+              {name} <span class="dim">{clientById(client).label}</span>
+            </a>
+          {/each}
+          {#if servers.length > SERVERS_OFFERED}<a class="button" href={href('clients')}>
+              All {formatCount(servers.length)}
+            </a>{/if}
+        {/snippet}
       </Empty>
     {/snippet}
   </Findings>

@@ -68,11 +68,20 @@
   <Findings {findings} onmute={refresh}>
     {#if examination}<Ladder {examination} />{/if}
     {#snippet clean()}{#if !examination?.activity}
-        <Empty title="No problem found">
-          {examination
-            ? 'No tool was called, so this says nothing of what they do.'
-            : `Nothing that has been seen of it breaks a rule. Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`}
-        </Empty>
+        {const examining = $derived(
+          `Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`,
+        )}
+        {#if examination}
+          <Empty title="No problem found">No tool was called, so this says nothing of what they do.</Empty>
+        {:else if chart.wasFixed}
+          <Empty title="The fix is written">Examine it to see whether it now works. {examining}</Empty>
+        {:else if chart.hasRun}
+          <Empty title="No problem found">Nothing that has been seen of it breaks a rule. {examining}</Empty>
+        {:else}
+          <Empty title="Not examined yet">
+            Its definition breaks no rule, and there is no recording of it. {examining}
+          </Empty>
+        {/if}
       {/if}
     {/snippet}
   </Findings>

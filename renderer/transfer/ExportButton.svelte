@@ -19,7 +19,7 @@
 {#if isOpen}
   <Dialog title="Export {session.name}" confirm="Export" {onconfirm} onclose={() => (isOpen = false)}>
     {#each EXPORT_FORMATS as choice (choice)}
-      <label>
+      <label class="inline">
         <input type="radio" name="format" value={choice} bind:group={format} />
         {EXPORT_FORMS[choice].label} <span class="dim">{EXPORT_FORMS[choice].about}</span>
       </label>

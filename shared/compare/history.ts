@@ -1,3 +1,4 @@
+import type { JsonObject } from '../json';
 import type { Era } from '../protocol/messages';
 import type { Severity } from './change';
 
@@ -12,6 +13,8 @@ export interface Sighting {
   era: Era;
   client: string;
   clientCapabilities: string[];
+  /** The same in full, to tell a fresh copy that is compared with it. */
+  declared?: JsonObject;
   commit?: string;
 }
 

@@ -23,6 +23,10 @@ export interface Chart {
   client?: string;
   entry?: ConfiguredServer;
   examination?: Examination;
+  /** A fix has been written to its definition since the app started. */
+  wasFixed: boolean;
+  /** There is a recording to judge it by. */
+  hasRun: boolean;
 }
 
 const word = z.string().check(z.maxLength(200));

@@ -1,5 +1,6 @@
 import type { Paging } from '../inventory/paging';
 import type { ListKind } from '../inventory/lists';
+import type { JsonObject } from '../json';
 import type { Era, Implementation, RequestId } from '../protocol/messages';
 import { noOpenRequests, type OpenRequests } from '../protocol/pairing';
 import type { Fault, FaultKind, Loss, LossKind } from './faults';
@@ -7,7 +8,7 @@ import type { HttpDigest, HttpTrouble } from './http';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
-export const DIGEST_VERSION = 4;
+export const DIGEST_VERSION = 5;
 
 export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
 
@@ -63,6 +64,7 @@ export interface SeenInventory {
   offers?: string[];
   lists: Partial<Record<ListKind, SeenList>>;
   clientCapabilities?: string[];
+  declared?: JsonObject;
   commit?: string;
   /** How it stood before the server announced a change to its tools in mid-run. */
   superseded?: SeenInventory[];
@@ -168,6 +170,8 @@ export interface Digest {
   probeFailure?: { exit?: Exit; stderrTail: string[] };
   client?: Implementation;
   clientCapabilities?: string[];
+  /** The same in full, as of the handshake. */
+  declared?: JsonObject;
   run: RunDigest;
   /** A run that is being readied, with a digest of its own until it takes over. */
   standby?: Digest;

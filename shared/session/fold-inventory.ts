@@ -28,6 +28,7 @@ export function foldInventory(digest: Digest, call: OpenCall, response: Response
       digest.run.connectedAt ??= at.time;
     }
     inventory.clientCapabilities = digest.clientCapabilities;
+    inventory.declared = digest.declared;
     const isInitialize = call.method === 'initialize';
     if (isInitialize || (isHandshake(call.method) && !inventory.handshake)) {
       inventory.handshake = { place: at.place, member: at.member };

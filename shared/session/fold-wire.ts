@@ -1,10 +1,11 @@
 import { truncate } from '../format';
 import { listsChangedBy } from '../inventory/lists';
-import { asArray, asObject, asString, type JsonObject } from '../json';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
 import {
   asImplementation,
   asRequestId,
   failureOf,
+  isHandshake,
   isStream,
   isWork,
   labelOf,
@@ -86,6 +87,7 @@ function foldRequest(digest: Digest, request: Request, { from, time, masked }: A
     asImplementation(method === 'initialize' ? params.clientInfo : meta[META.clientInfo]) ?? digest.client;
   const declared = method === 'initialize' ? params.capabilities : meta[META.clientCapabilities];
   if (declared) digest.clientCapabilities = Object.keys(asObject(declared)).sort();
+  if (declared && (isHandshake(method) || !digest.declared)) digest.declared = asObject(limitDepth(declared));
   run.firstRequestAt ??= time;
   run.wentPastProbe ||= method !== 'server/discover';
   run.justAnswered = undefined;

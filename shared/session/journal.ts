@@ -26,6 +26,8 @@ export interface JournalHeader {
   name: string;
   control: Control;
   startedAt: number;
+  /** Another build was tried for a comparison, so what it offers is no part of this server's history. */
+  trial?: true;
   /** Set if it was not recorded here: the format and the name of the file that it came from. */
   imported?: { format: string; file: string };
 }

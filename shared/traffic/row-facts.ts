@@ -55,7 +55,7 @@ export class RowFacts {
 
   get status(): RowStatus | undefined {
     const status = this.timeline.status(this.row);
-    if (!this.isOver) return status;
+    if (!this.isOver && !this.timeline.state.hasGivenUp) return status;
     return status === 'waiting' ? 'no answer' : status === 'listening' ? 'ok' : status;
   }
 

@@ -40,6 +40,8 @@ export interface TimelineState {
   foldedCount: number;
   /** Over HTTP, the client's notifications and answers whose POST is still out. */
   posted?: number[];
+  /** No further run is coming for now. Open requests are not closed, since the tap may yet refuse them. */
+  hasGivenUp?: boolean;
   client?: Implementation;
   lastTime: number;
 }
@@ -161,6 +163,7 @@ export class Timeline {
     if (startsAfresh(event)) this.#loseOpenRequests();
     const row = this.#append(isTrouble(event) ? 'trouble' : 'event', 'deck', time, place);
     const { rows, state } = this;
+    state.hasGivenUp = event.type === 'crash-loop' || (state.hasGivenUp && !startsAfresh(event));
     if (event.type === 'connect' || event.type === 'spawn')
       state.posted = event.type === 'connect' ? [] : undefined;
     if (event.type !== 'http' || event.method !== 'POST') return row;

@@ -98,9 +98,9 @@ export default async function soak(box) {
   // The first fifth is the warm-up.
   const fifth = (at) => samples.slice((at * samples.length) / 5, ((at + 1) * samples.length) / 5);
   for (const [who, what, unit] of [
-    ['app', 'megabytes', 'MB'],
+    ['app', 'ownMegabytes', 'MB'],
     ['app', 'descriptors', 'descriptors'],
-    ['taps', 'megabytes', 'MB'],
+    ['taps', 'ownMegabytes', 'MB'],
     ['taps', 'descriptors', 'descriptors'],
   ]) {
     const figures = [1, 2, 3, 4].map((at) => [

@@ -11,6 +11,8 @@ export function usageOf(pids) {
       return 10 * (Number(user) + Number(system));
     }),
     megabytes: sum((pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, 'smaps_rollup'))[1]) * 0.001024),
+    // Unlike that, this does not move with what other programs share.
+    ownMegabytes: sum((pid) => Number(/^RssAnon:\s+(\d+)/m.exec(read(pid, 'status'))[1]) * 0.001024),
     descriptors: sum((pid) => readdirSync(`/proc/${pid}/fd`).length),
   };
 }

@@ -22,7 +22,10 @@ test('running servers appear with no set-up, one is attached, and the orphans ar
   await deck.button('Attach notes').click();
   await expect(deck.dialog).toContainText(/Cursor: Switch.*− .*\+ .*mcpdeck-launcher/s);
   expect(readFileSync(file, 'utf8')).toBe(original);
+  await deck.dialog.getByLabel('Restart on rebuild').check();
   await deck.button('Attach', deck.dialog).click();
+  await expect(deck.dialog).toBeHidden();
+  expect(JSON.parse(readFileSync(`${box.data}/settings.json`, 'utf8')).reload.notes.on).toBe(true);
   await expect(page.getByRole('main')).toContainText('Recorded from its next start');
   await deck.screen('Clients');
   await deck.button('Detach all').click();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { fixture, NODE, real, ROOT } from '../support/sandbox.js';
 import { openElectron } from '../support/windows.js';
-import { deckPage, test } from './deck-page.js';
+import { deckPage, entry, snippetOf, test } from './deck-page.js';
 
 const CLIENT = { name: 'by-hand', version: '1' };
 const lineOf = (words) => words.map((word) => `'${word}'`).join(' ');
@@ -45,6 +45,32 @@ test('two real versions are compared from a snapshot file and a command', async 
     .toContain('| **Breaking** | tool `browser_install` | The tool was removed. |');
   await deck.tab('Calls');
   await expect(page.getByText('This takes two sessions')).toBeVisible();
+  expect(errors).toEqual([]);
+});
+
+test('an upgrade is tried from a server, and its calls are replayed to the same build', async ({ box }) => {
+  await box.cli(['list', '--', ...fixture()]);
+  const { page, errors } = await openElectron(box);
+  const deck = deckPage(page);
+  await deck.add(snippetOf({ everything: entry(real('everything')) }));
+  await deck.open('everything', 'Tools');
+  await deck.options('tools').filter({ hasText: 'get-tiny-image' }).click();
+  await deck.button('Send').click();
+  await expect(page.getByRole('main').getByRole('img').last()).toBeVisible();
+  await expect(deck.options('tools').filter({ hasText: 'trigger-sampling-request' }).first()).toBeVisible();
+
+  // Another server's session is no earlier version of this one.
+  await page.getByRole('main').getByRole('link', { name: 'Compare' }).click();
+  await expect(page.getByText('Choose the other side')).toBeVisible();
+  await page.getByRole('combobox', { name: 'After' }).selectOption('A server or command…');
+  await deck.dialog.getByLabel('Command line').fill(lineOf(real('everything')));
+  await deck.button('Start and list').click();
+  await expect(page.getByText('No changes')).toBeVisible();
+
+  await deck.button('Replay calls').click();
+  await expect(deck.dialog.getByLabel('Command line')).toHaveValue(lineOf(real('everything')));
+  await deck.button('Replay').click();
+  await expect(page.getByText('1 same')).toBeVisible();
   expect(errors).toEqual([]);
 });
 
@@ -96,7 +122,6 @@ test('a replay sends reads alone, and lists what it skipped', async ({ box }) =>
   const { page, errors } = await openElectron(box);
   const deck = deckPage(page);
   await deck.screen('Compare');
-  await page.getByRole('combobox', { name: 'Before' }).selectOption({ index: 1 });
   await deck.button('Replay calls').click();
   await deck.dialog.getByLabel('Command line').fill(lineOf(server));
   await deck.button('Replay').click();

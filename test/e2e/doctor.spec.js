@@ -48,6 +48,27 @@ test('a server that fails only under its client is explained and fixed', async (
   expect(errors).toEqual([]);
 });
 
+test('the Doctor screen leads to a server that has never run, and says when its fix is written', async ({
+  box,
+}) => {
+  box.write('.profile', 'export REGION=eu\n');
+  inClaudeDesktop(box, {
+    billing: startingWith(box, 'if (!process.env.REGION) throw new Error("no REGION");'),
+  });
+  const { page, errors } = await openElectron(box);
+  const { screen, button, dialog } = deckPage(page);
+  await screen('Doctor');
+  await page.getByRole('link', { name: 'billing Claude Desktop' }).click();
+  await expect(page.getByText('Not examined yet')).toBeVisible();
+  await button('Examine a copy').click();
+  await button('Preview fix').click();
+  await button('Apply', dialog).click();
+  await expect(page.getByText('The fix is written')).toBeVisible();
+  await button('Examine a copy').click();
+  await expect(page.getByText('No problem found')).toBeVisible();
+  expect(errors).toEqual([]);
+});
+
 test('a muted finding leaves the health of its server', async ({ box }) => {
   await wire(box.tap(fixture('noise'), { flags: ['--name', 'noisy'] })).initialize();
   const { page } = await openElectron(box);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { NODE, real, ROOT } from '../support/sandbox.js';
+import { describe, expect } from 'vitest';
+import { NODE, real, ROOT, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
 const playwright = (version) => [NODE, join(ROOT, `node_modules/playwright-mcp-${version}/cli.js`)];
@@ -16,6 +16,58 @@ async function diff(box, before, after) {
   );
   return { ...report, code, tools, named, breaking: breaking.sort() };
 }
+
+describe('a server whose tools depend on what its client can do', () => {
+  const server = real('everything');
+  async function record(box) {
+    const tap = box.tap(server, { flags: ['--name', 'everything'] });
+    const client = wire(tap);
+    await client.request('initialize', {
+      protocolVersion: '2025-11-25',
+      capabilities: { sampling: {}, elicitation: {} },
+      clientInfo: { name: 'able', version: '1' },
+    });
+    client.send({ method: 'notifications/initialized' });
+    const names = async () => (await client.request('tools/list')).result.tools.map(({ name }) => name);
+    await expect.poll(names).toContain('trigger-sampling-request');
+    await client.request('tools/call', { name: 'echo', arguments: { message: 'hi' } });
+    tap.stdin.end();
+    await tap.done;
+    return (await box.json(['sessions']))[0].id;
+  }
+
+  test('is no different from itself, since the fresh copy is told the same', async ({ box }) => {
+    const session = await record(box);
+    expect(await diff(box, session, side(server))).toMatchObject({ code: 0, tools: [] });
+    const replayed = await box.json(['replay', session, '--', ...server]);
+    expect(replayed.changes.filter(({ severity }) => severity === 'breaking')).toEqual([]);
+  });
+
+  test("has no earlier inventory in another client's view of it, which is said to be one", async ({
+    box,
+  }) => {
+    const session = await record(box);
+    await box.cli(['list', '--', ...server]);
+    expect((await diff(box, session, 'latest')).notes).toContainEqual(
+      expect.stringContaining('(before: elicitation, sampling; after: none)'),
+    );
+    const { stderr } = await box.cli(['diff', 'everything@prev', session]);
+    expect(stderr).toContain('only one inventory');
+  });
+
+  test('keeps its history when another version is tried', async ({ box }) => {
+    const session = await record(box);
+    const older = join(box.home, 'node_modules/server-everything');
+    box.write(
+      'node_modules/server-everything/index.mjs',
+      `import ${JSON.stringify(real('everything-2025')[1])};`,
+    );
+    expect((await diff(box, session, side([NODE, join(older, 'index.mjs')]))).code).toBe(1);
+    expect((await box.json(['sessions'])).map(({ name }) => name)).toEqual(['everything', 'everything']);
+    const { stderr } = await box.cli(['diff', 'everything@prev', session]);
+    expect(stderr).toContain('only one inventory');
+  });
+});
 
 test('@playwright/mcp 0.0.68 to 0.0.88', async ({ box }) => {
   const { code, named, breaking, tools } = await diff(box, side(playwright(68)), side(playwright(88)));

@@ -225,6 +225,12 @@ describe('in the window', () => {
     expect(await look()).toEqual(fresh);
   });
 
+  test('a request does not wait for a server that has been given up on', async ({ box }) => {
+    writeJournal(box, 'live', [call(0, 1, 'last'), happened(1, { type: 'crash-loop', crashes: 6 })]);
+    const { rows } = await trafficOf(box, ['live']).page(['live']);
+    expect(rows[0]).toMatchObject({ label: 'last', status: 'no answer' });
+  });
+
   test('a live session keeps its older rows on disk, where a late answer still finds them', async ({
     box,
   }) => {

@@ -3,7 +3,7 @@ import { DeckError } from '../../../shared/errors';
 import { commandOfWords, splitWords } from '../../../shared/servers/command-line';
 import { compareSides, historySide, type Side } from '../../core/compare/sides';
 import type { Invocation, Options } from '../command';
-import { resolveTarget } from '../target';
+import { isTypedOut, resolveTarget } from '../target';
 import { printReport } from './print';
 import { listSessions, newSide, openCatalogue, storedSide } from './sides';
 
@@ -19,17 +19,33 @@ function targetOf(word: string, options: Options): Invocation {
   };
 }
 
-async function liveSide(invocation: Invocation): Promise<Side> {
+/** What a fresh copy is compared with. */
+interface Counterpart {
+  declared?: Side['declared'];
+  /** It is the server's own history, which the copy then carries on. */
+  isHistory: boolean;
+}
+
+async function liveSide(invocation: Invocation, { declared, isHistory }: Counterpart): Promise<Side> {
   const { recordInventory } = await import('../../core/compare/replay');
-  const side = await newSide(await recordInventory(await resolveTarget(invocation, true)));
+  const target = await resolveTarget(invocation, true);
+  const trial = (!isHistory && isTypedOut(invocation)) || undefined;
+  const side = await newSide(await recordInventory({ ...target, trial }, declared));
   // It was only listed, so it has no calls to compare.
   return { ...side, recording: undefined };
 }
 
+/** Listing takes what is new in the recordings into the history. */
+const currentHistory = () => listSessions().then(async () => (await openCatalogue()).history);
+
+async function counterpartOf(stored: Side[], previous?: string): Promise<Counterpart> {
+  const [other] =
+    previous === undefined ? stored.filter(Boolean) : (await currentHistory()).byLastSeen(previous);
+  return { declared: other?.declared, isHistory: previous !== undefined };
+}
+
 async function previousSide(name: string): Promise<Side> {
-  // Listing takes what is new in the recordings into the history.
-  await listSessions();
-  const { history } = await openCatalogue();
+  const history = await currentHistory();
   const entry = history.previous(name);
   if (entry) return historySide(history, name, entry);
   const held = history.of(name).entries.length > 0 ? 'only one inventory' : 'no inventory';
@@ -43,12 +59,16 @@ async function sidesOf({ operands, command, options }: Invocation): Promise<Side
     const stored = word.startsWith(COMMAND) ? undefined : await storedSide(word, options);
     if (stored) sides[at] = stored;
   }
+  const previous = operands.map((word, at) =>
+    !sides[at] && !word.startsWith(COMMAND) && word.endsWith(PREVIOUS)
+      ? word.slice(0, -PREVIOUS.length)
+      : undefined,
+  );
+  const counterpart = await counterpartOf(sides, previous.find(Boolean));
   for (const [at, word] of operands.entries())
-    if (word.startsWith(COMMAND) || !word.endsWith(PREVIOUS))
-      sides[at] ??= await liveSide(targetOf(word, options));
-  if (command) sides[1] = await liveSide({ operands: [], command, options });
-  for (const [at, word] of operands.entries())
-    sides[at] ??= await previousSide(word.slice(0, -PREVIOUS.length));
+    if (previous[at] === undefined) sides[at] ??= await liveSide(targetOf(word, options), counterpart);
+  if (command) sides[1] = await liveSide({ operands: [], command, options }, counterpart);
+  for (const [at, name] of previous.entries()) if (name !== undefined) sides[at] = await previousSide(name);
   return sides;
 }
 

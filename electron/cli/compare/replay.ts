@@ -7,7 +7,7 @@ import { dataPaths } from '../../core/paths';
 import type { Invocation, Options } from '../command';
 import { statusLine } from '../output';
 import { journalsOf, noSuchSession } from '../sessions';
-import { resolveTarget } from '../target';
+import { isTypedOut, resolveTarget } from '../target';
 import { printReport } from './print';
 import { journalSide, listSessions, newSide, storedSide } from './sides';
 
@@ -45,7 +45,8 @@ export async function runReplay({
 }: Invocation): Promise<number> {
   if (word === undefined) throw new DeckError('usage', 'Give a session, and the server to send its calls to');
   const before = await originalOf(word, options);
-  const target = await resolveTarget({ operands: rest, command, options });
+  const named = { operands: rest, command, options };
+  const target = { ...(await resolveTarget(named)), trial: isTypedOut(named) || undefined };
   const requests = requestsToReplay(before.recorded);
   // Without this, a typing mistake or the wrong `latest` would pass for a clean replay.
   if (requests.length === 0)
@@ -60,6 +61,7 @@ export async function runReplay({
   const { session, skipped } = await replayCalls(target, {
     requests,
     tools: before.inventory.lists.tools.items,
+    declared: before.declared,
     choices: { allowed: options.all || (options.allow ?? []), values: options.set ?? {} },
     onProgress: (done, total) => status.show(`Call ${done + 1} of ${total}`),
   }).finally(status.clear);

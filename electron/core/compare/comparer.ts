@@ -3,7 +3,7 @@ import { timingsOf, type Verdict } from '../../../shared/compare/calls';
 import { canonical } from '../../../shared/compare/canonical';
 import { bySeverity, type Change } from '../../../shared/compare/change';
 import { KIND_OF } from '../../../shared/compare/inventory';
-import { readOnlyTools, unmasked, type RecordedRequest } from '../../../shared/compare/replay-plan';
+import { readOnlyTools, unmasked } from '../../../shared/compare/replay-plan';
 import { CALLS_NOT_COMPARED, toMarkdown, type Report } from '../../../shared/compare/report';
 import { differingPaths } from '../../../shared/compare/results';
 import { sideBySide, sideBySideLines } from '../../../shared/compare/side-by-side';
@@ -15,6 +15,7 @@ import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { digestOf } from '../digest';
 import { PATIENCE_MS, type SessionCatalogue } from '../sessions/catalogue';
 import { readCalls, requestsToReplay, type Recording } from './read-calls';
+import type { Replay } from './replay';
 import { SessionDiff } from './session-diff';
 import { compareSides, historySide, sessionSide, splitRun, type Side } from './sides';
 
@@ -22,7 +23,8 @@ import { compareSides, historySide, sessionSide, splitRun, type Side } from './s
 const CONTEXT_CALLS = 1;
 
 export type Comparer = CompareApi & {
-  replayRequests(side: string): Promise<{ requests: RecordedRequest[]; tools: unknown[] }>;
+  replayRequests(side: string): Promise<Pick<Replay, 'requests' | 'tools' | 'declared'>>;
+  declaredTo(side: string): Promise<Side['declared']>;
   /** So that calls that were skipped do not show as missing from the replay. */
   noteReplay(before: string, after: string, skipped: number[]): Promise<void>;
 };
@@ -126,13 +128,14 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
   }
 
   async function replayRequests(value: string) {
-    const [{ inventory }, recording] = [await sideOf(value), await recordingOf(value)];
+    const [{ inventory, declared }, recording] = [await sideOf(value), await recordingOf(value)];
     const requests = requestsToReplay(await readCalls(recording));
-    return { requests, tools: inventory.lists.tools.items };
+    return { requests, tools: inventory.lists.tools.items, declared };
   }
 
   return {
     replayRequests,
+    declaredTo: async (side) => (await sideOf(side)).declared,
     noteReplay: (before, after, skipped) => Promise.resolve(void replays.set(`${before} ${after}`, skipped)),
     openSnapshot(label, text) {
       const value = `#${digestOf(label, text)}`;

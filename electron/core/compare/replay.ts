@@ -8,6 +8,7 @@ import type { Skipped } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
 import { itemKey } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
+import type { JsonObject } from '../../../shared/json';
 import { withServer, type OneShot } from '../instances/one-shot';
 import { StoredPolicy } from '../sessions/stored-policy';
 
@@ -15,6 +16,8 @@ export interface Replay {
   requests: RecordedRequest[];
   /** The tools as the recording knew them. */
   tools: unknown[];
+  /** The capabilities of the recording's client. The copy is told the same, or it might not offer the same tools. */
+  declared?: JsonObject;
   choices: ReplayChoices;
   onProgress?: (done: number, total: number) => void;
   signal?: AbortSignal;
@@ -27,15 +30,15 @@ export interface Replayed {
 }
 
 /** Starts a fresh copy of a server, lists all that it has, and gives the id of that recording. */
-export async function recordInventory(target: OneShot): Promise<string> {
-  return (await replayCalls(target, { requests: [], tools: [], choices: { allowed: [], values: {} } }))
-    .session;
+export async function recordInventory(target: OneShot, declared?: JsonObject): Promise<string> {
+  const choices = { allowed: [], values: {} };
+  return (await replayCalls(target, { requests: [], tools: [], declared, choices })).session;
 }
 
 /** Sends a recording's calls to a fresh copy of a server, one at a time and in order. */
 export async function replayCalls(
   target: OneShot,
-  { requests, tools, choices, onProgress, signal }: Replay,
+  { requests, tools, declared, choices, onProgress, signal }: Replay,
 ): Promise<Replayed> {
   if (target.signal?.aborted) throw new DeckError('stopped', 'It was cancelled');
   if (requests.length > 0 && !(await new StoredPolicy(target.paths, target.name).refresh()).recordsPayloads)
@@ -46,7 +49,12 @@ export async function replayCalls(
   // What the user types in must be masked in this recording as it was in the first.
   const secrets = Object.values(choices.values);
   return withServer(
-    { ...target, secrets, eofGraceMs: requests.length > 0 ? 500 : 20 },
+    {
+      ...target,
+      secrets,
+      declared,
+      eofGraceMs: requests.length > 0 ? 500 : 20,
+    },
     async (connection, session) => {
       const [offered] = await Promise.all(LIST_KINDS.map((kind) => connection.list(kind, target.timeoutMs)));
       const hasTool = (name: string) => offered?.items.some((tool) => itemKey('tools', tool) === name);

@@ -1,8 +1,10 @@
+import { describeUnequalClients, isEquallyAskable } from '../../../shared/compare/askable';
 import { diffInventories } from '../../../shared/compare/inventory';
 import { CALLS_NOT_COMPARED, type Report } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
+import type { JsonObject } from '../../../shared/json';
 import type { HistoryEntry } from '../../../shared/compare/history';
 import type { SessionSummary } from '../../../shared/session/report';
 import type { History } from '../history/history';
@@ -19,6 +21,8 @@ export interface Side {
   /** The server, if we know it by name. */
   name?: string;
   inventory: Inventory;
+  /** The capabilities of the client that was shown it. A snapshot does not say. */
+  declared?: JsonObject;
   recording?: Recording;
   lacksPayloads?: true;
 }
@@ -49,6 +53,7 @@ export function sessionSide({ id, tail, digest }: IndexedSession, run?: number):
     label,
     name,
     inventory,
+    declared: seen?.declared,
     lacksPayloads: digest.lacksPayloads,
     recording: { file: tail.file, run },
   };
@@ -56,7 +61,12 @@ export function sessionSide({ id, tail, digest }: IndexedSession, run?: number):
 
 export function historySide(history: History, name: string, entry: HistoryEntry): Side {
   const inventory = history.inventory(name, entry.content);
-  return { label: entry.label ?? labelOf(name, inventory), name, inventory };
+  return {
+    label: entry.label ?? labelOf(name, inventory),
+    name,
+    inventory,
+    declared: entry.declared,
+  };
 }
 
 /** The calls to try against the new schemas: the first side's own, or else those recorded for its server. */
@@ -91,6 +101,11 @@ export async function compareSides(before: Side, after: Side, list: ListSessions
           await import('./check-calls')
         ).checkCalls(recordings, before.inventory, after.inventory, diff.changes)
       : [];
-  const notes = [...diff.notes, ...(before.lacksPayloads || after.lacksPayloads ? [CALLS_NOT_COMPARED] : [])];
+  const [a, b] = [before, after].map(({ declared }) => declared && Object.keys(declared));
+  const notes = [
+    ...diff.notes,
+    ...(a && b && diff.changes.length > 0 && !isEquallyAskable(a, b) ? [describeUnequalClients(a, b)] : []),
+    ...(before.lacksPayloads || after.lacksPayloads ? [CALLS_NOT_COMPARED] : []),
+  ];
   return { ...diff, notes, labels: [before.label, after.label], impacts };
 }

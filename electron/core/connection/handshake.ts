@@ -86,7 +86,7 @@ async function attempt(
   spec: ServerSpec,
   era: Era | undefined,
   patienceMs: number,
-  { persona, answer: given }: Introduction,
+  { persona, declared, answer: given }: Introduction,
 ): Promise<Failure | Connected | undefined> {
   const transport = new RelayTransport(isUrlSpec(spec) ? 'went away' : 'exited');
   let complainedOfProbe = false;
@@ -102,7 +102,7 @@ async function attempt(
   const graceMs = Math.min(PROBE_GRACE_MS, patienceMs / 4);
   const answer = Promise.race([
     exited,
-    negotiate(transport, era, graceMs, { persona, answer: given && answerer.answer }),
+    negotiate(transport, era, graceMs, { persona, declared, answer: given && answerer.answer }),
   ]);
   const deadline = Date.now() + patienceMs;
   while (!(await settlesWithin(answer, Math.min(2 * graceMs, deadline - Date.now())))) {

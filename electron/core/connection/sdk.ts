@@ -24,17 +24,20 @@ export class RpcError extends Error {
 /** Answers a server's request for elicitation, sampling or roots. `signal`: it no longer wants to know. */
 export type Answer = (method: string, params: JsonObject, signal: AbortSignal) => Promise<JsonObject>;
 
-/** Who we are to a server. With neither, we are MCP Deck and can be asked nothing. */
+/** Who we are to a server. With none of these, we are MCP Deck and can be asked nothing. */
 export interface Introduction {
   persona?: Persona;
   answer?: Answer;
+  /** Another client's capabilities, to declare as they are. */
+  declared?: JsonObject;
 }
 
 export function clientInfoOf({ persona }: Introduction): Required<Implementation> {
   return { name: persona?.name ?? DECK_CLIENT, version };
 }
 
-export function capabilitiesOf({ persona }: Introduction, era: Era): JsonObject {
+export function capabilitiesOf({ persona, declared }: Introduction, era: Era): JsonObject {
+  if (declared) return declared;
   const { elicitation, sampling, roots } = persona ?? {};
   const asTasks = {
     ...(sampling && { sampling: { createMessage: {} } }),

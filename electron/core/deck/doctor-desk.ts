@@ -36,6 +36,7 @@ const visitKey = (name: string, client: string) => JSON.stringify([name, client]
 export class DoctorDesk {
   readonly api: Pick<DeckApi, keyof typeof DOCTOR_ARGUMENTS>;
   readonly #visits = new Map<string, Visit>();
+  readonly #fixed = new Set<string>();
 
   constructor(
     readonly refs: ServerRefs,
@@ -58,6 +59,7 @@ export class DoctorDesk {
         const found = await refs.find(ref);
         await (await this.#fix(found, steps)).apply(stamp, allowSecrets);
         this.#visits.delete(visitKey(found.name, found.client));
+        this.#fixed.add(visitKey(found.name, found.client));
         await refs.machine.refresh();
       },
       failureBundle: (ref) => this.#bundle(ref),
@@ -136,6 +138,8 @@ export class DoctorDesk {
     const isEditable = entry !== undefined || 'own' in definition;
     return {
       ...{ server: name, entry, examination, runs: runsOf(found) },
+      wasFixed: this.#fixed.has(visitKey(name, client)),
+      hasRun: Boolean(view?.session ?? session),
       client: CLIENTS.find(({ id }) => id === client)?.id,
       findings: (await doctor())
         .together(placed, this.refs.own.value.muted)

@@ -26,7 +26,12 @@ export class Experiments {
     comparer: Remote<Comparer>,
   ) {
     this.api = {
-      recordInventory: async (target) => this.#track(recordInventory(await this.#oneShot(target))),
+      recordInventory: async (target, otherSide) => {
+        const oneShot = await this.#oneShot(target);
+        return this.#track(
+          recordInventory(oneShot, otherSide ? await comparer.declaredTo(otherSide) : undefined),
+        );
+      },
       cancelExperiment: () => this.cancel(),
       replay: async (side, target, choices) => {
         const oneShot = await this.#oneShot(target);
@@ -76,6 +81,7 @@ export class Experiments {
     return {
       ...common,
       name: server.name,
+      trial: 'command' in target || undefined,
       spec: commandSpecOf({ cwd: homedir(), ...server }, await this.own.environment),
     };
   }

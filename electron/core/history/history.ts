@@ -8,6 +8,7 @@ import {
   type Sighting,
 } from '../../../shared/compare/history';
 import { entriesOf } from '../../../shared/compare/history-entries';
+import { isEquallyAskable } from '../../../shared/compare/askable';
 import { diffInventories } from '../../../shared/compare/inventory';
 import { DeckError } from '../../../shared/errors';
 import type { Inventory } from '../../../shared/inventory/inventory';
@@ -50,7 +51,7 @@ export class History {
   /** Takes from a session whatever is not kept yet. */
   harvest({ id: session, tail, digest }: IndexedSession): void {
     const server = tail.header?.name;
-    if (server === undefined || tail.header?.imported) return;
+    if (server === undefined || tail.header?.imported || tail.header?.trial) return;
     for (const found of digest.inventories.flatMap((inventory) => [
       ...(inventory.superseded ?? []),
       inventory,
@@ -70,7 +71,7 @@ export class History {
       const content = digestOf(sortedJson(inventory));
       if (!this.#store(server, content, inventory)) return;
       const time = Math.max(seen.time, ...lists.map(({ listedAt }) => listedAt));
-      const { run, era, commit, clientCapabilities = [] } = seen;
+      const { run, era, commit, clientCapabilities = [], declared } = seen;
       const sighting = {
         content,
         session,
@@ -80,6 +81,7 @@ export class History {
         era,
         client: identifyClient(digest.client).label,
         clientCapabilities,
+        declared,
         commit,
       };
       this.#append(server, { seen: sighting, stamp });
@@ -111,14 +113,21 @@ export class History {
     this.#append(name, { entry, label });
   }
 
+  /** The latest first. */
+  byLastSeen(name: string): HistoryEntry[] {
+    return this.of(name).entries.toSorted((a, b) => b.lastSeen - a.lastSeen);
+  }
+
   /** The distinct inventory before the latest, for the same era and client capabilities if there is one. */
   previous(name: string): HistoryEntry | undefined {
-    const [latest, ...earlier] = this.of(name).entries.toSorted((a, b) => b.lastSeen - a.lastSeen);
+    const [latest, ...earlier] = this.byLastSeen(name);
     if (!latest) return undefined;
     // Another client's view of the same build is an entry of its own, but no earlier inventory.
-    const differs = ({ version, content }: HistoryEntry) =>
+    const differs = ({ version, content, clientCapabilities }: HistoryEntry) =>
       version !== latest.version ||
-      diffInventories(this.inventory(name, content), this.inventory(name, latest.content)).changes.length > 0;
+      (isEquallyAskable(clientCapabilities, latest.clientCapabilities) &&
+        diffInventories(this.inventory(name, content), this.inventory(name, latest.content)).changes.length >
+          0);
     return earlier.find((entry) => laneOf(entry) === laneOf(latest)) ?? earlier.find(differs);
   }
 

@@ -11,6 +11,7 @@ import { Supervisor } from '../supervisor/supervisor';
 export interface CopyOptions {
   paths: DataPaths;
   name: string;
+  trial?: true;
   /** How long the server gets to exit by itself afterwards. */
   eofGraceMs?: number;
   signal?: AbortSignal;
@@ -23,10 +24,11 @@ export class FreshCopy {
   readonly #stopped = new AbortController();
 
   constructor(readonly options: CopyOptions) {
-    const { paths, name, signal } = options;
+    const { paths, name, trial, signal } = options;
     this.supervisor = new Supervisor({
       paths,
       name,
+      trial,
       control: 'launched',
       actions: { stop: () => this.stop() },
       onRecords: eachLine((line) =>

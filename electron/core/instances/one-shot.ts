@@ -1,5 +1,6 @@
 import { DeckError } from '../../../shared/errors';
 import type { Health } from '../../../shared/health/health';
+import type { JsonObject } from '../../../shared/json';
 import type { Connection } from '../connection/connection';
 import { asSecrets, type ServerSpec } from '../http/spec';
 import { FreshCopy, type CopyOptions } from './fresh-copy';
@@ -7,6 +8,8 @@ import { FreshCopy, type CopyOptions } from './fresh-copy';
 export interface OneShot extends CopyOptions {
   spec: ServerSpec;
   timeoutMs: number;
+  /** Capabilities to declare in place of our own. */
+  declared?: JsonObject;
   /** Values to mask in the recording, wherever they appear. */
   secrets?: string[];
   /** Told of whatever was wrong with a server that did answer. */
@@ -18,14 +21,14 @@ export async function withServer<T>(
   options: OneShot,
   use: (connection: Connection, session: string) => Promise<T>,
 ): Promise<T> {
-  const { spec, timeoutMs, onProblem, secrets = [] } = options;
+  const { spec, timeoutMs, declared, onProblem, secrets = [] } = options;
   const copy = new FreshCopy(options);
   const { recorder } = copy.supervisor;
   recorder.learnSecrets(...asSecrets(secrets));
   try {
     // The doctor's rules load while the server boots.
     const [opened, { explained, problemsIn }] = await Promise.all([
-      copy.connect(spec, { timeoutMs }),
+      copy.connect(spec, { timeoutMs, declared }),
       import('./verdict'),
     ]);
     if (opened.outcome !== 'connected')

@@ -29,6 +29,7 @@ export interface RecorderOptions {
   paths: DataPaths;
   name: string;
   control: Control;
+  trial?: true;
   onProblem: (reason: string) => void;
   /** Sees each record but the header, whole, even when the disk does not. */
   onRecords?: (records: Buffer) => void;
@@ -60,8 +61,8 @@ export class Recorder {
 
   constructor(readonly options: RecorderOptions) {
     const startedAt = Date.now();
-    const { name, control, paths, onProblem } = options;
-    this.header = { format: JOURNAL_FORMAT, id: newSessionId(startedAt), name, control, startedAt };
+    const { name, control, trial, paths, onProblem } = options;
+    this.header = { format: JOURNAL_FORMAT, id: newSessionId(startedAt), name, control, startedAt, trial };
     this.#writer = new JournalWriter(paths, this.id, onProblem);
     this.#policy = new StoredPolicy(paths, name);
     void this.#policy.refresh();

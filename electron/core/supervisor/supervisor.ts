@@ -15,7 +15,7 @@ import { SpawnFailure, type CommandSpec } from './spawn-failure';
 
 const SHOWN_LINES = 30;
 
-export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords'> {
+export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords' | 'trial'> {
   paths: DataPaths;
   name: string;
   control: Control;
@@ -59,9 +59,9 @@ export class Supervisor {
   #onServingExit: ((ended: SupervisedRun & { exit: Exit }) => void)[] = [];
 
   constructor(readonly options: SupervisorOptions) {
-    const { paths, name, control, actions, onRecords } = options;
+    const { paths, name, control, trial, actions, onRecords } = options;
     const onProblem = (recordingProblem: string) => this.update({ recordingProblem });
-    this.recorder = new Recorder({ paths, name, control, onRecords, onProblem });
+    this.recorder = new Recorder({ paths, name, control, trial, onRecords, onProblem });
     this.variables = new ExtraVariables(paths, name);
     this.status = {
       session: this.recorder.id,
