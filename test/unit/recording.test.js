@@ -79,6 +79,20 @@ test('messages are recorded the same however they are split', ({ box }) => {
   );
 });
 
+test('a busy stream keeps its place among events and other streams, and is masked', ({ box }) => {
+  const { recorder, streams, say, records } = record(box);
+  recorder.learnSecrets({ SHOP_TOKEN: 'planted-value' }, []);
+  const ids = Array.from({ length: 1000 }, (_, id) => id);
+  for (const id of ids) {
+    say('client', { id, method: 'find', params: { text: 'planted-value' } });
+    streams.stderr.write(Buffer.from(`${id}\n`));
+    recorder.event({ type: 'backoff', delay: id });
+  }
+  recorder.close();
+  const seen = records().map(({ message, text, event }) => message?.params.text ?? text ?? event.delay);
+  expect(seen.slice(0, -1)).toEqual(ids.flatMap((id) => ['[masked]', String(id), id]));
+});
+
 test('what is not a clean message is kept and marked', ({ box }) => {
   const { recorder, streams, records } = record(box);
   streams.server.write(Buffer.from('{"a":"caf\xe9"}\n{"a":1},"from":"deck"\n\xef\xbb\xbf{}\nhalf', 'latin1'));

@@ -20,8 +20,14 @@ import { SessionLimit } from './session-limit';
 import { StoredPolicy } from './stored-policy';
 import { encodeEvent, StreamEncoder, type EncoderContext } from './stream-encoder';
 
+const NEWLINE = 0x0a;
 /** The most that a SIGKILL can cost the recording. */
 const FLUSH_DELAY_MS = 20;
+/**
+ * A busy stream is encoded each time that this much has been forwarded, while the other side works on it.
+ * Left for the flush, the work would be long enough to stall both sides.
+ */
+const ENCODE_AFTER_BYTES = 2 ** 14;
 /** A line that pauses this long is a prompt, or a reply that lacks its newline. */
 const UNFINISHED_AFTER_MS = 1000;
 
@@ -41,7 +47,7 @@ export interface RecordedStream {
   end: () => void;
 }
 
-/** Records a session. While bytes flow it only queues them; the work is done later, in batches. */
+/** Records a session. Bytes are queued, and encoded and written in batches once they have been forwarded. */
 export class Recorder {
   readonly header: JournalHeader;
   readonly #masker = new Masker();
@@ -52,7 +58,10 @@ export class Recorder {
   #payloadFilter?: PayloadFilter;
   readonly #context: EncoderContext;
   readonly #encoders = new Set<StreamEncoder>();
-  #queue: (() => void)[] = [];
+  readonly #queue: (() => void)[] = [];
+  #queuedBytes = 0;
+  /** Such a line waits for the flush, as its end may still be on its way out. */
+  #hasLongLine = false;
   #records: (string | DelegatedJob)[] = [];
   readonly #thread = new EncoderThread(() => this.#flush(false));
   #flushTimer?: NodeJS.Timeout;
@@ -117,6 +126,10 @@ export class Recorder {
         const time = Date.now();
         this.#encoders.add(encoder);
         this.#enqueue(() => encoder.push(time, chunk));
+        this.#queuedBytes += chunk.length;
+        this.#hasLongLine ||= !chunk.includes(NEWLINE);
+        if (this.#queuedBytes >= ENCODE_AFTER_BYTES && !this.#hasLongLine)
+          this.#guarded(() => this.#encodeQueued());
       },
       end: () => {
         const time = Date.now();
@@ -141,15 +154,10 @@ export class Recorder {
   #flush(everything: boolean): void {
     clearTimeout(this.#flushTimer);
     this.#flushTimer = undefined;
-    const queue = this.#queue;
-    this.#queue = [];
-    try {
-      for (const work of queue) work();
+    this.#guarded(() => {
+      this.#encodeQueued();
       this.#write(everything);
-    } catch (error) {
-      // Whatever went wrong, it must not reach the relay.
-      this.#writer.fail(error);
-    }
+    });
     if (!this.#closed && [...this.#encoders].some((encoder) => encoder.hasUnfinishedLine)) {
       this.#unfinishedTimer ??= setTimeout(() => this.#reportUnfinishedLines(), UNFINISHED_AFTER_MS).unref();
     }
@@ -171,6 +179,21 @@ export class Recorder {
     this.#flushTimer = setTimeout(() => this.#flush(false), FLUSH_DELAY_MS);
     // Once a batch, so that a change to the settings holds from the next message on.
     void this.#policy.refresh();
+  }
+
+  #encodeQueued(): void {
+    this.#queuedBytes = 0;
+    this.#hasLongLine = false;
+    for (const work of this.#queue.splice(0)) work();
+  }
+
+  /** Whatever goes wrong, it must not reach the relay. */
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#writer.fail(error);
+    }
   }
 
   #encodeEvent(time: number, event: DeckEvent): void {
