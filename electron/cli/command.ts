@@ -65,7 +65,6 @@ export interface Invocation {
 }
 
 export interface CliCommand {
-  name: string;
   /** Its operands, if it takes any. */
   usage?: string;
   summary: string;

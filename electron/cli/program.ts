@@ -34,9 +34,11 @@ export async function runProgram(words: string[]): Promise<void> {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
 
-  for (const definition of COMMANDS) {
+  const named = Object.entries(COMMANDS).find(([name]) => name === ours[0]);
+  for (const [name, load] of named ? [named] : Object.entries(COMMANDS)) {
+    const definition = await load();
     const sub = program
-      .command(definition.name)
+      .command(name)
       .summary(definition.summary)
       .description(definition.description ?? `${definition.summary}.`);
     sub
@@ -65,7 +67,7 @@ export async function runProgram(words: string[]): Promise<void> {
     else
       printError(
         error.code === 'usage'
-          ? `${error.message}\nSee mcpdeck ${COMMANDS.some(({ name }) => name === ours[0]) ? `${ours[0]} ` : ''}--help`
+          ? `${error.message}\nSee mcpdeck ${named ? `${ours[0]} ` : ''}--help`
           : error.message,
       );
     process.exitCode = 2;

@@ -110,7 +110,6 @@ async function run(direction: Direction, { operands: names, options }: Invocatio
 }
 
 export const attach: CliCommand = {
-  name: 'attach',
   usage: 'NAME... | --all',
   summary: "Route a client's servers through the tap",
   description:
@@ -128,7 +127,6 @@ export const attach: CliCommand = {
 };
 
 export const detach: CliCommand = {
-  name: 'detach',
   usage: 'NAME... | --all',
   summary: 'Put attached entries back as they were',
   options: OPTIONS,

@@ -33,7 +33,6 @@ function definitionOf(invocation: Invocation): ServerDefinition {
 }
 
 export const add: CliCommand = {
-  name: 'add',
   usage: 'NAME (URL | -- COMMAND...)',
   summary: 'Add a server of your own',
   description:
@@ -63,7 +62,6 @@ export const add: CliCommand = {
 };
 
 export const remove: CliCommand = {
-  name: 'remove',
   usage: 'NAME',
   summary: 'Remove a server of your own',
   description:

@@ -22,7 +22,6 @@ const OPTIONS = [
 ];
 
 export const diff: CliCommand = {
-  name: 'diff',
   usage: 'A (B | -- COMMAND...)',
   summary: 'Say what changed between two versions, and whether it breaks anyone',
   description:
@@ -37,7 +36,6 @@ export const diff: CliCommand = {
 };
 
 export const replay: CliCommand = {
-  name: 'replay',
   usage: 'SESSION TARGET',
   summary: "Send a session's calls to another build, and compare the answers",
   description: `Send a session's calls to another build, and compare the answers. Only reads and tools marked read-only are sent unless you allow others; every skip is listed. A server's name as SESSION stands for its newest session that has calls.\n\n${TARGET_HELP}`,

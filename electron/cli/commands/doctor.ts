@@ -7,7 +7,6 @@ import { TARGET_OPTIONS } from '../target';
 const DEFAULT_TIMEOUT_MS = 30_000;
 
 export const doctor: CliCommand = {
-  name: 'doctor',
   usage: '[TARGET | SESSION]',
   summary: 'Say why a server is failing or silent, with evidence and the fix',
   description: `Say why a server is failing or silent, with evidence and the fix. Exits 1 on an error finding.

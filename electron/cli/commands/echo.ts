@@ -55,7 +55,6 @@ async function serveHttp({ port: given, json }: Options): Promise<void> {
 }
 
 export const echo: CliCommand = {
-  name: 'echo',
   summary: 'Run a server that reports what a client sends it',
   description:
     'Run a server that reports what a client sends it, on stdio or over HTTP. Its tools are debug_echo, debug_inspect and debug_server_info. Every session is recorded.',

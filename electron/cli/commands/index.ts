@@ -1,40 +1,27 @@
 import type { CliCommand } from '../command';
-import { attach, detach } from './attach';
-import { add, remove } from './definitions';
-import { diff, replay } from './diff';
-import { doctor } from './doctor';
-import { echo } from './echo';
-import { ps, restart, stop } from './instances';
-import { list } from './list';
-import { log } from './log';
-import { open } from './open';
-import { call, prompt, read } from './requests';
-import { servers } from './servers';
-import { sessions } from './sessions';
-import { tap } from './tap';
-import { exportCommand, importCommand } from './transfer';
 
-export const COMMANDS: CliCommand[] = [
-  open,
-  add,
-  remove,
-  servers,
-  ps,
-  attach,
-  detach,
-  tap,
-  restart,
-  stop,
-  doctor,
-  list,
-  call,
-  read,
-  prompt,
-  diff,
-  replay,
-  sessions,
-  log,
-  exportCommand,
-  importCommand,
-  echo,
-];
+/** By name, in the order of the help. Each is loaded when it is needed, so that none slows another's start. */
+export const COMMANDS: Record<string, () => Promise<CliCommand>> = {
+  open: async () => (await import('./open')).open,
+  add: async () => (await import('./definitions')).add,
+  remove: async () => (await import('./definitions')).remove,
+  servers: async () => (await import('./servers')).servers,
+  ps: async () => (await import('./instances')).ps,
+  attach: async () => (await import('./attach')).attach,
+  detach: async () => (await import('./attach')).detach,
+  tap: async () => (await import('./tap')).tap,
+  restart: async () => (await import('./instances')).restart,
+  stop: async () => (await import('./instances')).stop,
+  doctor: async () => (await import('./doctor')).doctor,
+  list: async () => (await import('./list')).list,
+  call: async () => (await import('./requests')).call,
+  read: async () => (await import('./requests')).read,
+  prompt: async () => (await import('./requests')).prompt,
+  diff: async () => (await import('./diff')).diff,
+  replay: async () => (await import('./diff')).replay,
+  sessions: async () => (await import('./sessions')).sessions,
+  log: async () => (await import('./log')).log,
+  export: async () => (await import('./transfer')).exportCommand,
+  import: async () => (await import('./transfer')).importCommand,
+  echo: async () => (await import('./echo')).echo,
+};

@@ -57,7 +57,6 @@ function asJson(view: InstanceView) {
 }
 
 export const ps: CliCommand = {
-  name: 'ps',
   summary: 'List every running server, with its client and health',
   options: [CONFIG_OPTION, JSON_OPTION],
   examples: ['ps', `ps --json | jq '.[] | select(.health == "failing")'`],
@@ -116,7 +115,6 @@ function pick(instances: LiveInstance[], invocation: Invocation): LiveInstance[]
 }
 
 export const stop: CliCommand = {
-  name: 'stop',
   usage: 'NAME | --orphans',
   summary: "Stop a server's live instances",
   description:
@@ -151,7 +149,6 @@ export const stop: CliCommand = {
 };
 
 export const restart: CliCommand = {
-  name: 'restart',
   usage: 'NAME',
   summary: "Restart a server's live instances, with their clients still connected",
   description:

@@ -34,7 +34,6 @@ function printSnapshot(snapshot: Snapshot): void {
 }
 
 export const list: CliCommand = {
-  name: 'list',
   usage: 'TARGET',
   summary: "Show a server's tools, resources, templates and prompts",
   description: `Show a server's tools, resources, templates and prompts. Exits 1 if a list could not be read whole.\n\n${TARGET_HELP}`,

@@ -2,7 +2,6 @@ import { Option } from 'commander';
 import { JSON_OPTION, type CliCommand } from '../command';
 
 export const log: CliCommand = {
-  name: 'log',
   usage: 'SESSION',
   summary: 'Print a recording',
   description:

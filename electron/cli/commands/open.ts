@@ -3,7 +3,6 @@ import { wholeNumber, type CliCommand } from '../command';
 import { printError } from '../output';
 
 export const open: CliCommand = {
-  name: 'open',
   summary: 'Open the app',
   description:
     'Open the app. Where there is no display or no Electron binary, the same interface is served to a browser instead.',

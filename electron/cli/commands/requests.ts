@@ -91,7 +91,6 @@ const ARGS_OPTION = new Option(
 );
 
 export const call: CliCommand = {
-  name: 'call',
   usage: 'TOOL [K=V...] TARGET',
   summary: 'Call one tool',
   description: `Call one tool. Each K=V gets the type that the tool's schema gives it; write arrays and objects as JSON. A task is followed to its result. Exits 1 on a tool error or a JSON-RPC error.\n\n${TARGET_HELP}`,
@@ -128,7 +127,6 @@ function saveContents(file: string, { contents }: JsonObject): void {
 }
 
 export const read: CliCommand = {
-  name: 'read',
   usage: 'URI TARGET',
   summary: 'Read one resource',
   description: `Read one resource. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,
@@ -146,7 +144,6 @@ export const read: CliCommand = {
 };
 
 export const prompt: CliCommand = {
-  name: 'prompt',
   usage: 'NAME [K=V...] TARGET',
   summary: "Get one prompt's messages",
   description: `Get one prompt's messages. Each K=V is sent as text. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,

@@ -44,7 +44,6 @@ function asJson({
 }
 
 export const servers: CliCommand = {
-  name: 'servers',
   summary: "List the servers in every client's config, and your own",
   description:
     "List the servers in every client's config, and your own, without the tap and with secrets masked. Nothing is started.",

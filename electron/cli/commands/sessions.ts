@@ -25,7 +25,6 @@ const CHANGES = [
 ];
 
 export const sessions: CliCommand = {
-  name: 'sessions',
   usage: '[SESSION... | SERVER...]',
   summary: 'List, name, pin or delete recordings',
   options: [...CHANGES, new Option('--yes', 'delete without asking'), JSON_OPTION],

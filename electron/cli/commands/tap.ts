@@ -5,7 +5,6 @@ import { CWD_OPTION, ENV_OPTION, wholeNumber, type CliCommand } from '../command
 
 /** Help and usage errors only: the entry point runs a valid tap command itself. */
 export const tap: CliCommand = {
-  name: 'tap',
   usage: '-- COMMAND...',
   summary: 'Run a server for another client, and record it',
   description:

@@ -2,7 +2,6 @@ import { Option } from 'commander';
 import { CONFIG_OPTION, JSON_OPTION, type CliCommand } from '../command';
 
 export const exportCommand: CliCommand = {
-  name: 'export',
   usage: 'SESSION',
   summary: 'Write a masked copy of a recording',
   description:
@@ -21,7 +20,6 @@ export const exportCommand: CliCommand = {
 };
 
 export const importCommand: CliCommand = {
-  name: 'import',
   usage: 'FILE [FILE2]',
   summary: 'Add an export or a log to the recordings',
   description:
