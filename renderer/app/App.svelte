@@ -1,12 +1,10 @@
 <script lang="ts">
-  import ClientDialogs from '../clients/ClientDialogs.svelte';
   import ContextMenu from '../common/ContextMenu.svelte';
   import Empty from '../common/Empty.svelte';
   import { menus } from '../common/menus.svelte';
   import { remembered } from '../common/remembered.svelte';
   import Splitter from '../common/Splitter.svelte';
   import Overview from '../overview/Overview.svelte';
-  import ServerDialogs from '../servers/ServerDialogs.svelte';
   import DropZone from '../transfer/DropZone.svelte';
   import { deck } from './deck.svelte';
   import Footer from './Footer.svelte';
@@ -18,11 +16,15 @@
   const isOverview = $derived((route.parts[0] || 'overview') === 'overview');
   const isDemo = $derived(deck.state?.demo);
   const sidebar = remembered('sidebar-width', innerWidth < 1200 ? 184 : 212);
+  const hasState = $derived(deck.state !== undefined);
   let main = $state<HTMLElement>();
   let later = $state.raw<typeof import('./later')>();
 
   $effect(() => {
-    if (!later && (deck.state || !isOverview)) void import('./later').then((loaded) => (later = loaded));
+    const load = () => void import('./later').then((loaded) => (later = loaded));
+    if (!isOverview) load();
+    // After the overview's first frame.
+    else if (hasState) requestAnimationFrame(() => setTimeout(load));
   });
 
   // When what had the focus goes with its screen, Tab should go on from the new screen, not from the top.
@@ -64,9 +66,11 @@
     </main>
     <Footer state={deck.state} />
   </div>
-  <ServerDialogs {instances} />
-  <ClientDialogs />
-  {#if later}<later.Questions />{/if}
+  {#if later}
+    <later.ServerDialogs {instances} />
+    <later.ClientDialogs />
+    <later.Questions />
+  {/if}
   <DropZone />
   {#if menus.open}
     {#key menus.open}<ContextMenu {...menus.open} onclose={() => (menus.open = undefined)} />{/key}
