@@ -20,6 +20,14 @@ export function firstWhere(count: number, isPast: (position: number) => boolean)
   return low;
 }
 
+/** The same, by steps that double from the end. Following the latest rows then loads none of the older ones. */
+function firstWhereFromEnd(count: number, isPast: (position: number) => boolean): number {
+  let back = 1;
+  while (back < count && isPast(count - back)) back *= 2;
+  const from = Math.max(0, count - back);
+  return from + firstWhere(count - from, (at) => isPast(from + at));
+}
+
 /** Needs no look at the rows, so that a long session opens as fast as a short one. */
 export function everyRow({ rows, state }: Timeline, folds: boolean): Selection {
   const [{ folded }, hidden] = [state, folds ? state.foldedCount : 0];
@@ -81,7 +89,7 @@ export interface Lane {
 }
 
 const countBefore = ({ selection, timeOf }: Lane, time: number, orAt = false) =>
-  firstWhere(selection.count, (position) => {
+  firstWhereFromEnd(selection.count, (position) => {
     const at = timeOf(selection.rowAt(position));
     return orAt ? at > time : at >= time;
   });
@@ -100,7 +108,7 @@ export function mergedSlice<L extends Lane>(
   let positions = [start];
   if (lanes.length > 1) {
     const latest = lanes.reduce((time, lane) => Math.max(time, timeAt(lane, lane.selection.count - 1)), 0);
-    const time = firstWhere(
+    const time = firstWhereFromEnd(
       latest + 1,
       (at) => sum(lanes.map((lane) => countBefore(lane, at, true))) > start,
     );
