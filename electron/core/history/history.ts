@@ -20,7 +20,7 @@ import { PRIVATE_FILE, type DataPaths } from '../paths';
 import { namesIn } from '../sessions/files';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
-import { replaceFile } from '../sessions/replace-file';
+import { tryReplaceFile } from '../sessions/replace-file';
 
 const HISTORY_FORMAT = 1;
 const LOG_NAME = 'log.ndjson';
@@ -148,7 +148,7 @@ export class History {
   /** False if it could not be written. */
   #store(name: string, content: string, inventory: Inventory): boolean {
     const file = join(this.#folder(name), `${content}.json`);
-    return existsSync(file) || replaceFile(file, [JSON.stringify(inventory)]);
+    return existsSync(file) || tryReplaceFile(file, [JSON.stringify(inventory)]);
   }
 
   #append(server: string, fields: object): void {

@@ -8,7 +8,7 @@ import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
 import { summarise, type SessionSummary } from '../../../shared/session/report';
 import type { DataPaths } from '../paths';
-import { replaceFile } from './replace-file';
+import { tryReplaceFile } from './replace-file';
 import { checkpointFile, journalFile } from './files';
 import { JournalTail } from './journal-reader';
 import { PayloadFindings } from './payload-findings';
@@ -103,6 +103,6 @@ export class IndexedSession {
     const bytes = serialize({ version: DIGEST_VERSION, offset, header, digest: this.digest });
     const checksum = Buffer.alloc(CHECKSUM_BYTES);
     checksum.writeUInt32LE(crc32(bytes));
-    replaceFile(checkpointFile(this.paths, this.id), [checksum, bytes]);
+    tryReplaceFile(checkpointFile(this.paths, this.id), [checksum, bytes]);
   }
 }

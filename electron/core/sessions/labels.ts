@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DeckError } from '../../../shared/errors';
 import { attempt } from '../attempt';
 import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
-import { replaceFile } from './replace-file';
+import { tryReplaceFile } from './replace-file';
 import { namesIn } from './files';
 
 // Each name and each pin is a file of its own, so no two writers can undo each other's change.
@@ -33,6 +33,6 @@ export function setLabel(paths: DataPaths, id: string, text: string): void {
   if (label === '') return rmSync(nameFile(paths, id), { force: true });
   if (label.length > MAX_LABEL_LENGTH)
     throw new DeckError('bad-argument', `A session's name can have up to ${MAX_LABEL_LENGTH} characters`);
-  if (!replaceFile(nameFile(paths, id), [label]))
+  if (!tryReplaceFile(nameFile(paths, id), [label]))
     throw new DeckError('not-saved', `Cannot write to ${paths.labels}. Is the disk full?`);
 }

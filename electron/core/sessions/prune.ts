@@ -5,7 +5,7 @@ import { asArray, tryParseJson } from '../../../shared/json';
 import type { Pruned } from '../../../shared/session/recording-settings';
 import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
-import { replaceFile } from './replace-file';
+import { tryReplaceFile } from './replace-file';
 import { SessionCatalogue } from './catalogue';
 import { checkpointFile, indexFile, journalFile, sessionIds } from './files';
 import { isPinned, setLabel, setPinned } from './labels';
@@ -33,7 +33,7 @@ function notePruned(paths: DataPaths, sessions: StoredSession[]): void {
     tallies.set(server, { server, count: count + 1, bytes: bytes + session.bytes, time: Date.now() });
   }
   const all = [...tallies.values()].sort((a, b) => b.time - a.time);
-  replaceFile(prunedFile(paths), [JSON.stringify(all.slice(0, PRUNED_SERVERS_KEPT))]);
+  tryReplaceFile(prunedFile(paths), [JSON.stringify(all.slice(0, PRUNED_SERVERS_KEPT))]);
 }
 
 /** Opening a session moves its inventories into the history, even if nobody ever looked at it. */

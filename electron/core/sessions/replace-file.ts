@@ -5,7 +5,7 @@ import { attempt } from '../attempt';
 import { makePrivateFolder, PRIVATE_FILE } from '../paths';
 
 /** Writes beside the file and renames, so that no reader sees half of it. False if that failed. */
-export function replaceFile(file: string, parts: (Uint8Array | string)[]): boolean {
+export function tryReplaceFile(file: string, parts: (Uint8Array | string)[]): boolean {
   const temporary = `${file}.${process.pid}-${threadId}`;
   const isWritten = attempt(() => {
     makePrivateFolder(dirname(file));
