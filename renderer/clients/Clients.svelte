@@ -5,22 +5,20 @@
   import { statusOf } from '../../shared/configs/configured';
   import { plural } from '../../shared/format';
   import { isUp } from '../../shared/servers/is-up';
-  import { api } from '../app/deck.svelte';
   import { go, href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
-  import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import EchoButton from '../echo/EchoButton.svelte';
   import { allFor, preview } from './actions';
+  import { loadConfigs } from './configs.svelte';
   import Definitions from './Definitions.svelte';
   import FoldersDialog from './FoldersDialog.svelte';
   import { matrixOf } from './matrix';
 
   /** `name` is the server whose definitions are open. */
   const { state: deckState, name }: { state: DeckState; name: string } = $props();
-  const stamp = $derived(deckState.configs?.stamp);
-  const configs = load(() => (stamp === undefined ? undefined : api.configs()));
+  const configs = loadConfigs();
 
   let filter = $state('');
   let showsFolders = $state(false);

@@ -4,6 +4,7 @@
   import { formatCount } from '../../shared/format';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
+  import { loadConfigs } from '../clients/configs.svelte';
   import Empty from '../common/Empty.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
@@ -17,11 +18,7 @@
     void [changes, round];
     return api.findings();
   });
-  const configStamp = $derived(deck.state?.configs?.stamp);
-  const configs = load(() => {
-    void configStamp;
-    return api.configs();
-  });
+  const configs = loadConfigs();
   const servers = $derived(configs.value?.servers.filter(({ disabled }) => !disabled) ?? []);
   const counted = $derived(loaded.value?.filter(({ muted }) => !muted) ?? []);
 </script>

@@ -6,6 +6,7 @@
   import { plural } from '../../shared/format';
   import { api, attempt } from '../app/deck.svelte';
   import { allFor, preview } from '../clients/actions';
+  import { loadConfigs } from '../clients/configs.svelte';
   import CopyButton from '../common/CopyButton.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
@@ -17,17 +18,13 @@
   const { state: deckState }: { state: DeckState } = $props();
   const { preferences } = $derived(deckState);
   const wantsTray = $derived(preferences.tray);
-  const configStamp = $derived(deckState.configs?.stamp);
   let changes = $state(0);
 
   const view = load(() => {
     void [changes, wantsTray];
     return api.settingsView();
   });
-  const configs = load(() => {
-    void configStamp;
-    return api.configs();
-  });
+  const configs = loadConfigs();
   const attached = $derived(allFor('detach', configs.value?.servers ?? []));
   const muted = $derived(
     Object.entries(view.value?.muted ?? {}).flatMap(([server, rules]) =>

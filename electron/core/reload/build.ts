@@ -92,7 +92,7 @@ async function buildUntilSteady(
   before: Contents,
 ): Promise<BuildResult> {
   const { look, folder, closed } = request;
-  let suspects: string[] = [];
+  let suspects = new Set<string>();
   for (let streak = 0; ;) {
     closed.throwIfAborted();
     const outcome = await runBuild(request, supervisor);
@@ -101,8 +101,8 @@ async function buildUntilSteady(
     const changed = filesThatDiffer(before, after);
     if (changed.length === 0) return result;
 
-    streak = changed.every((file) => suspects.includes(file)) ? streak + 1 : 1;
-    suspects = changed;
+    streak = changed.every((file) => suspects.has(file)) ? streak + 1 : 1;
+    suspects = new Set(changed);
     if (streak === BUILDS_TO_KNOW_OUTPUT)
       return { ...result, rewritten: changed.map((file) => relative(folder, file)) };
     if (streak > 1) await sleep(PAUSE_FOR_SAVES_MS);
