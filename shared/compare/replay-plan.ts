@@ -1,7 +1,7 @@
 import { itemKey } from '../inventory/items';
 import { asObject, isObject, type JsonObject } from '../json';
-import { MIN_SECRET_LENGTH } from '../masking/find';
-import { isSecretName, MASK } from '../masking/names';
+import { Masker } from '../masking/masker';
+import { MASK } from '../masking/names';
 
 export interface RecordedRequest {
   method: string;
@@ -17,6 +17,8 @@ export interface ReplayChoices {
   values: Record<string, string>;
 }
 
+/** A shorter value cannot be told from the text around it. */
+const MIN_SECRET_LENGTH = 8;
 const READS = ['resources/read', 'prompts/get', 'completion/complete'];
 
 /** The tools that every one of these lists either lacks or marks read-only, and that the last one marks so. */
@@ -65,9 +67,11 @@ export function planCall(
   const missing = new Set<string>();
   const filled = asObject(unmasked(sent, values, missing));
   if (missing.size > 0) return `Its ${[...missing].join(', ')} was masked in the recording`;
-  // The recorder finds a short value only by its field's name, and would otherwise write it down.
+  // The recorder finds a short value only by its place, and would otherwise write it down.
+  const maskedAgain = new Set<string>();
+  unmasked(JSON.parse(new Masker().json(JSON.stringify(filled))), {}, maskedAgain);
   const maskable = Object.entries(values).filter(
-    ([field, value]) => value.length >= MIN_SECRET_LENGTH || isSecretName(field),
+    ([field, value]) => value.length >= MIN_SECRET_LENGTH || maskedAgain.has(field),
   );
   unmasked(sent, Object.fromEntries(maskable), missing);
   return missing.size > 0

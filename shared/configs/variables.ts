@@ -47,15 +47,6 @@ const SYNTAXES = {
 
 export type VariableSyntax = keyof typeof SYNTAXES;
 
-const REFERENCE =
-  /^(\$[A-Z_][A-Z\d_]*|\$\{[\w.]+\}|\$\{\{ *[\w.]+ *\}\}|\$?\{(env:\w+|(file|input|command|config):[^}]*)\})$/;
-const WITH_DEFAULT = /^\$\{\w+:-([^}]*)\}$/;
-
-/** The part of a value that could be a secret. A variable's name is none, and the user needs to see it. */
-export function literalIn(value: string): string {
-  return REFERENCE.test(value) ? '' : (WITH_DEFAULT.exec(value)?.[1] ?? value);
-}
-
 /** How a client with these syntaxes is told to look a variable up in its own environment, if it can be. */
 export function referenceTo(name: string, syntaxes: VariableSyntax[]): string | undefined {
   const syntax = (['${env:V}', '${V}', '{env:V}'] as const).find((known) => syntaxes.includes(known));

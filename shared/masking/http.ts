@@ -1,66 +1,37 @@
-import { literalIn } from '../configs/variables';
+import { toBase64 } from './encodings';
+import { Masker } from './masker';
 import { isSecretVariable, MASK } from './names';
+import { findInPath, percentDecoded } from './urls';
+import { withSpansMasked } from './values';
 
-const USER_INFO = /^([a-z]+:\/\/)([^/?#]*)@/i;
-const PARAMETER = /([?&#])([^=&#?]+)=([^&#]+)/g;
+const USER_INFO = /^[a-z]+:\/\/([^/?#]*)@/i;
 
-const isSecretField = (name: string) => isSecretVariable(name) || /(^|[-_])sig(nature)?$/i.test(name);
+export const isSecretHeader = isSecretVariable;
 
-/** It names the ways to sign in, or lists the names of headers. */
-const isAboutSecrets = (name: string) => /^(www-authenticate|access-control-)/i.test(name);
-
-export const isSecretHeader = (name: string) => isSecretField(name) && !isAboutSecrets(name);
-
-/** A user name with no password is a token. */
-function splitUserInfo(info: string): [shown: string, secret: string] {
-  const end = info.indexOf(':') + 1;
-  return [info.slice(0, end), info.slice(end)];
+function maskAddress(url: string, masker: Masker): string {
+  if (!url.startsWith('/')) return masker.setting(url);
+  const spans = findInPath(url, 0, true);
+  masker.learnValues(spans.map(({ start, end }) => url.slice(start, end)));
+  return masker.setting(withSpansMasked(url, spans));
 }
 
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
-/** Works on the text, so that a URL with `${VARIABLE}` in it keeps its spelling. */
-export function maskUrl(url: string): string {
-  const mask = (secret: string) => (literalIn(secret) === '' ? secret : MASK);
-  return url
-    .replace(USER_INFO, (_, scheme: string, info: string) => {
-      const [shown, secret] = splitUserInfo(info);
-      return `${scheme}${shown}${mask(secret)}@`;
-    })
-    .replace(PARAMETER, (whole, lead: string, name: string, value: string) =>
-      isSecretField(name) ? `${lead}${name}=${mask(value)}` : whole,
-    );
-}
+/** A server's URL, or the path and query of a request. */
+export const maskUrl = (url: string) => maskAddress(url, new Masker());
 
 export function maskHeaders(headers: Record<string, string>): Record<string, string> {
+  const masker = new Masker();
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [
       name,
-      isSecretHeader(name) ? MASK : name === 'location' ? maskUrl(value) : value,
+      isSecretHeader(name) ? MASK : name === 'location' ? maskUrl(value) : masker.text(value),
     ]),
   );
 }
 
 /** The `Authorization` header that a URL's user name and password stand for. */
 export function basicAuthorization(url: string): string | undefined {
-  const info = USER_INFO.exec(url)?.[2];
-  if (!info) return undefined;
-  const bytes = new TextEncoder().encode(percentDecoded(info.includes(':') ? info : `${info}:`));
-  return `Basic ${btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''))}`;
-}
-
-function urlSecrets(url: string): string[] {
-  const [, password] = splitUserInfo(USER_INFO.exec(url)?.[2] ?? '');
-  const values = Array.from(url.matchAll(PARAMETER), ([, , name = '', value = '']) =>
-    isSecretField(name) ? value : '',
-  );
-  return [password, ...values].flatMap((value) => [value, percentDecoded(value)]);
+  const info = USER_INFO.exec(url)?.[1];
+  return info ? `Basic ${toBase64(percentDecoded(info.includes(':') ? info : `${info}:`))}` : undefined;
 }
 
 /** The values to mask wherever they turn up, as when a server quotes them in an error. */
@@ -70,11 +41,9 @@ export function httpSecrets(server: {
   healthUrl?: string;
 }): string[] {
   const { url, headers, healthUrl = '' } = server;
-  const sent = [...Object.entries(headers), ['authorization', basicAuthorization(url) ?? ''] as const];
-  const ofHeaders = sent.flatMap(([name, value]) => {
-    if (!isSecretHeader(name)) return [];
-    if (/^cookie$/i.test(name)) return value.split(';').map((pair) => pair.slice(pair.indexOf('=') + 1));
-    return value.replace(/^[a-z]+ +/i, '');
-  });
-  return [...urlSecrets(url), ...urlSecrets(healthUrl), ...ofHeaders].filter(Boolean);
+  const masker = new Masker();
+  for (const address of [url, healthUrl]) maskAddress(address, masker);
+  masker.learn(headers, []);
+  if (masker.known.size > 0) masker.learn({ authorization: basicAuthorization(url) }, []);
+  return masker.known.list().map(([value]) => value);
 }

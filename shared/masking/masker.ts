@@ -1,182 +1,183 @@
-import stripAnsi from 'strip-ansi';
-import { endOfJsonString } from '../json';
-import { findSecrets, findTokens, MIN_SECRET_LENGTH, SECRET_HINTS, type Span } from './find';
-import { isSecretFlag, isSecretName, isSecretVariable, MASK } from './names';
+import { tryParseJson } from '../json';
+import { findInWords } from './command-line';
+import { findSecrets, hasHint } from './find';
+import { visitLeaves, type Leaf } from './json';
+import { KnownSecrets } from './known-secrets';
+import { isCertain, MASK, secrecyOf, type Secrecy } from './names';
+import type { Place } from './places';
+import { findTokens } from './tokens';
+import { findInUrls } from './urls';
+import { looksRandom, secretIn, withoutScheme, withSpansMasked, type Span } from './values';
 
-const SCHEMA_FIELDS = new Set(['inputSchema', 'outputSchema', 'requestedSchema']);
-const NO_STRING = { text: '', isKey: false };
+/** JSON within a string within JSON is followed this far, and read as text beyond. */
+const MAX_NESTING = 4;
+/** An image or a file. Only known values are looked for in it. */
+const BLOB = /^[A-Za-z\d+/]{1024}/;
 
-function maskSpans(text: string, spans: Span[]): string {
-  let masked = '';
-  let copied = 0;
-  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-    if (start >= copied) masked += text.slice(copied, start) + MASK;
-    copied = Math.max(copied, end);
-  }
-  return masked + text.slice(copied);
-}
-
-/** Encoders differ in what they escape, but none escapes letters and digits. */
-function unescapedPart(secret: string): string {
-  return secret.split(/[^A-Za-z\d]+/).reduce((a, b) => (b.length > a.length ? b : a));
-}
-
-/** Masks the secrets that it was told of, and those that a name or a shape gives away. */
+/** Masks what stands in a secret's place, and from then on knows it wherever it turns up. */
 export class Masker {
-  readonly #known = new Set<string>();
-  #hints = new RegExp(SECRET_HINTS, 'i');
+  readonly known = new KnownSecrets();
 
   /** Takes note of the secrets in a command's environment and arguments. */
   learn(env: Record<string, string | undefined>, args: string[]): void {
-    const pairs = Object.entries(env).map(([name, value]) => [isSecretVariable(name), value ?? ''] as const);
-    const flags = args.map(
-      (arg, index) => [isSecretFlag(args[index - 1] ?? '') && !arg.startsWith('--'), arg] as const,
-    );
-    const assignments = args.flatMap((arg) => {
-      const [, name, value] = /^([\w-]+)=(.*)$/s.exec(arg) ?? [];
-      return name && value ? [[isSecretVariable(name), value] as const] : [];
-    });
-    for (const [isSecret, value] of [...pairs, ...flags, ...assignments]) {
-      if (isSecret) this.#remember(value);
-      if (this.mayHoldSecret(value))
-        findSecrets(value).forEach((span) => this.#remember(value.slice(...span)));
-    }
-    this.#compileHints();
+    for (const [name, value = ''] of Object.entries(env))
+      if (hasHint(`${name}=${value}`)) this.variable(name, value);
+    this.#readWords(args, true);
   }
 
-  /** Takes note of values that are to be masked whatever they are called. */
+  /** Takes note of secrets that no name gives away. */
   learnValues(values: string[]): void {
-    for (const value of values) this.#remember(value);
-    this.#compileHints();
-  }
-
-  /** With `Masker.knowing`, lets another thread mask as this one does. */
-  get known(): string[] {
-    return [...this.#known];
-  }
-
-  static knowing(known: string[]): Masker {
-    const masker = new Masker();
-    for (const form of known) masker.#known.add(form);
-    masker.#compileHints();
-    return masker;
-  }
-
-  #compileHints(): void {
-    this.#hints = new RegExp(
-      [SECRET_HINTS, ...new Set(Array.from(this.#known, unescapedPart))].join('|'),
-      'i',
-    );
-  }
-
-  #remember(secret: string): void {
-    const escaped = JSON.stringify(secret).slice(1, -1);
-    const asciiOnly = escaped.replace(
-      /[^ -~]/g,
-      (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
-    const inUrl = new URLSearchParams({ _: secret }).toString().slice(2);
-    const forms = [secret, escaped, asciiOnly, inUrl, inUrl.replaceAll('+', '%20'), ...secret.split(/\r?\n/)];
-    for (const form of forms) if (form.length >= MIN_SECRET_LENGTH) this.#known.add(form);
+    for (const value of values) this.known.learn(value);
   }
 
   /** False means that nothing in the text, be it plain or JSON, needs masking. */
   mayHoldSecret(text: string): boolean {
-    return this.#hints.test(text);
+    return hasHint(text) || this.known.mayOccurIn(text);
   }
 
-  text(text: string, find = findSecrets): string {
-    if (text.length < MIN_SECRET_LENGTH || !this.mayHoldSecret(text)) return text;
-    const spans = find(text);
-    for (const secret of this.#known) {
-      for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length)) {
-        spans.push([at, at + secret.length]);
-      }
-    }
-    return spans.length > 0 ? maskSpans(text, spans) : text;
+  /** Where running text holds a secret. */
+  find(text: string, isSetting = false): Span[] {
+    const found = BLOB.test(text) && !/\s/.test(text) ? [] : findSecrets(text, isSetting);
+    this.#learnFrom(text, found);
+    return [...found, ...this.known.find(text)];
   }
 
-  /** Colour codes can sit between a name and its value. A line where they hide a secret loses them. */
-  colouredText(text: string): string {
-    if (!text.includes('\x1b')) return this.text(text);
-    const plain = stripAnsi(text);
-    const masked = this.text(plain);
-    return masked === plain ? this.text(text) : masked;
+  /** Running text: a log, a file's content, a sentence. */
+  text(text: string): string {
+    return this.#text(text, 'data', 0);
   }
 
-  /** For the start of a longer text: also drops an ending that could be the first half of a secret. */
-  cutText(text: string): string {
-    let masked = this.colouredText(text);
-    for (const secret of this.#known) {
-      for (let length = Math.min(secret.length, masked.length); length > 3; length--) {
-        if (masked.endsWith(secret.slice(0, length))) masked = masked.slice(0, -length);
-      }
-    }
-    let end = masked.length;
-    while (/[\w+/=~%-]/.test(masked.charAt(end - 1))) end--;
-    return masked.slice(0, end);
+  /** One argument, a variable's value or a server's URL. */
+  setting(text: string): string {
+    return this.#text(text, 'setting', 0);
   }
 
-  /** For a line whose stream ended: a server can be killed half way through a secret. */
-  unfinishedText(text: string): string {
-    const masked = this.colouredText(text);
-    for (const secret of this.#known) {
-      for (let length = Math.min(secret.length, masked.length); length >= MIN_SECRET_LENGTH; length--) {
-        if (masked.endsWith(secret.slice(0, length))) return masked.slice(0, -length) + MASK;
-      }
-    }
-    return masked;
-  }
-
-  /** Masks valid JSON text in place, so that spacing, key order and large integers stay as sent. */
-  json(json: string): string {
-    if (!this.mayHoldSecret(json)) return json;
-    const token = /["{}[\]]|\d{8,}(?=\s*[,}\]])/g;
-    const colon = /\s*:/y;
-    let masked = '';
-    let copied = 0;
-    let depth = 0;
-    let schemaDepth = Infinity;
-    let previous = NO_STRING;
-
-    for (let match = token.exec(json); match; match = token.exec(json)) {
-      const { 0: found, index: start } = match;
-      let replacement: string | undefined;
-      if (found === '{' || found === '[') {
-        depth++;
-        if (previous.isKey && SCHEMA_FIELDS.has(previous.text)) schemaDepth = Math.min(schemaDepth, depth);
-        previous = NO_STRING;
-      } else if (found === '}' || found === ']') {
-        if (depth-- === schemaDepth) schemaDepth = Infinity;
-        previous = NO_STRING;
-      } else if (found !== '"') {
-        if (this.#known.has(found) && /[\s:,[]/.test(json.charAt(start - 1))) replacement = MASK;
-      } else {
-        const end = (token.lastIndex = colon.lastIndex = endOfJsonString(json, start));
-        const literal = json.slice(start + 1, end - 1);
-        const text = literal.includes('\\') ? (JSON.parse(`"${literal}"`) as string) : literal;
-        const isKey = colon.test(json);
-        const inSchema = depth >= schemaDepth;
-        const isNamedSecret =
-          !isKey &&
-          !inSchema &&
-          text !== '' &&
-          (previous.isKey
-            ? isSecretName(previous.text)
-            : isSecretFlag(previous.text) && text.length >= MIN_SECRET_LENGTH && !text.startsWith('--'));
-        const safe = isNamedSecret ? MASK : this.text(text, inSchema ? findTokens : findSecrets);
-        if (safe !== text) replacement = safe;
-        previous = { text, isKey };
-      }
-      if (replacement !== undefined) {
-        masked += json.slice(copied, start) + JSON.stringify(replacement);
-        copied = token.lastIndex;
-      }
-    }
-    return copied === 0 ? json : masked + json.slice(copied);
+  /** The value of a variable or a header. */
+  variable(name: string, value: string): string {
+    return this.#named(value, secrecyOf(name, true), 'setting', 0);
   }
 
   args(args: string[]): string[] {
-    return args.map((arg) => this.text(arg));
+    // Once to learn, since a word may repeat a secret that a later one names.
+    this.#readWords(args, true);
+    return this.#readWords(args, true);
+  }
+
+  /** Masks valid JSON text in place, so that spacing, key order and large integers stay as sent. */
+  json(json: string, place: Place = 'data'): string {
+    if (place !== 'report' && !this.mayHoldSecret(json)) return json;
+    const { size } = this.known;
+    const masked = this.#json(json, place, 0);
+    // A value may have stood in it before the place that gave it away.
+    return this.known.size > size && this.known.mayOccurIn(masked) ? this.#json(json, place, 0) : masked;
+  }
+
+  #learnFrom(text: string, spans: Span[]): void {
+    for (const { start, end, isIncidental } of spans) {
+      const value = text.slice(start, end);
+      if (!isIncidental || looksRandom(value)) this.known.learn(value);
+    }
+  }
+
+  #readWords(words: string[], isSetting: boolean): string[] {
+    return findInWords(words, isSetting).map((spans, at) => {
+      const word = words[at] ?? '';
+      this.#learnFrom(word, spans);
+      const rest = this.#text(word, isSetting ? 'setting' : 'data', 0);
+      return spans.length > 0 ? withSpansMasked(word, spans) : rest;
+    });
+  }
+
+  #text(text: string, place: 'data' | 'setting', nesting: number): string {
+    if (!this.mayHoldSecret(text)) return text;
+    const isJson = nesting < MAX_NESTING && /^\s*[{[]/.test(text) && tryParseJson(text) !== undefined;
+    if (isJson) return this.#json(text, /^\W*jsonrpc"/.test(text) ? 'message' : place, nesting + 1);
+    return withSpansMasked(text, this.find(text, place === 'setting'));
+  }
+
+  #named(
+    text: string,
+    secrecy: Secrecy | undefined,
+    place: 'data' | 'setting',
+    nesting: number,
+    isIncidental = false,
+  ): string {
+    const spans = secrecy ? secretIn(text, 0, secrecy).map((span) => ({ ...span, isIncidental })) : [];
+    this.#learnFrom(text, spans);
+    // Read in any case, since a secret may hold others that turn up alone.
+    const rest = this.#text(text, place, nesting);
+    if (spans.length === 0) return rest;
+    return spans[0]?.end === text.length ? MASK : withSpansMasked(text, spans);
+  }
+
+  /** Examples of secrets are common here and real ones rare, and a change would show as a difference. */
+  #offered({ text, place, secrecy }: Leaf): string {
+    const isKnown = (value: string) => /odd|random/.test(this.known.distinctnessOf(value) ?? '');
+    if (isCertain(secrecy) && (isKnown(text) || (place !== 'schema' && looksRandom(withoutScheme(text)))))
+      return MASK;
+    if (!this.mayHoldSecret(text)) return text;
+    const valueOf = ({ start, end }: Span) => text.slice(start, end);
+    return withSpansMasked(text, [
+      ...this.known.findRandom(text),
+      ...(this.known.size > 0 ? findSecrets(text).filter((span) => isKnown(valueOf(span))) : []),
+      ...(place === 'schema' ? [] : findTokens(text).filter((span) => looksRandom(valueOf(span)))),
+      ...(place === 'address' ? findInUrls(text, false, false) : []),
+    ]);
+  }
+
+  #leaf(leaf: Leaf, nesting: number): string {
+    const { text, place, secrecy, isIncidental } = leaf;
+    if (place === 'fixed') return text;
+    if (place === 'schema' || place === 'inventory' || place === 'address')
+      return leaf.isNumber ? text : this.#offered(leaf);
+    if (leaf.isNumber && !isCertain(secrecy))
+      return /odd/.test(this.known.distinctnessOf(text) ?? '') ? MASK : text;
+    return this.#named(
+      text,
+      leaf.isNumber ? 'password' : secrecy,
+      place === 'setting' ? place : 'data',
+      nesting,
+      isIncidental,
+    );
+  }
+
+  #json(json: string, place: Place, nesting: number): string {
+    const edits = new Map<number, { end: number; text: string }>();
+    const edit = ({ text, start, end }: Leaf, masked: string) =>
+      masked !== text && edits.set(start, { end, text: masked });
+    visitLeaves(
+      json,
+      { place },
+      {
+        leaf: (leaf) => edit(leaf, this.#leaf(leaf, nesting)),
+        key: (key) => {
+          // A credential that a table is keyed by is data, and no field's name.
+          if (key.place === 'data' && key.text.length >= 16)
+            edit(key, this.#offered({ ...key, place: 'inventory' }));
+        },
+        words: (leaves) => {
+          const isSetting = leaves[0]?.place === 'setting';
+          if (!isSetting && !(leaves[0]?.place === 'data' && leaves.some(({ text }) => text.startsWith('-'))))
+            return;
+          findInWords(
+            leaves.map(({ text }) => text),
+            isSetting,
+          ).forEach((spans, at) => {
+            const leaf = leaves[at];
+            if (!leaf || spans.length === 0) return;
+            this.#learnFrom(leaf.text, spans);
+            edit(leaf, withSpansMasked(leaf.text, spans));
+          });
+        },
+      },
+    );
+
+    let masked = '';
+    let copied = 0;
+    for (const [start, { end, text }] of [...edits].sort(([a], [b]) => a - b)) {
+      masked += json.slice(copied, start) + JSON.stringify(text);
+      copied = end;
+    }
+    return masked + json.slice(copied);
   }
 }

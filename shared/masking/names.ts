@@ -1,60 +1,115 @@
 export const MASK = '[masked]';
 
-const words = (list: string) => new Set(list.split(' '));
+/**
+ * What a name says of its value. A `password` may be any text at all, and a `secret` anything but a file's path.
+ * The other two are names with a harmless use as well (`--auth interactive`, `key`), so there the value decides.
+ */
+export type Secrecy = 'password' | 'secret' | 'unless-words' | 'if-random';
 
-const SECRET_WORDS = words(
-  'secret password passwd passphrase pass pwd pat token apikey apitoken accesstoken authtoken credential credentials authorization auth cookie jwt bearer dsn',
-);
-/** A bare "key" is mostly an identifier (`projectKey`, `sortKey`); after these it is a secret. */
-const SECRET_KEY_KINDS = words(
-  'api access secret private signing encryption license auth master client service app application subscription session admin role account ssh consumer',
-);
-/** Tokens that only mark a position. */
-const PLAIN_TOKEN_KINDS = words(
-  'progress page next continuation pagination cancel cancellation resumption sync',
-);
-/** A variable that ends so describes a secret or says where it is. */
-const DESCRIPTIONS = words(
-  'file path dir url uri endpoint host port id name user username type mode method provider sock socket header limit ttl enabled region',
-);
-const PLAIN_NAMES = words('pwd oldpwd pass pat');
+export const wordSet = (list: string) => new Set(list.trim().split(/\s+/));
+
+const PASSWORD = /(password|passwd|passphrase|passcode)s?$|^(pwd|mnemonic)$/;
+const SECRET = /secrets?$|^(api|access|auth|refresh|bearer|private)(key|token)s?$/;
+const SECRETS = wordSet('credential credentials creds authorization cookie cookies jwt bearer');
+const OFTEN_SECRETS = wordSet('auth authentication pass pw pat pin dsn otp totp');
+
+/** In data a "key" is mostly an identifier, but not after these. */
+const SECRET_KEY_KINDS = wordSet(`api access secret private signing encryption decryption license licence auth
+  master client service app application subscription session admin role account ssh consumer shared preshared
+  functions hmac jwt webhook recovery openai anthropic gemini stripe`);
+/** Keys that are identifiers wherever they stand. */
+const PLAIN_KEY_KINDS =
+  wordSet(`public pub publishable primary foreign unique sort partition range row hash cache
+  project issue parent epic space file object idempotency routing lookup group index translation message hot
+  shortcut component node item field column property config storage host websocket dedup map`);
+/** Tokens that mark a position, or are pieces of text. */
+const PLAIN_TOKEN_KINDS = wordSet(`progress page next prev previous continuation pagination paging cancel
+  cancellation resumption resume sync delta cursor idempotency design color eos bos pad unk stop first last per input
+  output`);
+/** A name that ends so describes a secret, or says where it is. */
+const DESCRIPTIONS =
+  wordSet(`file path dir directory url uri endpoint host server domain port id ids name names
+  user username email type kind mode method provider scheme strategy sock socket header prefix format limit ttl
+  timeout expiry expires expiration lifetime length size count budget enabled disabled required region scope
+  scopes issuer audience algorithm version policy store helper command cmd stdin env var ref arn at in`);
+/** A name that begins so is a switch or an amount. */
+const SWITCHES = wordSet(`no use has is enable disable require requires skip allow show hide ask with without
+  needs include ignore max min num total`);
+/** Endings that leave a name's meaning as it is. */
+const NEUTRAL_ENDINGS = wordSet(`value values string str raw plain plaintext base b hex encoded hash pem json
+  confirm confirmation again field input textbox box prod production dev staging live`);
+const FILE_OR_PATH = /[\\/]|\.(?:[cm]?[jt]sx?|json|py|go|rs|md|txt|ya?ml|html|css)$/;
+const VARIABLE_STYLE = /^[A-Z\d]+(?:_+[A-Z\d]+)+$|^-|^[xX]-/;
+const MAX_NAME_LENGTH = 100;
+
+/** Every name with a secrecy holds one of these, which makes a quick first look possible. */
+export const NAME_HINTS =
+  'key(?!word|board)|token(?<!progresstoken)|secret|pass(?!ed)|pwd|cred(?:s|ential)|auth(?!or(?!iz))|cookie|jwt|bearer|dsn|mnemonic|signature|(?:pat|pw|pin|otp|sig|sess(?:ion_?)?id)(?![a-z])';
+const HAS_HINT = new RegExp(NAME_HINTS, 'i');
 
 function wordsOf(name: string): string[] {
-  return name
-    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+  const words = name
+    .replace(/([a-z\d])(?=[A-Z])|([A-Z])(?=[A-Z][a-z]{2})/g, '$1$2 ')
     .toLowerCase()
     .split(/[^a-z]+/)
-    .filter((word) => word !== '' && word !== 'value');
+    .filter(Boolean);
+  while (words.length > 1 && NEUTRAL_ENDINGS.has(words.at(-1) ?? '')) words.pop();
+  return words;
 }
 
-function isSecretWord(word: string, previous = ''): boolean {
-  if (word === 'key') return SECRET_KEY_KINDS.has(previous);
-  if (word === 'token') return !PLAIN_TOKEN_KINDS.has(previous);
-  return SECRET_WORDS.has(word) || word.endsWith('password');
+function secrecyOfKey(kind: string | undefined, isSetting: boolean): Secrecy | undefined {
+  if (PLAIN_KEY_KINDS.has(kind ?? '')) return undefined;
+  if (SECRET_KEY_KINDS.has(kind ?? '') || (isSetting && kind)) return 'secret';
+  return isSetting ? 'unless-words' : 'if-random';
 }
 
-/** For environment variables and flags, where any `*_KEY` and `TOKEN_FOR_X` count as well. */
+function secrecyOfWord(word: string, previous: string | undefined, isSetting: boolean): Secrecy | undefined {
+  if (PASSWORD.test(word)) return 'password';
+  if (SECRET.test(word) || SECRETS.has(word)) return 'secret';
+  if (word === 'pass' && previous && (isSetting || /^(db|smtp|mail|user|admin|sql|ssh)$/.test(previous)))
+    return 'password';
+  if (OFTEN_SECRETS.has(word)) return 'unless-words';
+  if (word === 'key' || word === 'keys') return secrecyOfKey(previous, isSetting && word === 'key');
+  if (word === 'token') return PLAIN_TOKEN_KINDS.has(previous ?? '') ? undefined : 'secret';
+  if (word === 'tokens') return /^(access|api|auth|refresh)$/.test(previous ?? '') ? 'secret' : 'if-random';
+  if (/^(sig|signature)$|.sess(ion)?id$/.test(word)) return isSetting ? 'unless-words' : undefined;
+  return /.token$/.test(word) && isSetting ? 'secret' : undefined;
+}
+
+/**
+ * `isSetting`: it is the name of a variable, flag, header or URL parameter, or stands in one. There any `*_KEY`
+ * counts, and so does a secret's name with more after it, as in `TOKEN_GITHUB`.
+ */
+export function secrecyOf(name: string, isSetting = false): Secrecy | undefined {
+  if (
+    name.length > MAX_NAME_LENGTH ||
+    !HAS_HINT.test(name) ||
+    (/^(old)?pwd$/i.test(name) && name === name.toUpperCase())
+  )
+    return undefined;
+  if (/^(www-authenticate|proxy-authenticate|access-control-)/i.test(name)) return undefined;
+  const asSetting = isSetting || VARIABLE_STYLE.test(name);
+  const words = wordsOf(name);
+  const last = words.at(-1) ?? '';
+  const own = secrecyOfWord(last, words.at(-2), asSetting);
+  const isWeakened = (words.length > 1 && SWITCHES.has(words[0] ?? '')) || FILE_OR_PATH.test(name);
+  if (own) return isWeakened && own !== 'if-random' ? 'unless-words' : own;
+  if (!asSetting || DESCRIPTIONS.has(last) || isWeakened) return undefined;
+  const inner = words.map((word, at) => secrecyOfWord(word, words[at - 1], true));
+  return inner.some((secrecy) => secrecy && secrecy !== 'if-random') ? 'unless-words' : undefined;
+}
+
+/** Whether everything under the name is a secret, whatever it looks like. */
+export const isCertain = (secrecy: Secrecy | undefined) => secrecy === 'password' || secrecy === 'secret';
+
+/** For variables, flags and headers. */
 export function isSecretVariable(name: string): boolean {
-  const parts = wordsOf(name);
-  if (PLAIN_NAMES.has(name.toLowerCase()) || DESCRIPTIONS.has(parts.at(-1) ?? '')) return false;
-  return parts.some((word, index) =>
-    word === 'key' ? parts[index - 1] !== 'public' : isSecretWord(word, parts[index - 1]),
-  );
+  const secrecy = secrecyOf(name, true);
+  return secrecy !== undefined && secrecy !== 'if-random';
 }
 
-/** A flag such as `--api-key`, whose value is the next argument. */
-export function isSecretFlag(word: string): boolean {
-  return /^--?[\w-]{1,60}$/.test(word) && isSecretVariable(word);
-}
+/** `type` in `credentials: {type: …}`, whose value is masked there but is no secret elsewhere. */
+export const isDescription = (name: string) => DESCRIPTIONS.has(wordsOf(name).at(-1) ?? '');
 
-/** For names in JSON and in text. */
-export function isSecretName(name: string): boolean {
-  if (name.length > 100 || !HAS_HINT.test(name)) return false;
-  if (/^[A-Z\d]+(_[A-Z\d]+)+$/.test(name) || name.startsWith('--')) return isSecretVariable(name);
-  const parts = wordsOf(name);
-  return !PLAIN_NAMES.has(name.toLowerCase()) && isSecretWord(parts.at(-1) ?? '', parts.at(-2));
-}
-
-/** Every secret name holds one of these, which makes a quick first look possible. */
-export const NAME_HINTS = 'key|token|secret|pass|pwd|pat(?![a-z]{2}|h)|credential|auth|cookie|jwt|bearer|dsn';
-const HAS_HINT = new RegExp(NAME_HINTS, 'i');
+/** Whether a piece of code, such as `db_password`, speaks of a secret. */
+export const mentionsSecret = (text: string) => HAS_HINT.test(text);

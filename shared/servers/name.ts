@@ -1,4 +1,4 @@
-import { isSecretFlag } from '../masking/names';
+import { isSecretVariable } from '../masking/names';
 import { dependsOnFolder, programOf } from '../processes/program';
 
 /** File and folder names that every project has. */
@@ -10,6 +10,8 @@ export const isGenericName = (name: string) => GENERIC.test(name);
 function stem(part: string): string {
   return part.replace(/(?<=.)[@:=].*$/, '').replace(/\.([cm]?[jt]s|py|rb|php|jar|dll|exe|cmd|sh)$/i, '');
 }
+
+const isSecretFlag = (word: string) => /^--?[\w-]+$/.test(word) && isSecretVariable(word);
 
 /** A name for a server that has none: its package, script or project, not its runner. */
 export function suggestName(command: string, args: string[], cwd?: string): string {

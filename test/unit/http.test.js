@@ -46,7 +46,7 @@ test.for([
   ['$API_KEY', '$API_KEY'],
   ['$ecretWord', '[masked]'],
   ['{hunter2}', '[masked]'],
-  ['${KEY:-hunter2}', '[masked]'],
+  ['${KEY:-hunter2}', '${KEY:-[masked]}'],
 ])("in a URL, only a variable's name is spared: %s", ([value, shown]) => {
   expect(maskUrl(`https://example.test/?token=${value}`)).toBe(`https://example.test/?token=${shown}`);
 });

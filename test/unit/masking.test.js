@@ -2,7 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findSecrets } from '../../shared/masking/find';
 import { Masker } from '../../shared/masking/masker';
-import { isSecretName, isSecretVariable } from '../../shared/masking/names';
+import { LineMasker } from '../../shared/masking/line-masker';
+import { isCertain, isSecretVariable, secrecyOf } from '../../shared/masking/names';
+
+const isSecretName = (name) => isCertain(secrecyOf(name));
 
 function knowing(env = {}, args = []) {
   const masker = new Masker();
@@ -97,14 +100,18 @@ test('secrets are learned from variables, flags and URLs, but not short or plain
 });
 
 test('colour codes do not hide a secret', () => {
-  expect(knowing().colouredText("{ apiKey: \x1b[32m'abcdefgh'\x1b[39m }")).toBe("{ apiKey: '[masked]' }");
-  expect(knowing().colouredText('\x1b[32mfine\x1b[39m')).toBe('\x1b[32mfine\x1b[39m');
+  expect(new LineMasker(knowing()).next("{ apiKey: \x1b[32m'abcdefgh'\x1b[39m }")).toBe(
+    "{ apiKey: '[masked]' }",
+  );
+  expect(new LineMasker(knowing()).next('\x1b[32mfine\x1b[39m')).toBe('\x1b[32mfine\x1b[39m');
 });
 
 test('a known secret is masked wherever it stands and however it is escaped, and the JSON stays valid', () => {
   const escapeAll = (json) =>
     json.replace(/[^ -~]|[<>&/]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  const secrets = fc.string({ unit: fc.constantFrom(...'xyzXZ019 "\\/é<&€'), minLength: 8, maxLength: 20 });
+  const secrets = fc
+    .string({ unit: fc.constantFrom(...'xyzXZ019 "\\/é<&€'), minLength: 5, maxLength: 20 })
+    .map((rest) => `q7${rest}k`);
   fc.assert(
     fc.property(secrets, fc.jsonValue(), fc.boolean(), (secret, other, escapes) => {
       const json = JSON.stringify({ other, plain: `(${secret})`, nested: JSON.stringify([secret]) });

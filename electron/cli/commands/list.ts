@@ -54,7 +54,7 @@ export const list: CliCommand = {
       // Snapshots get committed, so they are masked like recordings.
       const masker = new Masker();
       masker.learn(...secretsOf(spec));
-      const snapshot = masker.json(formatJson(found));
+      const snapshot = masker.json(formatJson(found), 'inventory');
       if (invocation.options.json) print(snapshot);
       else printSnapshot(tryParseExact(snapshot) as Snapshot);
       return Object.values(lists).some(({ problem }) => problem) ? 1 : 0;

@@ -3,11 +3,12 @@ import type { PlannedChange } from '../../../shared/configs/configured';
 import { endOfLine, leadOf } from '../../../shared/configs/formats/format';
 import type { Edit } from '../../../shared/configs/wrap';
 import { DeckError } from '../../../shared/errors';
+import { withBlanksMasked, withSecretsBlanked } from '../../../shared/masking/config-text';
 import type { Masker } from '../../../shared/masking/masker';
 import { readConfig } from '../configs/read-config';
 
 /** More than any secret's length, and far less than a minified file's one line. */
-const LEAD_LENGTH = 2 ** 15;
+const REACH = 2 ** 13;
 
 /** The lines that an edit touches, as they are and as they will be. */
 export function excerpt(text: string, edit: Edit, masker: Masker): Pick<PlannedChange, 'before' | 'after'> {
@@ -16,16 +17,19 @@ export function excerpt(text: string, edit: Edit, masker: Masker): Pick<PlannedC
   // Where a line holds more fields, as in a minified file, they are left out: they may be others' secrets.
   const listEnd = Math.min(Math.max(last, edit.listEnd), endOfLine(text, last));
   const rest = text.slice(listEnd, endOfLine(text, last));
-  const trail = text.slice(last, listEnd) + (/[:=]/.test(rest) ? '…' : rest);
-  // Masked before it is cut, since a secret may hold a comma.
-  const whole = masker.text(leadOf(text, first).slice(-LEAD_LENGTH));
-  const fieldStart = Math.max(whole.lastIndexOf(','), whole.lastIndexOf('{')) + 1;
-  const lead = fieldStart > 0 ? `…${whole.slice(fieldStart)}` : whole;
-  const show = (middle: string) => masker.text(lead + middle + trail).replaceAll('\r', '');
-  return {
-    before: show(text.slice(first, last)),
-    after: show(edit.text.slice(first, last + edit.text.length - text.length)),
+  const isRestShown = !/[:=]/.test(rest);
+  const from = Math.max(0, first - REACH);
+
+  const show = (whole: string) => {
+    const end = listEnd + (isRestShown ? rest.length : 0) + whole.length - text.length;
+    // Masked before it is cut, since a secret may hold a comma, and its flag may be on the line before.
+    const near = withSecretsBlanked(whole.slice(from, end + REACH), masker);
+    const lead = first === from ? '' : leadOf(near, first - from);
+    const fieldStart = Math.max(lead.lastIndexOf(','), lead.lastIndexOf('{')) + 1;
+    const shown = `${fieldStart > 0 ? '…' : ''}${lead.slice(fieldStart)}${near.slice(first - from, end - from)}`;
+    return withBlanksMasked(shown).replaceAll('\r', '') + (isRestShown ? '' : '…');
   };
+  return { before: show(text), after: show(edit.text) };
 }
 
 /** Root may write anything, but a file marked read-only was marked so on purpose. */

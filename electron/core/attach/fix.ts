@@ -7,7 +7,7 @@ import { shellValue, wordsAfter } from '../../../shared/configs/steps';
 import type { EditStep, FixPlan } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { isSameJson } from '../../../shared/json';
-import { isSecretVariable, MASK } from '../../../shared/masking/names';
+import { MASK } from '../../../shared/masking/names';
 import { baseName } from '../../../shared/processes/program';
 import { maskerFor } from '../configs/present';
 import { digestOf } from '../digest';
@@ -52,7 +52,7 @@ export class Fix {
     const secrets = new Set<string>();
     const shown = fixEntry(format, config.text, entry, steps, (name) => {
       const value = shellValue(name, shellEnv);
-      if (!isSecretVariable(name) && masker.text(value) === value) return value;
+      if (masker.variable(name, value) === value) return value;
       secrets.add(name);
       return MASK;
     });

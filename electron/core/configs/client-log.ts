@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import type { ClientLog } from '../../../shared/api';
 import { knownClient } from '../../../shared/clients/registry';
+import { LineMasker } from '../../../shared/masking/line-masker';
 import type { Masker } from '../../../shared/masking/masker';
 import { plainLine } from '../../../shared/terminal-text';
 import { readBytes } from '../sessions/journal-reader';
@@ -35,9 +36,10 @@ export function readClientLog(
     .toString()
     .trimEnd()
     .split('\n');
+  const lineMasker = new LineMasker(masker);
   return {
     file: newest.file,
     isCut: offset > 0,
-    lines: lines.slice(offset > 0 ? 1 : 0).map((line) => masker.text(plainLine(line))),
+    lines: lines.slice(offset > 0 ? 1 : 0).map((line) => lineMasker.next(plainLine(line))),
   };
 }

@@ -1,9 +1,7 @@
 import type { ConfiguredServer } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
-import { literalIn } from '../../../shared/configs/variables';
-import { httpSecrets, isSecretHeader, maskUrl } from '../../../shared/masking/http';
+import { httpSecrets } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
-import { MASK } from '../../../shared/masking/names';
 import { digestOf } from '../digest';
 
 export const entryId = ({ client, file, project, name }: ConfigEntry) =>
@@ -35,26 +33,16 @@ export function isOverwritten(entry: ConfigEntry, attachedByUs: Set<string>): bo
 
 export function maskerFor(entries: ConfigEntry[]): Masker {
   const masker = new Masker();
-  for (const { env, args, url = '', headers } of entries) {
-    const literals = Object.entries(env).map(([name, value]) => [name, literalIn(value)] as const);
-    masker.learnValues(httpSecrets({ url, headers }).map(literalIn));
-    masker.learn(Object.fromEntries(literals), [...args.map(literalIn), url]);
+  for (const { command = '', env, args, url = '', headers } of entries) {
+    masker.learnValues(httpSecrets({ url, headers }));
+    masker.learn(env, [command, ...args]);
   }
   return masker;
 }
 
-function maskCredential(value: string): string {
-  const credential = value.replace(/^[a-z]+ +/i, '');
-  const literal = literalIn(credential);
-  if (literal === '') return value;
-  return literal === credential ? MASK : value.replace(`:-${literal}`, `:-${MASK}`);
-}
-
-function headerLines({ headers, headerVariables }: ConfigEntry): string[] {
+function headerLines({ headers, headerVariables }: ConfigEntry, masker: Masker): string[] {
   return [
-    ...Object.entries(headers).map(
-      ([name, value]) => `${name}: ${isSecretHeader(name) ? maskCredential(value) : value}`,
-    ),
+    ...Object.entries(headers).map(([name, value]) => `${name}: ${masker.variable(name, value)}`),
     ...headerVariables.map(({ header, variable, prefix = '' }) => `${header}: ${prefix}$${variable}`),
   ];
 }
@@ -76,12 +64,12 @@ export function presentEntry(
     env:
       scope === 'project'
         ? [
-            ...Object.entries(entry.env).map(([key, value]) => `${key}=${masker.text(value)}`),
+            ...Object.entries(entry.env).map(([key, value]) => `${key}=${masker.variable(key, value)}`),
             ...(entry.envFile ? [`and those in ${entry.envFile}`] : []),
           ]
         : undefined,
-    url: url && masker.text(maskUrl(url)),
-    headers: command === undefined ? headerLines(entry) : undefined,
+    url: url && masker.setting(url),
+    headers: command === undefined ? headerLines(entry, masker) : undefined,
     overwritten: isOverwritten(entry, attachedByUs),
     fingerprint: fingerprintOf(entry),
     needsTrust: needsTrust(entry, trusted),

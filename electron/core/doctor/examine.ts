@@ -133,7 +133,7 @@ export async function examine(
       findings,
       ...more,
     };
-    return JSON.parse(masker.json(JSON.stringify(examination))) as Examination;
+    return JSON.parse(masker.json(JSON.stringify(examination), 'report')) as Examination;
   };
   if (ofConfig.some(({ severity }) => severity === 'error')) return { examination: shown({}, [], {}) };
 

@@ -2,7 +2,6 @@ import { applySteps } from '../../../shared/configs/steps';
 import type { EditStep, FixPlan } from '../../../shared/doctor/remedy';
 import { DeckError } from '../../../shared/errors';
 import { Masker } from '../../../shared/masking/masker';
-import { isSecretVariable, MASK } from '../../../shared/masking/names';
 import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { CommandDefinition } from '../../../shared/servers/definition';
 import { checkConsent } from '../attach/fix';
@@ -27,9 +26,6 @@ export class OwnFix {
     const fixed = (this.#fixed = { ...server, ...applySteps(server, steps, shellEnv) });
     const masker = new Masker();
     for (const { env, args } of [server, fixed]) masker.learn(env, args);
-    // By its name too, since a short password is not one that the masker learns.
-    const shown = (key: string, value: string) =>
-      value && isSecretVariable(key) ? MASK : masker.text(value);
     const commandLine = ({ command, args }: CommandDefinition) =>
       formatCommandLine({ command, args: masker.args(args) });
     const ownVariables = (one: CommandDefinition, other: CommandDefinition) =>
@@ -38,14 +34,14 @@ export class OwnFix {
       [
         ...(commandLine(one) === commandLine(other) ? [] : [commandLine(one)]),
         ...(one.cwd && one.cwd !== other.cwd ? [`in ${one.cwd}`] : []),
-        ...ownVariables(one, other).map(([key, value]) => `${key}=${shown(key, value)}`),
+        ...ownVariables(one, other).map(([key, value]) => `${key}=${masker.variable(key, value)}`),
       ].join('\n');
     this.plan = {
       file: settings.file,
       before: ownLines(server, fixed),
       after: ownLines(fixed, server),
       secrets: ownVariables(fixed, server).flatMap(([key, value]) =>
-        shown(key, value) === value ? [] : key,
+        masker.variable(key, value) === value ? [] : key,
       ),
       stamp: digestOf(server),
     };

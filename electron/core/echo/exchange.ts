@@ -8,7 +8,6 @@ import type { Source } from '../../../shared/session/journal';
 import { secretsOf } from '../http/spec';
 import { eachLine } from '../lines';
 import type { Recorder } from '../sessions/recorder';
-import { withReportMasked } from './recording';
 
 const LOGGED_CHARACTERS = 10_000;
 const PURPOSES: Record<string, string> = {
@@ -70,19 +69,19 @@ export class RecordedExchange {
     };
     this.recorder.event({ type: 'http', run: 1, ...exchange });
     if (refusal && this.id !== undefined) this.#record('server', refusal);
-    const masked = JSON.parse(this.#masker.json(JSON.stringify(exchange))) as Exchange;
+    const masked = JSON.parse(this.#masker.json(JSON.stringify(exchange), 'report')) as Exchange;
     return { ...masked, time: this.#time, requestBody: this.#shownBody(), session: this.recorder.id };
   }
 
   /** Takes the chunks of a successful answer. The SDK writes each message on one line. */
   readonly sent = eachLine((line) => {
     const message = line.replace(/^data: /, '');
-    if (/^[{[]/.test(message)) this.#record('server', withReportMasked(message));
+    if (/^[{[]/.test(message)) this.#record('server', message);
   });
 
   #shownBody(): string {
     const { body, bytes } = this.received;
-    const masked = tryParseJson(body) === undefined ? this.#masker.text(body) : this.#masker.json(body);
+    const masked = this.#masker.text(body);
     const isCut = masked.length > LOGGED_CHARACTERS || (body === '' && bytes > 0);
     return isCut ? `${masked.slice(0, LOGGED_CHARACTERS)}… (${formatBytes(bytes)} in all)` : masked;
   }

@@ -1,5 +1,3 @@
-import { asArray, asObject } from '../../../shared/json';
-import { Masker } from '../../../shared/masking/masker';
 import { ControlServer } from '../control/server';
 import type { DataPaths } from '../paths';
 import { Recorder } from '../sessions/recorder';
@@ -9,16 +7,6 @@ export interface RecordingOptions {
   paths: DataPaths;
   /** The recording has failed. The server goes on. */
   onProblem: (reason: string) => void;
-}
-
-/** A report is JSON within a string, where the recorder would mask less than it does in the call itself. */
-export function withReportMasked(answer: string): string {
-  const masker = new Masker();
-  if (!masker.mayHoldSecret(answer)) return answer;
-  const message: unknown = JSON.parse(answer);
-  const part = asObject(asArray(asObject(asObject(message).result).content)[0]);
-  if (typeof part.text === 'string') part.text = masker.json(part.text);
-  return JSON.stringify(message);
 }
 
 /** One client's session with the echo server, listed with the live instances until it is closed. */

@@ -12,7 +12,7 @@ import { attempt } from '../attempt';
 import { LineSplitter } from '../lines';
 import type { RecordedStream } from '../sessions/recorder';
 import { launchOf } from '../supervisor/supervisor';
-import { EchoRecording, withReportMasked, type RecordingOptions } from './recording';
+import { EchoRecording, type RecordingOptions } from './recording';
 import { echoServer } from './server';
 
 /** The SDK's own skips in silence what it cannot read, and drops the answers still owed when stdin ends. */
@@ -47,7 +47,7 @@ class EchoTransport implements Transport {
     this.frames.delete(asRequestId(asObject(message).id));
     const line = JSON.stringify(message);
     process.stdout.write(`${line}\n`);
-    this.recorded.write(Buffer.from(`${withReportMasked(line)}\n`));
+    this.recorded.write(Buffer.from(`${line}\n`));
     return Promise.resolve();
   }
 

@@ -150,7 +150,7 @@ export class HttpRun implements Channel {
   #outgoing(line: string, message: Message, onAnswer?: OpenRequest['onAnswer']): Outgoing {
     const purpose = 'method' in message ? message.method : 'answer';
     const headers = () =>
-      'method' in message ? this.#modern.of(message, () => this.#masker.json(line)) : undefined;
+      'method' in message ? this.#modern.of(message, () => this.#masker.json(line, 'message')) : undefined;
     if (message.kind !== 'request')
       return { line, message, purpose, headers, signal: this.#over.signal, isOpen: () => false };
     const open = { request: message, cancel: new AbortController(), onAnswer };

@@ -29,8 +29,8 @@ export function commandOnly(spec: ServerSpec): CommandSpec {
 /** What `Masker.learn` and `Recorder.learnSecrets` take. */
 type Secrets = [env: NodeJS.ProcessEnv, args: string[]];
 
-export function asSecrets(values: string[]): Secrets {
-  return [Object.fromEntries(values.map((value, at) => [`SECRET_${at}`, value])), []];
+function asSecrets(values: string[]): Secrets {
+  return [Object.fromEntries(values.map((value, at) => [`PASSWORD_${at}`, value])), []];
 }
 
 export function secretsOf(spec: ServerSpec): Secrets {

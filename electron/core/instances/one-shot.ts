@@ -2,7 +2,7 @@ import { DeckError } from '../../../shared/errors';
 import type { Health } from '../../../shared/health/health';
 import type { JsonObject } from '../../../shared/json';
 import type { Connection } from '../connection/connection';
-import { asSecrets, type ServerSpec } from '../http/spec';
+import type { ServerSpec } from '../http/spec';
 import { FreshCopy, type CopyOptions } from './fresh-copy';
 
 export interface OneShot extends CopyOptions {
@@ -24,7 +24,7 @@ export async function withServer<T>(
   const { spec, timeoutMs, declared, onProblem, secrets = [] } = options;
   const copy = new FreshCopy(options);
   const { recorder } = copy.supervisor;
-  recorder.learnSecrets(...asSecrets(secrets));
+  recorder.insistOnMasking(secrets);
   try {
     // The doctor's rules load while the server boots.
     const [opened, { explained, problemsIn }] = await Promise.all([

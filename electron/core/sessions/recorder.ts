@@ -18,7 +18,7 @@ import { newSessionId } from './files';
 import { JournalWriter } from './journal-writer';
 import { SessionLimit } from './session-limit';
 import { StoredPolicy } from './stored-policy';
-import { encodeEvent, StreamEncoder, type EncoderContext } from './stream-encoder';
+import { encodeEvent, maskedAgain, StreamEncoder, type EncoderContext } from './stream-encoder';
 
 const NEWLINE = 0x0a;
 /** The most that a SIGKILL can cost the recording. */
@@ -63,7 +63,9 @@ export class Recorder {
   /** Such a line waits for the flush, as its end may still be on its way out. */
   #hasLongLine = false;
   #records: (string | DelegatedJob)[] = [];
-  readonly #thread = new EncoderThread(() => this.#flush(false));
+  readonly #thread = new EncoderThread(this.#masker, () => this.#flush(false));
+  /** How many secrets were known when the oldest of those records was masked. */
+  #knownBefore = 0;
   #flushTimer?: NodeJS.Timeout;
   #unfinishedTimer?: NodeJS.Timeout;
   #closed = false;
@@ -93,6 +95,11 @@ export class Recorder {
 
   learnSecrets(env: NodeJS.ProcessEnv, args: string[]): void {
     this.#enqueue(() => this.#masker.learn(env, args));
+  }
+
+  /** These are masked wherever they turn up, even if they are words. */
+  insistOnMasking(values: string[]): void {
+    for (const value of values) this.#masker.known.insistOn(value);
   }
 
   event(event: DeckEvent): void {
@@ -206,17 +213,19 @@ export class Recorder {
       ? -1
       : this.#records.findIndex((record) => typeof record !== 'string' && !record.isDone);
     const records = this.#records.splice(0, waiting === -1 ? Infinity : waiting);
+    const masker = this.#masker;
     let text = '';
     for (const record of records) {
       if (typeof record === 'string') {
-        text += record;
+        text += masker.known.size > this.#knownBefore ? maskedAgain(record, masker) : record;
       } else {
         this.#append(Buffer.from(text));
-        this.#append(record.result());
+        this.#append(record.result(masker));
         text = '';
       }
     }
     this.#append(Buffer.from(text));
+    if (this.#records.length === 0) this.#knownBefore = masker.known.size;
 
     const [{ bytes }, { sessionBytes, totalBytes }] = [this.#writer, this.#policy.limits];
     const isCrowded = attempt(() => this.#guard.hasRoom(bytes, totalBytes)) === false;
@@ -232,8 +241,7 @@ export class Recorder {
     this.#payloadFilter = this.#policy.recordsPayloads
       ? undefined
       : (this.#payloadFilter ?? new PayloadFilter(this.#writer.bytes > 0));
-    if (this.#writer.bytes === 0)
-      this.#writer.append(Buffer.from(`${this.#masker.json(JSON.stringify(this.header))}\n`));
+    if (this.#writer.bytes === 0) this.#writer.append(Buffer.from(`${JSON.stringify(this.header)}\n`));
     const filtered = this.#payloadFilter?.apply(records.toString(), (line) => Buffer.byteLength(line));
     this.#writer.append(filtered === undefined ? records : Buffer.from(filtered));
     this.options.onRecords?.(records);

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { tryParseJson } from '../../../shared/json';
-import { Masker } from '../../../shared/masking/masker';
-import { MASK } from '../../../shared/masking/names';
+import { LineMasker } from '../../../shared/masking/line-masker';
+import type { Masker } from '../../../shared/masking/masker';
 import { envelopeOf } from '../../../shared/protocol/envelope';
 import { MAX_MESSAGE_BYTES, type DeckEvent, type Mark, type Source } from '../../../shared/session/journal';
 import { LineSplitter } from '../lines';
@@ -18,17 +18,12 @@ export interface EncodingJob {
   run: number;
   time: number;
   block: Uint8Array;
-  known: string[];
   mark?: Mark;
 }
 
-export function encodeJob({ from, run, time, block, known, mark }: EncodingJob): string {
+export function encodeJob({ from, run, time, block, mark }: EncodingJob, masker: Masker): string {
   let records = '';
-  const context = {
-    masker: Masker.knowing(known),
-    limit: new SessionLimit(),
-    emit: (record: string) => (records += record),
-  };
+  const context = { masker, limit: new SessionLimit(), emit: (record: string) => (records += record) };
   new StreamEncoder(from, run, context, mark).push(
     time,
     Buffer.from(block.buffer, block.byteOffset, block.length),
@@ -37,7 +32,20 @@ export function encodeJob({ from, run, time, block, known, mark }: EncodingJob):
 }
 
 export const encodeEvent = (time: number, event: DeckEvent, masker: Masker) =>
-  `{"time":${time},"from":"deck","event":${masker.json(JSON.stringify(event))}}\n`;
+  `{"time":${time},"from":"deck","event":${masker.json(JSON.stringify(event), 'report')}}\n`;
+
+const RECORD_HEAD = /^(.*?)(,"masked":true)?,"(message|text|event)":/;
+
+/** For a record that was encoded before one of its secrets became known. */
+export function maskedAgain(record: string, masker: Masker): string {
+  const [head = '', fields, , kind] = (masker.mayHoldSecret(record) && RECORD_HEAD.exec(record)) || [];
+  if (kind === undefined) return record;
+  const payload = record.slice(head.length, record.lastIndexOf('}'));
+  const masked = masker.json(payload, kind === 'event' ? 'report' : kind === 'text' ? 'data' : 'message');
+  return masked === payload
+    ? record
+    : `${fields}${kind === 'event' ? '' : ',"masked":true'},"${kind}":${masked}}\n`;
+}
 
 export interface EncoderContext {
   masker: Masker;
@@ -62,7 +70,7 @@ export class StreamEncoder {
     MAX_MESSAGE_BYTES,
   );
   #prefix = '';
-  #inPrivateKey = false;
+  #lineMasker?: LineMasker;
   #unfinishedReported = false;
   lastTime = 0;
 
@@ -87,16 +95,18 @@ export class StreamEncoder {
     this.#setTime(time);
     const { line, bytes } = this.#splitter.takeHeld();
     if (line.length < bytes) this.#encodeCut(line, bytes);
-    else if (bytes > 0) this.#encodeText(line.toString(), ',"unfinished":true', 'unfinishedText');
+    else if (bytes > 0) this.#encodeText(line.toString(), ',"unfinished":true');
   }
 
   /** The line itself is recorded only once it is whole, because half a secret cannot be recognised. */
   reportUnfinishedLine(splitter = this.#splitter): DeckEvent {
     this.#unfinishedReported = true;
-    const start = this.#inPrivateKey
-      ? MASK
-      : this.context.masker.cutText(splitter.peekHeld(UNFINISHED_START_BYTES).toString());
+    const start = this.#lines.start(splitter.peekHeld(UNFINISHED_START_BYTES).toString());
     return { type: 'unfinished-line', from: this.from, bytes: splitter.heldBytes, start };
+  }
+
+  get #lines(): LineMasker {
+    return (this.#lineMasker ??= new LineMasker(this.context.masker));
   }
 
   #setTime(time: number): void {
@@ -111,7 +121,7 @@ export class StreamEncoder {
     const { masker, limit, emit, delegate, onFrame } = this.context;
     const isLarge = block.length >= LARGE_BLOCK_BYTES && limit.keeps === 'everything' && from !== 'stderr';
     const isOneLine = isLarge && block.indexOf('\n') === block.length - 1;
-    if (isOneLine && delegate?.({ from, run, time, block, known: masker.known, mark: this.mark }))
+    if (isOneLine && delegate?.({ from, run, time, block, mark: this.mark }))
       return this.#noteEnvelope(block, block);
 
     if (flags === '' && !isUtf8(block)) {
@@ -123,7 +133,7 @@ export class StreamEncoder {
     }
     const text = block.toString(isAscii(block) ? 'latin1' : 'utf8', 0, block.length - 1);
     // One look at the whole block spares each of its lines one.
-    const mayHoldSecret = from === 'stderr' || masker.mayHoldSecret(text);
+    const mayHoldSecret = from !== 'stderr' && masker.mayHoldSecret(text);
 
     for (const line of text.split('\n')) {
       const frame = from === 'stderr' || !/^\s*[{[]/.test(line) ? undefined : tryParseJson(line);
@@ -131,7 +141,7 @@ export class StreamEncoder {
       if (from === 'stderr' || frame === undefined) {
         this.#encodeText(line, flags);
       } else if (limit.admits(from, frame)) {
-        const safe = mayHoldSecret ? masker.json(line) : line;
+        const safe = mayHoldSecret ? masker.json(line, 'message') : line;
         emit(
           `${this.#prefix}${flags}${safe === line ? '' : ',"masked":true'},"message":${safe.trimEnd()}}\n`,
         );
@@ -147,18 +157,15 @@ export class StreamEncoder {
     if (frame) this.context.onFrame?.(frame);
   }
 
-  #encodeText(line: string, flags: string, mask: 'colouredText' | 'unfinishedText' = 'colouredText'): void {
+  #encodeText(line: string, flags: string): void {
     const text = line.endsWith('\r') ? line.slice(0, -1) : line;
-    // A private key spans lines, and only its first says what it is.
-    this.#inPrivateKey &&= /^[\w+/=]+$/.test(text.trim());
-    const safe = this.#inPrivateKey ? MASK : this.context.masker[mask](text);
-    this.#inPrivateKey ||= /BEGIN [A-Z ]{0,20}PRIVATE KEY-----$/.test(text.trimEnd());
+    const safe = this.#lines.next(text);
     this.#emitText(safe, safe === text ? flags : `${flags},"masked":true`);
   }
 
   #encodeCut(start: Buffer, bytes: number): void {
     this.#unfinishedReported = false;
-    this.#emitText(this.context.masker.cutText(start.toString()), `,"cutFrom":${bytes}`);
+    this.#emitText(this.#lines.start(start.toString()), `,"cutFrom":${bytes}`);
   }
 
   #emitText(text: string, flags: string): void {

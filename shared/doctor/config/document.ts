@@ -3,6 +3,7 @@ import type { KeyPath } from '../../configs/entry-shapes';
 import { formatOf } from '../../configs/formats';
 import type { Part } from '../../configs/formats/format';
 import { groupBy } from '../../group-by';
+import type { Masker } from '../../masking/masker';
 import { quoteLine, type Shown } from './quote';
 
 export interface ConfigFile {
@@ -57,11 +58,11 @@ export class ConfigDocument {
   }
 
   /** The line of the part at `path`, or of the nearest one that holds it. */
-  quote(path: KeyPath, knownSecrets?: string[]): Shown {
+  quote(path: KeyPath, masker?: Masker): Shown {
     for (let length = path.length; length > 0; length--) {
       const part =
         this.parts.get(JSON.stringify(path.slice(0, length)))?.at(-1) ?? this.#firstBelow(path, length);
-      if (part) return quoteLine(this.file, this.text, part, knownSecrets);
+      if (part) return quoteLine(this.file, this.text, part, masker);
     }
     return this.quoteAt(0);
   }

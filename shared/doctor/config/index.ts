@@ -1,4 +1,3 @@
-import { literalIn } from '../../configs/variables';
 import type { Masker } from '../../masking/masker';
 import { applyRules, rootCauses, type Finding, type RuleEntry } from '../finding';
 import { COMMAND_RULES } from './command-rules';
@@ -49,7 +48,7 @@ export function examineServer(examined: Examined, host: Host, masker: Masker): F
   const { entry, command = '', args } = examined;
   if (entry?.disabled) return [];
   // What is in a whole command line cannot be told by its place.
-  masker.learn({}, [...command.split(/\s+/), ...args].map(literalIn));
+  masker.learn({}, [...command.split(/\s+/), ...args]);
   const findings = applyRules(entry?.overriddenBy ? OVERRIDDEN_RULES : ENTRY_RULES, factsOf(examined, host));
   return rootCauses(findings).map((finding) =>
     maskFinding(entry?.readOnly ? { ...finding, remedies: undefined } : finding, masker),

@@ -1,4 +1,5 @@
 import { httpSecrets } from '../../masking/http';
+import { isSecretVariable } from '../../masking/names';
 import { isHttpUrl, looksLikeUrl } from '../../servers/address';
 import type { Rule } from '../finding';
 import { isLoopback } from '../http-probes';
@@ -38,7 +39,12 @@ export const URL_RULES: Rule<EntryFacts>[] = [
     check(facts) {
       const [{ http, entry }, url = ''] = [facts, plainUrl(facts)];
       if (!http || !/^http:/i.test(url) || !isHttpUrl(url) || isLoopback(url)) return false;
-      const hasSecret = httpSecrets(http).length > 0 || entry?.headerVariables.some(({ prefix }) => prefix);
+      const hasSecret =
+        httpSecrets(http).length > 0 ||
+        // Their values may be variables, which are no secrets as they are written.
+        [...Object.keys(http.headers), ...new URL(url).searchParams.keys()].some(isSecretVariable) ||
+        new URL(url).username !== '' ||
+        entry?.headerVariables.some(({ prefix }) => prefix);
       return (
         hasSecret === true && {
           severity: 'warning',

@@ -1,5 +1,4 @@
 import { isObject, tryParseJson } from '../../json';
-import { isSecretFlag, MASK } from '../../masking/names';
 import { envelopeOf } from '../../protocol/envelope';
 import type { Peer } from '../../protocol/messages';
 import type { DeckEvent } from '../../session/journal';
@@ -91,17 +90,6 @@ function connectionReader(): (text: string) => DeckEvent | undefined {
   };
 }
 
-/** It prints a server's arguments as a list over several lines, where the masker would not see a flag with its value. */
-function argumentMasker(): (text: string) => string {
-  let previous = '';
-  return (text) =>
-    text.replace(/'([^']*)'/g, (quoted, word: string) => {
-      const isSecret = isSecretFlag(previous) && !word.startsWith('-');
-      previous = word;
-      return isSecret ? `'${MASK}'` : quoted;
-    });
-}
-
 export const CLAUDE_DESKTOP: ImportFormat = {
   id: 'claude-desktop',
   label: "Claude Desktop's mcp-server-*.log",
@@ -112,13 +100,12 @@ export const CLAUDE_DESKTOP: ImportFormat = {
   header: (sample) => ({ name: sample.map((line) => START.exec(line)?.[2]).find(Boolean) }),
   *read({ lines }) {
     const eventOf = connectionReader();
-    const maskArguments = argumentMasker();
     let isInTail = false;
     for (const { text: line } of lines) {
       const start = START.exec(line);
       if (!start) {
         if (!isBlank(line))
-          yield isInTail && /^[\s}]/.test(line) ? note(maskArguments(line)) : { from: 'stderr', text: line };
+          yield isInTail && /^[\s}]/.test(line) ? note(line) : { from: 'stderr', text: line };
         isInTail &&= !line.startsWith('}');
         continue;
       }
@@ -134,7 +121,7 @@ export const CLAUDE_DESKTOP: ImportFormat = {
         continue;
       }
       const event = eventOf(text);
-      if (event?.type !== 'run') yield note(maskArguments(text), time, start[3] === 'error');
+      if (event?.type !== 'run') yield note(text, time, start[3] === 'error');
       if (event) yield { time, from: 'deck', event };
     }
   },

@@ -50,7 +50,7 @@ export class ExaminedFile {
       this.#quotes.get(key) ??
       // The file may have been broken or removed since the scan.
       attempt(() =>
-        (this.#document ??= new ConfigDocument(file, readConfig(file).text, roots)).quote(path, masker.known),
+        (this.#document ??= new ConfigDocument(file, readConfig(file).text, roots)).quote(path, masker),
       );
     if (shown) this.#quotes.set(key, shown);
     return shown ?? { evidence: [], location: { file, line: 1 } };

@@ -7,7 +7,6 @@ import { WORST_FIRST, type Finding } from '../../../../shared/doctor/finding';
 import { asArray } from '../../../../shared/json';
 import { maskHeaders, maskUrl } from '../../../../shared/masking/http';
 import { Masker } from '../../../../shared/masking/masker';
-import { isSecretVariable, MASK } from '../../../../shared/masking/names';
 import { formatWords } from '../../../../shared/servers/command-line';
 import { attempt } from '../../attempt';
 import type { Machine } from '../../configs/locations';
@@ -92,8 +91,7 @@ export function examineCommand({ command, args, env: all, cwd }: CommandSpec, ma
       return { evidence: [{ title: 'Command', lines: [formatWords(masker.args([command, ...args]))] }] };
     if (!('variable' in spot))
       return { evidence: [{ title: 'Working directory', lines: [masker.text(cwd ?? '')] }] };
-    const value = env[spot.variable] ?? '';
-    const shown = value && isSecretVariable(spot.variable) ? MASK : masker.text(value);
+    const shown = masker.variable(spot.variable, env[spot.variable] ?? '');
     return { evidence: [{ title: 'Variable', lines: [`${spot.variable}=${shown}`] }] };
   };
   return examineServer({ command, args, env, cwd: folder, show }, { ...machine, files: disk }, masker);

@@ -1,0 +1,74 @@
+import stripAnsi from 'strip-ansi';
+import type { Masker } from './masker';
+import { MASK } from './names';
+import { withSpansMasked } from './values';
+
+/** Enough for a key that a logger folded over four lines. */
+const PREVIOUS_LINES = 3;
+const ENCLOSING_LINES = 6;
+const KEPT_LENGTH = 400;
+
+interface EarlierLine {
+  text: string;
+  indent: number;
+  mayHoldSecret: boolean;
+}
+
+/**
+ * Masks a stream of text as its lines come. A secret may be named on one line and stand on a later one, so each is
+ * read after the few before it, and after the less indented ones that enclose it.
+ */
+export class LineMasker {
+  #enclosing: EarlierLine[] = [];
+  #previous: EarlierLine[] = [];
+  #isInPrivateKey = false;
+
+  constructor(readonly masker: Masker) {}
+
+  next(line: string): string {
+    // Colour codes can sit between a name and its value. A line where they hide a secret loses them.
+    const plain = line.includes('\x1b') ? stripAnsi(line) : line;
+    const own = {
+      text: plain.slice(0, KEPT_LENGTH),
+      indent: plain.search(/\S|$/),
+      mayHoldSecret: this.masker.mayHoldSecret(plain),
+    };
+    this.#isInPrivateKey &&= /^(?:[\w+/=]*|[\w-]+: .*)$/.test(plain.trim());
+    const masked = this.#isInPrivateKey ? plain && MASK : this.#masked(plain, own);
+    this.#isInPrivateKey ||=
+      own.mayHoldSecret && /BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*$/.test(plain);
+
+    this.#enclosing = [
+      ...this.#enclosing.filter(({ indent }) => indent < own.indent).slice(-ENCLOSING_LINES),
+      own,
+    ];
+    this.#previous = [...this.#previous.slice(1 - PREVIOUS_LINES), own];
+    if (masked !== plain) return masked;
+    // A link's address is inside its escape sequence.
+    return line.includes('\x1b]') ? this.masker.text(line) : line;
+  }
+
+  /** For the start of a longer line. Its last word is dropped, since half a secret cannot be recognised. */
+  start(text: string): string {
+    if (this.#isInPrivateKey) return MASK;
+    const masked = this.#masked(stripAnsi(text), { text, indent: 0, mayHoldSecret: true });
+    let end = masked.length;
+    while (/[\w+/=~%-]/.test(masked.charAt(end - 1))) end--;
+    return masked.slice(0, end);
+  }
+
+  #masked(line: string, own: EarlierLine): string {
+    const alone = own.mayHoldSecret ? this.masker.text(line) : line;
+    const mayMatter = ({ mayHoldSecret }: EarlierLine) => mayHoldSecret;
+    if (!this.#previous.some(mayMatter) && !this.#enclosing.some(mayMatter)) return alone;
+    const earlier = [...new Set([...this.#enclosing, ...this.#previous])].sort(
+      (a, b) => this.#previous.indexOf(a) - this.#previous.indexOf(b),
+    );
+    const lead = `${earlier.map(({ text }) => text).join('\n')}\n`;
+    const spans = this.masker
+      .find(lead + alone)
+      .filter(({ start, end }) => end > lead.length && start >= lead.length)
+      .map(({ start, end }) => ({ start: start - lead.length, end: end - lead.length }));
+    return withSpansMasked(alone, spans);
+  }
+}
