@@ -31,6 +31,20 @@ const confWithoutValidator = {
 };
 
 /**
+ * secretlint's profiler is always on. It keeps every mark, and searches them all at each new one.
+ * @type {import('vite').Plugin}
+ */
+const secretlintWithoutProfiler = {
+  name: 'secretlint-without-profiler',
+  enforce: 'pre',
+  resolveId: { filter: { id: /^@secretlint\/profiler$/ }, handler: () => '\0no-profiler' },
+  load: {
+    filter: { id: /^\0no-profiler$/ },
+    handler: () => 'export const secretLintProfiler = { mark() {} };',
+  },
+};
+
+/**
  * CommonJS, because Node starts it sooner than ES modules and a sandboxed preload can be nothing else.
  * @param {string} outDir
  * @param {string} group names this build's chunks, since all builds share one flat folder
@@ -42,7 +56,7 @@ function bundleForNode(outDir, group, input) {
     root: ROOT,
     logLevel: 'warn',
     publicDir: false,
-    plugins: [confWithoutValidator],
+    plugins: [confWithoutValidator, secretlintWithoutProfiler],
     // jsonc-parser's `main` is UMD with requires that no bundler can follow.
     ssr: { noExternal: true, resolve: { mainFields: ['module', 'main'] } },
     build: {

@@ -10,15 +10,21 @@ export const printPiece = (text: string) =>
   new Promise<boolean>((resolve) => process.stdout.write(text, (failed) => resolve(!failed)));
 
 /** Runs to the end, with progress in a terminal. A signal undoes the work. */
-export async function finished<Result>(steps: Steps<Result>): Promise<Result> {
+export async function finished<Result>(
+  steps: Steps<Result> | AsyncGenerator<number, Result>,
+): Promise<Result> {
   const status = statusLine();
+  let isAbandoned = false;
   const abandon = (signal: NodeJS.Signals) => {
-    steps.return(undefined as Result);
-    process.exit(128 + constants.signals[signal]);
+    const exit = () => process.exit(128 + constants.signals[signal]);
+    isAbandoned = true;
+    Promise.resolve(steps.return(undefined as Result)).then(exit, exit);
   };
   for (const signal of SIGNALS) process.on(signal, abandon);
   try {
-    for (let step = steps.next(); ; step = steps.next()) {
+    for (let step = await steps.next(); ; step = await steps.next()) {
+      // The process is about to end, and work that was undone has no result.
+      if (isAbandoned) await new Promise(() => {});
       if (step.done) return step.value;
       status.show(`${Math.floor(step.value * 100)}%`);
       await nextTurn();

@@ -12,7 +12,9 @@
 
 <footer class="bar dim">
   <span>Recording {plural(recording.length, 'session')}</span>
-  <span>Secrets masked</span>
+  <span title="By their name, place or shape. Exports are searched again, and list what remains">
+    Recognised secrets are masked
+  </span>
   <span
     class="end"
     title="Past the limit, the oldest finished sessions are deleted. Pinned and imported ones do not count"

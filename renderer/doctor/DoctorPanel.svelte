@@ -7,12 +7,13 @@
   import Empty from '../common/Empty.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
-  import { saveFile } from '../common/save-file';
+  import BundleDialog from './BundleDialog.svelte';
   import Findings from './Findings.svelte';
   import Ladder from './Ladder.svelte';
 
   const { ref, hasHeading = false }: { ref: ServerRef; hasHeading?: boolean } = $props();
   let changes = $state(0);
+  let isSavingBundle = $state(false);
   let picked = $state<string>();
 
   const loaded = load(() => {
@@ -30,8 +31,6 @@
       ),
     );
   const cancel = () => attempt(api.cancelExamination(ref).then(refresh));
-  const saveBundle = ({ server }: Chart) =>
-    attempt(api.failureBundle(ref).then((text) => saveFile(`${server}-failure.json`, text)));
 </script>
 
 {#if chart}
@@ -61,10 +60,9 @@
       {const target = $derived('url' in runs ? runs.url : runs.commandLine)}
       <code class="dim clip" title={target}>{target}</code>
     {/if}
-    <button class="end" title="Findings, traffic and stderr, masked" onclick={() => saveBundle(chart)}>
-      Save failure bundle
-    </button>
+    <button class="end" onclick={() => (isSavingBundle = true)}>Save failure bundle…</button>
   </div>
+  {#if isSavingBundle}<BundleDialog {ref} {server} onclose={() => (isSavingBundle = false)} />{/if}
   <Findings {findings} onmute={refresh}>
     {#if examination}<Ladder {examination} />{/if}
     {#snippet clean()}{#if !examination?.activity}

@@ -34,7 +34,7 @@
     <p class="prose">
       Point a client at it to see what the client sends. Its tools are <code>debug_echo</code>,
       <code>debug_inspect</code> and <code>debug_server_info</code>. Each client's traffic is under
-      <a class="accent" href={href('sessions')}>Sessions</a>, with secrets masked.
+      <a class="accent" href={href('sessions')}>Sessions</a>, with recognised secrets masked.
     </p>
     <section class="column" aria-label="Over HTTP">
       <h3>Over HTTP</h3>

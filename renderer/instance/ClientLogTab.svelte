@@ -29,7 +29,7 @@
   {const text = $derived(log.value.lines.join('\n'))}
   <div class="bar">
     <span class="dim clip" title={log.value.file}>
-      {log.value.isCut ? 'The end of ' : ''}{log.value.file}, with secrets masked
+      {log.value.isCut ? 'The end of ' : ''}{log.value.file}, with recognised secrets masked
     </span>
     <span class="end"><CopyButton {text} /></span>
   </div>

@@ -65,11 +65,13 @@
       </dl>
     {/if}
     {#if observed}
-      <p class="dim">As the process table shows it, with secrets masked. Its environment is not read.</p>
+      <p class="dim">
+        As the process table shows it, with recognised secrets masked. Its environment is not read.
+      </p>
     {:else if name === undefined}
       <p class="dim">
         {'url' in config.value
-          ? 'As it was reached, with secrets masked.'
+          ? 'As it was reached, with recognised secrets masked.'
           : 'As it was started. Values of variables are never recorded.'}
       </p>
     {:else}

@@ -1,9 +1,6 @@
-import type { SessionSummary } from '../../shared/session/report';
-import { describeImport, UPLOAD_CHUNK_BYTES, type ExportFormat } from '../../shared/transfer/api';
-import { EXPORT_FORMS } from '../../shared/transfer/export-forms';
+import { describeImport, UPLOAD_CHUNK_BYTES } from '../../shared/transfer/api';
 import { api, attempt, deck } from '../app/deck.svelte';
 import { go } from '../app/route.svelte';
-import { saveFile } from '../common/save-file';
 
 /** Of the progress bar; reading has the rest. */
 const UPLOAD_SHARE = 0.4;
@@ -71,25 +68,6 @@ export function importFiles(files: File[]): Promise<void> {
         }
         if (!goesOn(UPLOAD_SHARE + (1 - UPLOAD_SHARE) * progress)) return;
       }
-    },
-  );
-}
-
-export function exportSession({ id, name }: SessionSummary, format: ExportFormat): Promise<void> {
-  return runJob(
-    `Exporting ${name}`,
-    () => api.beginExport(id, format),
-    async (job, goesOn) => {
-      // As blobs, which the browser keeps outside the page's memory.
-      const pieces: Blob[] = [];
-      for (;;) {
-        const { progress, text } = await api.advanceExport(job);
-        if (!goesOn(progress)) return;
-        if (text === undefined) break;
-        pieces.push(new Blob([text]));
-      }
-      const stem = name.replace(/[^\p{L}\p{N}_-]+/gu, '-');
-      saveFile(`${stem}-${id}.${EXPORT_FORMS[format].extension}`, new Blob(pieces));
     },
   );
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { ConfiguredServer } from '../configs/configured';
+import type { MaskingReview } from '../masking/review';
 import { serverRef, type ServerRef } from '../servers/reference';
 import type { Examination } from './examination';
 import type { Finding } from './finding';
@@ -48,5 +49,5 @@ export interface DoctorResults {
   findings: PlacedFinding[];
   chart: Chart;
   planFix: FixPlan;
-  failureBundle: string;
+  failureBundle: { text: string; review: MaskingReview };
 }

@@ -13,7 +13,7 @@ const MIN_PIECE_LENGTH = 6;
 
 /** What may stand between a secret's name and a word that is known to be its value. */
 const WORD_AFTER_NAME =
-  /(?<!\w-)(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|pin|otp)\b(?:\W|\[[\w=]{1,20}\]|\b(?:is|was|fill|type|pressSequentially)\b){1,24}?(?=([\p{L}\d][\p{L}\p{M}\d_-]{0,40}))/dgiu;
+  /(?<!\w-)(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|pin|otp)\b(?:\W|\[[\w=]{1,20}\]|\b(?:is|was|fill|type|pressSequentially)\b){1,24}(?=([\p{L}\d][\p{L}\p{M}\d_-]{0,40}))/dgiu;
 const PART_OF_WORD = /[\p{L}\d]/u;
 const BASE64 = /[\w+/=-]/;
 

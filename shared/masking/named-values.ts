@@ -228,6 +228,10 @@ function readAssigned(name: Name, end: number): Found | undefined {
         )
       : undefined;
   }
+  // `password: str = "…"`
+  const type =
+    operator === ':' ? /^[\w.]+(?:\[[^=]*\]|<[^=]*>)?(?: \| \w+)* = (?=["'])/.exec(line)?.[0] : undefined;
+  if (type) return readQuoted(name, at + type.length);
   const isTight = operator === '=' && spaceBefore + spaceAfter === '';
   if (/^\[(?!masked\])|^\{\s*(?:$|\\*["']|[\w-]+ ?:)/.test(line) && !/^\[[^\s"',\]]*[^\s"',\]\d]/.test(line))
     // Source code builds lists of a lexer's tokens, and tables of settings.

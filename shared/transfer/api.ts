@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { plural } from '../format';
+import type { MaskingReview } from '../masking/review';
 
 /** Room for the largest session that we record, with what it keeps past its limit. */
 export const MAX_IMPORT_BYTES = 600 * 2 ** 20;
@@ -7,6 +8,13 @@ export const UPLOAD_CHUNK_BYTES = 2 ** 19;
 
 export const EXPORT_FORMATS = ['session', 'json', 'jsonrpc'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface ExportPiece {
+  text: string;
+  progress: number;
+  /** Only the last piece has it. */
+  review?: MaskingReview;
+}
 
 export interface ImportResult {
   id: string;
@@ -51,6 +59,5 @@ export interface TransferResults {
   beginImport: string;
   advanceImport: { progress: number; result?: ImportResult };
   beginExport: string;
-  /** Without `text`, it is complete. */
-  advanceExport: { progress: number; text?: string };
+  advanceExport: ExportPiece;
 }

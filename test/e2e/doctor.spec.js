@@ -26,7 +26,8 @@ test('a server that fails only under its client is explained and fixed', async (
 
   const bundle = join(box.home, 'bundle.json');
   await saveNextDownload(app, bundle);
-  await button('Save failure bundle').click();
+  await button('Save failure bundle…').click();
+  await button('Save', page.getByRole('dialog')).click();
   await expect(() =>
     expect(JSON.parse(readFileSync(bundle, 'utf8')).findings[0].rule).toBe('needs-variable'),
   ).toPass();

@@ -45,6 +45,38 @@ test('a dropped log opens as a session, and is exported', async ({ box }) => {
   expect(errors).toEqual([]);
 });
 
+test('an export lists what was masked, and masks a random-looking value that is ticked', async ({ box }) => {
+  const { app, page, errors } = await openElectron(box);
+  const { button, dialog } = deckPage(page);
+  const [handle, order] = ['Zq8xV3mK9pLw2RtY7bNc4HdF', '550e8400-e29b-41d4-a716-446655440000'];
+  const params = { name: 'login', arguments: { order, handle, password: 'hunter2' } };
+  await drop(
+    page,
+    box.write('login.jsonl', JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })),
+  );
+
+  await button('Export…').click();
+  await expect(dialog.getByRole('status')).toHaveText('1 value masked. 2 random-looking values remain.');
+  await expect(dialog.getByRole('region', { name: 'Masked values' })).toContainText('password:[masked]');
+  await dialog.getByLabel(`Mask ${handle}`).check();
+  await expect(dialog.getByRole('status')).toHaveText('2 values masked. 1 random-looking value remains.');
+  // The choice outlasts a change of format.
+  await dialog.getByLabel('JSON-RPC lines').check();
+  await expect(dialog.getByLabel(`Mask ${handle}`)).toBeChecked();
+
+  const saved = join(box.home, 'saved');
+  await saveNextDownload(app, saved);
+  await button('Export', dialog).click();
+  await expect(() =>
+    expect(JSON.parse(readFileSync(saved, 'utf8')).params.arguments).toEqual({
+      order,
+      handle: '[masked]',
+      password: '[masked]',
+    }),
+  ).toPass();
+  expect(errors).toEqual([]);
+});
+
 test('in a browser, two dropped directions are one session', async ({ box }) => {
   const { page, errors } = await openChromium(box);
   await drop(page, logFile('stdout.jsonl'), logFile('stdin.jsonl'));

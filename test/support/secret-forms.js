@@ -33,6 +33,7 @@ export const TEXT_FORMS = [
     'spring.datasource.password=§',
     '[default]\naws_secret_access_key = §',
     'password = "§"',
+    'api_key: str = "§"',
     '//npm.example.test/:_authToken=§',
     'host=db user=app password=§ dbname=shop',
     'level=info token=§ msg="started"',

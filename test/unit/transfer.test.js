@@ -46,7 +46,11 @@ async function imported(box, ...texts) {
     senders: messages.map(({ from }) => from),
     summary: session.summary(false),
     rules: session.findings(false).map(({ rule }) => rule),
-    exported: (format) => [...exportSession(new SourceFile(file), format, new Masker())].join(''),
+    async exported(format) {
+      let whole = '';
+      for await (const { text } of exportSession(new SourceFile(file), format, new Masker())) whole += text;
+      return whole;
+    },
   };
 }
 
@@ -147,7 +151,7 @@ describe("Claude Desktop's log", () => {
       ...{ client: { id: 'claude-desktop' }, counts: { tools: undefined }, comparable: [] },
       ...{ latency: { p95: 250, failed: 0 }, health: { reason: 'Imported, without payloads' } },
     });
-    expect(() => exported('jsonrpc')).toThrow('no whole messages');
+    await expect(exported('jsonrpc')).rejects.toThrow('no whole messages');
   });
 
   test('with cut payloads keeps what is left, and takes none of it for fact', async ({ box }) => {
@@ -185,8 +189,8 @@ test('each export imports again, and so does an indented array', async ({ box })
   const original = await imported(box, logText('in-out.log'));
   const same = { wire: WIRE, senders: SENDERS, unreadable: 0 };
   for (const format of EXPORT_FORMATS)
-    expect(await imported(box, original.exported(format))).toMatchObject({ format, ...same });
-  const indented = JSON.stringify(JSON.parse(original.exported('json')), null, 2);
+    expect(await imported(box, await original.exported(format))).toMatchObject({ format, ...same });
+  const indented = JSON.stringify(JSON.parse(await original.exported('json')), null, 2);
   expect(await imported(box, indented)).toMatchObject({ format: 'json', senders: SENDERS, unreadable: 0 });
 });
 
@@ -204,7 +208,7 @@ test('a journal keeps its records, and plain lines hold only what the client sen
       .slice(1)
       .map((line) => JSON.parse(line)),
   );
-  expect(exported('jsonrpc').match(/"method":"(private|withheld|altered|sent)"/g)).toEqual([
+  expect((await exported('jsonrpc')).match(/"method":"(private|withheld|altered|sent)"/g)).toEqual([
     '"method":"altered"',
     '"method":"sent"',
   ]);
@@ -238,12 +242,12 @@ async function survives(box, ...texts) {
     expect(JSON.parse(line).time).toBeGreaterThanOrEqual(0);
     if (event) expect(describeEvent(event)).toBeTypeOf('string');
   }
-  expect(JSON.parse(session.exported('json')).length).toBe(session.records.length);
+  expect(JSON.parse(await session.exported('json')).length).toBe(session.records.length);
 }
 
 test('no damage to a log crashes an import or its readers', async ({ box }) => {
   const samples = [JOURNAL, ...readdirSync(logFile('')).map(logText)];
-  samples.push((await imported(box, JOURNAL)).exported('json'));
+  samples.push(await (await imported(box, JOURNAL)).exported('json'));
   const junk = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom(...'\n\r{}[]"|\\,', '['.repeat(5000)));
   const damaged = fc
     .tuple(fc.constantFrom(...samples), fc.array(fc.tuple(fc.nat(), fc.nat(60), junk), { maxLength: 6 }))

@@ -1,37 +1,44 @@
 import { closeSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf, DeckError } from '../../../shared/errors';
+import { describeReview, type MaskingReview } from '../../../shared/masking/review';
 import { escapeControls } from '../../../shared/terminal-text';
-import type { ExportFormat } from '../../../shared/transfer/api';
+import type { ExportFormat, ExportPiece } from '../../../shared/transfer/api';
 import { PRIVATE_FILE } from '../../core/paths';
 import { exportSession } from '../../core/transfer/export';
-import type { Steps } from '../../core/transfer/import';
 import { SourceFile } from '../../core/transfer/source-file';
 import { onlyOperand, type Invocation } from '../command';
 import { finished, printPiece } from '../long-work';
-import { print, printJson } from '../output';
+import { print, printError, printJson } from '../output';
 import { noSuchSession, openJournal } from '../sessions';
 import { userMasker } from './import';
 
 /** A file is replaced only by a whole export. A device or a pipe cannot be replaced, and is written to. */
-function* writeWhole(output: string, pieces: Iterable<string>, journal: SourceFile): Steps<void> {
+async function* writeWhole(
+  output: string,
+  pieces: AsyncIterable<ExportPiece>,
+  journal: SourceFile,
+): AsyncGenerator<number, MaskingReview | undefined> {
   const stats = statSync(output, { throwIfNoEntry: false });
   const target = stats?.isFile() ? realpathSync(output) : output;
   if (target === realpathSync(journal.path))
     throw new DeckError('usage', `${output} is the recording itself. Give another file`);
   const draft = stats && !stats.isFile() ? target : `${target}.${process.pid}.part`;
+  let review: MaskingReview | undefined;
   try {
     // Opened once, since the reader of a named pipe takes the first close for the end.
     const fd = openSync(draft, 'w', PRIVATE_FILE);
     try {
-      for (const piece of pieces) {
-        writeFileSync(fd, piece);
-        yield journal.bytesRead / journal.bytes;
+      for await (const piece of pieces) {
+        writeFileSync(fd, piece.text);
+        review = piece.review;
+        yield piece.progress;
       }
     } finally {
       closeSync(fd);
     }
     if (draft !== target) renameSync(draft, target);
+    return review;
   } catch (error) {
     throw error instanceof DeckError
       ? error
@@ -55,10 +62,13 @@ export async function runExport(invocation: Invocation): Promise<void> {
   const pieces = exportSession(journal, format, await userMasker(options));
 
   if (output !== undefined) {
-    await finished(writeWhole(output, pieces, journal));
-    return options.json ? printJson({ file: resolve(output), format }) : print(`Wrote ${output}`);
+    const review = await finished(writeWhole(output, pieces, journal));
+    const { masked, randomLooking } = review ?? {};
+    if (options.json) return printJson({ file: resolve(output), format, masked, randomLooking });
+    return print(`Wrote ${output}${review ? `. ${describeReview(review)}` : ''}`);
   }
-  for (const piece of pieces) {
-    if (!(await printPiece(process.stdout.isTTY ? escapeControls(piece) : piece))) return;
+  for await (const { text, review } of pieces) {
+    if (!(await printPiece(process.stdout.isTTY ? escapeControls(text) : text))) return;
+    if (review && !printsJson) printError(describeReview(review));
   }
 }

@@ -7,7 +7,7 @@ import type { Severity } from '../../../shared/doctor/finding';
 import type { Remedy } from '../../../shared/doctor/remedy';
 import { annotationOf, countsOf } from '../../../shared/doctor/report';
 import { formatDuration } from '../../../shared/format';
-import type { BundleParts } from '../../core/doctor/bundle';
+import type { BundleParts } from '../../core/transfer/bundle';
 import type { Named } from '../named-server';
 import { print, printJson, printTable, right, type Style } from '../output';
 

@@ -7,7 +7,7 @@ import { looksLikeUrl } from '../../../shared/servers/address';
 import { liveSessions } from '../../core/control/client';
 import { markMuted } from '../../core/doctor/passive';
 import { dataPaths, PRIVATE_FILE } from '../../core/paths';
-import { onlyOperand, type Invocation } from '../command';
+import { onlyOperand, type Invocation, type Options } from '../command';
 import { readSettings } from '../discovery';
 import { print, printError } from '../output';
 import { noSuchSession, openJournal } from '../sessions';
@@ -55,6 +55,18 @@ async function outcomeOf(invocation: Invocation): Promise<Outcome> {
   return import('./everything').then(({ ofEverything }) => ofEverything(options));
 }
 
+/** Says what was masked in it. */
+async function writeBundle(file: string, outcome: Outcome, options: Options): Promise<string> {
+  const [{ failureBundle }, { describeReview }, { userMasker }] = await Promise.all([
+    import('../../core/transfer/bundle'),
+    import('../../../shared/masking/review'),
+    import('../commands/import'),
+  ]);
+  const { text, review } = await failureBundle(outcome, await userMasker(options));
+  writeFileSync(file, text, { mode: PRIVATE_FILE });
+  return describeReview(review);
+}
+
 export async function runDoctor(invocation: Invocation): Promise<number | void> {
   const {
     json,
@@ -71,12 +83,9 @@ export async function runDoctor(invocation: Invocation): Promise<number | void> 
   const [found, settings] = await Promise.all([outcomeOf(invocation), readSettings()]);
   const findings = markMuted(found.findings, settings instanceof Error ? {} : (settings?.muted ?? {}));
   const outcome = { ...found, findings };
-  if (bundle) {
-    const { failureBundle } = await import('../../core/doctor/bundle');
-    writeFileSync(bundle, await failureBundle(outcome), { mode: PRIVATE_FILE });
-  }
+  const review = bundle ? await writeBundle(bundle, outcome, invocation.options) : undefined;
   (json ? printReportJson : annotations ? printAnnotated : printReport)(outcome);
-  if (bundle && !json) printError(`Wrote ${bundle}`);
+  if (review && !json) printError(`Wrote ${bundle}. ${review}`);
   if (fix) return (await import('./fix')).applyRemedy(outcome, invocation.options);
   const fails = ({ muted, severity }: PlacedFinding) =>
     !muted && (severity === 'error' || (strict && severity === 'warning'));

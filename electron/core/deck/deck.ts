@@ -85,7 +85,8 @@ export class Deck {
     this.#machine = new MachineWatch({ paths, machine, runtime }, shell, own, statuses, this.#refresh);
     this.#experiments = new Experiments(own, this.#machine, this.#library.api);
     const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
-    this.#doctor = new DoctorDesk(refs, this.#library.api, machine, this.#refresh);
+    this.#transfers = new Transfers({ paths, machine, runtime }, () => own.value);
+    this.#doctor = new DoctorDesk(refs, this.#library.api, this.#transfers, machine, this.#refresh);
     this.#echo = new EchoHost(paths, this.#refresh);
     this.#workbench = new Workbench(
       refs,
@@ -93,7 +94,6 @@ export class Deck {
       (session) => this.#instance(session),
       this.#refresh,
     );
-    this.#transfers = new Transfers({ paths, machine, runtime }, () => own.value);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void Promise.resolve(options.shown).then(() => own.autostart());

@@ -14,6 +14,7 @@ import { commandSpecOf, maskedLaunchOf } from '../instances/command-spec';
 import { loginEnvironment } from '../instances/environment';
 import { journalFile } from '../sessions/files';
 import type { LibraryApi } from '../sessions/library';
+import type { Transfers } from '../transfer/transfers';
 import type { Remote } from '../threads';
 import type { Referred, ServerRefs } from './server-refs';
 
@@ -41,6 +42,7 @@ export class DoctorDesk {
   constructor(
     readonly refs: ServerRefs,
     readonly library: Remote<LibraryApi>,
+    readonly transfers: Transfers,
     readonly machine: Machine,
     readonly onChange: () => Promise<void>,
   ) {
@@ -212,12 +214,12 @@ export class DoctorDesk {
     return new OwnFix(own.settings, name, steps, env, (fixed) => own.edit(name, fixed));
   }
 
-  async #bundle(ref: ServerRef): Promise<string> {
+  async #bundle(ref: ServerRef) {
     const found = await this.refs.find(ref);
     const { findings, examination } = await this.#chart(ref, found);
     // The instance's own failure is the better evidence, if it has one.
     const session = (found.session?.findings.length ? undefined : examination?.session) ?? found.session?.id;
-    return this.library.failureBundle({
+    return this.transfers.failureBundle({
       ...{ findings, examination, env: this.#visitOf(found)?.env },
       journal: session && journalFile(this.refs.own.paths, session),
     });

@@ -9,7 +9,6 @@ import type { SessionSummary } from '../../../shared/session/report';
 import type { ConsoleFilter } from '../../../shared/workbench/console';
 import { attempt } from '../attempt';
 import { createComparer, type Comparer } from '../compare/comparer';
-import { failureBundle } from '../doctor/bundle';
 import type { DataPaths } from '../paths';
 import { createTraffic, type TrafficApi } from '../traffic/traffic';
 import { validate } from '../validation';
@@ -48,7 +47,6 @@ export type LibraryApi = Comparer &
     judgeInventory: typeof inventoryFindings;
     pastCalls: DeckApi['pastCalls'];
     validate: typeof validate;
-    failureBundle: typeof failureBundle;
   };
 
 /** The index for a search in a subject, kept among the few that were used last. */
@@ -158,7 +156,6 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     hints: (id) => catalogue.hints({ id, live: live.has(id) }),
     lastLaunch: (name, client) => catalogue.lastLaunch(name, client),
     judgeInventory: inventoryFindings,
-    failureBundle,
     pastCalls: (name) => pastCalls(paths, name),
     validate,
     sessions: () => catalogue.list(live, PATIENCE_MS),

@@ -3,11 +3,18 @@ import { appendFileSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DeckError } from '../../../shared/errors';
-import type { ExportFormat, ImportResult, TransferResults, Upload } from '../../../shared/transfer/api';
+import type {
+  ExportFormat,
+  ExportPiece,
+  ImportResult,
+  TransferResults,
+  Upload,
+} from '../../../shared/transfer/api';
 import { Discovery, type DiscoveryOptions } from '../discovery/discovery';
 import { PRIVATE_FILE } from '../paths';
 import { journalFile } from '../sessions/files';
 import type { SettingsValue } from '../settings/format';
+import { failureBundle, type BundleParts } from './bundle';
 import { exportSession } from './export';
 import { checkCount, importSession, type Steps } from './import';
 import { maskerOfUser } from './known-secrets';
@@ -20,10 +27,10 @@ interface Job {
   timer: NodeJS.Timeout;
   uploads?: { folder: string; files: (Upload & { path: string; received: number })[] };
   importing?: Steps<ImportResult | undefined>;
-  exporting?: { journal: SourceFile; pieces: Generator<string, void> };
+  exporting?: AsyncGenerator<ExportPiece, void>;
 }
 
-/** The window's imports and exports. It runs in a worker. */
+/** The window's imports, exports and failure bundles. It runs in a worker. */
 export class TransferJobs {
   readonly #jobs = new Map<string, Job>();
 
@@ -57,19 +64,22 @@ export class TransferJobs {
 
   beginExport(session: string, format: ExportFormat, settings: SettingsValue): string {
     const journal = new SourceFile(journalFile(this.options.paths, session), session, Infinity);
-    return this.#begin({
-      exporting: { journal, pieces: exportSession(journal, format, this.#masker(settings)) },
-    });
+    return this.#begin({ exporting: exportSession(journal, format, this.#masker(settings)) });
   }
 
-  advanceExport(id: string): TransferResults['advanceExport'] {
-    return this.#step(id, ({ exporting }) => {
-      const text = exporting?.pieces.next().value;
-      if (exporting && typeof text === 'string')
-        return { text, progress: exporting.journal.bytesRead / exporting.journal.bytes };
-      this.cancelTransfer(id);
-      return { progress: 1 };
-    });
+  async advanceExport(id: string): Promise<ExportPiece> {
+    let piece: ExportPiece | void = undefined;
+    try {
+      piece = (await this.#step(id, ({ exporting }) => exporting?.next()))?.value;
+    } finally {
+      if (!piece || piece.review) this.cancelTransfer(id);
+    }
+    if (!piece) throw new DeckError('bad-call', 'That transfer is no export');
+    return piece;
+  }
+
+  failureBundle(parts: BundleParts, settings: SettingsValue): ReturnType<typeof failureBundle> {
+    return failureBundle(parts, this.#masker(settings));
   }
 
   cancelTransfer(id: string): void {

@@ -3,6 +3,7 @@ import type { TRANSFER_ARGUMENTS } from '../../../shared/transfer/api';
 import type { DiscoveryOptions } from '../discovery/discovery';
 import type { SettingsValue } from '../settings/format';
 import { Thread } from '../threads';
+import type { BundleParts } from './bundle';
 import type { TransferJobs } from './jobs';
 
 /** The deck's end of imports and exports. Its worker starts with the first of them. */
@@ -11,7 +12,10 @@ export class Transfers {
   readonly #thread: Thread<TransferJobs>;
   #hasImported = false;
 
-  constructor(options: DiscoveryOptions, settings: () => SettingsValue) {
+  constructor(
+    options: DiscoveryOptions,
+    readonly settings: () => SettingsValue,
+  ) {
     this.#thread = new Thread('transfer-worker.cjs', options);
     const { beginImport, uploadChunk, advanceImport, beginExport, advanceExport, cancelTransfer } =
       this.#thread.api;
@@ -23,6 +27,10 @@ export class Transfers {
       },
       beginExport: (session, format) => beginExport(session, format, settings()),
     };
+  }
+
+  failureBundle(parts: BundleParts): ReturnType<DeckApi['failureBundle']> {
+    return this.#thread.api.failureBundle(parts, this.settings());
   }
 
   async close(): Promise<void> {
