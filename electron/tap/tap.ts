@@ -22,6 +22,7 @@ const OPTIONS = {
   ignore: { type: 'string', multiple: true },
   build: { type: 'string' },
   'stop-first': { type: 'boolean' },
+  stateless: { type: 'boolean' },
   drain: { type: 'string' },
   'no-pty': { type: 'boolean' },
 } as const;
@@ -62,6 +63,7 @@ export function runTap(words: string[]): boolean {
     ignore,
     build,
     stopFirst: options['stop-first'],
+    stateless: options.stateless,
     drainMs: drain && Number(drain),
   };
 

@@ -1,10 +1,10 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { FreshCopy } from '../../electron/core/instances/fresh-copy';
 import { dataPaths } from '../../electron/core/paths';
 import { Run } from '../../electron/core/supervisor/run';
-import { fixture, isAlive, script, wire } from '../support/sandbox.js';
+import { fixture, isAlive, NODE, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
 async function start([command, ...args], spec) {
@@ -80,6 +80,25 @@ test('what a crashed server leaves behind is ended, even if it holds stdout', as
   const run = await start(['sh', '-c', 'sleep 100 & echo $! >&2; exit 1']);
   await run.ended;
   expect(isAlive(parseInt(run.stderrText()))).toBe(false);
+});
+
+test('killing a run ends its whole tree, and lets no exit handler run', async ({ box }) => {
+  const member = box.write(
+    'member.cjs',
+    `const depth = Number(process.argv[2]);
+    process.on('exit', () => require('fs').writeFileSync(__dirname + '/saved', ''));
+    for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());
+    process.stdin.resume();
+    const options = { detached: true, stdio: ['pipe', 'ignore', 'inherit'] };
+    if (depth > 0) require('child_process').spawn(process.execPath, [__filename, depth - 1], options);
+    console.error(process.pid);`,
+  );
+  const run = await start([NODE, member, '2']);
+  const pids = () => run.stderrText().match(/\d+/g)?.map(Number);
+  await expect.poll(pids).toHaveLength(3);
+  expect(await run.kill()).toEqual({ code: null, signal: 'SIGKILL' });
+  expect(pids().filter(isAlive)).toEqual([]);
+  expect(existsSync(join(box.home, 'saved'))).toBe(false);
 });
 
 test('a copy that was cancelled beforehand starts nothing', async ({ box }) => {

@@ -22,6 +22,7 @@ export const tap: CliCommand = {
       '--stop-first',
       'stop the old run before starting the new, for a server that cannot run twice',
     ),
+    new Option('--stateless', 'the server keeps no data of its own, so its old and new run may overlap'),
     new Option('--drain <ms>', 'how long the old run gets to finish its calls')
       .argParser(wholeNumber(0, 999_999_999))
       .default(DEFAULT_DRAIN_MS),

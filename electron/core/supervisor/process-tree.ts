@@ -9,6 +9,11 @@ const KILL_GRACE_MS = 500;
 const POLL_MS = 25;
 const TASKKILL_TIMEOUT_MS = 10_000;
 
+/** A reading that is already under way may have missed a process. */
+function readFreshProcessTable(): Promise<ProcessTable> {
+  return readProcessTable().then(readProcessTable);
+}
+
 /** A process that leads its own group, with everything that descends from it. */
 export class ProcessTree {
   #groups: number[];
@@ -36,6 +41,22 @@ export class ProcessTree {
   /** SIGTERM, then SIGKILL for whatever is left. */
   terminate(): Promise<void> {
     return (this.#terminated ??= process.platform === 'win32' ? this.#taskkill() : this.#signalGroups());
+  }
+
+  /** SIGKILL at once, so that no exit handler runs anywhere in the tree. */
+  async kill(): Promise<void> {
+    if (process.platform === 'win32') return this.#taskkill();
+    // Suspended, no process can start another or act on the death of its parent.
+    for (let suspended = ''; suspended !== String(this.#groups);) {
+      suspended = String(this.#groups);
+      for (const group of this.#groups) signalProcess(-group, 'SIGSTOP');
+      await readFreshProcessTable().then(
+        (table) => this.survey(table),
+        () => {},
+      );
+    }
+    // Children first: the system wakes a suspended group whose parent has died.
+    for (const group of this.#groups.toReversed()) signalProcess(-group, 'SIGKILL');
   }
 
   async #taskkill(): Promise<void> {

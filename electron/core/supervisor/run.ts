@@ -102,6 +102,12 @@ export class Run {
     return (this.#stopped ??= this.#stop(eofGraceMs));
   }
 
+  /** Sends SIGKILL to the whole tree and leaves stdin open, so that no exit handler runs. */
+  async kill(): Promise<Exit> {
+    await this.tree.kill();
+    return this.ended;
+  }
+
   /** Notes its descendants, which cannot be traced once it has exited. */
   survey(): Promise<void> {
     return readProcessTable().then(

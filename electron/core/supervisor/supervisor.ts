@@ -30,8 +30,11 @@ export interface SupervisedRun {
   /** The same run, unless it is a connection to a URL. */
   process?: Run;
   startedAt: number;
-  /** `standby`: being readied beside the serving run. `retired`: replaced, or about to be. */
-  role: 'serving' | 'standby' | 'retired';
+  /**
+   * `standby`: being readied beside the serving run. `trial`: started only to prove a build, and then killed.
+   * `retired`: replaced, or about to be.
+   */
+  role: 'serving' | 'standby' | 'trial' | 'retired';
   stderr: OutputTail;
   extraVariables?: InstanceStatus['extraVariables'];
   /** Its exit is in the recording. */
@@ -93,7 +96,7 @@ export class Supervisor {
   async startRun(
     given: ServerSpec,
     relay: Relay,
-    role: 'serving' | 'standby' = 'serving',
+    role: 'serving' | 'standby' | 'trial' = 'serving',
   ): Promise<SupervisedRun | SpawnFailure> {
     if ('url' in given) return this.#connect(given, relay);
     const { recorder } = this;
@@ -117,7 +120,7 @@ export class Supervisor {
     const launch = launchOf(spec);
     const common = {
       run: number,
-      standby: role === 'standby' || undefined,
+      standby: role !== 'serving' || undefined,
       commit: commitOf(launch),
       ...launch,
     };
