@@ -91,7 +91,7 @@ test('killing a run ends its whole tree, and lets no exit handler run', async ({
     process.stdin.resume();
     const options = { detached: true, stdio: ['pipe', 'ignore', 'inherit'] };
     if (depth > 0) require('child_process').spawn(process.execPath, [__filename, depth - 1], options);
-    console.error(process.pid);`,
+    console.error(String(process.pid));`,
   );
   const run = await start([NODE, member, '2']);
   const pids = () => run.stderrText().match(/\d+/g)?.map(Number);
