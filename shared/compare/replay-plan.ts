@@ -1,4 +1,4 @@
-import { itemKey } from '../inventory/items';
+import { READS } from '../inventory/read-only';
 import { asObject, isObject, type JsonObject } from '../json';
 import { MIN_SECRET_LENGTH } from '../masking/find';
 import { isSecretName, MASK } from '../masking/names';
@@ -15,20 +15,6 @@ export interface ReplayChoices {
   allowed: string[] | true;
   /** Values for masked arguments, by field name. */
   values: Record<string, string>;
-}
-
-const READS = ['resources/read', 'prompts/get', 'completion/complete'];
-
-/** The tools that every one of these lists either lacks or marks read-only, and that the last one marks so. */
-export function readOnlyTools(...lists: unknown[][]): Set<string> {
-  const named = (list: unknown[], isReadOnly: boolean) =>
-    list.flatMap((tool) =>
-      (asObject(asObject(tool).annotations).readOnlyHint === true) === isReadOnly
-        ? (itemKey('tools', tool) ?? [])
-        : [],
-    );
-  const unsafe = new Set(lists.flatMap((list) => named(list, false)));
-  return new Set(named(lists.at(-1) ?? [], true).filter((name) => !unsafe.has(name)));
 }
 
 /** The value with each masked string filled in from `values`. The fields that it has no value for go into `missing`. */

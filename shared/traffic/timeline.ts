@@ -1,5 +1,6 @@
 import { truncate } from '../format';
-import { asObject, asString, type JsonObject } from '../json';
+import { asObject, asString } from '../json';
+import { keyContinuedBy, keyOpenedBy } from '../protocol/follow-ups';
 import {
   asImplementation,
   asRequestId,
@@ -60,10 +61,6 @@ function statusOf(method: string, response: Response): RowStatus {
 
 const tokenKey = (from: Peer, token: RequestId | undefined) =>
   token !== undefined && `progress ${from} ${token}`;
-
-/** There is no field that links a further round to its call, but for the state that the server gave, if any. */
-const roundKey = (state: unknown, method: string, tool: string) =>
-  `round ${asString(state) ?? `${method} ${tool}`}`;
 
 /** Pairs a session's records into rows. It holds only numbers and names; the text stays in the journal. */
 export class Timeline {
@@ -192,16 +189,8 @@ export class Timeline {
       state.calls.set(token, row);
       state.tokens.set(row, token);
     }
-    if (
-      params.inputResponses === undefined &&
-      params.requestState === undefined &&
-      !method.startsWith('tasks/')
-    )
-      return;
-    const key = method.startsWith('tasks/')
-      ? `task ${asString(params.taskId)}`
-      : roundKey(params.requestState, method, tool);
-    const call = state.calls.get(key);
+    const key = keyContinuedBy(method, params, tool);
+    const call = key === undefined ? undefined : state.calls.get(key);
     if (call === undefined) return;
     this.#fold(row, call);
     if (method.startsWith('tasks/')) return;
@@ -247,12 +236,8 @@ export class Timeline {
     state.calls.delete(state.tokens.get(row) ?? '');
     state.tokens.delete(row);
 
-    const { result } = response;
-    const task: JsonObject | undefined =
-      result.resultType === 'task' ? result : result.task ? asObject(result.task) : undefined;
-    if (task) state.calls.set(`task ${asString(task.taskId)}`, call);
-    if (status === 'needs input')
-      state.calls.set(roundKey(result.requestState, method, this.name(row, 'tool')), call);
+    const key = keyOpenedBy(method, response.result, this.name(row, 'tool'));
+    if (key !== undefined) state.calls.set(key, call);
   }
 
   isRound(row: number): boolean {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { alignCalls, timingsOf } from '../../shared/compare/calls';
-import { planCall, readOnlyTools } from '../../shared/compare/replay-plan';
+import { planCall } from '../../shared/compare/replay-plan';
+import { readOnlyTools } from '../../shared/inventory/read-only';
 import { comparable, differingPaths, withoutMuted } from '../../shared/compare/results';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 5, numRuns: 500 });

@@ -1,9 +1,5 @@
-import {
-  planCall,
-  readOnlyTools,
-  type RecordedRequest,
-  type ReplayChoices,
-} from '../../../shared/compare/replay-plan';
+import { planCall, type RecordedRequest, type ReplayChoices } from '../../../shared/compare/replay-plan';
+import { readOnlyTools } from '../../../shared/inventory/read-only';
 import type { Skipped } from '../../../shared/compare/report';
 import { DeckError } from '../../../shared/errors';
 import { itemKey } from '../../../shared/inventory/items';
