@@ -190,7 +190,8 @@ export class Timeline {
       state.tokens.set(row, token);
     }
     const key = keyContinuedBy(method, params, tool);
-    const call = key === undefined ? undefined : state.calls.get(key);
+    if (key === undefined) return;
+    const call = state.calls.get(key);
     if (call === undefined) return;
     this.#fold(row, call);
     if (method.startsWith('tasks/')) return;
