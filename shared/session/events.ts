@@ -2,7 +2,7 @@ import { formatBytes, formatDuration, plural } from '../format';
 import { LISTS } from '../inventory/lists';
 import type { ListChange } from '../reload/changes';
 import { describeHttpEvent } from './http';
-import type { DeckEvent, Exit, StopReason, Times } from './journal';
+import type { DeckEvent, Exit, RestartOrder, StopReason, Times } from './journal';
 import { formatLimit } from './recording-settings';
 
 export function describeExit({ code, signal }: Exit): string {
@@ -43,6 +43,10 @@ function describeChanges(changes: ListChange[]): string {
   return parts.join(' · ') || 'same inventory';
 }
 
+function describeOrder(order: RestartOrder | undefined): string {
+  return order === 'overlap' ? ' beside the old run' : order === 'trial' ? ' after a trial run' : '';
+}
+
 export function describeFailure({
   reason,
   cause,
@@ -55,18 +59,19 @@ export function describeFailure({
 export function describeEvent(event: DeckEvent): string {
   switch (event.type) {
     case 'spawn':
-      return `Run ${event.run} started, PID ${event.pid}`;
+      return `${event.trial ? 'Trial run' : 'Run'} ${event.run} started, PID ${event.pid}`;
     case 'spawn-error':
     case 'handshake-failed':
       return event.reason;
     case 'exit':
+      if (event.discarded) return `Run ${event.run} was discarded without serving`;
       return event.run > 1 ? `${describeExit(event)} (run ${event.run})` : describeExit(event);
     case 'stop':
       return STOPS[event.why];
     case 'build':
       return `Built in ${formatDuration(event.took)}${describeRewritten(event.rewritten)}`;
     case 'swap':
-      return `Restarted${event.stoppedFirst ? ' stop-first' : ''} in ${formatDuration(event.took)} · ${describeChanges(event.changes)}`;
+      return `Restarted${event.stoppedFirst ? ' stop-first' : ''} in ${formatDuration(event.took)}${describeOrder(event.order)} · ${describeChanges(event.changes)}`;
     case 'restart-failed':
       return `${event.step === 'build' ? 'The build failed' : 'New build failed to start'}${event.kept ? ', previous build kept' : ''} · ${describeFailure(event)}`;
     case 'signal':
@@ -98,7 +103,7 @@ export function describeEvent(event: DeckEvent): string {
 
 export function isTrouble(event: DeckEvent): boolean {
   if (event.type === 'exit')
-    return event.code !== 0 && event.signal !== 'SIGTERM' && event.signal !== 'SIGINT';
+    return !event.discarded && event.code !== 0 && event.signal !== 'SIGTERM' && event.signal !== 'SIGINT';
   if (event.type === 'disconnect') return event.reason !== undefined;
   if (event.type === 'note') return event.isTrouble === true;
   if (event.type === 'health-check') return !event.isUp;

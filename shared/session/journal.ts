@@ -45,10 +45,18 @@ export type Mark = 'sent' | 'altered' | 'withheld' | 'private';
 
 export type RestartCause = 'user' | 'rebuild' | 'crash';
 
+/**
+ * `overlap`: the new run started beside the old. `trial`: a trial run did, and the new run once the old had gone.
+ * `stop-first`: the same with no trial.
+ */
+export type RestartOrder = 'overlap' | 'trial' | 'stop-first';
+
 /** A `standby` run is started beside the serving one, and serves only from its `swap` event on. */
 interface Start extends Launch {
   run: number;
   standby?: true;
+  /** A standby run that only proves the build, and never serves. */
+  trial?: true;
   /** The git commit of a local project. */
   commit?: string;
 }
@@ -71,7 +79,8 @@ export interface Gap {
 export type DeckEvent =
   | ({ type: 'spawn'; pid: number; stderr: 'pty' | 'pipe'; ptyProblem?: string } & Start)
   | ({ type: 'spawn-error'; code: SpawnErrorCode; reason: string; detail?: string } & Start)
-  | ({ type: 'exit'; run: number } & Exit)
+  /** `discarded`: we ended it before it had served, so its status says nothing of the server. */
+  | ({ type: 'exit'; run: number; discarded?: true } & Exit)
   | { type: 'stop'; run: number; why: StopReason }
   | { type: 'build'; took: number; rewritten?: string[] }
   | {
@@ -79,6 +88,8 @@ export type DeckEvent =
       run: number;
       cause: RestartCause;
       took: number;
+      /** None if there was no old run, or in a recording by 0.1.0. */
+      order?: RestartOrder;
       stoppedFirst?: true;
       changes: ListChange[];
       /** What the client cannot learn without a new handshake. */

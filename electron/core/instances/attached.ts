@@ -10,7 +10,7 @@ import { StderrForwarder } from '../relay/stderr-forwarder';
 import { settingsMentioning } from '../reload/stored-settings';
 import type { Variables } from '../supervisor/extra-variables';
 import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
-import { Supervisor, type SupervisedRun } from '../supervisor/supervisor';
+import { isOnStandby, Supervisor, type SupervisedRun } from '../supervisor/supervisor';
 import { settlesWithin, sleep } from '../timing';
 import type { AttachedRestarts } from './attached-restarts';
 
@@ -72,7 +72,8 @@ export class AttachedInstance {
   /** Passes on a signal from the client. */
   forward(signal: NodeJS.Signals): void {
     const { runs, recorder } = this.#supervisor;
-    const isDelivered = [...runs].filter((run) => run.process?.signal(signal)).length > 0;
+    const isDelivered =
+      [...runs].filter((run) => !isOnStandby(run) && run.process?.signal(signal)).length > 0;
     recorder.event({ type: 'signal', signal });
     // SIGKILL may follow within milliseconds.
     recorder.flush();

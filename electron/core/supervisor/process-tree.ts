@@ -39,8 +39,9 @@ export class ProcessTree {
   }
 
   /** SIGTERM, then SIGKILL for whatever is left. */
-  terminate(): Promise<void> {
-    return (this.#terminated ??= process.platform === 'win32' ? this.#taskkill() : this.#signalGroups());
+  terminate(graceMs = TERM_GRACE_MS): Promise<void> {
+    return (this.#terminated ??=
+      process.platform === 'win32' ? this.#taskkill() : this.#signalGroups(graceMs));
   }
 
   /** SIGKILL at once, so that no exit handler runs anywhere in the tree. */
@@ -64,11 +65,11 @@ export class ProcessTree {
       await outputOf('taskkill', ['/pid', String(this.root), '/t', '/f'], TASKKILL_TIMEOUT_MS);
   }
 
-  async #signalGroups(): Promise<void> {
+  async #signalGroups(graceMs: number): Promise<void> {
     this.#signal('SIGTERM');
     // A suspended process handles no signal until it continues.
     this.#signal('SIGCONT');
-    if (!(await this.#emptiesWithin(TERM_GRACE_MS))) {
+    if (!(await this.#emptiesWithin(graceMs))) {
       this.#signal('SIGKILL');
       await this.#emptiesWithin(KILL_GRACE_MS);
     }

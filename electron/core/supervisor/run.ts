@@ -98,8 +98,8 @@ export class Run {
   }
 
   /** Closes stdin, then sends SIGTERM, then SIGKILL, to the whole tree. */
-  stop(eofGraceMs = EOF_GRACE_MS): Promise<Exit> {
-    return (this.#stopped ??= this.#stop(eofGraceMs));
+  stop(eofGraceMs = EOF_GRACE_MS, termGraceMs?: number): Promise<Exit> {
+    return (this.#stopped ??= this.#stop(eofGraceMs, termGraceMs));
   }
 
   /** Sends SIGKILL to the whole tree and leaves stdin open, so that no exit handler runs. */
@@ -116,10 +116,10 @@ export class Run {
     );
   }
 
-  async #stop(eofGraceMs: number): Promise<Exit> {
+  async #stop(eofGraceMs: number, termGraceMs?: number): Promise<Exit> {
     await this.survey();
     this.stdin.end();
-    if (!(await settlesWithin(this.exited, eofGraceMs))) await this.tree.terminate();
+    if (!(await settlesWithin(this.exited, eofGraceMs))) await this.tree.terminate(termGraceMs);
     return this.ended;
   }
 }

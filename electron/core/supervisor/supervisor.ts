@@ -35,11 +35,16 @@ export interface SupervisedRun {
    * `retired`: replaced, or about to be.
    */
   role: 'serving' | 'standby' | 'trial' | 'retired';
+  /** We ended it before it had served. */
+  isDiscarded?: boolean;
   stderr: OutputTail;
   extraVariables?: InstanceStatus['extraVariables'];
   /** Its exit is in the recording. */
   finished: Promise<Exit>;
 }
+
+/** Only its restart may end such a run: given the chance, it would save what it loaded over newer data. */
+export const isOnStandby = ({ role }: SupervisedRun) => role === 'standby' || role === 'trial';
 
 export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
   // A client can start us in a folder that has since been deleted.
@@ -121,6 +126,7 @@ export class Supervisor {
     const common = {
       run: number,
       standby: role !== 'serving' || undefined,
+      trial: role === 'trial' || undefined,
       commit: commitOf(launch),
       ...launch,
     };
@@ -145,9 +151,9 @@ export class Supervisor {
     return this.#adopt(
       { number, run, process: run, startedAt, role, stderr, extraVariables },
       relay,
-      (exit) => {
+      (exit, { isDiscarded }) => {
         recorded.end();
-        recorder.event({ type: 'exit', run: number, ...exit });
+        recorder.event({ type: 'exit', run: number, ...exit, discarded: isDiscarded || undefined });
       },
     );
   }
@@ -171,12 +177,12 @@ export class Supervisor {
   #adopt(
     started: Omit<SupervisedRun, 'finished'>,
     relay: Relay,
-    recordEnd: (exit: Exit) => void,
+    recordEnd: (exit: Exit, run: SupervisedRun) => void,
   ): SupervisedRun {
     const leave = relay.join(started.run, started.number);
     const finished = started.run.ended.then((exit) => {
       leave();
-      recordEnd(exit);
+      recordEnd(exit, supervised);
       this.runs.delete(supervised);
       this.update({});
       if (supervised.role === 'serving')
@@ -208,7 +214,9 @@ export class Supervisor {
     this.recorder.event({ type: 'stop', run, why });
   }
 
+  /** A restart that is under way must have been given up. */
   async stopRuns(eofGraceMs?: number): Promise<void> {
+    for (const { finished } of [...this.runs].filter(isOnStandby)) await finished;
     await Promise.all([...this.runs].map(({ run, finished }) => run.stop(eofGraceMs).then(() => finished)));
   }
 
