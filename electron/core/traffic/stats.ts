@@ -108,6 +108,7 @@ class CallCounts {
     const { record } = readPart(this.file, facts.first);
     if (record.from !== 'deck') return;
     const { event } = record;
+    if (event.type === 'exit' && event.discarded) return;
     if (event.type === 'stop') this.#isRestarting = event.why === 'restart' || event.why === 'replaced';
     const kind = markKind(event);
     // The old run's end is part of the restart, which has its own mark.
