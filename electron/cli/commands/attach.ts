@@ -87,9 +87,7 @@ async function run(direction: Direction, { operands: names, options }: Invocatio
       discovery,
     );
     if (options.reload)
-      plan.notes.push(
-        'Restart on rebuild is on: two runs overlap briefly, and what a server holds in memory is lost.',
-      );
+      plan.notes.push('Restart on rebuild is on: what a server has not saved by the time it exits is lost.');
   }
   const changed = plan.files.flatMap(({ file, changes }) => changes.map((change) => ({ file, ...change })));
   if (options.json)
@@ -117,7 +115,7 @@ export const attach: CliCommand = {
   options: [
     new Option(
       '--reload',
-      'also restart it on each rebuild, under every client; two runs overlap briefly and memory state is lost',
+      'also restart it on each rebuild, under every client; what it holds only in memory is lost',
     ),
     new Option('--no-reload', 'turn that off again'),
     ...OPTIONS,
