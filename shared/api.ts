@@ -173,6 +173,7 @@ export const CALL_ARGUMENTS = {
       ignore: texts,
       build: z.optional(z.string()),
       stopFirst: z.boolean(),
+      stateless: z.boolean(),
       drainMs: index,
     }),
   ]),
