@@ -24,3 +24,16 @@ export function coalesced(task: () => Promise<void>): () => Promise<void> {
   };
   return () => (queued ??= running.then(start, start));
 }
+
+/** Resolves when `promise` has settled or `signal` is aborted, whichever is first. */
+export function untilAborted(promise: Promise<unknown>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = () => {
+      signal.removeEventListener('abort', finish);
+      resolve();
+    };
+    signal.addEventListener('abort', finish);
+    promise.then(finish, finish);
+    if (signal.aborted) finish();
+  });
+}

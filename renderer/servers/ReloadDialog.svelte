@@ -9,19 +9,28 @@
   const id = $props.id();
   const linesOf = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
 
-  let form = $state({ on: true, watch: '', ignore: '', build: '', stopFirst: false, drainSeconds: 0 });
+  let form = $state({
+    on: true,
+    watch: '',
+    ignore: '',
+    build: '',
+    stopFirst: false,
+    stateless: false,
+    drainSeconds: 0,
+  });
   let wasOn = $state<boolean>();
   let problem = $state<string>();
 
   $effect(() => {
     api.reloadSettings(name).then(
-      ({ on, watch, ignore, build = '', stopFirst, drainMs }) => {
+      ({ on, watch, ignore, build = '', stopFirst, stateless, drainMs }) => {
         form = {
           on: true,
           watch: watch.join('\n'),
           ignore: ignore.join('\n'),
           build,
           stopFirst,
+          stateless,
           drainSeconds: drainMs / 1000,
         };
         wasOn = on || isFixed;
@@ -54,8 +63,8 @@
   <p>
     After each rebuild or crash, every instance of {name} is restarted with its client still connected, whether
     or not this app is open.
-    <b>Two runs overlap briefly, and what the server holds in memory is lost.</b> If a build fails, the old run
-    keeps serving.
+    <b>What the server has not saved by the time it exits is lost.</b> Calls that may write wait for the new run.
+    If a build fails, the old run keeps serving.
   </p>
   <p class="dim">
     A client that is already connected gets the new code at once. It may have to reconnect once before it
@@ -98,6 +107,10 @@
       required
       bind:value={form.drainSeconds}
     />
+    <label class="check">
+      <input type="checkbox" bind:checked={form.stateless} /> Stateless
+      <span class="dim">It saves no data of its own, so no call has to wait.</span>
+    </label>
     <label class="check">
       <input type="checkbox" bind:checked={form.stopFirst} /> Stop the old run first
       <span class="dim">For a server that cannot run twice. There is no way back.</span>

@@ -2,7 +2,7 @@ import { asObject, asString, type JsonObject } from '../json';
 
 // A call can go on past its answer, as a task or in further rounds. A key links the answer to the requests that follow.
 
-export const taskKey = (taskId: unknown) => `task ${asString(taskId)}`;
+const taskKey = (taskId: unknown) => `task ${asString(taskId)}`;
 
 /** There is no field that links a further round to its call, but for the state that the server gave, if any. */
 const roundKey = (state: unknown, method: string, tool: string) =>

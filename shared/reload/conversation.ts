@@ -1,4 +1,4 @@
-import { listKindOf, type ListKind } from '../inventory/lists';
+import { listKindOf, listsChangedBy, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging, type Paging } from '../inventory/paging';
 import { asObject, asString, type JsonObject } from '../json';
 import {
@@ -12,6 +12,8 @@ import {
   type Response,
 } from '../protocol/messages';
 import { cancelledId } from '../protocol/pairing';
+import { ContinuedCalls } from './continued-calls';
+import { PossibleWrites } from './possible-writes';
 
 /** How the client opened. `bare` is a client that got answers with no handshake at all. */
 export type Opening =
@@ -39,14 +41,33 @@ export class Conversation {
   readonly subscriptions = new Set<string>();
   readonly streams = new Map<RequestId, { request: Request; acknowledged: boolean }>();
   readonly calls = new Map<RequestId, OpenCall>();
+  readonly continued = new ContinuedCalls();
   readonly asks = new Map<RequestId, OpenAsk>();
   /** Each list as the client last knew it. */
   readonly lists = new Map<ListKind, unknown[]>();
   readonly #listing = new Map<ListKind, { paging: Paging; items: unknown[] }>();
+  readonly #writes = new Map<number, PossibleWrites>();
 
-  fromClient(message: Message, run: number): void {
+  writesOf(run: number): PossibleWrites {
+    const writes = this.#writes.get(run) ?? new PossibleWrites();
+    this.#writes.set(run, writes);
+    return writes;
+  }
+
+  forgetRun(run: number): void {
+    this.#writes.delete(run);
+    this.continued.forget(run);
+  }
+
+  /** With no `run`, no run got it. A request is noted only once a run has it. */
+  fromClient(message: Message, run: number | undefined): void {
+    // A further round, or an answer to a task, can do no more than the call that it continues.
+    const isFollowUp = message.kind === 'request' && this.continued.runContinuedBy(message) !== undefined;
+    if (run !== undefined && !isFollowUp) this.writesOf(run).noteSent(message);
     if (message.kind === 'request') {
+      if (run === undefined) return;
       const { id, method, params } = message;
+      this.continued.noteRequest(message);
       if (isStream(method)) this.streams.set(id, { request: message, acknowledged: false });
       else this.calls.set(id, { request: message, run });
       // Noted when asked, not when answered: a swap may come in between.
@@ -67,7 +88,7 @@ export class Conversation {
       if (!this.asks.has(message.id)) this.asks.set(message.id, { run, id: message.id, progressToken });
     } else if (message.kind === 'response') {
       const call = this.callAnsweredBy(message);
-      if (call) this.#settle(call.request, message);
+      if (call) this.#settle(call, message);
       else if (message.id !== undefined) this.streams.delete(message.id);
     } else if (message.kind === 'notification') {
       const cancelled = cancelledId(message);
@@ -81,6 +102,13 @@ export class Conversation {
     }
   }
 
+  /** For what a run says by itself, as opposed to what we tell the client in its name. */
+  fromRun(message: Message, run: number): void {
+    if (message.kind === 'notification' && listsChangedBy(message.method).includes('tools'))
+      this.#writes.get(run)?.forgetTools();
+    this.toClient(message, run);
+  }
+
   /** SDK clients take "1" as the answer to 1. */
   callAnsweredBy({ id }: Response): OpenCall | undefined {
     return id === undefined
@@ -88,8 +116,11 @@ export class Conversation {
       : (this.calls.get(id) ?? this.calls.get(typeof id === 'string' ? Number(id || NaN) : String(id)));
   }
 
-  #settle({ id, method, params }: Request, { result, error }: Response): void {
+  #settle({ request, run }: OpenCall, response: Response): void {
+    const { id, method, params } = request;
+    const { result, error } = response;
     this.calls.delete(id);
+    this.continued.noteAnswer(request, response, run);
     if (error) {
       if (method === 'resources/subscribe') this.subscriptions.delete(asString(params.uri) ?? '');
       return;
@@ -109,7 +140,9 @@ export class Conversation {
     const listing = this.#listing.get(kind);
     if (!listing || params.cursor !== listing.paging.nextCursor) return;
     listing.items = listing.items.concat(acceptPage(listing.paging, kind, result));
-    if (listing.paging.problem) this.lists.delete(kind);
-    else if (listing.paging.nextCursor === undefined) this.lists.set(kind, listing.items);
+    if (listing.paging.problem) return void this.lists.delete(kind);
+    if (listing.paging.nextCursor !== undefined) return;
+    this.lists.set(kind, listing.items);
+    if (kind === 'tools') this.writesOf(run).learnTools(listing.items);
   }
 }

@@ -3,7 +3,7 @@ const NOT_OURS =
   /node_modules|site-packages|^(node|ext):|^internal\/|^<|[\\/]lib[\\/]python|\/src\/runtime\/|^\/rustc\/|: /;
 
 const CONFLICT =
-  /EADDRINUSE|address (is )?already in use|only one usage of each socket address|port \d+ is (already )?in use|database is locked|SQLITE_BUSY|ELOCKED|(EEXIST|File exists|temporarily unavailable).*\b(lock|pid)|(could not|cannot|can't|unable to|failed to) (acquire|obtain|get|set|take)\b.*lock|\block(ed| ?file)?\b.*\b(held|exists|in use|another)|(another|other) (instance|process|copy)\b.*(running|lock)|already running/i;
+  /EADDRINUSE|address (is )?already in use|only one usage of each socket address|port \d+ is (already )?in use|port is already allocated|container name .* is already in use|database is locked|SQLITE_BUSY|ELOCKED|(EEXIST|File exists|temporarily unavailable).*\b(lock|pid)|(could not|cannot|can't|unable to|failed to) (acquire|obtain|get|set|take)\b.*lock|\block(ed| ?file)?\b.*\b(held|exists|in use|another)|(another|other) (instance|process|copy)\b.*(running|lock)|already running/i;
 const FAULT_IN_CODE = /^\s*(Syntax|Reference|Type|Name|Import|ModuleNotFound|Indentation|Attribute)Error\b/;
 
 /** The line of some output that most likely names the cause: runtimes print a trace around it. */

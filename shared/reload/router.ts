@@ -14,12 +14,20 @@ import {
 import { cancelledId } from '../protocol/pairing';
 import { advertising, wantedChanges } from './advertise';
 import type { Conversation } from './conversation';
+import { HeldLines } from './held-lines';
+import { isUpkeep } from './possible-writes';
 import { lineLike, membersOf, rpc, withParams, type Line, type Wires } from './wires';
 
 const PRIVATE_ID = 'mcpdeck-private-';
 const HOLD = 'hold';
 
 type Destination = [to: number | typeof HOLD, frame: unknown];
+
+/** Keeps new calls from the serving run, until it is released. They then go to whichever run serves. */
+export interface Hold {
+  what: 'nothing' | 'writes' | 'calls';
+  release: () => void;
+}
 
 /**
  * Lets one client talk to several runs as if they were one server. New requests go to the serving run,
@@ -32,7 +40,8 @@ export class Router {
   /** The run whose ids the client sees as they are. Later ones count from 0 again, and would collide. */
   readonly #firstRun: number | undefined;
   #exited?: number;
-  #held: Line[] = [];
+  readonly #held = new HeldLines();
+  readonly #holds = new Set<Hold>();
   #refusal?: string;
   #privateIds = 0;
   readonly #private = new Map<RequestId, { run: number; answer: (response: Response) => void }>();
@@ -48,16 +57,33 @@ export class Router {
     if (serving !== undefined) this.#live.add(serving);
   }
 
-  /** Whether a run has calls of the client's still to answer. */
-  isBusy(run: number): boolean {
-    return [...this.conversation.calls.values()].some((call) => call.run === run);
+  get hasHolds(): boolean {
+    return this.#holds.size > 0;
+  }
+
+  /** Whether a run has calls of the client's still to answer, or tasks and rounds that were last heard of since then. */
+  isBusy(run: number, heardSince = 0): boolean {
+    const { calls, continued } = this.conversation;
+    return [...calls.values()].some((call) => call.run === run) || continued.hasAny(run, heardSince);
   }
 
   isWaitingForClient(run: number): boolean {
     return [...this.conversation.asks.values()].some((ask) => ask.run === run);
   }
 
-  /** New requests wait from now on. */
+  /** The serving run is still heard, and gets the upkeep of the connection and all that its open calls need. */
+  holdBack(what: Hold['what'], onReleased?: () => void): Hold {
+    const release = () => {
+      if (!this.#holds.delete(hold)) return;
+      this.#release();
+      onReleased?.();
+    };
+    const hold = { what, release };
+    this.#holds.add(hold);
+    return hold;
+  }
+
+  /** No run serves from now on, and everything waits for the next. */
   hold(): void {
     this.#serving = this.#refusal = undefined;
   }
@@ -96,6 +122,7 @@ export class Router {
       if (asked === run && this.#private.delete(id))
         answer({ kind: 'response', result: {}, error: { code: INTERNAL_ERROR, message: reason } });
     }
+    this.conversation.forgetRun(run);
   }
 
   /** A request of our own, which the client knows nothing of. */
@@ -140,37 +167,42 @@ export class Router {
     const passed = messages.flatMap((message, at) => {
       const outcome = this.#forClient(run, message, frames[at]);
       for (const frame of outcome)
-        this.conversation.toClient(frame === frames[at] ? message : (messagesIn(frame)[0] ?? message), run);
+        this.conversation.fromRun(frame === frames[at] ? message : (messagesIn(frame)[0] ?? message), run);
       return outcome;
     });
     const result = lineLike(line, passed);
     if (passed.length > 0) this.wires.send('client', result);
     this.wires.record('server', run, line, result === line ? undefined : 'withheld');
     if (passed.length > 0 && result !== line) this.wires.record('server', run, result, 'altered');
+    // The client may need a read that is held before it can answer.
+    if (this.hasHolds && messages.some(({ kind }) => kind === 'request')) this.#release();
   }
 
   #route(line: Line): void {
     const frames = membersOf(line);
     const byDestination = new Map<Destination[0], unknown[]>();
     messagesIn(line.frame).forEach((message, at) => {
-      const destinations = this.#destinations(message, frames[at]);
+      const isBehindHeld = !this.#held.isEmpty || byDestination.has(HOLD);
+      const destinations = this.#destinations(message, frames[at], isBehindHeld);
       for (const [to, frame] of destinations)
         byDestination.set(to, [...(byDestination.get(to) ?? []), frame]);
       const [first] = destinations[0] ?? [];
-      if (message.kind !== 'request' || typeof first === 'number')
-        this.conversation.fromClient(message, Number(first));
+      this.conversation.fromClient(message, first === HOLD ? undefined : first);
     });
     for (const [to, members] of byDestination) {
       const result = lineLike(line, members);
-      if (to === HOLD) this.#held.push(result);
+      if (to === HOLD) this.#held.add(result);
       else this.wires.send(to, result);
       if (to !== HOLD && result !== line) this.wires.record('client', to, result, 'private');
     }
   }
 
-  #destinations(message: Message, frame: unknown): Destination[] {
-    const { asks, calls } = this.conversation;
-    if (message.kind === 'response') {
+  #destinations(message: Message, frame: unknown, isBehindHeld: boolean): Destination[] {
+    const { asks, calls, continued } = this.conversation;
+    if (message.kind === 'request') {
+      const run = continued.runContinuedBy(message);
+      if (run !== undefined) return [[run, frame]];
+    } else if (message.kind === 'response') {
       const ask = asks.get(message.id ?? NaN);
       if (ask) return [[ask.run, ask.id === message.id ? frame : { ...asObject(frame), id: ask.id }]];
       // A late answer to a run that is gone would pass for one to its successor.
@@ -179,16 +211,27 @@ export class Router {
       const id = cancelledId(message);
       const call = calls.get(id ?? NaN);
       if (call) return [[call.run, frame]];
-      if (id !== undefined && this.#dropHeld(id)) return [];
+      if (id !== undefined && this.#held.dropRequest(id)) return [];
       if (id !== undefined && this.#serving === undefined) return [];
       if (message.method === 'notifications/progress') return this.#progressDestination(message, frame);
       if (message.method === 'notifications/roots/list_changed')
         return [...this.#live].map((run) => [run, frame]);
     }
     const taker = this.#serving === this.#exited ? undefined : this.#serving;
-    if (this.#refusal === undefined) return [[taker ?? HOLD, frame]];
+    if (this.#refusal === undefined)
+      return [[taker === undefined || this.#isHeldBack(message, taker, isBehindHeld) ? HOLD : taker, frame]];
     if (message.kind === 'request') this.#fail(message.id, this.#refusal);
     return [];
+  }
+
+  #isHeldBack(message: Message, run: number, isBehindHeld: boolean): boolean {
+    const holds = [...this.#holds].filter(({ what }) => what !== 'nothing');
+    if (holds.length === 0 || isUpkeep(message)) return false;
+    if (this.conversation.writesOf(run).mayWrite(message)) return true;
+    // A client may read from a server in order to answer it, and then holding the read would hold both.
+    if ([...this.conversation.asks.values()].some((ask) => this.isBusy(ask.run))) return false;
+    // A read that overtook a write would not see it.
+    return isBehindHeld || holds.some(({ what }) => what === 'calls');
   }
 
   #progressDestination({ params }: Notification, frame: unknown): Destination[] {
@@ -271,25 +314,12 @@ export class Router {
     for (const call of [...this.conversation.calls.values()].reverse()) {
       const { id, method, params } = call.request;
       if (isHandshake(method) && isTaken(call) && this.conversation.calls.delete(id))
-        this.#held.unshift({ frame: rpc({ id, method, params }) });
+        this.#held.addFirst({ frame: rpc({ id, method, params }) });
     }
   }
 
-  #dropHeld(id: RequestId): boolean {
-    let wasHeld = false;
-    this.#held = this.#held.flatMap((line) => {
-      const messages = messagesIn(line.frame);
-      const kept = membersOf(line).filter(
-        (_, at) => messages[at]?.kind !== 'request' || messages[at].id !== id,
-      );
-      wasHeld ||= kept.length < messages.length;
-      return kept.length > 0 ? lineLike(line, kept) : [];
-    });
-    return wasHeld;
-  }
-
   #release(): void {
-    for (const line of this.#held.splice(0)) this.#route(line);
+    for (const line of this.#held.takeAll()) this.#route(line);
   }
 
   #fail(id: RequestId, message: string, run?: number): void {

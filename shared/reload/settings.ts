@@ -11,12 +11,14 @@ export interface ReloadSettings {
   ignore: string[];
   build?: string;
   stopFirst: boolean;
+  /** The user's word that runs share no data, so that they may overlap whatever they have served. */
+  stateless: boolean;
   drainMs: number;
 }
 
 /** Forgiving, because the tap reads these and must start whatever the file holds. */
 export function reloadSettingsOf(stored: unknown): ReloadSettings {
-  const { on, watch, ignore, build, stopFirst, drainMs } = asObject(stored);
+  const { on, watch, ignore, build, stopFirst, stateless, drainMs } = asObject(stored);
   const texts = (list: unknown) => asArray(list).flatMap((item) => asString(item) || []);
   return {
     on: on === true,
@@ -24,6 +26,7 @@ export function reloadSettingsOf(stored: unknown): ReloadSettings {
     ignore: texts(ignore),
     build: asString(build) || undefined,
     stopFirst: stopFirst === true,
+    stateless: stateless === true,
     drainMs: typeof drainMs === 'number' && drainMs >= 0 ? drainMs : DEFAULT_DRAIN_MS,
   };
 }

@@ -24,9 +24,8 @@ test('a rebuild shows as stale, is restarted, and from then on reloads by itself
   await sleep(100);
   project.build('version=2');
   await deck.button('Always restart on rebuild').click();
-  await expect(deck.dialog).toContainText(
-    'Two runs overlap briefly, and what the server holds in memory is lost',
-  );
+  await expect(deck.dialog).toContainText('What the server has not saved by the time it exits is lost');
+  await deck.dialog.getByRole('checkbox', { name: /^Stateless/ }).check();
   await deck.button('Turn on').click();
   await expect.poll(client.version).toBe('2');
 
@@ -43,7 +42,7 @@ test('a rebuild shows as stale, is restarted, and from then on reloads by itself
   await expect(deck.options('Traffic').filter({ hasText: /list_changed\s*sent by MCP Deck/ })).toHaveCount(1);
   await deck
     .options('Traffic')
-    .filter({ hasText: /Restarted in .* 1 tool added/ })
+    .filter({ hasText: /Restarted in .* beside the old run · 1 tool added/ })
     .getByRole('link', { name: 'Compare' })
     .click();
   await expect(page.getByRole('status')).toHaveText('1 compatible');

@@ -52,7 +52,7 @@ describe('restart, outside reload mode', () => {
     });
     expect(isAlive(before.pid)).toBe(false);
     const ours = (await box.log()).filter(
-      ({ from, message, run }) => from === 'deck' && message && run === 2,
+      ({ from, message, run }) => from === 'deck' && message && run === 3,
     );
     expect(ours.map(({ message }) => message.method)).toEqual([
       'initialize',
@@ -74,7 +74,7 @@ describe('restart, outside reload mode', () => {
     box,
   }) => {
     const project = devProject(box);
-    const client = await project.connect();
+    const client = await project.connect(['--stateless']);
     const asks = () => client.received.filter(({ method }) => method === 'roots/list');
     const oldAsk = client.call('ask');
     await expect.poll(asks).toHaveLength(1);
@@ -210,7 +210,7 @@ describe('reload mode', () => {
     const client = await project.connect(['--reload']);
     project.save('console.error("hanging"); setInterval(() => {}, 1000)');
     await expect.poll(() => client.tap.text('stderr')).toContain('hanging');
-    expect(await client.version()).toBe('0');
+    expect(await client.request('tools/list')).toHaveProperty('result');
     project.build('version=1');
     await expect.poll(client.version).toBe('1');
   });

@@ -2,7 +2,9 @@ import { describeExit } from '../../../shared/session/events';
 import type { Exit } from '../../../shared/session/journal';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Relay } from '../relay/relay';
-import { Restarter, type Replacement } from '../reload/restarter';
+import type { Replacement } from '../reload/replacement';
+import { FailureAfterTrial } from '../reload/restart-failure';
+import { Restarter } from '../reload/restarter';
 import { swap } from '../reload/swap';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import type { SupervisedRun, Supervisor } from '../supervisor/supervisor';
@@ -30,10 +32,11 @@ export class AttachedRestarts {
       flags,
       spec: () => spec,
       replace: (replacement) => this.#replace(replacement),
-      onFailure: ({ message, step }, cause) => {
+      onFailure: (failure, cause) => {
         // A build that failed says nothing against the last good one, which can be started again.
-        const isWorthRetrying = cause === 'crash' || step === 'build';
-        if (!supervisor.serving) this.#afterLoss(isWorthRetrying ? 'crashed' : 'failed', message);
+        const isWorthRetrying =
+          cause === 'crash' || failure.step === 'build' || failure instanceof FailureAfterTrial;
+        if (!supervisor.serving) this.#afterLoss(isWorthRetrying ? 'crashed' : 'failed', failure.message);
       },
     });
   }

@@ -10,16 +10,18 @@ import type { InstanceHandle } from '../control/client';
 import type { DataPaths } from '../paths';
 import type { ProcessTable } from '../processes/table';
 import type { Relay } from '../relay/relay';
-import { HandshakeRefused } from '../reload/restart-failure';
-import { Restarter, type Replacement } from '../reload/restarter';
-import { swap } from '../reload/swap';
+import { OldRun } from '../reload/old-run';
+import type { Replacement } from '../reload/replacement';
+import { FailureAfterTrial } from '../reload/restart-failure';
+import { Restarter } from '../reload/restarter';
+import { swap, type Swapped } from '../reload/swap';
 import { isUrlSpec, type ServerSpec } from '../http/spec';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import { Supervisor } from '../supervisor/supervisor';
 import type { Variables } from '../supervisor/extra-variables';
 import { Subscriptions } from '../workbench/subscriptions';
+import { FreshCopy } from './fresh-copy';
 import { KeepAlive } from './keep-alive';
-import { withServer } from './one-shot';
 
 /** Long enough for a first `npx` or `uvx` install, which a kill would throw away. */
 const HANDSHAKE_TIMEOUT_MS = 120_000;
@@ -141,12 +143,15 @@ export class LaunchedInstance implements InstanceHandle {
   async #replace(replacement: Replacement): Promise<{ retired?: Promise<void> }> {
     const supervisor = this.#supervisor;
     const { relay } = this.#connected ?? {};
-    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec) && !this.#isIntroductionStale) {
+    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec)) {
       const swapped = await this.#swap(relay, this.#spec, replacement);
-      if (swapped && !swapped.needsHandshake) return swapped;
+      if (!swapped.needsHandshake) return swapped;
+      await swapped.retired;
     }
+    const { serving } = supervisor;
+    const board = relay?.switchboard;
     this.#life.apply({ type: 'restart' });
-    await this.#disconnect('restart');
+    await this.#disconnect('restart', serving && board && new OldRun(serving, board, replacement));
     replacement.signal.throwIfAborted();
     this.#era = undefined;
     this.#hasConnected = false;
@@ -161,44 +166,57 @@ export class LaunchedInstance implements InstanceHandle {
     return {};
   }
 
-  /** Nothing, if the new build works but speaks another era. As the client, we can simply connect again. */
-  async #swap(relay: Relay, spec: CommandSpec, replacement: Replacement) {
+  async #swap(relay: Relay, spec: CommandSpec, replacement: Replacement): Promise<Swapped> {
     const supervisor = this.#supervisor;
+    const ownClient = {
+      wantsHandshake: this.#isIntroductionStale,
+      connectsAfresh: () => this.#connectsAfresh(replacement),
+    };
     supervisor.update({ state: 'restarting' });
     try {
-      return await swap({ ...replacement, supervisor, relay, spec });
+      return await swap({ ...replacement, supervisor, relay, spec, ownClient });
     } catch (error) {
-      if (error instanceof HandshakeRefused && (await this.#connectsAfresh())) return undefined;
       if (!supervisor.serving && this.#connected?.relay === relay) {
         this.#connected.hangUp();
-        this.#life.apply({ type: 'failed' });
+        if (error instanceof FailureAfterTrial) this.#noteEnd();
+        else this.#life.apply({ type: 'failed' });
       }
       throw error;
     } finally {
+      if (!supervisor.serving)
+        relay.switchboard?.router.refuse('No new run took over in the restart, so this call was not sent');
       supervisor.update({ state: this.#life.state });
     }
   }
 
   /** Tries it on a copy, since the run that works must not be given up for one that refuses everyone. */
-  #connectsAfresh(): Promise<boolean> {
+  async #connectsAfresh({ signal, stopper }: Replacement): Promise<boolean> {
     const { paths, name } = this.options;
-    const copy = {
-      paths,
-      name,
-      spec: this.#spec,
-      timeoutMs: HANDSHAKE_TIMEOUT_MS,
-      eofGraceMs: 0,
-      onProblem: () => {},
-    };
-    return withServer(copy, () => Promise.resolve(true)).catch(() => false);
+    const copy = new FreshCopy({ paths, name, eofGraceMs: 0, signal });
+    try {
+      const { outcome } = await copy.connect(this.#spec, { timeoutMs: HANDSHAKE_TIMEOUT_MS });
+      const { serving } = copy.supervisor;
+      if (serving) {
+        copy.supervisor.noteStop('stop');
+        await stopper.discard(serving);
+      }
+      return outcome === 'connected';
+    } catch {
+      return false;
+    } finally {
+      await copy.close();
+    }
   }
 
-  async #disconnect(why: 'stop' | 'restart'): Promise<void> {
+  /** `working` is the run that serves, if it is to finish its calls and save as in a swap. */
+  async #disconnect(why: 'stop' | 'restart', working?: OldRun): Promise<void> {
     const starting = this.#starting;
     this.#attempt.abort();
     this.#life.cancel();
     this.#connected?.hangUp();
+    if (working) await working.drain();
     this.#supervisor.noteStop(why);
+    if (working) await working.stop();
     // Twice, because a start that was under way may have spawned before it saw the abort.
     await this.#supervisor.stopRuns();
     await starting;

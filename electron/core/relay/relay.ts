@@ -98,7 +98,7 @@ export class Relay {
       [
         run.stdout,
         recorder.stream('server', number, (frame) =>
-          messagesIn(frame).forEach((message) => conversation.toClient(message, number)),
+          messagesIn(frame).forEach((message) => conversation.fromRun(message, number)),
         ),
       ],
     ] as const;
@@ -108,6 +108,9 @@ export class Relay {
       const onData = (chunk: Buffer) => {
         recorded.write(chunk);
         link.isMidLine[side] = chunk.at(-1) !== NEWLINE;
+        // The recorder may make nothing of a long line, and what is not known may write.
+        if (source === input && link.isMidLine[side] && !chunk.includes(NEWLINE))
+          conversation.fromClient({ kind: 'invalid' }, number);
         link.onChunk?.();
       };
       source.on('data', onData);

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
 import type { Conversation } from '../../../shared/reload/conversation';
-import { Router } from '../../../shared/reload/router';
+import { Router, type Hold } from '../../../shared/reload/router';
 import type { Line } from '../../../shared/reload/wires';
 import { LineSplitter } from '../lines';
 import type { Recorder } from '../sessions/recorder';
@@ -30,6 +30,7 @@ export class Switchboard {
   readonly #runs = new Map<number, { run: Channel; finish: () => void }>();
   readonly #waiters = new Set<() => void>();
   readonly #blocked = new Set<Writable>();
+  #hasInputEnded = false;
 
   constructor(
     readonly client: ClientStreams,
@@ -49,7 +50,8 @@ export class Switchboard {
       // Nothing follows it, and many servers take the end of input for the end of a line.
       const rest = finish();
       if (rest.length > 0) this.router.fromClient(lineOf(rest));
-      this.#runs.forEach(({ run }) => run.stdin.end());
+      this.#hasInputEnded = true;
+      this.#passOnEndOfInput();
     };
     client.input.on('end', endInput).on('error', endInput);
     client.output.on('error', () => this.#runs.forEach(({ run }) => run.stdout.destroy()));
@@ -70,6 +72,11 @@ export class Switchboard {
     this.#runs.delete(number);
   }
 
+  /** The end of the client's input waits too: it must follow the held calls, and not reach a run that is on trial. */
+  holdBack(what: Hold['what']): Hold {
+    return this.router.holdBack(what, () => this.#passOnEndOfInput());
+  }
+
   /** Whether `condition`, which is checked after each message, came true in time. */
   async until(condition: () => boolean, ms: number, unless: Promise<unknown>): Promise<boolean> {
     let check = () => {};
@@ -79,6 +86,10 @@ export class Switchboard {
     await settlesWithin(Promise.race([met, unless]), ms);
     this.#waiters.delete(check);
     return condition();
+  }
+
+  #passOnEndOfInput(): void {
+    if (this.#hasInputEnded && !this.router.hasHolds) this.#runs.forEach(({ run }) => run.stdin.end());
   }
 
   /** Returns what records and gives an unfinished last line. A run's is not passed on: it would spoil the next run's first. */

@@ -9,9 +9,10 @@ import { attempt } from '../attempt';
 import type { CommandSpec } from '../supervisor/spawn-failure';
 import type { Supervisor } from '../supervisor/supervisor';
 import { settlesWithin } from '../timing';
+import type { Replacement } from './replacement';
 import { RestartFailure } from './restart-failure';
+import { RunStopper } from './run-stopper';
 import { settingsMentioning } from './stored-settings';
-import type { SwapRequest } from './swap';
 import { planWatch, type WatchPlan } from './watch-plan';
 import { RebuildWatcher } from './watcher';
 
@@ -21,7 +22,7 @@ const RETIRE_WAIT_MS = 4500;
 /** Instances notice the same save a little apart, and by then another's build may have finished. */
 const SHARED_BUILD_MS = 5000;
 
-export type Replacement = Pick<SwapRequest, 'settings' | 'cause' | 'signal'>;
+const serverEnded = () => new DeckError('restart-failed', 'The server ended during the restart');
 
 export interface RestarterOptions {
   supervisor: Supervisor;
@@ -48,6 +49,7 @@ export class Restarter {
   #postponed?: { resume: () => void; resumed: Promise<void> };
   #latest: Promise<{ retired?: Promise<void> }> = Promise.resolve({});
   readonly #closed = new AbortController();
+  readonly #stopper = new RunStopper();
 
   constructor(readonly options: RestarterOptions) {}
 
@@ -100,11 +102,11 @@ export class Restarter {
 
   /** Gives up the restart that is under way, if its new run has not taken over yet. */
   abandon(): void {
-    this.#current?.abort.abort(new DeckError('restart-failed', 'The server ended during the restart'));
+    this.#current?.abort.abort(serverEnded());
   }
 
   async close(): Promise<void> {
-    this.#closed.abort();
+    this.#closed.abort(serverEnded());
     this.#watcher?.close();
     this.abandon();
     this.#postponed?.resume();
@@ -115,8 +117,8 @@ export class Restarter {
     const abort = new AbortController();
     this.#current?.abort.abort();
     this.#current = { cause, requestedAt, abort };
-    const perform = () =>
-      this.#perform({ cause, settings: this.settings, signal: abort.signal }, requestedAt);
+    const replacement = { cause, signal: abort.signal, closed: this.#closed.signal, stopper: this.#stopper };
+    const perform = () => this.#perform({ ...replacement, settings: this.settings }, requestedAt);
     const turn = (this.#latest = this.#latest.then(perform, perform));
     const finish = () => turn === this.#latest && (this.#current = undefined);
     turn.then(finish, finish);

@@ -1,0 +1,29 @@
+import type { ReloadSettings } from '../../../shared/reload/settings';
+import type { RestartCause } from '../../../shared/session/journal';
+import type { Relay } from '../relay/relay';
+import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { Supervisor } from '../supervisor/supervisor';
+import type { RunStopper } from './run-stopper';
+
+/** One attempt to put a new run in place. */
+export interface Replacement {
+  settings: ReloadSettings;
+  cause: RestartCause;
+  /** Gives the attempt up: a later one takes its place, or the instance ends. */
+  signal: AbortSignal;
+  /** Only the end of the instance. */
+  closed: AbortSignal;
+  stopper: RunStopper;
+}
+
+export interface SwapRequest extends Replacement {
+  supervisor: Supervisor;
+  relay: Relay;
+  spec: CommandSpec;
+  /** Set when we are the client, and so can make a new handshake in place of a swap. */
+  ownClient?: {
+    wantsHandshake: boolean;
+    /** Whether a build that refused the old handshake accepts a new one. */
+    connectsAfresh: () => Promise<boolean>;
+  };
+}

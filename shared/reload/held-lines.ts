@@ -1,0 +1,37 @@
+import { messagesIn, type RequestId } from '../protocol/messages';
+import { lineLike, membersOf, type Line } from './wires';
+
+/** The client's lines that wait for a run, in the order in which they came. */
+export class HeldLines {
+  #lines: Line[] = [];
+
+  get isEmpty(): boolean {
+    return this.#lines.length === 0;
+  }
+
+  add(line: Line): void {
+    this.#lines.push(line);
+  }
+
+  addFirst(line: Line): void {
+    this.#lines.unshift(line);
+  }
+
+  takeAll(): Line[] {
+    return this.#lines.splice(0);
+  }
+
+  /** False if no such request is held. */
+  dropRequest(id: RequestId): boolean {
+    let wasHeld = false;
+    this.#lines = this.#lines.flatMap((line) => {
+      const messages = messagesIn(line.frame);
+      const kept = membersOf(line).filter(
+        (_, at) => messages[at]?.kind !== 'request' || messages[at].id !== id,
+      );
+      wasHeld ||= kept.length < messages.length;
+      return kept.length > 0 ? lineLike(line, kept) : [];
+    });
+    return wasHeld;
+  }
+}

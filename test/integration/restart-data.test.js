@@ -1,0 +1,351 @@
+import { describe, expect } from 'vitest';
+import { BROKEN, devProject } from '../support/project.js';
+import { isAlive } from '../support/sandbox.js';
+import { storeIn } from '../support/store.js';
+import { test } from '../support/test.js';
+import { startDeck } from '../support/web-deck.js';
+
+const restart = (box) => box.cli(['restart', 'dev']);
+const eventsOf = async (box, type) =>
+  (await box.log()).flatMap(({ event }) => (event?.type === type ? event : []));
+const ordersOf = async (box) => (await eventsOf(box, 'swap')).map(({ order }) => order);
+
+async function start(box, quirks, flags = ['--reload'], options) {
+  const project = devProject(box, ...quirks);
+  const client = await project.connect(flags, options);
+  const store = storeIn(box);
+  const call = (name, args) => client.request('tools/call', { name, arguments: args });
+  return {
+    project,
+    client,
+    store,
+    call,
+    add: (id, waits) => client.call('add', { id, waits }),
+    /** Resolves once the tap has taken in all that was sent before, while some run serves. */
+    arrived: () => client.request('ping'),
+    async leave() {
+      client.tap.stdin.end();
+      await client.tap.done;
+      return store.onDisk();
+    },
+  };
+}
+
+/** A restart shows that it has begun by asking the old run for the tools that the client never listed. */
+const untilRestartBegins = (box) =>
+  expect.poll(async () => (await box.log()).some(({ mark }) => mark === 'private')).toBe(true);
+
+describe('a run that may have written', () => {
+  test.for([
+    ['legacy', 'call'],
+    ['modern', 'exit'],
+  ])(
+    'finishes its calls and saves before the new one loads: %s, saving at %s',
+    async ([era, saves], { box }) => {
+      const { project, client, store, add, arrived, leave } = await start(box, [era, `saves=${saves}`], []);
+      await add(1);
+      const finishSlow = store.pause('slow');
+      const slow = add(2, 'slow');
+      project.build('version=1');
+      const restarted = restart(box);
+      await untilRestartBegins(box);
+      const held = add(3);
+      client.send({ id: 'x', method: 'tools/call', params: { name: 'add', arguments: { id: 'cancelled' } } });
+      client.send({ method: 'notifications/cancelled', params: { requestId: 'x' } });
+      await arrived();
+      expect(store.starts()).toBe(1);
+
+      finishSlow();
+      expect([(await slow).version, (await held).version]).toEqual(['0', '1']);
+      expect((await restarted).stdout).toMatch(/Restarted in .* after a trial run/);
+      expect(await box.json(['ps'])).toMatchObject([{ health: 'ok' }]);
+      expect(await leave()).toEqual([1, 2, 3]);
+      expect(store.pidAt('ending', 2)).toBeUndefined();
+      expect(await eventsOf(box, 'exit')).toMatchObject([
+        { run: 2, discarded: true },
+        { run: 1 },
+        { run: 3 },
+      ]);
+      expect((await box.cli(['log', 'latest'])).stdout).not.toContain('Killed by');
+    },
+  );
+
+  test('is known as such from a call too large for a plain tap to read', async ({ box }) => {
+    const { client, leave } = await start(box, ['saves=exit'], []);
+    await client.request('tools/list');
+    const params = { name: 'add', arguments: { id: 1, padding: 'x'.repeat(2 ** 20) } };
+    client.send({ unusual: {}, id: 'large', method: 'tools/call', params });
+    await expect.poll(() => client.received.at(-1).id).toBe('large');
+    await restart(box);
+    expect(await leave()).toEqual([1]);
+  });
+
+  test('keeps a call that is past the drain limit, and the held ones, if the build is bad', async ({
+    box,
+  }) => {
+    const { project, store, add, arrived, leave } = await start(
+      box,
+      ['saves=both'],
+      ['--reload', '--drain', '0'],
+    );
+    const finishSlow = store.pause('slow');
+    const failTrial = store.pause('pause-2');
+    const slow = add(1, 'slow');
+    await arrived();
+    project.build('refuses');
+    await store.reached('start', 2);
+    const held = add(2);
+    await arrived();
+    failTrial();
+    expect((await held).version).toBe('0');
+    finishSlow();
+    expect((await slow).version).toBe('0');
+    expect(await leave()).toEqual([2, 1]);
+    expect(store.pidAt('ending', 2)).toBeUndefined();
+  });
+
+  test('is read from while its call waits for the client', async ({ box }) => {
+    const { project, client } = await start(box, ['saves=call']);
+    const asking = client.call('ask');
+    await expect.poll(() => client.received.at(-1).method).toBe('roots/list');
+    const { id } = client.received.at(-1);
+    project.build('version=1');
+    await untilRestartBegins(box);
+    expect((await client.call('items')).version).toBe('0');
+    client.send({ id, result: { roots: [] } });
+    expect(await asking).toEqual({ roots: [] });
+    expect(await client.version()).toBe('1');
+  });
+
+  test('is gone, with the work that its client cancelled, before the new one loads', async ({ box }) => {
+    const { project, client, store, add, arrived, leave } = await start(box, ['saves=call']);
+    const finishSlow = store.pause('slow');
+    client.send({
+      id: 'x',
+      method: 'tools/call',
+      params: { name: 'add', arguments: { id: 1, waits: 'slow' } },
+    });
+    client.send({ method: 'notifications/cancelled', params: { requestId: 'x' } });
+    await arrived();
+    project.build('version=1');
+    await expect.poll(() => client.tap.text('stderr')).toContain('got end of input');
+    const held = add(2);
+    finishSlow();
+    await held;
+    expect(await leave()).toEqual([1, 2]);
+  });
+
+  test('may take longer to save than a stop would allow', async ({ box }) => {
+    const project = devProject(box, 'saves=exit', 'dies-on-term');
+    project.build('saves-after=2500');
+    const client = await project.connect();
+    await client.call('add', { id: 1 });
+    project.build();
+    await restart(box);
+    expect((await client.call('items')).items).toEqual([1]);
+  });
+
+  test('overlaps with the new one if the server is marked stateless', async ({ box }) => {
+    const { project, client, store, add } = await start(box, ['saves=call'], ['--reload', '--stateless']);
+    await add(1);
+    const finishStart = store.pause('pause-2');
+    project.build('version=1');
+    await store.reached('start', 2);
+    expect((await add(2)).version).toBe('0');
+    finishStart();
+    await expect.poll(client.version).toBe('1');
+    expect(store.starts()).toBe(2);
+  });
+});
+
+describe('a run that has only read', () => {
+  test('overlaps with the new one, which takes no write until the old has saved what it had', async ({
+    box,
+  }) => {
+    const { project, client, store, add, arrived, leave } = await start(box, ['saves=both']);
+    // The client never lists the tools, so only the restart finds out that this one is read-only.
+    await client.call('items');
+    const finishStart = store.pause('pause-2');
+    const finishExit = store.pause('pause-exit-1');
+    project.build('version=1');
+    await store.reached('start', 2);
+    expect((await client.call('items')).version).toBe('0');
+    const write = add(1);
+    const readAfterWrite = client.call('items');
+    await arrived();
+    finishStart();
+    await store.reached('ending', 1);
+    await arrived();
+    expect(store.onDisk()).toEqual([]);
+
+    finishExit();
+    expect([(await write).version, (await readAfterWrite).items]).toEqual(['1', [1]]);
+    expect(await leave()).toEqual([1]);
+    expect(await ordersOf(box)).toEqual(['overlap']);
+  });
+
+  test('is gone before a later restart starts a run', async ({ box }) => {
+    const { project, client, store } = await start(box, ['saves=both']);
+    const finishRead = store.pause('slow');
+    await client.request('tools/list');
+    const slowRead = client.call('items', { waits: 'slow' });
+    project.build('version=1');
+    await expect.poll(async () => (await client.call('items')).version).toBe('1');
+    project.save(
+      `console.error('old run saved:', require('fs').existsSync('db.json'));${project.source('version=2')}`,
+    );
+    await expect.poll(() => box.json(['ps'])).toMatchObject([{ state: 'restarting' }]);
+    finishRead();
+    await slowRead;
+    await expect.poll(() => client.tap.text('stderr')).toContain('old run saved: true');
+  });
+});
+
+describe('a trial run', () => {
+  async function startTrial(box, options) {
+    const started = await start(box, ['saves=exit'], ['--watch', 'dist'], options);
+    const { project, store, add, arrived } = started;
+    await add(1);
+    const finishTrial = store.pause('pause-2');
+    project.build('version=1');
+    const trial = await store.reached('start', 2);
+    const held = started.call('add', { id: 2 });
+    await arrived();
+    return { ...started, finishTrial, trial, held };
+  }
+
+  test.for([
+    ['its client leaves', ({ client }) => client.tap.stdin.end(), [1, 2]],
+    ['its client sends a signal', ({ client }) => client.tap.kill('SIGTERM'), [1]],
+    ['the user stops the instance', (_, box) => box.cli(['stop', 'dev']), [1]],
+  ])('saves nothing when %s', async ([, end, saved], { box }) => {
+    const started = await startTrial(box);
+    const { client, store, trial } = started;
+    await end(started, box);
+    await client.tap.done;
+    expect([isAlive(trial), store.pidAt('ending', 2)]).toEqual([false, undefined]);
+    expect(store.onDisk()).toEqual(expect.arrayContaining(saved));
+  });
+
+  test('saves nothing behind a wrapper when a save gives it up', async ({ box }) => {
+    const { project, client, store, trial, leave } = await startTrial(box, {
+      wrapper: ['sh', '-c', '"$@"; exit', 'sh'],
+    });
+    project.build('version=2');
+    await expect.poll(client.version).toBe('2');
+    expect([isAlive(trial), store.pidAt('ending', 2)]).toEqual([false, undefined]);
+    expect(await leave()).toEqual([1, 2]);
+  });
+
+  test.runIf(process.platform === 'linux')(
+    'in a container is waited for, as it cannot be killed',
+    async ({ box }) => {
+      // As with Docker, the server is no descendant of the command, and its input ends when the command does.
+      const docker = box.write('docker', '#!/bin/sh\nexec 3<&0\n(setsid "$@" <&3 &) | cat\n', 0o755);
+      const { store, finishTrial, held, leave } = await startTrial(box, { wrapper: [docker] });
+      const finishExit = store.pause('pause-exit-2');
+      finishTrial();
+      await store.reached('ending', 2);
+      expect(store.pidAt('ending', 1)).toBeUndefined();
+      finishExit();
+      await held;
+      expect(await leave()).toEqual([1, 2]);
+    },
+  );
+
+  test("that fails on the old run's lock gives way to stop-first", async ({ box }) => {
+    const { project, client, add, leave } = await start(box, ['saves=exit', 'locks']);
+    await add(1);
+    project.build('version=1');
+    await expect.poll(client.version).toBe('1');
+    expect([await leave(), await ordersOf(box)]).toEqual([[1], ['stop-first']]);
+  });
+
+  test('that leaves its own lock behind is named as the cause', async ({ box }) => {
+    const { project, add } = await start(box, ['saves=call'], []);
+    await add(1);
+    project.build('locks');
+    expect(await restart(box)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('left a lock file'),
+    });
+  });
+});
+
+describe('once the old run has gone', () => {
+  test('a start that fails is made again, and the held calls wait for it', async ({ box }) => {
+    const { project, store, add, leave } = await start(box, ['saves=exit']);
+    await add(1);
+    box.write('crash-3', '');
+    project.build('version=1');
+    await store.reached('start', 2);
+    expect((await add(2)).version).toBe('1');
+    expect([store.starts(), await leave()]).toEqual([4, [1, 2]]);
+  });
+
+  test('a bad save does not cost the build that was proven', async ({ box }) => {
+    const { project, client, store, add } = await start(box, ['saves=exit']);
+    await add(1);
+    const finishStart = store.pause('pause-3');
+    project.build('version=1');
+    await store.reached('start', 3);
+    // Another instance shows when the save has been noticed.
+    const { tap } = await project.connect(['--reload']);
+    project.save(BROKEN);
+    await expect.poll(() => tap.text('stderr')).toContain('SyntaxError');
+    finishStart();
+    await expect.poll(() => client.tap.text('stderr')).toContain('SyntaxError');
+    expect(await client.call('items')).toEqual({ items: [1], version: '1' });
+  });
+
+  test('a client that leaves is told what was not sent, and the old run still saves', async ({ box }) => {
+    const { project, client, store, add, call } = await start(box, ['saves=exit']);
+    await add(1);
+    const finishExit = store.pause('pause-exit-1');
+    project.build('version=1');
+    await store.reached('ending', 1);
+    const held = call('add', { id: 2 });
+    client.tap.stdin.end();
+    expect((await held).error.message).toContain('not sent');
+    finishExit();
+    await client.tap.done;
+    expect([store.onDisk(), store.starts()]).toEqual([[1], 2]);
+  });
+});
+
+test('a launched instance loses nothing, whether it keeps its handshake or needs a new one', async ({
+  box,
+}) => {
+  const project = devProject(box, 'saves=exit');
+  const store = storeIn(box);
+  const deck = await startDeck(box);
+  await deck.launch('dev', project.command, { cwd: box.home });
+  await deck.until('dev', { state: 'running' });
+  const ref = { instance: 'server:dev' };
+  const { session } = (await deck.api.bench(ref)).instance;
+  const add = (id, waits) =>
+    deck.api.send(
+      ref,
+      { method: 'tools/call', name: 'add', arguments: JSON.stringify({ id, waits }) },
+      { id: `add-${id}`, timeoutMs: 60_000, asTask: false },
+    );
+
+  const builds = [['version=1'], ['prompts'], ['modern'], ['modern', 'version=2']];
+  for (const [id, quirks] of builds.entries()) {
+    const finishSlow = store.pause('slow');
+    const slow = add(id, 'slow');
+    await expect.poll(async () => JSON.stringify(await box.log(session))).toContain(`{"id":${id},"waits"`);
+    project.build(...quirks);
+    const restarted = deck.api.restart(session);
+    await deck.until('dev', { state: 'restarting' });
+    finishSlow();
+    expect((await slow).answer).toContain(`:${id}`);
+    await restarted;
+    expect(store.onDisk()).toEqual([...builds.keys()].slice(0, id + 1));
+  }
+  project.save(BROKEN);
+  await add('last');
+  await expect(deck.api.restart(session)).rejects.toThrow('SyntaxError');
+  await deck.api.stop(session);
+  expect(store.onDisk()).toEqual([0, 1, 2, 3, 'last']);
+});
