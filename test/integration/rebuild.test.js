@@ -2,12 +2,17 @@ import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { planWatch } from '../../electron/core/reload/watch-plan';
+import { RebuildWatcher } from '../../electron/core/reload/watcher';
 import { reloadSettingsOf } from '../../shared/reload/settings';
 import { BROKEN, devProject, steadyCalls } from '../support/project.js';
 import { NODE, ROOT } from '../support/sandbox.js';
+import { storeIn } from '../support/store.js';
 import { test } from '../support/test.js';
+
+const MUTE_AND_HARMFUL = `process.stdout.write = () => true;
+process.on('exit', () => require('node:fs').writeFileSync('db.json', '[]'));`;
 
 const events = async (box, type, session) =>
   (await box.log(session)).filter(({ event }) => event?.type === type);
@@ -47,9 +52,7 @@ test.for([
   ).toEqual(expected);
 });
 
-test('a deleted and remade folder and an atomic rename reload; the same content, logs and data do not', async ({
-  box,
-}) => {
+test('a deleted and remade folder and an atomic rename reload', async ({ box }) => {
   const project = devProject(box);
   const client = await project.connect(['--reload']);
   for (const version of ['1', '2']) {
@@ -60,15 +63,30 @@ test('a deleted and remade folder and an atomic rename reload; the same content,
   }
   renameSync(box.write('dist/.tmp', project.source('version=3')), project.command[1]);
   await expect.poll(client.version).toBe('3');
-
-  const { pid } = await client.call('state');
-  project.build('version=3');
-  box.write('dist/server.log', 'x');
-  box.write('dist/data/state.json', '{}');
-  await sleep(1000);
-  expect((await client.call('state')).pid).toBe(pid);
   expect(await events(box, 'restart-failed')).toEqual([]);
   expect(await box.json(['ps'])).toMatchObject([{ health: 'ok', stale: false }]);
+});
+
+test('the same content, logs and data are no rebuild', async ({ box }) => {
+  const project = devProject(box);
+  const [command, ...args] = project.command;
+  const plan = planWatch({ command, args, cwd: box.home, env: {} }, reloadSettingsOf({}), false);
+  const told = { onDisturbed: vi.fn(), onSettled: vi.fn() };
+  const watcher = new RebuildWatcher(plan, Infinity, told);
+  box.defer(() => watcher.close());
+  await watcher.atRest();
+
+  // By a rename, so that the file is never seen empty.
+  renameSync(box.write('dist/.tmp', project.source('version=0')), args[0]);
+  box.write('dist/server.log', 'x');
+  box.write('dist/data/state.json', '{}');
+  await watcher.atRest();
+  expect(told.onDisturbed).not.toHaveBeenCalled();
+  expect(told.onSettled).not.toHaveBeenCalledWith(true);
+
+  project.build('version=1');
+  await watcher.atRest();
+  expect(told.onSettled).toHaveBeenCalledWith(true);
 });
 
 test("a slow compiler's files are loaded together, and a save during a restart is not missed", async ({
@@ -157,11 +175,15 @@ await server.connect(new StdioServerTransport());`,
   expect((await client.callTool({ name: 'second' })).content[0].text).toBe('second');
 });
 
-test.runIf(process.platform === 'linux').for(['legacy', 'modern'])(
-  '100 reloads under 200 calls a second, some broken, lose nothing and leak nothing: %s',
+test.runIf(process.platform === 'linux').for([
+  ['legacy', 'call'],
+  ['modern', 'exit'],
+])(
+  '100 reloads under 200 writes a second, some broken, lose nothing and leak nothing: %s, saving at %s',
   { timeout: 240_000 },
-  async (era, { box }) => {
-    const project = devProject(box, era, 'strict', 'ledger=ledger');
+  async ([era, saves], { box }) => {
+    const project = devProject(box, era, 'strict', `saves=${saves}`);
+    const store = storeIn(box);
     const client = await project.connect(['--reload']);
     const { pid } = client.tap;
     const stopCalls = steadyCalls(client, 200);
@@ -180,6 +202,12 @@ test.runIf(process.platform === 'linux').for(['legacy', 'modern'])(
         project.save(BROKEN);
         await expect.poll(crashes, { interval: 10 }).toBeGreaterThan(before);
       }
+      if (version % 10 === 8) {
+        // This one never answers, and would empty the data if it were let exit.
+        const next = store.starts() + 1;
+        project.save(`${MUTE_AND_HARMFUL}\n${project.source()}`);
+        await store.reached('start', next);
+      }
       project.build(`version=${version}`, `tools=${version % 3}`);
       await expect.poll(client.version, { interval: 10 }).toBe(String(version));
       if (version !== 30) continue;
@@ -189,11 +217,13 @@ test.runIf(process.platform === 'linux').for(['legacy', 'modern'])(
 
     const { sent, ...faults } = await stopCalls();
     expect(faults).toEqual({ lost: 0, failed: 0, misrouted: 0 });
-    const ran = readFileSync(join(box.home, 'ledger'), 'utf8').trim().split('\n');
-    expect([ran.length, new Set(ran).size]).toEqual([sent, sent]);
     expect(client.received.filter(({ method }) => method === 'notifications/progress')).toHaveLength(sent);
     await expect.poll(() => held().children === 1 && held().descriptors <= descriptors).toBe(true);
     // Room for the heap to find its size. A run's worth of buffers kept per reload would pass it.
     expect(megabytes() - warm).toBeLessThan(25);
+
+    client.tap.stdin.end();
+    await client.tap.done;
+    expect(store.onDisk().sort((a, b) => a - b)).toEqual(Array.from({ length: sent }, (_, id) => id));
   },
 );

@@ -1,8 +1,15 @@
-import { existsSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, vi } from 'vitest';
+import { AttachedRestarts } from '../../electron/core/instances/attached-restarts';
+import { dataPaths } from '../../electron/core/paths';
+import { Relay } from '../../electron/core/relay/relay';
 import { RebuildWatcher } from '../../electron/core/reload/watcher';
+import { Supervisor } from '../../electron/core/supervisor/supervisor';
 import { BROKEN, devProject } from '../support/project.js';
 import { isAlive, NODE, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
@@ -16,7 +23,7 @@ const linesOf = (box, name) =>
 describe('at the end of input', () => {
   test('a replaced run still finishes its calls', async ({ box }) => {
     const project = devProject(box);
-    const client = await project.connect(['--reload']);
+    const client = await project.connect(['--reload', '--stateless']);
     const slow = work(client, 3000);
     project.build('version=1');
     await expect.poll(client.version).toBe('1');
@@ -93,39 +100,67 @@ test('a server that crashes during a build that then fails is started again', as
 });
 
 describe('a build that writes among the watched files', () => {
+  /** In this process, where the watcher can be asked to look now. */
   async function start(box, build) {
     const { source } = devProject(box);
     box.write('package.json', '{}');
     box.write('src/index.cjs', source());
-    const entry = box.write('lib/index.cjs', source());
-    const flags = ['--name', 'dev', '--build', `echo >> builds; ${build}`];
-    const client = wire(box.tap([NODE, entry], { flags }));
+    const spec = { command: NODE, args: [box.write('lib/index.cjs', source())], cwd: box.home, env: box.env };
+    const paths = dataPaths(box.data);
+    const supervisor = new Supervisor({ paths, name: 'dev', control: 'attached', actions: {}, pty: false });
+    const [stdin, stdout] = [new PassThrough(), new PassThrough()];
+    const relay = new Relay({ input: stdin, output: stdout }, supervisor.recorder);
+    const restarts = new AttachedRestarts(supervisor, relay, spec, {
+      on: true,
+      build: `echo >> builds; ${build}`,
+    });
+    const looks = vi.spyOn(RebuildWatcher.prototype, 'atRest');
+    box.defer(async () => {
+      looks.mockRestore();
+      await restarts.close();
+      await supervisor.stopRuns();
+      supervisor.close();
+    });
+    await supervisor.startRun(spec, relay);
+    await restarts.configure();
+    const client = wire({ stdin, stdout });
     await client.initialize();
-    const version = async () => (await client.call('state')).version;
-    return { version, save: (value) => box.write('src/index.cjs', source(`version=${value}`)) };
-  }
-  async function expectToRestAt(box, builds) {
-    await sleep(1000);
-    expect(linesOf(box, 'builds')).toBe(builds);
+    const { restarter } = restarts;
+    return {
+      restarter,
+      version: async () => (await client.call('state')).version,
+      save: (value) => box.write('src/index.cjs', source(`version=${value}`)),
+      /** How many builds there have been, once a look at the files starts no further one. */
+      async buildsAtRest() {
+        const isAtRest = async () => {
+          if (restarter.isBusy) return false;
+          await looks.mock.contexts[0].atRest();
+          return !restarter.isBusy;
+        };
+        await expect.poll(isAtRest).toBe(true);
+        supervisor.recorder.flush();
+        return linesOf(box, 'builds');
+      },
+    };
   }
 
   test.for([
     'rm -rf lib; sleep 0.3; cp -R src lib',
     'sleep 0.1; rm -rf lib; sleep 0.6; cp -R src lib; sleep 0.02',
   ])('runs once for a restart and twice for a save: %s', async (build, { box }) => {
-    const { version, save } = await start(box, build);
-    expect(await restart(box)).toMatchObject({ code: 0 });
-    await expectToRestAt(box, 1);
+    const { restarter, version, save, buildsAtRest } = await start(box, build);
+    await restarter.restart('user');
+    expect(await buildsAtRest()).toBe(1);
     save(1);
     await expect.poll(version).toBe('1');
-    await expectToRestAt(box, 3);
+    expect(await buildsAtRest()).toBe(3);
   });
 
   test('comes to an end though it never writes the same twice, and the file is named', async ({ box }) => {
-    const { version, save } = await start(box, 'cp src/index.cjs lib; cp builds lib/stamp.js');
+    const { version, save, buildsAtRest } = await start(box, 'cp src/index.cjs lib; cp builds lib/stamp.js');
     save(1);
     await expect.poll(version).toBe('1');
-    await expectToRestAt(box, 5);
+    expect(await buildsAtRest()).toBe(5);
     expect((await box.cli(['log', 'latest'])).stdout).toMatch(/stamp\.js changed during every build/);
   });
 
@@ -161,16 +196,20 @@ test("a call waits for the next run while a crashed one's helpers are being ende
 });
 
 test('a save while the files are first being read is not missed', async ({ box }) => {
-  const file = box.write('index.js', 'old');
+  // A named pipe keeps the watcher between the file's dates and its content.
+  const file = join(box.home, 'index.js');
+  execFileSync('mkfifo', [file]);
   utimesSync(file, 1, 1);
   const plan = { files: () => ({ files: [file], folders: [box.home] }) };
   const onSettled = vi.fn();
   const watcher = new RebuildWatcher(plan, Date.now() - 1000, { onDisturbed() {}, onSettled });
   box.defer(() => watcher.close());
-  // By now it has the file's dates, and not yet its content.
-  await Promise.resolve();
-  box.write('index.js', 'new');
-  await expect.poll(() => onSettled.mock.calls, { timeout: 5000 }).toContainEqual([true]);
+  const beingRead = await open(file, 'w');
+  renameSync(box.write('saved', 'new'), file);
+  await beingRead.writeFile('new');
+  await beingRead.close();
+  await watcher.atRest();
+  expect(onSettled).toHaveBeenCalledWith(true);
 });
 
 test('a server that outlives a signal is still reloaded', async ({ box }) => {
