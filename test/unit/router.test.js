@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { envelopeOf } from '../../shared/protocol/envelope';
+import { messagesIn } from '../../shared/protocol/messages';
 import { Conversation } from '../../shared/reload/conversation';
 import { causeIn, conflictIn, locationIn } from '../../shared/reload/failure';
+import { PossibleWrites } from '../../shared/reload/possible-writes';
 import { Router } from '../../shared/reload/router';
 
 /** A client and its runs, with the router between them. Messages to a run wait until the model lets it read them. */
@@ -122,6 +124,10 @@ class World {
     }
   }
 
+  resultOf(run, { params }) {
+    return { tag: params.tag };
+  }
+
   answer(choice) {
     const [number, run] = this.liveRun(choice);
     const [call] = run?.working.splice(choice % (run.working.length || 1), 1) ?? [];
@@ -131,7 +137,7 @@ class World {
       this.fromRun(number, { method: 'notifications/progress', params: { progressToken: tag } });
       expect(this.progress, 'progress reaches the client').toBe(tag);
     }
-    this.fromRun(number, { id: call.id, result: { tag } });
+    this.fromRun(number, { id: call.id, result: this.resultOf(run, call) });
   }
 
   ask(choice) {
@@ -189,36 +195,245 @@ class World {
   }
 }
 
+/**
+ * The same, with data: each run loads `disk` as it starts and saves all that it has as it exits. `restart` takes one
+ * step in the order that a swap would choose, going by what the router says.
+ */
+class WorldWithData extends World {
+  disk = [];
+  acknowledged = [];
+  /** Calls that have asked for a further round, as the client holds them. */
+  rounds = [];
+  retiring = [];
+  restarting;
+
+  constructor(reusesIds, writesThrough) {
+    super(reusesIds);
+    this.writesThrough = writesThrough;
+    this.learnTools(1);
+  }
+
+  learnTools(number) {
+    this.router.conversation
+      .writesOf(number)
+      .learnTools([{ name: 'read', annotations: { readOnlyHint: true } }]);
+  }
+
+  start() {
+    const number = super.start();
+    Object.assign(this.runs.get(number), { number, memory: [...(this.disk ?? [])] });
+    return number;
+  }
+
+  callTool(params) {
+    const call = this.newCall();
+    this.fromClient({ ...call, params: { ...params, ...call.params } });
+  }
+
+  write = (choice) => this.callTool({ name: 'write', hasRounds: choice % 4 === 0 });
+  look = (choice) => this.callTool({ name: 'read', hasRounds: choice % 4 === 0 });
+
+  nextRound() {
+    const round = this.rounds.shift();
+    if (!round) return;
+    this.callTool(round);
+    const run = this.runs.get(round.begunBy);
+    if (run.isAlive)
+      expect(run.inbox.at(-1)?.params.tag, 'a round goes at once to the run that began it').toBe(this.tags);
+  }
+
+  resultOf(run, { params: { name, tag, hasRounds } }) {
+    const isAwaited = [...this.open.values()].includes(tag);
+    if (hasRounds && isAwaited) {
+      this.rounds.push({ name, requestState: `state ${tag}`, begunBy: run.number });
+      return { tag, resultType: 'input_required', requestState: `state ${tag}` };
+    }
+    if (name === 'write') {
+      run.memory.push(tag);
+      this.acknowledged.push(tag);
+      if (this.writesThrough) this.disk = [...run.memory];
+    }
+    return { tag };
+  }
+
+  /** Without saving. No call fails with it unless it is past the drain limit. */
+  kill(number, isPastDrainLimit = false) {
+    this.runs.get(number).isAlive = false;
+    this.mayFail = isPastDrainLimit;
+    this.router.abandon(number, 'gone');
+    this.mayFail = false;
+  }
+
+  save(number) {
+    this.disk = [...this.runs.get(number).memory];
+  }
+
+  takeOver(number) {
+    this.learnTools(number);
+    this.router.serve((this.serving = number));
+  }
+
+  /** Gives whether the drain limit has passed. Each `yield` waits for the next step and gets its choice. */
+  *drain(number) {
+    while (this.router.isBusy(number)) if ((yield) % 8 === 0) return true;
+    return false;
+  }
+
+  *retire(old, hold) {
+    this.kill(old, yield* this.drain(old));
+    yield;
+    this.save(old);
+    hold.release();
+  }
+
+  *steps() {
+    const old = this.serving;
+    const hold = this.router.holdBack('writes');
+    while (this.retiring.length > 0) yield;
+    const mayOverlap = !this.router.conversation.writesOf(old).mayHaveWritten;
+    if (!mayOverlap) hold.what = 'calls';
+    const isPastDrainLimit = !mayOverlap && (yield* this.drain(old));
+
+    const first = this.start();
+    const isBadBuild = (yield) % 4 === 0;
+    if (mayOverlap && !isBadBuild) {
+      this.takeOver(first);
+      return void this.retiring.push(this.retire(old, hold));
+    }
+    this.kill(first);
+    if (isBadBuild) return hold.release();
+    const mayCutCalls = isPastDrainLimit || (yield* this.drain(old));
+    this.hold();
+    this.kill(old, mayCutCalls);
+    yield;
+    this.save(old);
+    const second = this.start();
+    yield;
+    this.takeOver(second);
+    hold.release();
+  }
+
+  restart(choice) {
+    if ((this.restarting ??= this.steps()).next(choice).done) this.restarting = undefined;
+  }
+
+  retireStep(choice) {
+    if (this.retiring[0]?.next(choice).done) this.retiring.shift();
+  }
+}
+
+const stepsOf = (actions) =>
+  fc.array(fc.tuple(fc.constantFrom(...actions.split(' ')), fc.nat(50)), { maxLength: 80, size: 'max' });
+
+function expectAllToBeAnswered(world) {
+  for (let choice = 0; world.asks.size > 0; choice++) world.reply(choice);
+  const alive = [...world.runs.values()].filter(({ isAlive }) => isAlive);
+  alive.forEach((run, choice) => {
+    world.read(choice);
+    while (run.working.length > 0) world.answer(choice);
+  });
+  expect([...world.open.keys()], 'calls left unanswered').toEqual([]);
+  expect(
+    alive.flatMap(({ asking }) => [...asking.keys()]),
+    "runs' requests left unanswered",
+  ).toEqual([]);
+  expect(world.router.conversation.calls.size + world.router.conversation.asks.size).toBe(0);
+}
+
 test('in any interleaving, no call runs twice, goes unanswered or gets the answer to another', () => {
   const actions =
-    'call call call batch cancel read read read answer answer ask reply end standby swap hold refuse'.split(
-      ' ',
-    );
+    'call call call batch cancel read read read answer answer ask reply end standby swap hold refuse';
   fc.assert(
-    fc.property(
-      fc.boolean(),
-      fc.array(fc.tuple(fc.constantFrom(...actions), fc.nat(50)), { maxLength: 80, size: 'max' }),
-      (reusesIds, steps) => {
-        const world = new World(reusesIds);
-        for (const [action, choice] of steps) world[action](choice);
-
-        world.swap();
-        for (let choice = 0; world.asks.size > 0; choice++) world.reply(choice);
-        const alive = [...world.runs.values()].filter(({ isAlive }) => isAlive);
-        alive.forEach((run, choice) => {
-          world.read(choice);
-          while (run.working.length > 0) world.answer(choice);
-        });
-        expect([...world.open.keys()], 'calls left unanswered').toEqual([]);
-        expect(
-          alive.flatMap(({ asking }) => [...asking.keys()]),
-          "runs' requests left unanswered",
-        ).toEqual([]);
-        expect(world.router.conversation.calls.size + world.router.conversation.asks.size).toBe(0);
-      },
-    ),
+    fc.property(fc.boolean(), stepsOf(actions), (reusesIds, steps) => {
+      const world = new World(reusesIds);
+      for (const [action, choice] of steps) world[action](choice);
+      world.swap();
+      expectAllToBeAnswered(world);
+    }),
     { numRuns: 600 },
   );
+});
+
+test('nor in any interleaving with restarts, good or bad, and every acknowledged write is saved', () => {
+  const actions =
+    'write look look batch cancel read read answer answer ask reply nextRound restart restart restart retireStep';
+  fc.assert(
+    fc.property(fc.boolean(), fc.boolean(), stepsOf(actions), (reusesIds, writesThrough, steps) => {
+      const world = new WorldWithData(reusesIds, writesThrough);
+      for (const [action, choice] of steps) world[action](choice);
+      while (world.restarting || world.retiring.length > 0) {
+        world.retireStep(0);
+        if (world.restarting) world.restart(0);
+      }
+      expectAllToBeAnswered(world);
+      world.save(world.serving);
+      expect(world.disk).toEqual(world.acknowledged);
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+test.for([
+  ['legacy', { task: { taskId: 'a' } }, { status: 'completed' }, ['tasks/result', { content: [] }]],
+  [
+    'modern',
+    { resultType: 'task', taskId: 'a' },
+    { status: 'working' },
+    ['tasks/get', { status: 'completed', result: {} }],
+  ],
+])(
+  'a %s task keeps its run busy, and is followed while calls are held',
+  ([, created, polled, [method, outcome]]) => {
+    const world = new World(false);
+    const { router } = world;
+    const exchange = (request, result) => {
+      world.open.set('id', undefined);
+      world.fromClient({ id: 'id', ...request });
+      expect(world.runs.get(1).inbox.splice(0)).toMatchObject([request]);
+      world.fromRun(1, { id: 'id', result });
+    };
+    exchange({ method: 'tools/call', params: { name: 'slow' } }, created);
+    router.holdBack('calls');
+    exchange({ method: 'tasks/get', params: { taskId: 'a' } }, polled);
+    expect([router.isBusy(1), router.isBusy(1, Infinity)]).toEqual([true, false]);
+    exchange({ method, params: { taskId: 'a' } }, outcome);
+    expect(router.isBusy(1)).toBe(false);
+  },
+);
+
+test.for([
+  [{ id: 1, method: 'resources/read' }, false],
+  [{ id: 1, method: 'prompts/list' }, false],
+  [{ id: 1, method: 'logging/setLevel' }, false],
+  [{ id: 1, result: {} }, false],
+  [{ id: 1, method: 'tools/call', params: { name: 'read' } }, false],
+  [{ id: 1, method: 'tools/call', params: { name: 'plain' } }, true],
+  [{ id: 1, method: 'tools/call', params: { name: 'unlisted' } }, true],
+  [{ id: 1, method: 'tools/call', params: {} }, true],
+  [{ id: 1, method: 'custom/method' }, true],
+  [{ method: 'notifications/custom' }, true],
+  [{ jsonrpc: '1.0', id: 1, method: 'resources/read' }, true],
+])('whether %j may write is %s, with the tools listed before it or after', ([message, expected]) => {
+  for (const order of ['list send', 'send list']) {
+    const writes = new PossibleWrites();
+    const steps = {
+      list: () =>
+        writes.learnTools([{ name: 'read', annotations: { readOnlyHint: true } }, { name: 'plain' }]),
+      send: () => writes.noteSent(messagesIn({ jsonrpc: '2.0', ...message })[0]),
+    };
+    for (const step of order.split(' ')) steps[step]();
+    expect(writes.mayHaveWritten).toBe(expected);
+  }
+});
+
+test('a tool is no longer known to be read-only once its run says that the tools have changed', () => {
+  const world = new WorldWithData(false, true);
+  world.receive = () => {};
+  world.look(1);
+  expect(world.router.conversation.writesOf(1).mayHaveWritten).toBe(false);
+  world.fromRun(1, { method: 'notifications/tools/list_changed' });
+  world.look(1);
+  expect(world.router.conversation.writesOf(1).mayHaveWritten).toBe(true);
 });
 
 test('the envelope of a large message is read from its two ends', () => {
@@ -310,6 +525,11 @@ test.for([
   ['sqlite3.OperationalError: database is locked', undefined],
   ["Error: EEXIST: file already exists, open '/tmp/orders.lock'", undefined],
   ['Another instance is already running', undefined],
+  [
+    'docker: Error response from daemon: Conflict. The container name "/db" is already in use by container "ab".',
+    undefined,
+  ],
+  ['docker: Error response from daemon: Bind for 0.0.0.0:8080 failed: port is already allocated.', undefined],
 ])('%s is a conflict', ([line, port]) => {
   expect(conflictIn([line, '    at x (a.js:1:1)'].slice(0, /Error/.test(line) ? 2 : 1))).toEqual({ port });
 });
