@@ -19,6 +19,7 @@ import { isUpkeep } from './possible-writes';
 import { lineLike, membersOf, rpc, withParams, type Line, type Wires } from './wires';
 
 const PRIVATE_ID = 'mcpdeck-private-';
+const ALIAS_ID = 'mcpdeck-run';
 const HOLD = 'hold';
 
 type Destination = [to: number | typeof HOLD, frame: unknown];
@@ -205,8 +206,8 @@ export class Router {
     } else if (message.kind === 'response') {
       const ask = asks.get(message.id ?? NaN);
       if (ask) return [[ask.run, ask.id === message.id ? frame : { ...asObject(frame), id: ask.id }]];
-      // A late answer to a run that is gone would pass for one to its successor.
-      if (this.#serving !== this.#firstRun) return [];
+      // A late answer to a run that is gone would pass for one to the run that serves.
+      if (this.#serving !== this.#firstRun || String(message.id).startsWith(ALIAS_ID)) return [];
     } else if (message.kind === 'notification') {
       const id = cancelledId(message);
       const call = calls.get(id ?? NaN);
@@ -265,7 +266,7 @@ export class Router {
 
   #aliased(run: number, { id, params }: Request, frame: unknown): unknown {
     if (run === this.#firstRun) return frame;
-    const alias = `mcpdeck-run${run}-${JSON.stringify(id)}`;
+    const alias = `${ALIAS_ID}${run}-${JSON.stringify(id)}`;
     const meta = asObject(params._meta);
     this.conversation.asks.set(alias, {
       run,
