@@ -289,6 +289,7 @@ describe('once the old run has gone', () => {
     const finishStart = store.pause('pause-3');
     project.build('version=1');
     await store.reached('start', 3);
+    expect(await box.json(['ps'])).toMatchObject([{ state: 'restarting', reason: 'Restarting' }]);
     // Another instance shows when the save has been noticed.
     const { tap } = await project.connect(['--reload']);
     project.save(BROKEN);

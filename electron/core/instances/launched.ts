@@ -199,6 +199,7 @@ export class LaunchedInstance implements InstanceHandle {
       if (serving) {
         copy.supervisor.noteStop('stop');
         await stopper.discard(serving);
+        await serving.finished;
       }
       return outcome === 'connected';
     } catch {

@@ -34,11 +34,11 @@ export class RunStopper {
   /**
    * Ends a run that started beside another and will not serve. What it loaded may be out of date, so it must not
    * save. One that cannot be killed is waited for instead: while calls are held, it saves what is there already.
+   * Resolves as soon as it can write nothing more, which is a little before it has finished.
    */
   async discard(supervised: SupervisedRun): Promise<void> {
     supervised.isDiscarded = !supervised.run.hasExited;
     if (await isOutOfReach(supervised)) return this.stopAfterSaving(supervised);
-    await supervised.process?.kill();
-    await supervised.finished;
+    void supervised.process?.kill();
   }
 }

@@ -87,19 +87,23 @@ class Swap {
     const { next, replay } = await this.#ready('trial');
     await stopper.discard(next);
     const mismatch = renegotiated(this.board.router.conversation.agreed, replay.offered);
-    return ownClient && mismatch ? LEFT_TO_NEW_HANDSHAKE : this.#stopThenStart(old, 'trial');
+    try {
+      return ownClient && mismatch ? LEFT_TO_NEW_HANDSHAKE : await this.#stopThenStart(old, 'trial');
+    } finally {
+      await next.finished;
+    }
   }
 
   async #stopThenStart(old: OldRun, order: 'trial' | 'stop-first'): Promise<Swapped> {
-    const { closed, ownClient } = this.request;
+    const { supervisor, closed, ownClient } = this.request;
     if (ownClient?.wantsHandshake) return LEFT_TO_NEW_HANDSHAKE;
     await settlesWithin(this.#earlierLists, COURTESY_MS);
-    // One that an earlier restart replaced may hold the same port.
-    await this.#waitForRetiredRuns();
     await this.#holdAndDrain(old);
     this.board.router.hold();
     old.supervised.role = 'retired';
     await this.#stop(old);
+    // The trial, or a run that an earlier restart replaced, may hold the same port.
+    await Promise.all([...supervisor.runs].map(({ finished }) => finished));
     if (order === 'stop-first') return this.#takeOver(await this.#ready('standby'), order);
 
     // A later save does not give this start up: that build may be bad, and there is no other run to keep.
