@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { bytesUnder, filesHolding, filesUnder, flooder } from '../support/flood.js';
@@ -35,6 +35,20 @@ test('kill -9 on the tap in mid-flood leaves a session that opens', async ({ box
   tap.kill('SIGKILL');
   await expect.poll(() => isAlive(pid)).toBe(false);
   await expectToOpen(box);
+});
+
+test('a line that a kill cuts short is no message, to the client or in the journal', async ({ box }) => {
+  const tap = box.tap(['sh', '-c', `printf '{"id":1,"result":{}}\\n{"id":2,"res'; exec sleep 100`]);
+  const server = wire(tap);
+  await expect.poll(async () => (await box.log()).filter(({ message }) => message)).toHaveLength(1);
+  tap.kill('SIGKILL');
+  await tap.done;
+  expect(server.received).toEqual([{ id: 1, result: {} }]);
+
+  const whole = await box.log();
+  const [{ file }] = await box.json(['sessions']);
+  appendFileSync(file, '{"time":1,"from":"server","run":1,"message":{"id":2}');
+  expect(await box.log()).toEqual(whole);
 });
 
 test("kill -9 on the app in mid-flood does not touch a client's server", async ({ box }) => {

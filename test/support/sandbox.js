@@ -130,8 +130,11 @@ export function wire(child, meta) {
   const waiting = new Map();
   const received = [];
   let nextId = 1;
+  // At the end readline gives what is left as a line, though a kill may have cut it anywhere.
+  let hasEnded = false;
+  child.stdout.once('end', () => (hasEnded = true));
   createInterface({ input: child.stdout }).on('line', (line) => {
-    if (!line.startsWith('{')) return;
+    if (hasEnded || !line.startsWith('{')) return;
     const message = JSON.parse(line);
     received.push(message);
     if (!message.method) waiting.get(message.id)?.(message);
