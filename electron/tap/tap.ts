@@ -1,46 +1,20 @@
 import { constants } from 'node:os';
-import { parseArgs } from 'node:util';
-import { suggestName } from '../../shared/servers/name';
-import { splitPair } from '../../shared/servers/pair';
 import type { Exit } from '../../shared/session/journal';
-import { AttachedInstance } from '../core/instances/attached';
+import type { AttachedInstance } from '../core/instances/attached';
 import { inheritedEnvironment } from '../core/instances/environment';
-import { dataPaths } from '../core/paths';
+import { dataPaths, type DataPaths } from '../core/paths';
+import { settingsMentioning } from '../core/reload/stored-settings';
+import { ExtraVariables } from '../core/supervisor/extra-variables';
+import { startProcess } from '../core/supervisor/start-process';
+import { storedForServer } from '../core/supervisor/stored-for-server';
+import { clientDescriptors } from './client-descriptors';
+import type { TapOptions } from './options';
+import { relayUnrecorded } from './unrecorded';
 
 const FORWARDED: NodeJS.Signals[] =
   process.platform === 'win32'
     ? ['SIGINT', 'SIGTERM', 'SIGBREAK']
     : ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'];
-
-const OPTIONS = {
-  name: { type: 'string' },
-  data: { type: 'string' },
-  cwd: { type: 'string' },
-  env: { type: 'string', multiple: true },
-  reload: { type: 'boolean' },
-  watch: { type: 'string', multiple: true },
-  ignore: { type: 'string', multiple: true },
-  build: { type: 'string' },
-  'stop-first': { type: 'boolean' },
-  stateless: { type: 'boolean' },
-  drain: { type: 'string' },
-  'no-pty': { type: 'boolean' },
-} as const;
-
-function parse(words: string[]) {
-  const dashes = words.indexOf('--');
-  const [command, ...args] = words.slice(dashes + 1);
-  if (dashes === -1 || !command) return undefined;
-  try {
-    const { values } = parseArgs({ args: words.slice(0, dashes), options: OPTIONS });
-    const variables = (values.env ?? []).map(splitPair);
-    if (!variables.every((pair) => pair !== undefined) || !/^\d{1,9}$/.test(values.drain ?? '0'))
-      return undefined;
-    return { ...values, command, args, env: Object.fromEntries(variables) };
-  } catch {
-    return undefined;
-  }
-}
 
 function exitAs({ code, signal }: Exit): never {
   if (signal) {
@@ -51,31 +25,48 @@ function exitAs({ code, signal }: Exit): never {
   process.exit(code ?? 128 + constants.signals[signal as NodeJS.Signals]);
 }
 
-/** False if the words are no valid tap command, which the full command line then explains. */
-export function runTap(words: string[]): boolean {
-  const options = parse(words);
-  if (!options) return false;
-  const { command, args, cwd, watch, ignore, build, drain } = options;
-  const on = options.reload ?? (watch || build ? true : undefined);
-  const flags = {
-    on,
-    watch,
-    ignore,
-    build,
-    stopFirst: options['stop-first'],
-    stateless: options.stateless,
-    drainMs: drain && Number(drain),
-  };
+async function nameOf({ name, command, args }: TapOptions): Promise<string> {
+  return name ?? (await import('../../shared/servers/name')).suggestName(command, args);
+}
 
+/** What the user has set for this server that decides how it starts. */
+async function storedStart(paths: DataPaths, options: TapOptions) {
+  if (!settingsMentioning(paths, 'variables') && !settingsMentioning(paths, 'reload')) return undefined;
+  const variables = new ExtraVariables(paths, await nameOf(options));
+  await variables.renew();
+  const { on } = await storedForServer(paths, 'reload', variables.name);
+  return { variables, isReloadOn: on === true };
+}
+
+/**
+ * The client is waiting, so the server starts first and the relay and recorder load while it boots. All of that
+ * is done before the event loop turns, and so before any byte or signal is handled.
+ */
+export async function runTap(options: TapOptions): Promise<never> {
+  const descriptors = clientDescriptors();
+  const { command, args, cwd, pty, reload } = options;
+  const paths = dataPaths(options.data);
+  const spec = { command, args, cwd, env: { ...inheritedEnvironment(), ...options.env } };
+  const stored = await storedStart(paths, options).catch(() => undefined);
+  const started = await startProcess(
+    { ...spec, env: { ...spec.env, ...stored?.variables.env } },
+    { pty: pty ?? reload.on ?? stored?.isReloadOn ?? false, descriptors },
+  );
   for (const signal of FORWARDED) process.on(signal, () => instance.forward(signal));
-  const instance = new AttachedInstance({
-    paths: dataPaths(options.data),
-    name: options.name ?? suggestName(command, args),
-    spec: { command, args, cwd, env: { ...inheritedEnvironment(), ...options.env } },
-    pty: !options['no-pty'],
-    reload: Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
-    stdio: process,
-  });
-  void instance.exit.then(exitAs);
-  return true;
+
+  const loaded = await Promise.all([import('../core/instances/attached'), nameOf(options)]).catch(() => {});
+  const instance: Pick<AttachedInstance, 'forward' | 'exit'> = loaded
+    ? new loaded[0].AttachedInstance({
+        paths,
+        name: loaded[1],
+        spec,
+        pty,
+        descriptors,
+        reload,
+        variables: stored?.variables,
+        started,
+        stdio: process,
+      })
+    : relayUnrecorded(started);
+  return exitAs(await instance.exit);
 }

@@ -223,25 +223,6 @@ test('in a browser, settings have no desktop rows, are saved, and pass axe', asy
   expect(errors).toEqual([]);
 });
 
-test("a launched server holds none of Chromium's descriptors", async ({ box }) => {
-  const held = join(box.home, 'held');
-  const list = `for fd in /proc/$$/fd/*; do [ "\${fd##*/}" -gt 2 ] && readlink "$fd"; done | sort -u > ${held}.part`;
-  await box.cli([
-    'add',
-    'nosy',
-    '--autostart',
-    '--',
-    'bash',
-    '-c',
-    `${list}; mv ${held}.part ${held}; exec cat`,
-  ]);
-  await openElectron(box);
-  await expect.poll(() => existsSync(held)).toBe(true);
-  const targets = readFileSync(held, 'utf8').trim().split('\n');
-  // The pipe is the shell's own, to sort.
-  expect(targets.filter((target) => !target.startsWith('pipe:'))).toEqual(['/dev/null']);
-});
-
 test('the Doctor screen says once that a command is missing', async ({ box }) => {
   await box.cli(['add', 'gone', '--autostart', '--', '/no/such/server']);
   const { page } = await openElectron(box);

@@ -178,7 +178,8 @@ describe('the launcher', () => {
     // The app, installed somewhere else, takes the launcher over when it starts.
     await startDeck(box);
     await expect.poll(() => read(commandIn(file, 'a')[0])).toContain(join(ROOT, 'dist'));
-    expect((await wire(box.spawn(commandIn(file, 'a'))).call('about')).ttys[2]).toBe(true);
+    await wire(box.spawn(commandIn(file, 'a'))).call('about');
+    await expect.poll(() => box.json(['ps'])).toMatchObject([{ name: 'a', control: 'attached' }]);
   });
 });
 

@@ -51,17 +51,12 @@ describe('the tap is invisible', () => {
     }
   });
 
-  test('arguments, environment and folder are as without it; only stderr is a terminal', async ({ box }) => {
+  test('arguments, environment and folder are as without it, and nothing is a terminal', async ({ box }) => {
     const command = fixture('--', '', 'a b', '$HOME', '--name', '"é"');
-    const env = { 'my-key': 'x', EMPTY: '' };
+    const env = { 'my-key': 'x=\né', EMPTY: '', PERL5OPT: '-Mno::such', LC_ALL: 'no-such' };
     const direct = await wire(box.spawn(command, { env })).call('about');
     const tapped = await wire(box.tap(command, { env })).call('about');
-    expect(tapped).toEqual({ ...direct, pid: tapped.pid, ttys: [false, false, true] });
-    expect((await wire(box.tap(command, { flags: ['--no-pty'] })).call('about')).ttys).toEqual([
-      false,
-      false,
-      false,
-    ]);
+    expect(tapped).toEqual({ ...direct, pid: tapped.pid, ttys: [false, false, false] });
   });
 
   test.for([
@@ -127,9 +122,13 @@ describe('the tap is invisible', () => {
     expect((await tap.done).code).not.toBe(0);
   });
 
-  test("the client's log is plain text, while the recording keeps the colour", async ({ box }) => {
+  test("from a terminal the client's log is plain text, while the recording keeps the colour", async ({
+    box,
+  }) => {
     const text = '\x1b[31mred\x1b[0m ě Û✜ \x1b]8;;http://example.test\x07link\x1b]8;;\x07\nnext\n';
-    const { stderr } = await box.tap(script(`process.stderr.write(${JSON.stringify(text)})`)).done;
+    const { stderr } = await box.tap(script(`process.stderr.write(${JSON.stringify(text)})`), {
+      flags: ['--pty'],
+    }).done;
     expect(stderr).toBe('red ě Û✜ link\nnext\n');
     expect((await box.log()).filter(({ from }) => from === 'stderr').map((record) => record.text)).toEqual(
       text.trimEnd().split('\n'),
@@ -139,7 +138,7 @@ describe('the tap is invisible', () => {
   test('the server keeps answering when its client never reads stderr', async ({ box }) => {
     const tap = box.tap(fixture(), { collect: [] });
     const server = wire(tap);
-    for (let round = 0; round < 8; round++) {
+    for (let round = 0; round < 12; round++) {
       expect(await server.call('stderr', { text: `${'x'.repeat(999)}\n`, times: 1000 })).toBe('written');
     }
     tap.stdin.end();
@@ -188,7 +187,7 @@ describe('the tap fails open', () => {
 
   test('when the native module is missing', async ({ box }) => {
     cpSync(join(ROOT, 'dist'), join(box.home, 'dist'), { recursive: true });
-    await stillServes(box.spawn([NODE, join(box.home, 'dist/cli.cjs'), 'tap', '--', ...fixture()]));
+    await stillServes(box.spawn([NODE, join(box.home, 'dist/cli.cjs'), 'tap', '--pty', '--', ...fixture()]));
     expect((await box.log())[0].event).toMatchObject({
       stderr: 'pipe',
       ptyProblem: expect.stringContaining('node-pty'),

@@ -254,5 +254,5 @@ test('on Windows an entry starts the launcher through cmd.exe, unless cmd would 
     app: 'C:\\app.asar',
     data: 'C:\\data',
   });
-  expect(script).toContain('\r\n"C:\\100%%\\mcpdeck.exe" "C:\\cli.cjs" tap --data "C:\\data" %*\r\n');
+  expect(script).toContain(' "C:\\100%%\\mcpdeck.exe" "C:\\cli.cjs" tap --data "C:\\data"%MCPDECK_LINE%\r\n');
 });

@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { StderrForwarder } from '../../electron/core/relay/stderr-forwarder';
+import { MAX_QUEUED_BYTES, StderrForwarder } from '../../electron/core/relay/stderr-forwarder';
 import { jsonTokens } from '../../shared/json-tokens';
 import { keepColourOnly } from '../../shared/terminal-text';
 
@@ -13,10 +13,13 @@ function forwarder(delay = (done) => done()) {
       delay(done);
     },
   });
-  return Object.assign(new StderrForwarder(output), {
-    fromTerminal: true,
-    text: () => Buffer.concat(chunks).toString(),
-  });
+  const stderr = new StderrForwarder(output);
+  const { write, end } = stderr.source(true);
+  const finish = () => {
+    end();
+    return stderr.finish();
+  };
+  return { write, finish, text: () => Buffer.concat(chunks).toString() };
 }
 
 test("a terminal's output becomes the same plain text however it is split", async () => {
@@ -45,11 +48,12 @@ test("a terminal's output becomes the same plain text however it is split", asyn
 
 test('a slow reader loses the middle, is told so, and gets the last words', async () => {
   const stderr = forwarder(setImmediate);
-  for (let line = 0; line < 5000; line++) stderr.write(Buffer.alloc(1000, 'x'));
+  const lines = Math.ceil(MAX_QUEUED_BYTES / 500);
+  for (let line = 0; line < lines; line++) stderr.write(Buffer.alloc(1000, 'x'));
   stderr.write(Buffer.from('last words'));
   await stderr.finish();
   const [, dropped] = /\n\[mcpdeck: (\d+) bytes.*\]\n/.exec(stderr.text());
-  expect(stderr.text().replace(/\n.*\n/, '')).toHaveLength(5_000_010 - dropped);
+  expect(stderr.text().replace(/\n.*\n/, '')).toHaveLength(lines * 1000 + 10 - dropped);
   expect(stderr.text().endsWith('last words')).toBe(true);
 });
 

@@ -26,7 +26,8 @@ export const tap: CliCommand = {
     new Option('--drain <ms>', 'how long the old run gets to finish its calls')
       .argParser(wholeNumber(0, 999_999_999))
       .default(DEFAULT_DRAIN_MS),
-    new Option('--no-pty', 'give the server a pipe for stderr, not a terminal'),
+    new Option('--pty', 'give the server a terminal for stderr, as reload mode does'),
+    new Option('--no-pty', 'give it a pipe, even in reload mode'),
     new Option('--data <dir>', 'the data folder, for a client that does not pass MCPDECK_HOME on'),
     ENV_OPTION,
     CWD_OPTION,

@@ -1,5 +1,6 @@
 import { formatWords } from '../../../shared/servers/command-line';
-import { GIVEN_PREFIX } from '../instances/environment';
+import { DESCRIPTORS_VARIABLE, GIVEN_PREFIX } from '../instances/environment';
+import { ESCAPE_MARK, RUNTIME_FLAGS } from './launcher-escapes';
 
 export interface LauncherFacts {
   /** Node, or Electron run as Node. */
@@ -36,12 +37,30 @@ if [ -x ${quoted(runtime)} ] && [ -e ${quoted(app)} ] && [ -d ${quoted(data)} ];
     eval "[ -z \\"\\\${$MCPDECK_NAME+set}\\" ] || export ${GIVEN_PREFIX}$MCPDECK_NAME=\\"\\$$MCPDECK_NAME\\""
     unset "$MCPDECK_NAME"
   done
-  set -- ELECTRON_RUN_AS_NODE=1 ${GIVEN_PREFIX}=1 ${formatWords([runtime, cli, 'tap', '--data', data])} "$@"
+  # The runtime would take these of the server's flags for its own.
+  for MCPDECK_VALUE; do
+    shift
+    case $MCPDECK_VALUE in ${RUNTIME_FLAGS.map((flag) => `--${flag}*`).join(' | ')})
+      MCPDECK_VALUE=${ESCAPE_MARK}\${MCPDECK_VALUE#--} ;;
+    esac
+    set -- "$@" "$MCPDECK_VALUE"
+  done
+  # Once the runtime has started, the client's descriptors cannot be told from its own.
+  ${DESCRIPTORS_VARIABLE}=
+  for MCPDECK_VALUE in /dev/fd/*; do
+    [ ! -e "$MCPDECK_VALUE" ] || [ "$MCPDECK_VALUE" -ef "$0" ] ||
+      ${DESCRIPTORS_VARIABLE}="$${DESCRIPTORS_VARIABLE} \${MCPDECK_VALUE##*/}"
+  done
+  export ${DESCRIPTORS_VARIABLE} ELECTRON_RUN_AS_NODE=1 ${GIVEN_PREFIX}=1
+  set -- ${formatWords([runtime, cli, 'tap', '--data', data])} "$@"
 else
   while [ $# -gt 1 ] && [ "$1" != -- ]; do shift; done
   shift
 fi
-[ -n "\${MCPDECK_SHELL+set}" ] || exec /usr/bin/env "$@"
+[ -n "\${MCPDECK_SHELL+set}" ] || exec "$@"
+
+# env would take such a command for a variable or an option. This nice only runs it.
+case $1 in *=* | -*) set -- "$(command -pv nice || command -v nice)" -n 0 -- "$@" ;; esac
 
 # Undoes what the shell did to the environment.
 for MCPDECK_NAME in ${SHELL_VARIABLES.slice(0, -1).join(' ')}; do
@@ -67,7 +86,10 @@ export function windowsLauncher({ runtime, cli, app, data }: LauncherFacts): str
       (name) => `if defined ${name} set "${GIVEN_PREFIX}${name}=%${name}%" & set "${name}="`,
     ),
     `set "ELECTRON_RUN_AS_NODE=1" & set "${GIVEN_PREFIX}=1"`,
-    `${quotedForBatch(runtime)} ${quotedForBatch(cli)} tap --data ${quotedForBatch(data)} %*`,
+    'setlocal',
+    'set MCPDECK_LINE= %*',
+    ...RUNTIME_FLAGS.map((flag) => `set MCPDECK_LINE=%MCPDECK_LINE:--${flag}=${ESCAPE_MARK}${flag}%`),
+    `endlocal & ${quotedForBatch(runtime)} ${quotedForBatch(cli)} tap --data ${quotedForBatch(data)}%MCPDECK_LINE%`,
     'exit /b',
     ':alone',
     'setlocal',

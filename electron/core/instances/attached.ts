@@ -8,15 +8,14 @@ import type { DataPaths } from '../paths';
 import { Relay } from '../relay/relay';
 import { StderrForwarder } from '../relay/stderr-forwarder';
 import { settingsMentioning } from '../reload/stored-settings';
-import type { Variables } from '../supervisor/extra-variables';
+import type { ExtraVariables, Variables } from '../supervisor/extra-variables';
 import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
+import type { StartedProcess } from '../supervisor/start-process';
 import { Supervisor, type SupervisedRun } from '../supervisor/supervisor';
 import { settlesWithin, sleep } from '../timing';
 import type { AttachedRestarts } from './attached-restarts';
 
-/** A client that never reads stderr must not keep us from exiting. */
-const STDERR_GRACE_MS = 200;
-/** Nor must one that has stopped reading stdout, once the user has asked us to stop. */
+/** A client that has stopped reading stdout must not keep us from exiting, once the user has asked us to stop. */
 const OUTPUT_GRACE_MS = 1000;
 const CLOSED_STDOUT_MS = 200;
 /** After a failed start, how long to wait for the message that names the client. */
@@ -28,7 +27,12 @@ export interface AttachOptions {
   paths: DataPaths;
   name: string;
   spec: CommandSpec;
-  pty: boolean;
+  /** The first run, which was started before this code was loaded. */
+  started: StartedProcess | SpawnFailure;
+  variables?: ExtraVariables;
+  /** Unset, a run gets a terminal only in reload mode. */
+  pty?: boolean;
+  descriptors: number[];
   reload: Partial<ReloadSettings>;
   stdio: { stdin: Readable; stdout: Writable; stderr: Writable };
 }
@@ -50,7 +54,7 @@ export class AttachedInstance {
   #endAlone: (exit: Exit) => void = () => {};
 
   constructor(readonly options: AttachOptions) {
-    const { paths, name, pty, stdio } = options;
+    const { paths, name, pty, descriptors, variables, stdio } = options;
     const actions = {
       stop: () => this.#stop(),
       restart: async (variables?: Variables) => {
@@ -60,12 +64,18 @@ export class AttachedInstance {
       },
       reconfigure: async () => void (await this.#configured()),
     };
-    this.#supervisor = new Supervisor({ paths, name, pty, control: 'attached', actions });
     this.#stderr = new StderrForwarder(stdio.stderr);
-    this.#relay = new Relay(
-      { input: stdio.stdin, output: stdio.stdout, onStderr: this.#stderr.write },
-      this.#supervisor.recorder,
-    );
+    this.#supervisor = new Supervisor({
+      paths,
+      name,
+      control: 'attached',
+      actions,
+      descriptors,
+      variables,
+      wantsPty: () => pty ?? this.#restarts?.restarter.settings.on ?? false,
+      forwardStderr: (isTerminal) => this.#stderr.source(isTerminal),
+    });
+    this.#relay = new Relay({ input: stdio.stdin, output: stdio.stdout }, this.#supervisor.recorder);
     this.exit = this.#run();
   }
 
@@ -139,8 +149,12 @@ export class AttachedInstance {
     const { stdin, stdout } = this.options.stdio;
     stdout.on('error', () => {});
     stdin.on('error', () => {});
-    await supervisor.variables.renew().catch(() => {});
-    const started = await supervisor.startRun(this.options.spec, this.#relay);
+    const started = await supervisor.startRun(
+      this.options.spec,
+      this.#relay,
+      'serving',
+      this.options.started,
+    );
     const exit =
       started instanceof SpawnFailure ? await this.#reportFailure(started) : await this.#follow(started);
     this.#isEnding = true;
@@ -151,18 +165,17 @@ export class AttachedInstance {
     await supervisor.stopRuns(0);
     supervisor.close();
 
-    await settlesWithin(this.#stderr.finish(), STDERR_GRACE_MS);
+    await this.#stderr.finish();
     if (stdout.writableLength > 0)
       await finished(stdout.end(), { readable: false, signal: this.#abandoned.signal }).catch(() => {});
     return exit;
   }
 
-  async #follow({ run, process: child }: SupervisedRun): Promise<Exit> {
+  async #follow({ run }: SupervisedRun): Promise<Exit> {
     const supervisor = this.#supervisor;
     const { paths, reload, stdio } = this.options;
     const endedAlone = new Promise<Exit>((resolve) => (this.#endAlone = resolve));
     let ended = supervisor.servingExit();
-    this.#stderr.fromTerminal = child?.hasPty === true;
     stdio.stdin.once('end', () => {
       supervisor.recorder.event({ type: 'client-closed' });
       supervisor.recorder.flush();
@@ -189,12 +202,11 @@ export class AttachedInstance {
     }
   }
 
-  async #reportFailure({ code, message, detail }: SpawnFailure): Promise<Exit> {
+  async #reportFailure(failure: SpawnFailure): Promise<Exit> {
     const { stdin } = this.options.stdio;
-    this.#stderr.write(Buffer.from(`mcpdeck: ${message}. ${detail}\n`));
+    this.#stderr.source(false).write(Buffer.from(failure.forClient));
     stdin.on('data', this.#supervisor.recorder.stream('client', 1).write);
     await settlesWithin(once(stdin, 'data'), FIRST_MESSAGE_MS);
-    // The statuses that a shell gives.
-    return { code: code === 'command-not-found' ? 127 : 126, signal: null };
+    return failure.exit;
   }
 }

@@ -12,11 +12,14 @@ const ELECTRON_VARIABLES = ['ELECTRON_RUN_AS_NODE', 'CHROME_DESKTOP', 'ORIGINAL_
 /** The launcher sets this name itself, and puts it before each variable that it kept from our runtime. */
 export const GIVEN_PREFIX = 'MCPDECK_GIVEN_';
 
+/** The launcher lists here the descriptors that it was started with. */
+export const DESCRIPTORS_VARIABLE = 'MCPDECK_DESCRIPTORS';
+
 /** Our environment, as a server should inherit it. */
 export function inheritedEnvironment(): NodeJS.ProcessEnv {
   const isLaunched = GIVEN_PREFIX in process.env;
   const ours = isLaunched
-    ? ['ELECTRON_RUN_AS_NODE', GIVEN_PREFIX]
+    ? ['ELECTRON_RUN_AS_NODE', GIVEN_PREFIX, DESCRIPTORS_VARIABLE]
     : process.versions.electron
       ? ELECTRON_VARIABLES
       : [];

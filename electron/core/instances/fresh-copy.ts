@@ -12,6 +12,8 @@ export interface CopyOptions {
   paths: DataPaths;
   name: string;
   trial?: true;
+  /** False for a copy that should have no terminal, as under another client. */
+  pty?: boolean;
   /** How long the server gets to exit by itself afterwards. */
   eofGraceMs?: number;
   signal?: AbortSignal;
@@ -24,12 +26,13 @@ export class FreshCopy {
   readonly #stopped = new AbortController();
 
   constructor(readonly options: CopyOptions) {
-    const { paths, name, trial, signal } = options;
+    const { paths, name, trial, signal, pty = true } = options;
     this.supervisor = new Supervisor({
       paths,
       name,
       trial,
       control: 'launched',
+      wantsPty: () => pty,
       actions: { stop: () => this.stop() },
       onRecords: eachLine((line) =>
         foldRecord(this.#digest, parseRecord(line), { offset: 0, length: line.length }),

@@ -12,10 +12,14 @@ function survivesExec(fd: number): boolean {
 }
 
 /**
- * The descriptors that a child would inherit. Under Electron on Linux they include Chromium's channels, and a
- * server that held one would keep the window waiting for a helper process that has died.
+ * Under Electron on Linux, Chromium's threads open files and channels at any moment that a child would inherit.
+ * A server that held one would keep the window waiting for a helper process that has died.
  */
+export const opensDescriptorsUnseen =
+  process.platform === 'linux' && (process as { type?: string }).type === 'browser';
+
+/** The descriptors of ours that a child would inherit right now. */
 export function inheritedDescriptors(): ReadonlySet<number> {
-  if (process.platform !== 'linux' || (process as { type?: string }).type !== 'browser') return openMasters;
+  if (!opensDescriptorsUnseen) return openMasters;
   return new Set(readdirSync('/proc/self/fd').map(Number).filter(survivesExec));
 }

@@ -1,8 +1,6 @@
 import type { InstanceStatus } from '../../../shared/lifecycle';
-import { asObject } from '../../../shared/json';
-import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
-import { settingsMentioning } from '../reload/stored-settings';
+import { storedForServer } from './stored-for-server';
 
 export type Variables = Record<string, string>;
 
@@ -25,10 +23,8 @@ export class ExtraVariables {
   async renew(): Promise<void> {
     const once = this.#forNextRestart;
     this.#forNextRestart = undefined;
-    const text = settingsMentioning(this.paths, 'variables');
-    const parse = text && (await import('../../../shared/jsonc')).parseJsonc;
-    const stored = parse && attempt(() => asObject(asObject(parse(text)).variables)[this.name]);
-    const entries = Object.entries({ ...asObject(stored), ...once }).map(
+    const stored = await storedForServer(this.paths, 'variables', this.name);
+    const entries = Object.entries({ ...stored, ...once }).map(
       ([key, value]) => [key, String(value)] as const,
     );
     this.env = Object.fromEntries(entries);

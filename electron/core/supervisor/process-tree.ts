@@ -20,9 +20,12 @@ export class ProcessTree {
   #rootExited = false;
   #terminated?: Promise<void>;
 
-  constructor(readonly root: number) {
+  /** The watchdog already knows the root's group under `guard`. */
+  constructor(
+    readonly root: number,
+    readonly guard: object,
+  ) {
     this.#groups = [root];
-    guardGroups(this, this.#groups);
   }
 
   /** From here on the root's id may be given to another process. */
@@ -35,7 +38,7 @@ export class ProcessTree {
     if (process.platform === 'win32' || this.#rootExited || this.#terminated) return;
     const members = this.#groups.flatMap((group) => table.byGroup.get(group) ?? []).map(({ pid }) => pid);
     const groups = [...new Set([this.root, ...descendantsOf(table, members).map(({ group }) => group)])];
-    if (String(groups) !== String(this.#groups)) guardGroups(this, (this.#groups = groups));
+    if (String(groups) !== String(this.#groups)) guardGroups(this.guard, (this.#groups = groups));
   }
 
   /** SIGTERM, then SIGKILL for whatever is left. */
@@ -72,7 +75,7 @@ export class ProcessTree {
       this.#signal('SIGKILL');
       await this.#emptiesWithin(KILL_GRACE_MS);
     }
-    guardGroups(this, []);
+    guardGroups(this.guard, []);
   }
 
   #signal(signal: NodeJS.Signals | 0): void {

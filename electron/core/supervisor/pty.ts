@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { ReadStream } from 'node:tty';
+import type { ReadStream } from 'node:tty';
 
 /** Wide, because programs fold or cut their lines to fit. */
 const COLUMNS = 200;
@@ -18,14 +18,18 @@ export const openMasters = new Set<number>();
 
 export interface Pty {
   slave: number;
+  read(onData: (chunk: Buffer) => void): void;
   /** Delivers whatever is still unread, then closes both ends. */
   close(): void;
 }
 
 /** Throws on Windows, and where the native module is missing. */
-export function openPty(onData: (chunk: Buffer) => void): Pty {
+export function openPty(): Pty {
   if (process.platform === 'win32') throw new Error('Windows cannot put stderr alone on a terminal');
-  const { native } = createRequire(__filename)('node-pty') as { native: NativePty };
+  // Loaded here, because a plain tap needs neither.
+  const load = createRequire(__filename);
+  const tty = load('node:tty') as { ReadStream: typeof ReadStream };
+  const { native } = load('node-pty') as { native: NativePty };
   const { master, slave: inheritable, pty: path } = native.open(COLUMNS, ROWS);
 
   // Reopened, the slave blocks as a terminal should and closes on exec.
@@ -40,12 +44,13 @@ export function openPty(onData: (chunk: Buffer) => void): Pty {
   }
 
   openMasters.add(master);
-  const reader = new ReadStream(master).on('data', onData).on('error', () => openMasters.delete(master));
+  const reader = new tty.ReadStream(master).on('error', () => openMasters.delete(master));
   return {
     slave,
+    read: (onData) => void reader.on('data', onData),
     close() {
       // The slave stays open until the master is empty: closing it first can discard the last output.
-      if (!reader.destroyed) drain(master, onData);
+      if (!reader.destroyed) drain(master, (chunk) => reader.emit('data', chunk));
       openMasters.delete(master);
       reader.destroy();
       closeSync(slave);

@@ -1,22 +1,19 @@
 import type { ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import { codeOf, messageOf } from '../../../shared/errors';
+import { codeOf } from '../../../shared/errors';
 import type { Exit } from '../../../shared/session/journal';
 import { readProcessTable } from '../processes/table';
 import { settlesWithin } from '../timing';
 import { ProcessTree } from './process-tree';
-import { openPty, type Pty } from './pty';
-import { spawnChild } from './spawn';
-import { explainSpawnError, type CommandSpec } from './spawn-failure';
+import { SpawnFailure, type CommandSpec } from './spawn-failure';
+import { startProcess, type ProcessOptions, type StartedProcess } from './start-process';
 
 /** From closing stdin to SIGTERM, as in the SDK clients. */
 const EOF_GRACE_MS = 2000;
 /** How long a pipe may stay open and quiet after the exit: a daemon can hold its other end for ever. */
 const QUIET_AFTER_EXIT_MS = 200;
 
-export interface RunOptions {
-  pty: boolean;
+export interface RunOptions extends ProcessOptions {
   onStderr: (chunk: Buffer) => void;
 }
 
@@ -25,6 +22,7 @@ export type Channel = Pick<Run, 'stdin' | 'stdout' | 'exited' | 'ended' | 'hasEx
 
 /** One server process, from its start until nothing of it is left. */
 export class Run {
+  readonly pid: number;
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly tree: ProcessTree;
@@ -33,47 +31,28 @@ export class Run {
   /** Its descendants are gone too, and all of its output has been delivered. */
   readonly ended: Promise<Exit>;
   readonly hasPty: boolean;
+  readonly ptyProblem?: string;
   readonly #child: ChildProcess;
   #stopped?: Promise<Exit>;
 
   /** Rejects with a `SpawnFailure`. */
-  static async start(spec: CommandSpec, { pty: wantsPty, onStderr }: RunOptions): Promise<Run> {
-    let pty: Pty | undefined;
-    let ptyProblem: string | undefined;
-    try {
-      if (wantsPty) pty = openPty(onStderr);
-    } catch (error) {
-      ptyProblem = messageOf(error).split('\n')[0];
-    }
-    try {
-      const child = spawnChild(spec.command, spec.args, {
-        env: spec.env,
-        cwd: spec.cwd,
-        // A process group of its own is what lets the whole tree be signalled.
-        detached: process.platform !== 'win32',
-        stdio: ['pipe', 'pipe', pty?.slave ?? 'pipe'],
-      });
-      if (child.pid === undefined) throw (await once(child, 'error'))[0];
-      child.stderr?.on('data', onStderr);
-      return new Run(child, child.pid, pty, ptyProblem);
-    } catch (error) {
-      pty?.close();
-      throw explainSpawnError(error, spec);
-    }
+  static async start(spec: CommandSpec, options: RunOptions): Promise<Run> {
+    const started = await startProcess(spec, options);
+    if (started instanceof SpawnFailure) throw started;
+    return new Run(started, options.onStderr);
   }
 
-  private constructor(
-    child: ChildProcess,
-    readonly pid: number,
-    pty: Pty | undefined,
-    readonly ptyProblem: string | undefined,
-  ) {
+  constructor({ child, pid, guard, pty, ptyProblem }: StartedProcess, onStderr: RunOptions['onStderr']) {
     this.#child = child;
+    this.pid = pid;
+    this.ptyProblem = ptyProblem;
+    pty?.read(onStderr);
+    child.stderr?.on('data', onStderr);
     this.hasPty = pty !== undefined;
     // A server may close its stdin or die at any time. Its exit says what happened.
     this.stdin = (child.stdin as Writable).on('error', () => {});
     this.stdout = (child.stdout as Readable).on('error', () => {});
-    this.tree = new ProcessTree(pid);
+    this.tree = new ProcessTree(pid, guard);
     this.exited = new Promise((resolve) => {
       child.on('exit', (code, signal) => resolve({ code, signal }));
       // On Windows a missing command shows only once cmd.exe has looked for it.

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../../shared/errors';
-import type { SpawnErrorCode } from '../../../shared/session/journal';
+import type { Exit, SpawnErrorCode } from '../../../shared/session/journal';
 
 export interface CommandSpec {
   command: string;
@@ -18,6 +18,16 @@ export class SpawnFailure extends Error {
     readonly detail?: string,
   ) {
     super(reason);
+  }
+
+  /** What a tap writes on stderr. */
+  get forClient(): string {
+    return `mcpdeck: ${this.message}. ${this.detail}\n`;
+  }
+
+  /** How a tap ends: with the status that a shell gives. */
+  get exit(): Exit {
+    return { code: this.code === 'command-not-found' ? 127 : 126, signal: null };
   }
 }
 

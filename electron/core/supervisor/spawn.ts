@@ -1,24 +1,28 @@
-import type { ChildProcess, IOType, SpawnOptions } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import crossSpawn from 'cross-spawn';
-import { inheritedDescriptors } from './descriptors';
+import { inheritedDescriptors, opensDescriptorsUnseen } from './descriptors';
+import { spawnThroughGate, type ChildOptions } from './exec-gate';
 
-type Stdio = IOType | number;
+/** Starts any child of ours, and keeps our own descriptors from it. */
+export function spawnChild(command: string, args: string[], options: ChildOptions): ChildProcess {
+  const needsGate = process.platform !== 'win32' && (options.beforeExec || opensDescriptorsUnseen);
+  return (needsGate && spawnThroughGate(command, args, options)) || spawnDirectly(command, args, options);
+}
 
-/** Starts any child of ours. It gets /dev/null in place of every server's terminal, and of whatever else it would inherit. */
-export function spawnChild(
-  command: string,
-  args: string[],
-  options: Omit<SpawnOptions, 'stdio'> & { stdio: [Stdio, Stdio, Stdio, ...Stdio[]] },
-): ChildProcess {
+/** The child gets /dev/null in place of every server's terminal, and of whatever else it is known to inherit. */
+function spawnDirectly(command: string, args: string[], { beforeExec, ...options }: ChildOptions) {
   const inherited = inheritedDescriptors();
   const nothing = inherited.size > 0 ? openSync('/dev/null', 'r') : undefined;
-  const stdio = Array.from(
-    { length: Math.max(options.stdio.length - 1, ...inherited) + 1 },
-    (_, fd) => options.stdio[fd] ?? (inherited.has(fd) ? nothing : 'ignore'),
-  );
+  const stdio = Array.from({ length: Math.max(options.stdio.length - 1, ...inherited) + 1 }, (_, fd) => {
+    const use = options.stdio[fd] ?? 'ignore';
+    return use === 'ignore' && inherited.has(fd) ? nothing : use;
+  });
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- only Windows needs it, and it is slow to load
+  const start = process.platform === 'win32' ? (require('cross-spawn') as typeof spawn) : spawn;
   try {
-    return crossSpawn(command, args, { windowsHide: true, ...options, stdio });
+    const child = start(command, args, { windowsHide: true, ...options, stdio });
+    if (child.pid !== undefined) beforeExec?.(child.pid);
+    return child;
   } finally {
     if (nothing !== undefined) closeSync(nothing);
   }

@@ -7,11 +7,12 @@ import { commitOf } from '../history/git-commit';
 import type { ServerSpec, UrlSpec } from '../http/spec';
 import type { DataPaths } from '../paths';
 import type { Relay } from '../relay/relay';
-import { Recorder, type RecorderOptions } from '../sessions/recorder';
+import { Recorder, type RecordedStream, type RecorderOptions } from '../sessions/recorder';
 import { ExtraVariables } from './extra-variables';
 import { OutputTail } from './output-tail';
 import { Run, type Channel } from './run';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
+import { startProcess, type StartedProcess } from './start-process';
 
 const SHOWN_LINES = 30;
 
@@ -20,7 +21,14 @@ export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords' | '
   name: string;
   control: Control;
   actions: InstanceActions;
-  pty?: boolean;
+  /** Asked before each run. Without it, every run gets a terminal. */
+  wantsPty?: () => boolean;
+  /** Descriptors of ours that every run gets. */
+  descriptors?: number[];
+  /** Those that the first run was started with, if that was before the supervisor was made. */
+  variables?: ExtraVariables;
+  /** Where else a run's stderr goes. */
+  forwardStderr?: (isTerminal: boolean) => RecordedStream;
   onStatus?: () => void;
 }
 
@@ -65,7 +73,7 @@ export class Supervisor {
     const { paths, name, control, trial, actions, onRecords } = options;
     const onProblem = (recordingProblem: string) => this.update({ recordingProblem });
     this.recorder = new Recorder({ paths, name, control, trial, onRecords, onProblem });
-    this.variables = new ExtraVariables(paths, name);
+    this.variables = options.variables ?? new ExtraVariables(paths, name);
     this.status = {
       session: this.recorder.id,
       name,
@@ -93,27 +101,22 @@ export class Supervisor {
     return new Promise((resolve) => this.#onServingExit.push(resolve));
   }
 
+  /** With `alreadyStarted`, takes over that process instead of starting one. */
   async startRun(
     given: ServerSpec,
     relay: Relay,
     role: 'serving' | 'standby' | 'trial' = 'serving',
+    alreadyStarted?: StartedProcess | SpawnFailure,
   ): Promise<SupervisedRun | SpawnFailure> {
     if ('url' in given) return this.#connect(given, relay);
     const { recorder } = this;
     const { env, status: extraVariables } = this.variables;
     const spec = { ...given, env: { ...given.env, ...env } };
     const [number, startedAt] = [++this.#started, Date.now()];
-    const [recorded, stderr] = [recorder.stream('stderr', number), new OutputTail()];
-    const onStderr = (chunk: Buffer) => {
-      relay.client.onStderr?.(chunk);
-      recorded.write(chunk);
-      stderr.write(chunk);
-    };
-    // Before the spawn, during which the client may already quote one.
+    const { wantsPty, descriptors, forwardStderr } = this.options;
+    // Before anything is awaited, since the client may meanwhile quote one.
     recorder.learnSecrets(spec.env, spec.args);
-    const run = await Run.start(spec, { pty: this.options.pty ?? true, onStderr }).catch(
-      (failure: SpawnFailure) => failure,
-    );
+    const started = alreadyStarted ?? (await startProcess(spec, { pty: wantsPty?.() ?? true, descriptors }));
     // After the spawn, so that the server boots meanwhile.
     this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
     if (role === 'serving') this.#lastServing = number;
@@ -125,16 +128,20 @@ export class Supervisor {
       ...launch,
     };
 
-    if (run instanceof SpawnFailure) {
-      recorder.event({
-        type: 'spawn-error',
-        code: run.code,
-        reason: run.message,
-        detail: run.detail,
-        ...common,
-      });
-      return run;
+    if (started instanceof SpawnFailure) {
+      const { code, message: reason, detail } = started;
+      recorder.event({ type: 'spawn-error', code, reason, detail, ...common });
+      return started;
     }
+    const recorded = recorder.stream('stderr', number);
+    const forwarded = forwardStderr?.(started.pty !== undefined);
+    const stderr = new OutputTail();
+    const run = new Run(started, (chunk) => {
+      forwarded?.write(chunk);
+      relay.client.onStderr?.(chunk);
+      recorded.write(chunk);
+      stderr.write(chunk);
+    });
     recorder.event({
       type: 'spawn',
       pid: run.pid,
@@ -146,6 +153,7 @@ export class Supervisor {
       { number, run, process: run, startedAt, role, stderr, extraVariables },
       relay,
       (exit) => {
+        forwarded?.end();
         recorded.end();
         recorder.event({ type: 'exit', run: number, ...exit });
       },

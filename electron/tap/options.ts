@@ -1,0 +1,65 @@
+import { parseArgs } from 'node:util';
+import type { ReloadSettings } from '../../shared/reload/settings';
+import { splitPair } from '../../shared/servers/pair';
+import { attempt } from '../core/attempt';
+
+const OPTIONS = {
+  name: { type: 'string' },
+  data: { type: 'string' },
+  cwd: { type: 'string' },
+  env: { type: 'string', multiple: true },
+  reload: { type: 'boolean' },
+  watch: { type: 'string', multiple: true },
+  ignore: { type: 'string', multiple: true },
+  build: { type: 'string' },
+  'stop-first': { type: 'boolean' },
+  stateless: { type: 'boolean' },
+  drain: { type: 'string' },
+  pty: { type: 'boolean' },
+  'no-pty': { type: 'boolean' },
+} as const;
+
+export interface TapOptions {
+  name?: string;
+  data?: string;
+  command: string;
+  args: string[];
+  cwd?: string;
+  env: Record<string, string>;
+  /** Unset, the server has a terminal only in reload mode. */
+  pty?: boolean;
+  /** Only those that were given. */
+  reload: Partial<ReloadSettings>;
+}
+
+/** Undefined if the words are no valid tap command. */
+export function parseTapOptions(words: string[]): TapOptions | undefined {
+  const dashes = words.indexOf('--');
+  const [command, ...args] = words.slice(dashes + 1);
+  if (dashes === -1 || !command) return undefined;
+  const values = attempt(() => parseArgs({ args: words.slice(0, dashes), options: OPTIONS }).values);
+  if (!values) return undefined;
+  const { name, data, cwd, watch, ignore, build, drain, stateless } = values;
+  const variables = (values.env ?? []).map(splitPair);
+  if (!variables.every((pair) => pair !== undefined) || !/^\d{1,9}$/.test(drain ?? '0')) return undefined;
+
+  const reload = {
+    on: values.reload ?? (watch || build ? true : undefined),
+    watch,
+    ignore,
+    build,
+    stopFirst: values['stop-first'],
+    stateless,
+    drainMs: drain && Number(drain),
+  };
+  return {
+    name,
+    data,
+    command,
+    args,
+    cwd,
+    env: Object.fromEntries(variables),
+    pty: values['no-pty'] ? false : values.pty,
+    reload: Object.fromEntries(Object.entries(reload).filter(([, value]) => value !== undefined)),
+  };
+}
