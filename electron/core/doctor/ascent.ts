@@ -45,7 +45,7 @@ export abstract class Ascent<Spec> {
     readonly options: AscentOptions<Spec>,
     seen: Observations = {},
   ) {
-    this.copy = new FreshCopy({ ...options, eofGraceMs: 0 });
+    this.copy = new FreshCopy({ ...options, eofGraceMs: 0, pty: options.client === undefined });
     this.seen = { ...seen, client: options.client };
   }
 

@@ -26,7 +26,7 @@ export async function trial(
   converse: (run: Run, decide: (verdict: boolean) => void) => void,
 ): Promise<boolean> {
   if (signal.aborted) return false;
-  const run = await Run.start(spec, { pty: true, onStderr: () => {} }).catch(() => undefined);
+  const run = await Run.start(spec, { pty: false, onStderr: () => {} }).catch(() => undefined);
   if (!run) return false;
   let giveUp = () => {};
   const verdict = await new Promise<boolean>((decide) => {
