@@ -27,9 +27,9 @@
         ? [`It introduced itself as ${clientLabel(session.client)}`]
         : [];
     const { latency, stderr, lastExit, lastSwap, server, http } = session ?? {};
-    const pipeReason = stderr?.problem
-      ? `no terminal could be had (${stderr.problem})`
-      : '--no-pty was given';
+    const onPipe = stderr?.problem
+      ? `On a pipe, because no terminal could be had (${stderr.problem})`
+      : 'On a pipe, as a client gives it';
     return Object.entries({
       State: view && `${stateLabel(view)}, ${view.control}`,
       Evidence: view?.control !== 'launched' && [...onWire, ...(evidence ?? [])].join('.\n'),
@@ -53,11 +53,7 @@
       'Process tree':
         usage &&
         `${formatBytes(usage.memoryBytes)} and ${(usage.cpuPercent ?? 0).toFixed(1)}% of a core, in ${usage.processes} ${usage.processes === 1 ? 'process' : 'processes'}`,
-      stderr:
-        stderr &&
-        (stderr.kind === 'pty'
-          ? 'On a terminal'
-          : `On a pipe, because ${pipeReason}. A crash may lose its last lines.`),
+      stderr: stderr && (stderr.kind === 'pty' ? 'On a terminal' : onPipe),
       Recording:
         session &&
         `${plural(session.messages, 'message')}, ${formatBytes(session.bytes)}, ${plural(session.maskedRecords, 'line')} with a secret masked`,
