@@ -16,6 +16,27 @@ const NODE_ENTRIES = {
 };
 
 /**
+ * `cli.cjs` is a build of the tap alone. Sharing chunks with the other commands would have it load twenty files
+ * in place of two. These imports of it lead to entries of their build instead.
+ * @type {Record<string, string>}
+ */
+const APART_FROM_TAP = { './program': './commands.cjs', 'cross-spawn': './cross-spawn.cjs' };
+const COMMAND_ENTRIES = { commands: 'electron/cli/program.ts', 'cross-spawn': 'node_modules/cross-spawn/index.js' };
+
+/** @type {import('vite').Plugin} */
+const tapAlone = {
+  name: 'tap-alone',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^(\.\/program|cross-spawn)$/ },
+    handler(id, importer = '') {
+      const file = APART_FROM_TAP[id];
+      return file && importer.includes('/electron/') ? { id: file, external: true } : null;
+    },
+  },
+};
+
+/**
  * conf loads a JSON Schema validator at once and uses it only when given a schema, which our settings are not.
  * It is a fifth of the code that the main process starts with.
  * @type {import('vite').Plugin}
@@ -35,14 +56,15 @@ const confWithoutValidator = {
  * @param {string} outDir
  * @param {string} group names this build's chunks, since all builds share one flat folder
  * @param {Record<string, string>} input
+ * @param {import('vite').Plugin[]} plugins
  */
-function bundleForNode(outDir, group, input) {
+function bundleForNode(outDir, group, input, plugins = []) {
   return build({
     configFile: false,
     root: ROOT,
     logLevel: 'warn',
     publicDir: false,
-    plugins: [confWithoutValidator],
+    plugins: [confWithoutValidator, ...plugins],
     // jsonc-parser's `main` is UMD with requires that no bundler can follow.
     ssr: { noExternal: true, resolve: { mainFields: ['module', 'main'] } },
     build: {
@@ -72,7 +94,8 @@ export async function bundle() {
   const [dist, next] = [join(ROOT, 'dist'), join(ROOT, '.cache', 'dist')];
   rmSync(next, { recursive: true, force: true });
   await Promise.all([
-    bundleForNode(next, 'cli', { cli: 'electron/cli/entry.ts' }),
+    bundleForNode(next, 'tap', { cli: 'electron/cli/entry.ts' }, [tapAlone]),
+    bundleForNode(next, 'cli', COMMAND_ENTRIES),
     bundleForNode(next, 'app', NODE_ENTRIES),
     bundleForNode(next, 'preload', { preload: 'electron/preload/preload.ts' }),
     build({
@@ -81,7 +104,7 @@ export async function bundle() {
       build: { outDir: join(next, 'renderer'), license: { fileName: 'page-licences.json' } },
     }),
   ]);
-  const lists = ['cli', 'app', 'preload', 'renderer/page'].map((name) => join(next, `${name}-licences.json`));
+  const lists = ['tap', 'cli', 'app', 'preload', 'renderer/page'].map((name) => join(next, `${name}-licences.json`));
   writeNotices(lists, next);
   chmodSync(join(next, 'cli.cjs'), 0o755);
   rmSync(dist, { recursive: true, force: true });
