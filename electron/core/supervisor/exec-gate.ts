@@ -82,7 +82,10 @@ export function spawnThroughGate(
     `${Buffer.byteLength(request)} ${variables.length}\n${request}`,
   );
   if (answer === '+') return child;
-  return answer ? asFailed(child, command, Number(answer)) : undefined;
+  if (answer) return asFailed(child, command, Number(answer));
+  // Perl itself failed. The caller will start the program without it, and that must be the only copy.
+  child.kill('SIGKILL');
+  return undefined;
 }
 
 /** Waits for the exec, as `spawn` itself does. */
