@@ -28,7 +28,7 @@
         : [];
     const { latency, stderr, lastExit, lastSwap, server, http } = session ?? {};
     const onPipe = stderr?.problem
-      ? `On a pipe, because no terminal could be had (${stderr.problem})`
+      ? `On a pipe, because no terminal could be had (${stderr.problem}). A crash may lose its last lines.`
       : 'On a pipe, as a client gives it';
     return Object.entries({
       State: view && `${stateLabel(view)}, ${view.control}`,
