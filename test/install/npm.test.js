@@ -10,7 +10,7 @@ import {
   openInBrowser,
   outputOf,
 } from '../support/installed.js';
-import { commandIn, serversJson } from '../support/launcher.js';
+import { commandIn, serversJson, withPty } from '../support/launcher.js';
 import { real, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
@@ -40,7 +40,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
     const config = box.write('.cursor/mcp.json', serversJson({ everything: real('everything') }));
     await outputOf(box, [...cli, 'attach', 'everything']);
-    await expectEcho(await connect(box, commandIn(config, 'everything')), 'recorded');
+    await expectEcho(await connect(box, withPty(commandIn(config, 'everything'))), 'recorded');
     const log = await outputOf(box, [...cli, 'log', 'latest', '--json']);
     expect(log).toContain('Echo: recorded');
     expect(JSON.parse(log.split('\n')[0]).event).toMatchObject({ type: 'spawn', stderr: 'pty' });

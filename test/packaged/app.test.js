@@ -10,7 +10,7 @@ import {
   openPackagedWindow,
   outputOf,
 } from '../support/installed.js';
-import { commandIn, expectExactEnvironment, serversJson } from '../support/launcher.js';
+import { commandIn, expectExactEnvironment, serversJson, withPty } from '../support/launcher.js';
 import { fixture, real, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 import { displayEnv } from '../support/windows.js';
@@ -47,7 +47,7 @@ testOnLinux('the tap leaves the environment as it was', async ({ box }) => {
   await outputOf(box, [join(RESOURCES, 'bin/mcpdeck'), 'attach', 'a'], { env: { PATH: '' } });
   expect(readFileSync(commandIn(file, 'a')[0], 'utf8')).toContain(APP);
 
-  await expectExactEnvironment(box, commandIn(file, 'a'));
+  await expectExactEnvironment(box, withPty(commandIn(file, 'a')));
   expect(await box.json(['sessions'])).toMatchObject([{ messages: 2 }, { messages: 2 }]);
   expect((await box.log())[0].event).toMatchObject({ type: 'spawn', stderr: 'pty' });
 });

@@ -11,7 +11,7 @@ import {
   openPackagedWindow,
   outputOf,
 } from '../support/installed.js';
-import { commandIn, serversJson } from '../support/launcher.js';
+import { commandIn, serversJson, withPty } from '../support/launcher.js';
 import { NODE, real, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
@@ -59,7 +59,7 @@ test('the deb installs and works with no Node, and a server outlives it', async 
 
   const [, exec] = /^Exec=(.*)$/m.exec(await run('cat', '/usr/share/applications/mcpdeck.desktop'));
   const { app, page } = await openPackagedWindow(box, [...inside, exec]);
-  const client = await connect(box, [...inside, ...attached]);
+  const client = await connect(box, [...inside, ...withPty(attached)]);
   await expectEcho(client, 'through the packaged tap');
 
   const deck = deckPage(page);

@@ -18,6 +18,9 @@ export function commandIn(file, name) {
   return [command, ...args];
 }
 
+/** An attached entry's command, made to need the native module. */
+export const withPty = (command) => command.toSpliced(1, 0, '--pty');
+
 /** Starts an attached entry of the fixture as a client would, and expects the server to see no difference. */
 export async function expectExactEnvironment(box, command) {
   const preload = box.write(
