@@ -21,7 +21,10 @@ const NODE_ENTRIES = {
  * @type {Record<string, string>}
  */
 const APART_FROM_TAP = { './program': './commands.cjs', 'cross-spawn': './cross-spawn.cjs' };
-const COMMAND_ENTRIES = { commands: 'electron/cli/program.ts', 'cross-spawn': 'node_modules/cross-spawn/index.js' };
+const COMMAND_ENTRIES = {
+  commands: 'electron/cli/program.ts',
+  'cross-spawn': 'node_modules/cross-spawn/index.js',
+};
 
 /** @type {import('vite').Plugin} */
 const tapAlone = {
@@ -104,7 +107,9 @@ export async function bundle() {
       build: { outDir: join(next, 'renderer'), license: { fileName: 'page-licences.json' } },
     }),
   ]);
-  const lists = ['tap', 'cli', 'app', 'preload', 'renderer/page'].map((name) => join(next, `${name}-licences.json`));
+  const lists = ['tap', 'cli', 'app', 'preload', 'renderer/page'].map((name) =>
+    join(next, `${name}-licences.json`),
+  );
   writeNotices(lists, next);
   chmodSync(join(next, 'cli.cjs'), 0o755);
   rmSync(dist, { recursive: true, force: true });

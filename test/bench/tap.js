@@ -1,11 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLI, fixture, NODE, real, ROOT, wire } from '../support/sandbox.js';
+import { launcherPrefix } from '../support/tap-starts.js';
 import { interleaved, report, reportRatio, timed } from './measure.js';
 
-const RELAYS = { direct: [], pipe: [NODE, join(ROOT, 'test/bench/pipe.cjs')], tap: [NODE, CLI, 'tap', '--'] };
+const PIPE = join(ROOT, 'test/bench/pipe.cjs');
+const RELAYS = { direct: [], pipe: [NODE, PIPE], tap: [NODE, CLI, 'tap', '--'] };
+const START_ROUNDS = 60;
 const IN_FLIGHT = 64;
 
 /** Of a relay and of any watchdog, which names the relay on its command line. */
@@ -16,13 +19,47 @@ function privateMegabytes(pid) {
   return [pid, ...stdout.split('\n').filter(Boolean)].reduce((sum, id) => sum + kilobytes(id), 0) * 0.001024;
 }
 
+/** What each way of starting the tap adds to a direct start, against what a bare pipe on the same runtime adds. */
+async function reportStartUp(box, timesToHandshake) {
+  // There is one launcher for a data folder, so each is copied before the next replaces it.
+  const launcherOf = async (runtime) => {
+    const [file, ...words] = await launcherPrefix(box, runtime);
+    return [box.write(`launcher-${basename(runtime)}`, readFileSync(file), 0o700), ...words];
+  };
+  const electron = process.env.MCPDECK_ELECTRON;
+  const times = await timesToHandshake({
+    ...RELAYS,
+    launcher: await launcherOf(NODE),
+    packaged: await launcherOf(electron),
+    'pipe on Electron': ['env', 'ELECTRON_RUN_AS_NODE=1', electron, PIPE],
+  });
+  const added = (what, names, limit) =>
+    reportRatio(
+      `Tap: start-up added to direct${what}`,
+      Object.fromEntries(names.map((name) => [name, times[name] - times.direct])),
+      'ms',
+      names,
+      limit,
+    );
+  reportRatio(
+    'Tap: start to handshake',
+    { direct: times.direct, pipe: times.pipe, tap: times.tap },
+    'ms',
+    ['tap', 'pipe'],
+    1.4,
+  );
+  added('', ['tap', 'pipe'], 1.3);
+  added(', through the launcher', ['launcher', 'pipe']);
+  added(', through the launcher on Electron', ['packaged', 'pipe on Electron']);
+}
+
 export default async function tap(box) {
   /** `measure` gets a server that has answered its handshake, and how long that took. */
-  const through = (rounds, command, measure) =>
+  const through = (rounds, command, measure, relays = RELAYS) =>
     interleaved(
       rounds,
       Object.fromEntries(
-        Object.entries(RELAYS).map(([name, relay]) => [
+        Object.entries(relays).map(([name, relay]) => [
           name,
           async () => {
             let child, server;
@@ -40,13 +77,7 @@ export default async function tap(box) {
       ),
     );
 
-  reportRatio(
-    'Tap: start to handshake',
-    await through(30, fixture(), (_, startMs) => startMs),
-    'ms',
-    ['tap', 'pipe'],
-    1.4,
-  );
+  await reportStartUp(box, (relays) => through(START_ROUNDS, fixture(), (_, startMs) => startMs, relays));
 
   const callsPerSecond = (count) => async (server) => {
     let sent = 0;
