@@ -44,7 +44,7 @@ export class Router {
   readonly #held = new HeldLines();
   readonly #holds = new Set<Hold>();
   #refusal?: string;
-  #privateIds = 0;
+  #ownIds = 0;
   readonly #private = new Map<RequestId, { run: number; answer: (response: Response) => void }>();
   /** Runs that have had the handshake and not yet been abandoned. */
   readonly #live = new Set<number>();
@@ -128,7 +128,7 @@ export class Router {
 
   /** A request of our own, which the client knows nothing of. */
   ask(run: number, method: string, params: JsonObject): Promise<Response> {
-    const id = PRIVATE_ID + ++this.#privateIds;
+    const id = PRIVATE_ID + ++this.#ownIds;
     return new Promise((answer) => {
       this.#private.set(id, { run, answer });
       this.tellRun(run, { id, method, params });
@@ -266,7 +266,8 @@ export class Router {
 
   #aliased(run: number, { id, params }: Request, frame: unknown): unknown {
     if (run === this.#firstRun) return frame;
-    const alias = `${ALIAS_ID}${run}-${JSON.stringify(id)}`;
+    // Counted, since a trial and the run after it have one number and ask under the same ids.
+    const alias = `${ALIAS_ID}${run}-${++this.#ownIds}`;
     const meta = asObject(params._meta);
     this.conversation.asks.set(alias, {
       run,

@@ -43,6 +43,10 @@ function describeChanges(changes: ListChange[]): string {
   return parts.join(' · ') || 'same inventory';
 }
 
+function describeRun({ run, trial }: { run: number; trial?: true }): string {
+  return `${trial ? 'Trial run' : 'Run'} ${run}`;
+}
+
 function describeOrder(order: RestartOrder | undefined): string {
   return order === 'overlap' ? ' beside the old run' : order === 'trial' ? ' after a trial run' : '';
 }
@@ -59,13 +63,15 @@ export function describeFailure({
 export function describeEvent(event: DeckEvent): string {
   switch (event.type) {
     case 'spawn':
-      return `${event.trial ? 'Trial run' : 'Run'} ${event.run} started, PID ${event.pid}`;
+      return `${describeRun(event)} started, PID ${event.pid}`;
     case 'spawn-error':
     case 'handshake-failed':
       return event.reason;
     case 'exit':
-      if (event.discarded) return `Run ${event.run} was discarded without serving`;
-      return event.run > 1 ? `${describeExit(event)} (run ${event.run})` : describeExit(event);
+      if (event.discarded) return `${describeRun(event)} was discarded`;
+      return event.run > 1
+        ? `${describeExit(event)} (${describeRun(event).toLowerCase()})`
+        : describeExit(event);
     case 'stop':
       return STOPS[event.why];
     case 'build':

@@ -91,7 +91,7 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
     case 'spawn-error': {
       if (event.standby)
         return foldEvent((digest.standby = emptyDigest()), { ...event, standby: undefined }, time);
-      digest.failedRestart = digest.lastSwap = digest.httpTrouble = undefined;
+      digest.standby = digest.failedRestart = digest.lastSwap = digest.httpTrouble = undefined;
       const { command, args, cwd, envNames } = event;
       const outcome = event.type === 'spawn' ? { spawn: event } : { spawnError: event };
       digest.run = { ...newRun(event.run, time), launch: { command, args, cwd, envNames }, ...outcome };

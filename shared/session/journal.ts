@@ -55,7 +55,7 @@ export type RestartOrder = 'overlap' | 'trial' | 'stop-first';
 interface Start extends Launch {
   run: number;
   standby?: true;
-  /** A standby run that only proves the build, and never serves. */
+  /** A standby run that only proves the build, and never serves. The next run has its number again. */
   trial?: true;
   /** The git commit of a local project. */
   commit?: string;
@@ -80,7 +80,7 @@ export type DeckEvent =
   | ({ type: 'spawn'; pid: number; stderr: 'pty' | 'pipe'; ptyProblem?: string } & Start)
   | ({ type: 'spawn-error'; code: SpawnErrorCode; reason: string; detail?: string } & Start)
   /** `discarded`: we ended it before it had served, so its status says nothing of the server. */
-  | ({ type: 'exit'; run: number; discarded?: true } & Exit)
+  | ({ type: 'exit'; run: number; trial?: true; discarded?: true } & Exit)
   | { type: 'stop'; run: number; why: StopReason }
   | { type: 'build'; took: number; rewritten?: string[] }
   | {

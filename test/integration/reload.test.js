@@ -52,15 +52,17 @@ describe('restart, outside reload mode', () => {
     });
     expect(isAlive(before.pid)).toBe(false);
     const ours = (await box.log()).filter(
-      ({ from, message, run }) => from === 'deck' && message && run === 3,
+      ({ from, message, run }) => from === 'deck' && message && run === 2,
     );
-    expect(ours.map(({ message }) => message.method)).toEqual([
+    const repeated = [
       'initialize',
       'notifications/initialized',
       'logging/setLevel',
       'resources/subscribe',
       'tools/list',
-    ]);
+    ];
+    // To the trial, and to the run after it.
+    expect(ours.map(({ message }) => message.method)).toEqual([...repeated, ...repeated]);
     expect(await box.json(['ps'])).toMatchObject([
       { health: 'ok', state: 'running', stale: false, reload: false },
     ]);

@@ -61,11 +61,9 @@ describe('a run that may have written', () => {
       expect(await box.json(['ps'])).toMatchObject([{ health: 'ok' }]);
       expect(await leave()).toEqual([1, 2, 3]);
       expect(store.pidAt('ending', 2)).toBeUndefined();
-      expect(await eventsOf(box, 'exit')).toMatchObject([
-        { run: 2, discarded: true },
-        { run: 1 },
-        { run: 3 },
-      ]);
+      const discarded = (await eventsOf(box, 'exit')).filter((exit) => exit.discarded);
+      expect(discarded).toMatchObject([{ run: 2, trial: true }]);
+      expect(await eventsOf(box, 'swap')).toMatchObject([{ run: 2, order: 'trial' }]);
       expect((await box.cli(['log', 'latest'])).stdout).not.toContain('Killed by');
     },
   );

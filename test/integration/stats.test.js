@@ -42,7 +42,7 @@ test("a tapped server's known calls are counted, timed and sized, and its restar
   });
   expect(byName.work.p95).toBeGreaterThanOrEqual(290);
   expect([sum(buckets, 'calls'), sum(buckets, 'errors')]).toEqual([9, 4]);
-  expect(marks).toMatchObject([{ kind: 'restart' }, { kind: 'failure', label: 'Exited 3 (run 3)' }]);
+  expect(marks).toMatchObject([{ kind: 'restart' }, { kind: 'failure', label: 'Exited 3 (run 2)' }]);
 });
 
 test('stats that follow a live session equal those counted afresh', () => {

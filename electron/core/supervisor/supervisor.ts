@@ -117,7 +117,7 @@ export class Supervisor {
     const { recorder } = this;
     const { env, status: extraVariables } = this.variables;
     const spec = { ...given, env: { ...given.env, ...env } };
-    const [number, startedAt] = [++this.#started, Date.now()];
+    const [number, startedAt] = [this.#nextNumber(role), Date.now()];
     const { wantsPty, descriptors, forwardStderr } = this.options;
     // Before anything is awaited, since the client may meanwhile quote one.
     recorder.learnSecrets(spec.env, spec.args);
@@ -161,15 +161,23 @@ export class Supervisor {
       (exit, { isDiscarded }) => {
         forwarded?.end();
         recorded.end();
-        recorder.event({ type: 'exit', run: number, ...exit, discarded: isDiscarded || undefined });
+        const discarded = isDiscarded || undefined;
+        recorder.event({ type: 'exit', run: number, ...exit, trial: common.trial, discarded });
       },
     );
+  }
+
+  /** A trial has the number of the run that it prepares, so that those which serve count 1, 2, 3. */
+  #nextNumber(role: SupervisedRun['role']): number {
+    const number = Math.max(this.#started, ...[...this.runs].map((run) => run.number)) + 1;
+    if (role !== 'trial') this.#started = number;
+    return number;
   }
 
   async #connect(spec: UrlSpec, relay: Relay): Promise<SupervisedRun> {
     const { recorder } = this;
     const { HttpRun } = await import('../http/run');
-    const number = (this.#lastServing = ++this.#started);
+    const number = (this.#lastServing = this.#nextNumber('serving'));
     this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
     const run = new HttpRun(spec, number, relay);
     return this.#adopt(
