@@ -1,4 +1,5 @@
-import { itemKey } from '../inventory/items';
+import { stringifyExact } from '../exact-json';
+import { READS } from '../inventory/read-only';
 import { asObject, isObject, type JsonObject } from '../json';
 import { Masker } from '../masking/masker';
 import { MASK } from '../masking/names';
@@ -19,19 +20,6 @@ export interface ReplayChoices {
 
 /** A shorter value cannot be told from the text around it. */
 const MIN_SECRET_LENGTH = 8;
-const READS = ['resources/read', 'prompts/get', 'completion/complete'];
-
-/** The tools that every one of these lists either lacks or marks read-only, and that the last one marks so. */
-export function readOnlyTools(...lists: unknown[][]): Set<string> {
-  const named = (list: unknown[], isReadOnly: boolean) =>
-    list.flatMap((tool) =>
-      (asObject(asObject(tool).annotations).readOnlyHint === true) === isReadOnly
-        ? (itemKey('tools', tool) ?? [])
-        : [],
-    );
-  const unsafe = new Set(lists.flatMap((list) => named(list, false)));
-  return new Set(named(lists.at(-1) ?? [], true).filter((name) => !unsafe.has(name)));
-}
 
 /** The value with each masked string filled in from `values`. The fields that it has no value for go into `missing`. */
 export function unmasked(
@@ -69,7 +57,7 @@ export function planCall(
   if (missing.size > 0) return `Its ${[...missing].join(', ')} was masked in the recording`;
   // The recorder finds a short value only by its place, and would otherwise write it down.
   const maskedAgain = new Set<string>();
-  unmasked(JSON.parse(new Masker().json(JSON.stringify(filled))), {}, maskedAgain);
+  unmasked(JSON.parse(new Masker().json(stringifyExact(filled))), {}, maskedAgain);
   const maskable = Object.entries(values).filter(
     ([field, value]) => value.length >= MIN_SECRET_LENGTH || maskedAgain.has(field),
   );

@@ -54,13 +54,15 @@ describe('restart, outside reload mode', () => {
     const ours = (await box.log()).filter(
       ({ from, message, run }) => from === 'deck' && message && run === 2,
     );
-    expect(ours.map(({ message }) => message.method)).toEqual([
+    const repeated = [
       'initialize',
       'notifications/initialized',
       'logging/setLevel',
       'resources/subscribe',
       'tools/list',
-    ]);
+    ];
+    // To the trial, and to the run after it.
+    expect(ours.map(({ message }) => message.method)).toEqual([...repeated, ...repeated]);
     expect(await box.json(['ps'])).toMatchObject([
       { health: 'ok', state: 'running', stale: false, reload: false },
     ]);
@@ -74,7 +76,7 @@ describe('restart, outside reload mode', () => {
     box,
   }) => {
     const project = devProject(box);
-    const client = await project.connect();
+    const client = await project.connect(['--stateless']);
     const asks = () => client.received.filter(({ method }) => method === 'roots/list');
     const oldAsk = client.call('ask');
     await expect.poll(asks).toHaveLength(1);
@@ -210,7 +212,7 @@ describe('reload mode', () => {
     const client = await project.connect(['--reload']);
     project.save('console.error("hanging"); setInterval(() => {}, 1000)');
     await expect.poll(() => client.tap.text('stderr')).toContain('hanging');
-    expect(await client.version()).toBe('0');
+    expect(await client.request('tools/list')).toHaveProperty('result');
     project.build('version=1');
     await expect.poll(client.version).toBe('1');
   });

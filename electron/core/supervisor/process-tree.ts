@@ -9,15 +9,23 @@ const KILL_GRACE_MS = 500;
 const POLL_MS = 25;
 const TASKKILL_TIMEOUT_MS = 10_000;
 
+/** A reading that is already under way may have missed a process. */
+function readFreshProcessTable(): Promise<ProcessTable> {
+  return readProcessTable().then(readProcessTable);
+}
+
 /** A process that leads its own group, with everything that descends from it. */
 export class ProcessTree {
   #groups: number[];
   #rootExited = false;
   #terminated?: Promise<void>;
 
-  constructor(readonly root: number) {
+  /** The watchdog already knows the root's group under `guard`. */
+  constructor(
+    readonly root: number,
+    readonly guard: object,
+  ) {
     this.#groups = [root];
-    guardGroups(this, this.#groups);
   }
 
   /** From here on the root's id may be given to another process. */
@@ -30,12 +38,29 @@ export class ProcessTree {
     if (process.platform === 'win32' || this.#rootExited || this.#terminated) return;
     const members = this.#groups.flatMap((group) => table.byGroup.get(group) ?? []).map(({ pid }) => pid);
     const groups = [...new Set([this.root, ...descendantsOf(table, members).map(({ group }) => group)])];
-    if (String(groups) !== String(this.#groups)) guardGroups(this, (this.#groups = groups));
+    if (String(groups) !== String(this.#groups)) guardGroups(this.guard, (this.#groups = groups));
   }
 
   /** SIGTERM, then SIGKILL for whatever is left. */
-  terminate(): Promise<void> {
-    return (this.#terminated ??= process.platform === 'win32' ? this.#taskkill() : this.#signalGroups());
+  terminate(graceMs = TERM_GRACE_MS): Promise<void> {
+    return (this.#terminated ??=
+      process.platform === 'win32' ? this.#taskkill() : this.#signalGroups(graceMs));
+  }
+
+  /** SIGKILL at once, so that no exit handler runs anywhere in the tree. */
+  async kill(): Promise<void> {
+    if (process.platform === 'win32') return this.#taskkill();
+    // Suspended, no process can start another or act on the death of its parent.
+    for (let suspended = ''; suspended !== String(this.#groups);) {
+      suspended = String(this.#groups);
+      for (const group of this.#groups) signalProcess(-group, 'SIGSTOP');
+      await readFreshProcessTable().then(
+        (table) => this.survey(table),
+        () => {},
+      );
+    }
+    // Children first: the system wakes a suspended group whose parent has died.
+    for (const group of this.#groups.toReversed()) signalProcess(-group, 'SIGKILL');
   }
 
   async #taskkill(): Promise<void> {
@@ -43,15 +68,15 @@ export class ProcessTree {
       await outputOf('taskkill', ['/pid', String(this.root), '/t', '/f'], TASKKILL_TIMEOUT_MS);
   }
 
-  async #signalGroups(): Promise<void> {
+  async #signalGroups(graceMs: number): Promise<void> {
     this.#signal('SIGTERM');
     // A suspended process handles no signal until it continues.
     this.#signal('SIGCONT');
-    if (!(await this.#emptiesWithin(TERM_GRACE_MS))) {
+    if (!(await this.#emptiesWithin(graceMs))) {
       this.#signal('SIGKILL');
       await this.#emptiesWithin(KILL_GRACE_MS);
     }
-    guardGroups(this, []);
+    guardGroups(this.guard, []);
   }
 
   #signal(signal: NodeJS.Signals | 0): void {

@@ -7,11 +7,12 @@ import { commitOf } from '../history/git-commit';
 import type { ServerSpec, UrlSpec } from '../http/spec';
 import type { DataPaths } from '../paths';
 import type { Relay } from '../relay/relay';
-import { Recorder, type RecorderOptions } from '../sessions/recorder';
+import { Recorder, type RecordedStream, type RecorderOptions } from '../sessions/recorder';
 import { ExtraVariables } from './extra-variables';
 import { OutputTail } from './output-tail';
 import { Run, type Channel } from './run';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
+import { startProcess, type StartedProcess } from './start-process';
 
 const SHOWN_LINES = 30;
 
@@ -20,7 +21,14 @@ export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords' | '
   name: string;
   control: Control;
   actions: InstanceActions;
-  pty?: boolean;
+  /** Asked before each run. Without it, every run gets a terminal. */
+  wantsPty?: () => boolean;
+  /** Descriptors of ours that every run gets. */
+  descriptors?: number[];
+  /** Those that the first run was started with, if that was before the supervisor was made. */
+  variables?: ExtraVariables;
+  /** Where else a run's stderr goes. */
+  forwardStderr?: (isTerminal: boolean) => RecordedStream;
   onStatus?: () => void;
 }
 
@@ -30,13 +38,21 @@ export interface SupervisedRun {
   /** The same run, unless it is a connection to a URL. */
   process?: Run;
   startedAt: number;
-  /** `standby`: being readied beside the serving run. `retired`: replaced, or about to be. */
-  role: 'serving' | 'standby' | 'retired';
+  /**
+   * `standby`: being readied beside the serving run. `trial`: started only to prove a build, and then killed.
+   * `retired`: replaced, or about to be.
+   */
+  role: 'serving' | 'standby' | 'trial' | 'retired';
+  /** We ended it before it had served. */
+  isDiscarded?: boolean;
   stderr: OutputTail;
   extraVariables?: InstanceStatus['extraVariables'];
   /** Its exit is in the recording. */
   finished: Promise<Exit>;
 }
+
+/** Only its restart may end such a run: given the chance, it would save what it loaded over newer data. */
+export const isOnStandby = ({ role }: SupervisedRun) => role === 'standby' || role === 'trial';
 
 export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
   // A client can start us in a folder that has since been deleted.
@@ -62,7 +78,7 @@ export class Supervisor {
     const { paths, name, control, trial, actions, onRecords } = options;
     const onProblem = (recordingProblem: string) => this.update({ recordingProblem });
     this.recorder = new Recorder({ paths, name, control, trial, onRecords, onProblem });
-    this.variables = new ExtraVariables(paths, name);
+    this.variables = options.variables ?? new ExtraVariables(paths, name);
     this.status = {
       session: this.recorder.id,
       name,
@@ -90,48 +106,48 @@ export class Supervisor {
     return new Promise((resolve) => this.#onServingExit.push(resolve));
   }
 
+  /** With `alreadyStarted`, takes over that process instead of starting one. */
   async startRun(
     given: ServerSpec,
     relay: Relay,
-    role: 'serving' | 'standby' = 'serving',
+    role: 'serving' | 'standby' | 'trial' = 'serving',
+    alreadyStarted?: StartedProcess | SpawnFailure,
   ): Promise<SupervisedRun | SpawnFailure> {
     if ('url' in given) return this.#connect(given, relay);
     const { recorder } = this;
     const { env, status: extraVariables } = this.variables;
     const spec = { ...given, env: { ...given.env, ...env } };
-    const [number, startedAt] = [++this.#started, Date.now()];
-    const [recorded, stderr] = [recorder.stream('stderr', number), new OutputTail()];
-    const onStderr = (chunk: Buffer) => {
-      relay.client.onStderr?.(chunk);
-      recorded.write(chunk);
-      stderr.write(chunk);
-    };
-    // Before the spawn, during which the client may already quote one.
+    const [number, startedAt] = [this.#nextNumber(role), Date.now()];
+    const { wantsPty, descriptors, forwardStderr } = this.options;
+    // Before anything is awaited, since the client may meanwhile quote one.
     recorder.learnSecrets(spec.env, spec.args);
-    const run = await Run.start(spec, { pty: this.options.pty ?? true, onStderr }).catch(
-      (failure: SpawnFailure) => failure,
-    );
+    const started = alreadyStarted ?? (await startProcess(spec, { pty: wantsPty?.() ?? true, descriptors }));
     // After the spawn, so that the server boots meanwhile.
     this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
     if (role === 'serving') this.#lastServing = number;
     const launch = launchOf(spec);
     const common = {
       run: number,
-      standby: role === 'standby' || undefined,
+      standby: role !== 'serving' || undefined,
+      trial: role === 'trial' || undefined,
       commit: commitOf(launch),
       ...launch,
     };
 
-    if (run instanceof SpawnFailure) {
-      recorder.event({
-        type: 'spawn-error',
-        code: run.code,
-        reason: run.message,
-        detail: run.detail,
-        ...common,
-      });
-      return run;
+    if (started instanceof SpawnFailure) {
+      const { code, message: reason, detail } = started;
+      recorder.event({ type: 'spawn-error', code, reason, detail, ...common });
+      return started;
     }
+    const recorded = recorder.stream('stderr', number);
+    const forwarded = forwardStderr?.(started.pty !== undefined);
+    const stderr = new OutputTail();
+    const run = new Run(started, (chunk) => {
+      forwarded?.write(chunk);
+      relay.client.onStderr?.(chunk);
+      recorded.write(chunk);
+      stderr.write(chunk);
+    });
     recorder.event({
       type: 'spawn',
       pid: run.pid,
@@ -142,17 +158,26 @@ export class Supervisor {
     return this.#adopt(
       { number, run, process: run, startedAt, role, stderr, extraVariables },
       relay,
-      (exit) => {
+      (exit, { isDiscarded }) => {
+        forwarded?.end();
         recorded.end();
-        recorder.event({ type: 'exit', run: number, ...exit });
+        const discarded = isDiscarded || undefined;
+        recorder.event({ type: 'exit', run: number, ...exit, trial: common.trial, discarded });
       },
     );
+  }
+
+  /** A trial has the number of the run that it prepares, so that those which serve count 1, 2, 3. */
+  #nextNumber(role: SupervisedRun['role']): number {
+    const number = Math.max(this.#started, ...[...this.runs].map((run) => run.number)) + 1;
+    if (role !== 'trial') this.#started = number;
+    return number;
   }
 
   async #connect(spec: UrlSpec, relay: Relay): Promise<SupervisedRun> {
     const { recorder } = this;
     const { HttpRun } = await import('../http/run');
-    const number = (this.#lastServing = ++this.#started);
+    const number = (this.#lastServing = this.#nextNumber('serving'));
     this.#control ??= new ControlServer(this.options.paths, this.status, this.options.actions);
     const run = new HttpRun(spec, number, relay);
     return this.#adopt(
@@ -168,12 +193,12 @@ export class Supervisor {
   #adopt(
     started: Omit<SupervisedRun, 'finished'>,
     relay: Relay,
-    recordEnd: (exit: Exit) => void,
+    recordEnd: (exit: Exit, run: SupervisedRun) => void,
   ): SupervisedRun {
     const leave = relay.join(started.run, started.number);
     const finished = started.run.ended.then((exit) => {
       leave();
-      recordEnd(exit);
+      recordEnd(exit, supervised);
       this.runs.delete(supervised);
       this.update({});
       if (supervised.role === 'serving')
@@ -205,7 +230,9 @@ export class Supervisor {
     this.recorder.event({ type: 'stop', run, why });
   }
 
+  /** A restart that is under way must have been given up. */
   async stopRuns(eofGraceMs?: number): Promise<void> {
+    for (const { finished } of [...this.runs].filter(isOnStandby)) await finished;
     await Promise.all([...this.runs].map(({ run, finished }) => run.stop(eofGraceMs).then(() => finished)));
   }
 
