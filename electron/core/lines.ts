@@ -59,14 +59,17 @@ export class LineSplitter {
   }
 }
 
-/** A listener for chunks that calls `onLine` with each line as text. */
-export function eachLine(onLine: (line: string) => void): (chunk: Buffer) => void {
-  const splitter = new LineSplitter({
-    lines: (block) =>
-      block
-        .toString('utf8', 0, block.length - 1)
-        .split('\n')
-        .forEach((line) => onLine(line)),
-  });
+/** A listener for chunks that calls `onLine` with each line as text, but for those over the limit. */
+export function eachLine(onLine: (line: string) => void, maxLineBytes?: number): (chunk: Buffer) => void {
+  const splitter = new LineSplitter(
+    {
+      lines: (block) =>
+        block
+          .toString('utf8', 0, block.length - 1)
+          .split('\n')
+          .forEach((line) => onLine(line)),
+    },
+    maxLineBytes,
+  );
   return (chunk) => splitter.push(chunk);
 }
