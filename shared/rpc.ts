@@ -1,5 +1,5 @@
 import { DeckError, toErrorData, type ErrorData } from './errors';
-import { asObject, tryParseJson } from './json';
+import { asObject, tryParseJson, type JsonObject } from './json';
 
 /** Errors cross a channel as data, since no transport keeps an error's fields. */
 export type Reply = { value: unknown } | { error: ErrorData };
@@ -15,7 +15,7 @@ export function callee(target: object, check = (_name: string, args: unknown[]) 
     async call(name, args) {
       try {
         const checked = check(name, args);
-        const method: unknown = Reflect.get(target, name);
+        const method: unknown = name in Object.prototype ? undefined : Reflect.get(target, name);
         if (typeof method !== 'function')
           throw new DeckError('unsupported', `There is no call named ${name}`);
         return { value: await Reflect.apply(method, target, checked) };
@@ -44,13 +44,21 @@ export interface Channel {
   on: (listener: (text: string) => void) => void;
 }
 
+/** birpc throws, where nothing can catch it, at a method or an id that is no text. Such a packet is ignored. */
+function parsePacket(text: string): JsonObject {
+  const packet = asObject(tryParseJson(text));
+  const { m: method = '', i: id = '' } = packet;
+  return typeof method === 'string' && typeof id === 'string' ? packet : {};
+}
+
 /** birpc's options for a channel. No time-out, because stopping a server takes as long as it takes. */
 export function overChannel(channel: Channel) {
   return {
     ...channel,
     serialize: JSON.stringify,
-    // A malformed packet is ignored; it must not take down the process that supervises servers.
-    deserialize: (text: string) => asObject(tryParseJson(text)),
+    deserialize: parsePacket,
+    // What every object inherits is not on offer.
+    resolver: <Method>(name: string, method: Method) => (name in Object.prototype ? undefined : method),
     timeout: -1,
   };
 }

@@ -1,11 +1,18 @@
+import { inspect } from 'node:util';
 import Conf from 'conf';
 import openInBrowser from 'open';
 import { codeOf, DeckError } from '../../shared/errors';
 import { DeckHost } from '../core/deck/host';
 import { serveWeb } from '../core/web/server';
 import type { Options } from './command';
-import { print, printJson } from './output';
+import { print, printError, printJson } from './output';
 import { endSignal } from './signals';
+
+/** A fault in answering one request must not end the servers that this process supervises. */
+function outlastFaults(): void {
+  process.stderr.on('error', () => {});
+  process.on('uncaughtException', (error) => printError(`warning: Unexpected error: ${inspect(error)}`));
+}
 
 /** Runs the deck in this process until a signal ends it. */
 export async function serveToBrowser({ demo = false, port = 0, browser, json }: Options): Promise<void> {
@@ -21,6 +28,7 @@ export async function serveToBrowser({ demo = false, port = 0, browser, json }: 
   );
   const signalled = endSignal();
   theHost();
+  outlastFaults();
 
   if (json) printJson({ url: server.url });
   else

@@ -71,6 +71,8 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
   } catch (error) {
     throw cannotListen(error, options);
   }
+  // From here on an error is one connection that could not be accepted.
+  server.on('error', () => {});
   const { address, port } = server.address() as AddressInfo;
   const hostname = isIPv6(address) ? `[${address}]` : address;
   const isLoopback = address === '::1' || address.startsWith('127.');

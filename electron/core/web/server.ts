@@ -2,13 +2,14 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import sirv from 'sirv';
 import { WebSocketServer } from 'ws';
 import type { DeckHost } from '../deck/host';
 import { builtFile } from '../paths';
+import { servePageFiles } from './page-files';
+import { MAX_CALL_BYTES, webSocketChannel } from './socket-channel';
 
-/** Room for the largest snapshot file, with its quotes escaped. */
-const MAX_CALL_BYTES = 128 * 2 ** 20;
+/** Far more than browsers open, and few enough to leave descriptors for the servers. */
+const MAX_CONNECTIONS = 512;
 /** Any port, because an SSH tunnel may forward a different one. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 
@@ -42,7 +43,7 @@ export async function serveWeb(host: Pick<DeckHost, 'serve'>, port: number): Pro
   const token = randomBytes(24).toString('hex');
   const entrance = `/enter/${randomBytes(24).toString('hex')}`;
   let isEntranceOpen = true;
-  const files = sirv(builtFile('renderer'), { etag: true });
+  const files = servePageFiles(builtFile('renderer'));
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
 
   const server = createServer((request, response) => {
@@ -58,18 +59,18 @@ export async function serveWeb(host: Pick<DeckHost, 'serve'>, port: number): Pro
     socket.on('error', () => {});
     const { origin, 'sec-websocket-protocol': given } = request.headers;
     if (origin === undefined || !isFromOurPage(request) || !isSame(given, token)) {
-      return void socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
+      return void socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n', () => socket.destroy());
     }
     sockets.handleUpgrade(request, socket, head, (client) => {
-      const disconnect = host.serve({
-        post: (text) => client.send(text),
-        on: (listener) => client.on('message', (data: Buffer) => listener(data.toString())),
-      });
+      const disconnect = host.serve(webSocketChannel(client));
       client.on('error', () => {}).on('close', disconnect);
     });
   });
 
+  server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, '127.0.0.1'), 'listening');
+  // From here on an error is one connection that could not be accepted.
+  server.on('error', () => {});
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     url: `${origin}/#token=${token}`,
