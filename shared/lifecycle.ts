@@ -17,6 +17,8 @@ export interface InstanceStatus {
   extraVariables?: { names: string[]; isOnce: boolean };
   /** Why the session is not being recorded. */
   recordingProblem?: string;
+  /** Its supervisor is alive but does not answer, so the rest is taken from its recording. */
+  isUnanswered?: true;
 }
 
 export interface RestartBudget {

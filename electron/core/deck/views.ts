@@ -44,6 +44,12 @@ const unknown = (rule: string, reason: string, advice?: string): Health => ({
   advice,
 });
 
+const UNANSWERED = unknown(
+  'unanswered',
+  'Its supervisor does not answer',
+  'The tap or app that runs it is suspended, or has lost its control socket. Resume it, or start the server again.',
+);
+
 /** `otherwise` is its health if no finding counts. */
 function judged(view: Unjudged, seen: Finding[], otherwise: Health, knowledge: Knowledge): InstanceView {
   const { name, client, session } = view;
@@ -85,7 +91,8 @@ export function liveView(
     ? unknown('reading', 'Reading the recording')
     : unknown('no-recording', 'Nothing recorded yet');
   const seen = [...(recorded?.findings ?? applyRules([NOT_RECORDING], recordingProblem)), ...outside];
-  return judged(view, seen, recorded?.untroubled ?? otherwise, knowledge);
+  const untroubled = status.isUnanswered ? UNANSWERED : recorded?.untroubled;
+  return judged(view, seen, untroubled ?? otherwise, knowledge);
 }
 
 /** Keeps the view of an untroubled instance for as long as nothing about it changes. */
