@@ -51,6 +51,7 @@ export interface Options {
   pin?: boolean;
   unpin?: boolean;
   delete?: boolean;
+  force?: boolean;
   prune?: boolean;
   payloads?: string;
   sessionLimit?: number;

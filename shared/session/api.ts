@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { ClientIdentity } from '../clients/identity';
 import type { Health } from '../health/health';
 import { MAX_LIMIT_MIB, type Limits, type Pruned } from './recording-settings';
+import type { Removal } from './removal';
 
 export interface SessionRow {
   id: string;
@@ -71,8 +72,8 @@ export const BROWSING_ARGUMENTS = {
   /** An empty name takes it away. */
   nameSession: z.tuple([id, z.string()]),
   pinSessions: z.tuple([ids, z.boolean()]),
-  /** Deletes none if one is live. */
-  deleteSessions: z.tuple([ids]),
+  /** Deletes none if one is live. `force`: also those whose inventories cannot be saved to the history. */
+  deleteSessions: z.tuple([ids, z.optional(z.object({ force: z.boolean() }))]),
   dismissPruned: z.tuple([]),
 };
 
@@ -89,6 +90,7 @@ export type PickedSession = Omit<SessionRow, 'facts'>;
 export interface SessionResults {
   sessionPage: SessionPage;
   matchingSessions: PickedSession[];
+  deleteSessions: Removal;
   limits: Limits;
   recordsPayloads: boolean;
 }
