@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync, readdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
@@ -141,6 +142,8 @@ test('past its limit a session keeps inventories, errors and events, and marks t
 
 test('pruning takes the oldest finished sessions', async ({ box }) => {
   for (const id of ['1', '2', '3', '4']) box.write(`.mcpdeck/sessions/${id}.ndjson`, 'x'.repeat(100));
+  const recording = await open(join(box.data, 'sessions/1.ndjson'), 'a');
+  box.defer(() => recording.close());
   box.write('.mcpdeck/live/1', String(process.pid));
   box.write('.mcpdeck/live/2', String(2 ** 30));
   await pruneRecordings(dataPaths(box.data), 250);
