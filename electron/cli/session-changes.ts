@@ -1,11 +1,13 @@
-import { DeckError } from '../../shared/errors';
+import { DeckError, type ErrorData } from '../../shared/errors';
 import { plural } from '../../shared/format';
 import { formatLimit } from '../../shared/session/recording-settings';
+import { removalProblem, type Removal } from '../../shared/session/removal';
 import { dataPaths, type DataPaths } from '../core/paths';
 import { SessionCatalogue } from '../core/sessions/catalogue';
 import { journalFile, sessionIds } from '../core/sessions/files';
 import { isPinned, readLabels, setLabel, setPinned } from '../core/sessions/labels';
-import { deleteSessions, pruneRecordings } from '../core/sessions/prune';
+import { pruneRecordings } from '../core/sessions/prune';
+import { deleteSessions } from '../core/sessions/remove';
 import { SessionStore } from '../core/sessions/store';
 import { StoredPolicy } from '../core/sessions/stored-policy';
 import { onlyOperand, type Invocation } from './command';
@@ -14,7 +16,19 @@ import { print, printError, printJson } from './output';
 import { findJournal, noSuchSession } from './sessions';
 import { openSettings } from './settings';
 
-type Outcome = [json: unknown, text: string];
+/** With a `problem`, only part of it was done. */
+type Outcome = [json: object, text: string, problem?: ErrorData];
+
+function problemOf(removal: Removal): ErrorData | undefined {
+  const problem = removalProblem(removal);
+  if (!problem) return undefined;
+  const lines = removal.kept.map(({ id }) => `  ${id}`);
+  if (problem.code === 'history-not-saved')
+    lines.push(
+      'Free some space and try again, or give up those inventories: mcpdeck sessions ID --delete --force',
+    );
+  return { ...problem, message: [problem.message, ...lines].join('\n') };
+}
 
 function idsOf(paths: DataPaths, operands: string[]): string[] {
   if (operands.length === 0) throw new DeckError('usage', "Give a session's id, or latest");
@@ -50,10 +64,12 @@ async function applyLimits(paths: DataPaths, { operands, options }: Invocation):
       await openSettings()
     ).setLimits({ ...(sessionMiB && { sessionMiB }), ...(totalMiB && { totalMiB }) });
   const { limits } = await new StoredPolicy(paths).refresh();
-  const pruned = await pruneRecordings(paths, limits.totalBytes);
+  const removal = await pruneRecordings(paths, limits.totalBytes);
+  const { deleted: pruned, kept } = removal;
   return [
-    { ...limits, pruned },
+    { ...limits, pruned, kept },
     `The limits are ${formatLimit(limits.sessionBytes)} a session and ${formatLimit(limits.totalBytes)} in all. Pruned ${plural(pruned.length, 'session')}.`,
+    problemOf(removal),
   ];
 }
 
@@ -63,8 +79,15 @@ async function remove(paths: DataPaths, { operands, options }: Invocation): Prom
   const what = plural(ids.length, 'session');
   if (!options.yes)
     await confirm(`Delete ${what}${pinned ? ` (${pinned} pinned)` : ''}?`, 'Nothing was deleted');
-  await deleteSessions(new SessionCatalogue(paths), ids);
-  return [{ deleted: ids }, `Deleted ${what}. Inventory history stays.`];
+  const removal = await deleteSessions(new SessionCatalogue(paths), ids, { force: options.force });
+  const { deleted, historyLost } = removal;
+  const history =
+    historyLost.length > 0
+      ? `The inventories of ${plural(historyLost.length, 'session')} could not be saved. Other history stays.`
+      : 'Inventory history stays.';
+  const text =
+    deleted.length > 0 ? `Deleted ${plural(deleted.length, 'session')}. ${history}` : 'Nothing was deleted.';
+  return [removal, text, problemOf(removal)];
 }
 
 function label(paths: DataPaths, invocation: Invocation): Outcome {
@@ -86,11 +109,14 @@ function label(paths: DataPaths, invocation: Invocation): Outcome {
 }
 
 /** `sessions` with an option that changes something. */
-export async function changeSessions(invocation: Invocation): Promise<void> {
-  const { payloads, prune, sessionLimit, totalLimit, json, delete: deletes } = invocation.options;
+export async function changeSessions(invocation: Invocation): Promise<number> {
+  const { payloads, prune, sessionLimit, totalLimit, json, force, delete: deletes } = invocation.options;
   const isAboutLimits = prune ?? sessionLimit ?? totalLimit;
   const change = payloads ? setPayloads : isAboutLimits ? applyLimits : deletes ? remove : label;
-  const [value, text] = await change(dataPaths(), invocation);
-  if (json) printJson(value);
+  if (force && !deletes) throw new DeckError('usage', '--force goes with --delete');
+  const [value, text, error] = await change(dataPaths(), invocation);
+  if (json) printJson(error ? { ...value, error } : value);
   else print(text);
+  if (error && !json) printError(error.message);
+  return error ? 2 : 0;
 }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { formatBytes, plural } from '../../shared/format';
   import type { PickedSession } from '../../shared/session/api';
+  import { removalProblem } from '../../shared/session/removal';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
 
@@ -11,11 +12,27 @@
   }: { sessions: PickedSession[]; ondone: () => void; onclose: () => void } = $props();
   let withPinned = $state(false);
   let isBusy = $state(false);
+  let force = $state(false);
+  let canForce = $state(false);
+  /** Those that the last try could not delete. */
+  let left = $state.raw<PickedSession[]>();
 
-  const finished = $derived(sessions.filter(({ live }) => !live));
+  const chosen = $derived(left ?? sessions);
+  const finished = $derived(chosen.filter(({ live }) => !live));
   const pinned = $derived(finished.filter((session) => session.pinned).length);
   const doomed = $derived(finished.filter((session) => withPinned || !session.pinned));
-  const remove = () => api.deleteSessions(doomed.map(({ id }) => id)).then(ondone);
+
+  async function remove() {
+    const ids = doomed.map(({ id }) => id);
+    const result = await api.deleteSessions(ids, { force });
+    const problem = removalProblem(result);
+    if (!problem) return ondone();
+    const kept = new Set(result.kept.map(({ id }) => id));
+    left = sessions.filter(({ id }) => kept.has(id));
+    canForce = problem.code === 'history-not-saved';
+    const done = result.deleted.length > 0 ? `Deleted ${plural(result.deleted.length, 'session')}. ` : '';
+    throw new Error(done + problem.message);
+  }
 </script>
 
 <Dialog
@@ -28,18 +45,21 @@
 >
   {#if doomed.length > 0}
     <p>
-      This frees {formatBytes(doomed.reduce((total, { bytes }) => total + bytes, 0))} and cannot be undone. Inventory
-      history stays.
+      This frees {formatBytes(doomed.reduce((total, { bytes }) => total + bytes, 0))} and cannot be undone.
+      {force ? 'Inventories that cannot be saved to the history are lost.' : 'Inventory history stays.'}
     </p>
   {/if}
-  {#if finished.length < sessions.length}
+  {#if finished.length < chosen.length}
     <p>
-      {plural(sessions.length - finished.length, 'live session')} will stay. Stop an instance to delete its session.
+      {plural(chosen.length - finished.length, 'live session')} will stay. Stop an instance to delete its session.
     </p>
   {/if}
   {#if pinned > 0}
     <label>
       <input type="checkbox" bind:checked={withPinned} /> Include {plural(pinned, 'pinned session')}
     </label>
+  {/if}
+  {#if canForce}
+    <label><input type="checkbox" bind:checked={force} /> Delete even if the history cannot be saved</label>
   {/if}
 </Dialog>

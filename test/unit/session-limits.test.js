@@ -51,7 +51,7 @@ test('pruning spares pins and imports, takes caches along, and says what it took
   );
   const kept = ['3.rows', 'other'].map((name) => box.write(`.mcpdeck/cache/${name}`, 'x'));
 
-  expect(await pruneRecordings(paths, 3000)).toEqual(['2']);
+  expect((await pruneRecordings(paths, 3000)).deleted).toEqual(['2']);
   expect(sessionIds(paths)).toEqual(['0', '1', '3']);
   expect([...gone, ...kept].filter(existsSync)).toEqual(kept);
   expect(readPruned(paths)).toMatchObject([{ server: 'orders', count: 1 }]);

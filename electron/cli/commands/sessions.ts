@@ -14,6 +14,7 @@ const CHANGES = [
   new Option('--pin', 'never prune these sessions'),
   new Option('--unpin', 'let them be pruned again').conflicts('pin'),
   new Option('--delete', 'delete them; inventory history stays').conflicts(['name', 'pin', 'unpin']),
+  new Option('--force', 'with --delete: even those whose history cannot be saved, as on a full disk'),
   new Option('--payloads <on|off>', 'whether arguments, results and logs are recorded for these servers')
     .choices(['on', 'off'])
     .conflicts(['name', 'pin', 'unpin', 'delete']),
@@ -68,7 +69,12 @@ export const sessions: CliCommand = {
         ),
       );
     }
-    if (sessions.length === 0) return print('No recordings yet. Try: mcpdeck list -- COMMAND');
+    if (sessions.length === 0)
+      return print(
+        unreadable.length > 0
+          ? 'No recording could be read.'
+          : 'No recordings yet. Try: mcpdeck list -- COMMAND',
+      );
     printTable(
       sessions.map((session) => [
         session.id,

@@ -1,29 +1,33 @@
 import { once } from 'node:events';
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createBirpc } from 'birpc';
-import { codeOf, DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/errors';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import { caller, overChannel, type Callee } from '../../../shared/rpc';
 import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
-import { settlesWithin } from '../timing';
-import { controlAddress, socketChannel } from './address';
-import type { ControlEvents, InstanceActions } from './server';
+import { namesIn } from '../sessions/files';
+import { settlesWithin, sleep } from '../timing';
+import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from './address';
+import { hasSupervisor, signalSupervisor } from './liveness';
+import type { ControlEvents, InstanceActions, InstanceHandle } from './server';
 
 /** A supervisor answers at once unless it is suspended, and then it must not hold up the others. */
 const STATUS_TIMEOUT_MS = 2000;
+/** While a supervisor has no socket, the wait before each try doubles from the first to the last. */
+const FIRST_RETRY_MS = 10;
+const LAST_RETRY_MS = 1000;
 
-/** A live instance, whether this process supervises it or another does. */
-export interface InstanceHandle extends Required<InstanceActions> {
-  readonly status: InstanceStatus;
-}
+export type { InstanceHandle };
 
 /** The instances that other processes supervise, each over its control socket. */
 export class RemoteInstances {
-  readonly #sockets = new Map<string, Socket>();
+  /** Each session that is being followed, with its connection once there is one. */
+  readonly #sockets = new Map<string, Socket | undefined>();
   readonly #handles = new Map<string, InstanceHandle>();
+  #closed = false;
 
   constructor(
     readonly paths: DataPaths,
@@ -36,34 +40,58 @@ export class RemoteInstances {
 
   /** Connects to those that have appeared since the last call. */
   async discover(isLocal: (id: string) => boolean = () => false): Promise<void> {
-    const marked = attempt(() => readdirSync(this.paths.live)) ?? [];
-    const unseen = marked.filter((id) => !this.#sockets.has(id) && !isLocal(id));
-    await settlesWithin(Promise.allSettled(unseen.map((id) => this.#connect(id))), STATUS_TIMEOUT_MS);
+    const unseen = namesIn(this.paths.live).filter((id) => !this.#sockets.has(id) && !isLocal(id));
+    await Promise.allSettled(unseen.map((id) => this.#follow(id)));
   }
 
   close(): void {
-    for (const socket of this.#sockets.values()) socket.destroy();
+    this.#closed = true;
+    for (const socket of this.#sockets.values()) socket?.destroy();
   }
 
-  async #connect(session: string): Promise<void> {
-    const address = controlAddress(session);
-    const socket = connect(address).on('error', () => {});
-    this.#sockets.set(session, socket);
-    const closed = new Promise<void>((resolve) => socket.once('close', () => resolve()));
-    void closed.then(() => {
-      this.#sockets.delete(session);
-      if (this.#handles.delete(session)) this.onChange();
-    });
+  /** Until its supervisor answers, an instance is listed as its recording shows it. */
+  async #follow(session: string): Promise<void> {
+    this.#sockets.set(session, undefined);
+    const answered = this.#connect(session).then(() => this.#handles.get(session));
+    if (await settlesWithin(answered, STATUS_TIMEOUT_MS)) return;
+    const { unansweredInstance } = await import('./unanswered');
+    const handle = await unansweredInstance(this.paths, session, answered);
+    if (!handle || !this.#sockets.has(session) || this.#handles.has(session)) return;
+    this.#handles.set(session, handle);
+    this.onChange();
+  }
 
-    try {
-      await once(socket, 'connect');
-    } catch (error) {
-      // Nothing listens, so its supervisor was killed.
-      if (codeOf(error) === 'ECONNREFUSED') rmSync(address, { force: true });
-      if (codeOf(error) === 'ECONNREFUSED' || codeOf(error) === 'ENOENT')
-        rmSync(join(this.paths.live, session), { force: true });
-      return;
+  #forget(session: string): void {
+    this.#sockets.delete(session);
+    if (this.#handles.delete(session)) this.onChange();
+  }
+
+  /** Nothing, if its supervisor has ended. */
+  async #openSocket(session: string): Promise<Socket | undefined> {
+    for (let wait = FIRST_RETRY_MS; !this.#closed; wait = Math.min(2 * wait, LAST_RETRY_MS)) {
+      const address = attempt(() => controlAddress(session));
+      const socket = address === undefined ? undefined : connect(address).on('error', () => {});
+      if (socket && (await once(socket, 'connect').catch(() => false))) return socket;
+      if (!(await hasSupervisor(this.paths, session))) {
+        for (const leftover of [address, join(this.paths.live, session)])
+          if (leftover) attempt(() => rmSync(leftover, { force: true }));
+        break;
+      }
+      await signalSupervisor(this.paths, session, LISTEN_AGAIN_SIGNAL);
+      await sleep(wait);
     }
+    return undefined;
+  }
+
+  /** Resolves once its supervisor has answered or ended. */
+  async #connect(session: string): Promise<void> {
+    const socket = await this.#openSocket(session).catch(() => undefined);
+    if (!socket || this.#closed) {
+      socket?.destroy();
+      return this.#forget(session);
+    }
+    this.#sockets.set(session, socket);
+    const closed = new Promise<void>((resolve) => socket.once('close', () => resolve(this.#forget(session))));
 
     const statusChanged = (status: InstanceStatus) => {
       if (socket.destroyed) return;
@@ -86,7 +114,7 @@ export class RemoteInstances {
   }
 }
 
-/** The sessions whose supervisors answer. */
+/** The sessions that have a supervisor. */
 export async function liveSessions(paths: DataPaths): Promise<Set<string>> {
   const remote = new RemoteInstances(paths);
   await remote.discover();

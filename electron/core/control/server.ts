@@ -1,12 +1,15 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { createBirpc } from 'birpc';
+import { DeckError } from '../../../shared/errors';
+import { isObject } from '../../../shared/json';
 import type { InstanceStatus } from '../../../shared/lifecycle';
 import { callee, overChannel, type Callee } from '../../../shared/rpc';
+import { attempt } from '../attempt';
 import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
 import type { Variables } from '../supervisor/extra-variables';
-import { controlAddress, socketChannel } from './address';
+import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from './address';
 
 export interface InstanceActions {
   stop(): Promise<void>;
@@ -16,13 +19,31 @@ export interface InstanceActions {
   reconfigure?(): Promise<void>;
 }
 
+/** A live instance, whether this process supervises it or another does. */
+export interface InstanceHandle extends Required<InstanceActions> {
+  readonly status: InstanceStatus;
+}
+
 export interface ControlEvents {
   statusChanged(status: InstanceStatus): void;
 }
 
+function checkArguments(name: string, [variables]: unknown[]): unknown[] {
+  // JSON turns an argument that was left out into null.
+  if (name !== 'restart' || variables === undefined || variables === null) return [];
+  if (isObject(variables) && Object.values(variables).every((value) => typeof value === 'string'))
+    return [variables];
+  throw new DeckError('bad-call', 'Variables must map names to texts');
+}
+
+/** One listener serves them all, since the app supervises many instances. */
+const openServers = new Set<ControlServer>();
+const listenAgain = () => openServers.forEach((server) => server.listen());
+
 /** Makes an instance visible and controllable. If that cannot be done, the instance runs unseen. */
 export class ControlServer {
-  readonly #server: Server;
+  #server?: Server;
+  readonly #methods: Callee;
   readonly #marker: string;
   readonly #watchers = new Map<Socket, ControlEvents>();
 
@@ -32,26 +53,27 @@ export class ControlServer {
     actions: InstanceActions,
   ) {
     this.#marker = join(paths.live, status.session);
-    const methods = callee({ ...actions, status: () => status });
-    this.#server = createServer((socket) => {
-      const options = { ...overChannel(socketChannel(socket)), eventNames: ['statusChanged' as const] };
-      this.#watchers.set(socket, createBirpc<ControlEvents, Callee>(methods, options));
-      socket
-        .on('error', () => {})
-        .on('close', () => this.#watchers.delete(socket))
-        .unref();
-    });
-    try {
-      // The socket first: a marker with no socket behind it is taken for a leftover.
-      this.#server
-        .on('error', () => {})
-        .listen(controlAddress(status.session))
-        .unref();
+    this.#methods = callee({ ...actions, status: () => status }, checkArguments);
+    if (openServers.size === 0) process.on(LISTEN_AGAIN_SIGNAL, listenAgain);
+    openServers.add(this);
+    // The socket first: a marker with no socket behind it may be taken for a leftover.
+    this.listen();
+    attempt(() => {
       makePrivateFolder(paths.live);
       writeFileSync(this.#marker, String(process.pid), { mode: PRIVATE_FILE });
-    } catch {
-      // Failing open.
-    }
+    });
+  }
+
+  /** Does nothing while the socket is in place. */
+  listen(): void {
+    const address = attempt(() => controlAddress(this.status.session));
+    if (address === undefined || (this.#server?.listening && existsSync(address))) return;
+    // Closing removes whatever has the address, so it comes first. Open connections stay.
+    this.#server?.close();
+    this.#server = createServer((socket) => this.#accept(socket))
+      .on('error', () => {})
+      .listen(address)
+      .unref();
   }
 
   announce(): void {
@@ -59,13 +81,21 @@ export class ControlServer {
   }
 
   close(): void {
-    try {
-      rmSync(this.#marker, { force: true });
-    } catch {
-      // Whoever next finds it unanswered removes it.
-    }
-    this.#server.close();
+    openServers.delete(this);
+    if (openServers.size === 0) process.off(LISTEN_AGAIN_SIGNAL, listenAgain);
+    // If this fails, whoever next finds it unanswered removes it.
+    attempt(() => rmSync(this.#marker, { force: true }));
+    this.#server?.close();
     // After the answer to a `stop` in progress has been written.
     setImmediate(() => [...this.#watchers.keys()].forEach((socket) => socket.end()));
+  }
+
+  #accept(socket: Socket): void {
+    const options = { ...overChannel(socketChannel(socket)), eventNames: ['statusChanged' as const] };
+    this.#watchers.set(socket, createBirpc<ControlEvents, Callee>(this.#methods, options));
+    socket
+      .on('error', () => {})
+      .on('close', () => this.#watchers.delete(socket))
+      .unref();
   }
 }

@@ -20,7 +20,7 @@ import { PRIVATE_FILE, type DataPaths } from '../paths';
 import { namesIn } from '../sessions/files';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
-import { tryReplaceFile } from '../sessions/replace-file';
+import { replaceOwnFile } from '../sessions/replace-file';
 
 const HISTORY_FORMAT = 1;
 const LOG_NAME = 'log.ndjson';
@@ -48,7 +48,7 @@ export class History {
 
   constructor(readonly paths: DataPaths) {}
 
-  /** Takes from a session whatever is not kept yet. */
+  /** Takes from a session whatever is not kept yet. Throws if some of that could not be saved. */
   harvest({ id: session, tail, digest }: IndexedSession): void {
     const server = tail.header?.name;
     if (server === undefined || tail.header?.imported || tail.header?.trial) return;
@@ -69,7 +69,7 @@ export class History {
       const read = readInventory(tail.file, seen);
       const inventory = { ...read, lists: mapLists((kind) => ({ ...read.lists[kind], outdated: false })) };
       const content = digestOf(sortedJson(inventory));
-      if (!this.#store(server, content, inventory)) return;
+      this.#store(server, content, inventory);
       const time = Math.max(seen.time, ...lists.map(({ listedAt }) => listedAt));
       const { run, era, commit, clientCapabilities = [], declared } = seen;
       const sighting = {
@@ -145,10 +145,9 @@ export class History {
     return join(this.paths.history, digestOf(name));
   }
 
-  /** False if it could not be written. */
-  #store(name: string, content: string, inventory: Inventory): boolean {
+  #store(name: string, content: string, inventory: Inventory): void {
     const file = join(this.#folder(name), `${content}.json`);
-    return existsSync(file) || tryReplaceFile(file, [JSON.stringify(inventory)]);
+    if (!existsSync(file)) replaceOwnFile(file, [JSON.stringify(inventory)]);
   }
 
   #append(server: string, fields: object): void {

@@ -6,7 +6,8 @@ import type { SessionSummary } from '../../../shared/session/report';
 import { PATIENCE_MS, type SessionCatalogue } from './catalogue';
 import { sessionIds } from './files';
 import { readLabels, setLabel, setPinned } from './labels';
-import { deleteSessions, dismissPruned, readPruned } from './prune';
+import { dismissPruned, readPruned } from './prune';
+import { deleteSessions } from './remove';
 import { totalBytes, type SessionStore, type StoredSession } from './store';
 
 const READ_TOGETHER = 50;
@@ -139,7 +140,7 @@ export function createBrowser(
       matching((await survey()).rows, query).map((row) => ({ ...row, facts: undefined })),
     nameSession: (id, label) => change([id], () => setLabel(paths, id, label)),
     pinSessions: (ids, isWanted) => change(ids, (id) => setPinned(paths, id, isWanted)),
-    deleteSessions: (ids) => deleteSessions(catalogue, ids).finally(onChange),
+    deleteSessions: (ids, options) => deleteSessions(catalogue, ids, options).finally(onChange),
     dismissPruned: () => Promise.resolve(dismissPruned(paths)),
   };
 }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { opendirSync, statSync } from 'node:fs';
 import type { SessionList } from '../../../shared/api';
 import { identifyClient } from '../../../shared/clients/identity';
 import type { Finding } from '../../../shared/doctor/finding';
@@ -6,6 +6,7 @@ import { codeOf, DeckError, messageOf } from '../../../shared/errors';
 import type { Launch } from '../../../shared/session/journal';
 import type { SessionSummary } from '../../../shared/session/report';
 import { attempt } from '../attempt';
+import { fileProblem } from '../file-problem';
 import { History } from '../history/history';
 import type { DataPaths } from '../paths';
 import { settlesWithin } from '../timing';
@@ -25,6 +26,15 @@ export function lastOfEach(sessions: SessionSummary[]): SessionSummary[] {
     .sort((a, b) => a.startedAt - b.startedAt);
   const last = new Map(oldestFirst.map((session) => [`${session.name}\n${session.client.id}`, session]));
   return [...last.values()].sort((a, b) => b.startedAt - a.startedAt);
+}
+
+function folderProblem(folder: string): SessionList['unreadable'] {
+  try {
+    opendirSync(folder).closeSync();
+    return [];
+  } catch (error) {
+    return codeOf(error) === 'ENOENT' ? [] : [{ file: folder, reason: fileProblem(error) }];
+  }
 }
 
 /** Keeps a summary of every session in a data folder up to date. */
@@ -68,6 +78,20 @@ export class SessionCatalogue {
         `Cannot read session ${id}: ${messageOf(error)}`,
       );
     }
+  }
+
+  /** Throws unless the history has all that the session can give it, so that its journal may go. */
+  async saveHistory(id: string): Promise<void> {
+    const session = this.#session(id);
+    try {
+      await session.catchUp();
+    } catch (error) {
+      this.#sessions.delete(id);
+      // A file that is gone, or is no journal, has nothing to give.
+      if (error instanceof DeckError || codeOf(error) === 'ENOENT') return;
+      throw error;
+    }
+    this.history.harvest(session);
   }
 
   /** With `patienceMs`, a long journal is summed up as far as it has been read by then. */
@@ -133,10 +157,10 @@ export class SessionCatalogue {
     const sessions = await this.summaries(this.scan(), live, patienceMs);
     return {
       sessions: sessions.sort((a, b) => b.startedAt - a.startedAt),
-      unreadable: Array.from(this.#unreadable, ([id, reason]) => ({
-        file: journalFile(this.paths, id),
-        reason,
-      })),
+      unreadable: [
+        ...folderProblem(this.paths.sessions),
+        ...Array.from(this.#unreadable, ([id, reason]) => ({ file: journalFile(this.paths, id), reason })),
+      ],
     };
   }
 

@@ -5,6 +5,7 @@ import { inventoryFindings } from '../../../shared/doctor/inventory';
 import { DeckError } from '../../../shared/errors';
 import { itemKey } from '../../../shared/inventory/items';
 import { hasChanges, Packer, type Packed } from '../../../shared/packing';
+import { removalProblem } from '../../../shared/session/removal';
 import type { SessionSummary } from '../../../shared/session/report';
 import type { ConsoleFilter } from '../../../shared/workbench/console';
 import { attempt } from '../attempt';
@@ -117,7 +118,10 @@ export function createLibrary(paths: DataPaths): LibraryApi {
     ...comparer,
     markHistorySeen: (name) => comparer.markHistorySeen(name).then(forgetScan),
     ...createBrowser(catalogue, store, forgetScan),
-    prune: (limit) => pruneRecordings(paths, limit).then(forgetScan),
+    async prune(limit) {
+      const problem = removalProblem(await pruneRecordings(paths, limit).finally(forgetScan));
+      if (problem) throw new DeckError(problem.code, problem.message);
+    },
     ...createTraffic(paths, () => live),
     async overview(liveIds) {
       const stamp = String([liveIds, statSync(paths.sessions, { throwIfNoEntry: false })?.mtimeMs]);

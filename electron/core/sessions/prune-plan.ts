@@ -14,9 +14,10 @@ const startOf = ({ header, changedAt }: StoredSession) => header?.startedAt ?? c
 
 /**
  * The oldest finished sessions go first, but only from servers that hold more than an equal share of the
- * limit. So a server that floods pushes out its own past, and not that of the others.
+ * limit. So a server that floods pushes out its own past, and not that of the others. `staying` are sessions
+ * that count but cannot be deleted.
  */
-export function planPruning(stored: StoredSession[], limit: number): PrunePlan {
+export function planPruning(stored: StoredSession[], limit: number, staying?: Set<string>): PrunePlan {
   const sessions = stored.filter(countsToLimit).sort((a, b) => startOf(a) - startOf(b));
   const held = new Map<string, number>();
   const add = (session: StoredSession, bytes: number) =>
@@ -33,7 +34,7 @@ export function planPruning(stored: StoredSession[], limit: number): PrunePlan {
   const doomed: StoredSession[] = [];
   for (const session of sessions) {
     if (left <= limit) break;
-    if (session.live || !isOverShare(session)) continue;
+    if (session.live || staying?.has(session.id) || !isOverShare(session)) continue;
     doomed.push(session);
     add(session, -session.bytes);
     left -= session.bytes;

@@ -1,16 +1,15 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DeckError } from '../../../shared/errors';
 import { asArray, tryParseJson } from '../../../shared/json';
 import type { Pruned } from '../../../shared/session/recording-settings';
+import type { Removal } from '../../../shared/session/removal';
 import { attempt } from '../attempt';
 import type { DataPaths } from '../paths';
-import { tryReplaceFile } from './replace-file';
 import { SessionCatalogue } from './catalogue';
-import { checkpointFile, indexFile, journalFile, sessionIds } from './files';
-import { isPinned, setLabel, setPinned } from './labels';
 import { planPruning, serverOf } from './prune-plan';
-import { cacheFiles, isLive, SessionStore, type StoredSession } from './store';
+import { removeSessions, removeStrayCaches } from './remove';
+import { tryReplaceFile } from './replace-file';
+import { SessionStore, type StoredSession } from './store';
 
 const PRUNED_SERVERS_KEPT = 200;
 
@@ -36,51 +35,25 @@ function notePruned(paths: DataPaths, sessions: StoredSession[]): void {
   tryReplaceFile(prunedFile(paths), [JSON.stringify(all.slice(0, PRUNED_SERVERS_KEPT))]);
 }
 
-/** Opening a session moves its inventories into the history, even if nobody ever looked at it. */
-const keepHistory = (catalogue: SessionCatalogue, id: string) => catalogue.open(id).catch(() => {});
-
-function removeSession(paths: DataPaths, id: string): void {
-  for (const file of [journalFile, checkpointFile, indexFile]) rmSync(file(paths, id), { force: true });
-  setLabel(paths, id, '');
-  setPinned(paths, id, false);
-}
-
-/** Those whose journal was deleted by hand, or while they were being written. */
-function removeStrayCaches(paths: DataPaths): void {
-  const [caches, ids] = [cacheFiles(paths), new Set(sessionIds(paths))];
-  for (const { id, file } of caches) if (!ids.has(id)) rmSync(file, { force: true });
-}
-
-/** Deletes finished sessions until the recordings fit, and gives their ids. */
-export async function pruneRecordings(paths: DataPaths, limit: number): Promise<string[]> {
-  const [store, catalogue, pruned] = [new SessionStore(paths), new SessionCatalogue(paths), [] as string[]];
+/** Deletes finished sessions until the recordings fit. `kept` are those that should have gone too. */
+export async function pruneRecordings(paths: DataPaths, limit: number): Promise<Removal> {
+  const store = new SessionStore(paths);
+  const catalogue = new SessionCatalogue(paths);
+  const pruned: Removal = { deleted: [], kept: [], historyLost: [] };
+  const tried = new Set<string>();
   // More may be recorded while we read.
-  for (let doomed; (doomed = planPruning(store.list(), limit).doomed).length > 0;) {
-    const removed: StoredSession[] = [];
-    for (const session of doomed) {
-      const { id } = session;
-      await keepHistory(catalogue, id);
-      if (isPinned(paths, id) || !existsSync(journalFile(paths, id))) continue;
-      removeSession(paths, id);
-      removed.push(session);
-      pruned.push(id);
-    }
-    notePruned(paths, removed);
+  for (let doomed; (doomed = planPruning(store.list(), limit, tried).doomed).length > 0;) {
+    const ids = doomed.map(({ id }) => id);
+    const { deleted, kept } = await removeSessions(catalogue, ids, { sparesPinned: true });
+    for (const id of ids) tried.add(id);
+    const gone = new Set(deleted);
+    notePruned(
+      paths,
+      doomed.filter(({ id }) => gone.has(id)),
+    );
+    pruned.deleted = pruned.deleted.concat(deleted);
+    pruned.kept = pruned.kept.concat(kept);
   }
   removeStrayCaches(paths);
   return pruned;
-}
-
-/** At the user's word, so pinned and imported ones too. Those that are gone already are passed over. */
-export async function deleteSessions(catalogue: SessionCatalogue, wanted: string[]): Promise<void> {
-  const { paths } = catalogue;
-  const present = new Set(sessionIds(paths));
-  const ids = wanted.filter((id) => present.has(id));
-  const live = ids.find((id) => isLive(paths, id));
-  if (live) throw new DeckError('live', `Session ${live} is still being recorded, so nothing was deleted`);
-  for (const id of ids) {
-    await keepHistory(catalogue, id);
-    removeSession(paths, id);
-  }
-  removeStrayCaches(paths);
 }

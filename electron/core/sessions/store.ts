@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalHeader } from '../../../shared/session/journal';
-import { attempt } from '../attempt';
+import { livenessCheck } from '../control/liveness';
 import type { DataPaths } from '../paths';
 import { journalFile, namesIn, sessionIds } from './files';
 import { readHeader } from './journal-reader';
@@ -32,11 +32,6 @@ export const countsToLimit = ({ pinned, header }: StoredSession) => !pinned && !
 
 export const totalBytes = (sessions: { bytes: number }[]) =>
   sessions.reduce((sum, { bytes }) => sum + bytes, 0);
-
-/** A supervisor that was killed leaves its marker behind. */
-export function isLive(paths: DataPaths, id: string): boolean {
-  return attempt(() => process.kill(parseInt(readFileSync(join(paths.live, id), 'utf8')), 0)) ?? false;
-}
 
 export function cacheFiles(paths: DataPaths): { id: string; file: string }[] {
   return namesIn(paths.cache).flatMap((name) => {
@@ -76,12 +71,13 @@ export class SessionStore {
 
   list(files = sessionFiles(this.paths, this.#settled)): StoredSession[] {
     const { paths } = this;
-    const [pinned, marked] = [pinnedIds(paths), new Set(namesIn(paths.live))];
+    const pinned = pinnedIds(paths);
+    const isLive = livenessCheck(paths);
     const sessions = files.map((file) => ({
       ...file,
       header: this.#known.get(file.id)?.header ?? readHeader(journalFile(paths, file.id)),
       pinned: pinned.has(file.id),
-      live: marked.has(file.id) && isLive(paths, file.id),
+      live: isLive(file.id),
     }));
     this.#known = new Map(sessions.map((session) => [session.id, session]));
     this.#listedAt = Date.now();

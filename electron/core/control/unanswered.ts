@@ -1,0 +1,60 @@
+import { DeckError } from '../../../shared/errors';
+import type { InstanceStatus } from '../../../shared/lifecycle';
+import type { DataPaths } from '../paths';
+import { IndexedSession } from '../sessions/indexed-session';
+import { settlesWithin } from '../timing';
+import { signalSupervisor } from './liveness';
+import type { InstanceHandle } from './server';
+
+/** How long an action waits for a supervisor that may only be busy. */
+const ANSWER_WAIT_MS = 3000;
+/** Time for a tap to stop its server, after each signal. */
+const SIGNAL_WAIT_MS = 5000;
+
+/**
+ * Stands in for an instance whose supervisor is alive but does not answer: it is suspended, or cannot get its
+ * socket back. `answered` gives the real handle, or nothing once the supervisor has ended.
+ */
+export async function unansweredInstance(
+  paths: DataPaths,
+  session: string,
+  answered: Promise<InstanceHandle | undefined>,
+): Promise<InstanceHandle | undefined> {
+  const recording = new IndexedSession(paths, session);
+  await recording.catchUp();
+  if (!recording.tail.header) return undefined;
+  const { name, control } = recording.tail.header;
+  const pid = recording.digest.run.spawn?.pid;
+  /** Any other supervisor has more instances than this one, so it must not be ended. */
+  const isTap = control === 'attached' && pid !== undefined;
+  const status: InstanceStatus = {
+    ...{ session, name, control, pid },
+    state: 'running',
+    canRestart: isTap || control === 'launched',
+    isUnanswered: true,
+  };
+  const noAnswer = (advice: string) =>
+    new DeckError('no-answer', `The process that supervises ${name} does not answer. ${advice}`);
+
+  async function stop(): Promise<void> {
+    if (await settlesWithin(answered, ANSWER_WAIT_MS)) return (await answered)?.stop();
+    for (const signal of isTap ? (['SIGTERM', 'SIGKILL'] as const) : []) {
+      await signalSupervisor(paths, session, signal);
+      if (await settlesWithin(answered, SIGNAL_WAIT_MS)) return (await answered)?.stop();
+    }
+    throw noAnswer('Resume it if it is suspended, or quit it');
+  }
+
+  const restart: InstanceHandle['restart'] = async (variables) => {
+    const handle = (await settlesWithin(answered, ANSWER_WAIT_MS)) && (await answered);
+    if (!handle) throw noAnswer('Resume it if it is suspended, or start the server again from its client');
+    return handle.restart(variables);
+  };
+
+  function reconfigure(): Promise<void> {
+    answered.then((handle) => handle?.reconfigure()).catch(() => {});
+    return Promise.resolve();
+  }
+
+  return { status, stop, restart, reconfigure };
+}
