@@ -5,7 +5,7 @@ import type { ServerHistory } from './compare/history';
 import type { Skipped } from './compare/report';
 import type { SideBySide } from './compare/side-by-side';
 import type { CallDetail, CallRow, CallsView, InventoryView, ReplayOffer } from './compare/views';
-import type { AttachPlan, Configs } from './configs/configured';
+import type { AttachPlan, AttachResult, Configs } from './configs/configured';
 import { SETTINGS_ARGUMENTS, type SettingsResults } from './desktop/api';
 import type { CommandId } from './desktop/commands';
 import type { Preferences } from './desktop/preferences';
@@ -225,6 +225,7 @@ interface CallResults
   reloadSettings: ReloadSettings;
   configs: Configs;
   planAttach: AttachPlan;
+  applyAttach: AttachResult;
   clientLog: ClientLog | undefined;
 }
 

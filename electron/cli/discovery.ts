@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import type { ConfigProblem } from '../../shared/configs/configured';
 import { messageOf } from '../../shared/errors';
 import { thisMachine } from '../core/configs/locations';
 import type { Discovery } from '../core/discovery/discovery';
@@ -26,6 +27,10 @@ export async function readSettings(): Promise<SettingsValue | Error | undefined>
   } catch (error) {
     return error as Error;
   }
+}
+
+export function warnOfUnreadable(problems: ConfigProblem[]): void {
+  for (const { file, message } of problems) printError(`warning: Cannot read ${file}: ${message}`);
 }
 
 /** Loaded on demand, with its three config parsers. */

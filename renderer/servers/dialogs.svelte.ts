@@ -9,7 +9,7 @@ export type OpenDialog =
   | { kind: 'reload'; name: string; isFixed: boolean }
   | { kind: 'variables'; key: string; name: string }
   | { kind: 'stop'; views: InstanceView[] }
-  | { kind: 'attach'; direction: Direction; ids: string[] }
+  | { kind: 'attach'; direction: Direction; ids: string[]; isAll?: boolean }
   | { kind: 'fix'; ref: ServerRef; remedies: Remedy[] }
   | { kind: 'trust'; server: ConfiguredServer; run: () => unknown };
 

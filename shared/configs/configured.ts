@@ -1,4 +1,19 @@
 import type { Scope } from '../clients/client';
+import type { ErrorData } from '../errors';
+import { groupBy } from '../group-by';
+
+/** Why an attached entry does not start the tap. */
+export interface TapProblem {
+  reason: string;
+  /** The server still starts, unrecorded. */
+  startsServer: boolean;
+  /** Writing the launcher again mends it. Otherwise the entry must be detached and attached again. */
+  isRepairable: boolean;
+}
+
+export function describeTapProblem({ reason, startsServer }: TapProblem): string {
+  return `${reason}, so ${startsServer ? 'nothing is recorded' : 'the client cannot start the server'}`;
+}
 
 /** A config entry as it is shown: without the tap, and masked. */
 export interface ConfiguredServer {
@@ -18,6 +33,7 @@ export interface ConfiguredServer {
   /** For a URL, as `Name: value`, masked. They show which of the user's variables it would be sent. */
   headers?: string[];
   attached: boolean;
+  tapProblem?: TapProblem;
   /** We attached it, and something has since written it back without the tap. */
   overwritten: boolean;
   disabled: boolean;
@@ -29,15 +45,38 @@ export interface ConfiguredServer {
   needsTrust: boolean;
 }
 
+/** Each problem once, with the entries that have it. */
+export function tapProblemsOf<Server extends Pick<ConfiguredServer, 'name' | 'tapProblem'>>(
+  servers: Server[],
+) {
+  return [...groupBy(servers, ({ tapProblem }) => tapProblem?.reason).values()].flatMap((affected) => {
+    const problem = affected[0]?.tapProblem;
+    return problem ? [{ problem, affected, names: [...new Set(affected.map(({ name }) => name))] }] : [];
+  });
+}
+
 export interface ConfigProblem {
   file: string;
   client: string;
   message: string;
 }
 
+/** A file in which an attached entry could not be ruled out, nor detached. */
+export interface MaybeAttached {
+  file: string;
+  reason: string;
+  /** Its text does name the tap. Otherwise not even that could be seen. */
+  namesTap: boolean;
+}
+
+export function describeMaybeAttached({ file, reason, namesTap }: MaybeAttached): string {
+  return `${file} ${namesTap ? 'still names' : 'may still name'} the tap. ${reason}.`;
+}
+
 export interface Configs {
   servers: ConfiguredServer[];
   problems: ConfigProblem[];
+  maybeAttached: MaybeAttached[];
   /** Every file that was found, with servers or not. */
   files: string[];
   /** The project folders that the user added. */
@@ -54,14 +93,43 @@ export interface PlannedChange {
   after: string;
 }
 
+export interface SkippedEntry {
+  name: string;
+  client: string;
+  file: string;
+  reason: string;
+  /** It already is as asked. */
+  done?: true;
+  /** It is of a kind that we edit, but its file or its text does not allow it. */
+  blocked?: true;
+  /** What the user can paste instead. */
+  snippet?: string;
+}
+
 export interface AttachPlan {
   files: { file: string; changes: PlannedChange[] }[];
-  /** `done`: it already is as asked. `snippet`: what the user can paste instead. */
-  skipped: { name: string; client: string; file: string; reason: string; done?: true; snippet?: string }[];
+  skipped: SkippedEntry[];
+  /** What is wrong with the launcher, which attaching writes again. */
+  repair?: string;
   /** What each client needs before the edit takes effect. */
   notes: string[];
   /** Stands for the files as they were read. Applying is refused if they no longer match. */
   stamp: string;
+}
+
+/** What came of one of a plan's files. */
+export interface FileOutcome {
+  file: string;
+  /** Its entries that the plan changes. */
+  names: string[];
+  /** Why it was not written. */
+  error?: ErrorData;
+}
+
+export interface AttachResult {
+  files: FileOutcome[];
+  /** As the plan's, for the files that were written. */
+  notes: string[];
 }
 
 /** A project's own file may be under version control, so "all" attaches it only when it is named. */
@@ -74,13 +142,15 @@ type Status = { word: string; tone: 'failing' | 'warning' | 'accent' | 'dim' | '
 export function statusOf(
   server: Pick<
     ConfiguredServer,
-    'problem' | 'overwritten' | 'overriddenBy' | 'disabled' | 'attached' | 'command'
+    'problem' | 'overwritten' | 'overriddenBy' | 'disabled' | 'attached' | 'tapProblem' | 'command'
   >,
 ): Status {
   if (server.problem) return { word: 'Invalid', tone: 'failing' };
   if (server.overwritten) return { word: 'Overwritten', tone: 'warning' };
   if (server.overriddenBy) return { word: 'Overridden', tone: 'dim' };
   if (server.disabled) return { word: 'Disabled', tone: 'dim' };
+  if (server.tapProblem?.startsServer) return { word: 'Not recorded', tone: 'warning' };
+  if (server.tapProblem) return { word: 'Cannot start', tone: 'failing' };
   if (server.attached) return { word: 'Attached', tone: 'accent' };
   return { word: server.command === undefined ? 'URL' : 'Configured', tone: 'plain' };
 }

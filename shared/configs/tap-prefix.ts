@@ -2,13 +2,23 @@ export const LAUNCHER_NAME = 'mcpdeck-launcher';
 
 const LAUNCHER = new RegExp(String.raw`(^|[\\/])${LAUNCHER_NAME}[\w.-]*$`);
 const CLI = /(^|[\\/])(mcpdeck(@[\w.-]+|\.cmd|\.exe)?|dist[\\/]cli\.cjs)$/;
+const HAND_WRITTEN_TAP = /(mcpdeck(@[\w.-]+|\.cmd|\.exe)?|cli\.cjs)["',\s[\]:-]+(args["'\s:=[-]+)?tap\b/;
+
+export const isLauncher = (word: string) => LAUNCHER.test(word);
+
+/** The word that is the launcher, or the CLI given `tap`. */
+export function tapProgramIn(words: string[]): string | undefined {
+  return words.find((word, at) => isLauncher(word) || (CLI.test(word) && words[at + 1] === 'tap'));
+}
 
 /** How many leading words start the tap, be it through the launcher or as written by hand. 0 if none do. */
 export function tapPrefixLength(words: string[]): number {
   const end = words.indexOf('--') + 1;
   if (end === 0 || end === words.length) return 0;
-  const startsTap = words
-    .slice(0, end)
-    .some((word, at) => LAUNCHER.test(word) || (CLI.test(word) && words[at + 1] === 'tap'));
-  return startsTap ? end : 0;
+  return tapProgramIn(words.slice(0, end)) === undefined ? 0 : end;
+}
+
+/** For a config's text that cannot be parsed. */
+export function mentionsTap(text: string): boolean {
+  return text.includes(LAUNCHER_NAME) || HAND_WRITTEN_TAP.test(text);
 }
