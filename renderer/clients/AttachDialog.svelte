@@ -1,6 +1,6 @@
 <script lang="ts">
   import { clientById } from '../../shared/clients/identity';
-  import type { Direction } from '../../shared/configs/configured';
+  import { describeMaybeAttached, type AttachResult, type Direction } from '../../shared/configs/configured';
   import { plural } from '../../shared/format';
   import { api } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
@@ -8,10 +8,23 @@
   import EditPreview from '../common/EditPreview.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
+  import StatusMark from '../common/StatusMark.svelte';
+  import { loadConfigs } from './configs.svelte';
+  import FileOutcomes from './FileOutcomes.svelte';
 
-  const { direction, ids, onclose }: { direction: Direction; ids: string[]; onclose: () => void } = $props();
+  interface Props {
+    direction: Direction;
+    ids: string[];
+    /** The user expects nothing to be left attached. */
+    isAll?: boolean;
+    onclose: () => void;
+  }
+
+  const { direction, ids, isAll = false, onclose }: Props = $props();
   let attempts = $state(0);
   let reloads = $state(false);
+  /** Of the last try, if a file could not be written. */
+  let result = $state.raw<AttachResult>();
 
   const plan = load(() => {
     void attempts;
@@ -19,32 +32,51 @@
   });
   const names = $derived(plan.value?.files.flatMap(({ changes }) => changes.map(({ name }) => name)) ?? []);
   const count = $derived(names.length);
-  const hasSnippet = $derived(plan.value?.skipped.some(({ snippet }) => snippet));
+  const configs = loadConfigs();
+  const maybeAttached = $derived(isAll ? (configs.value?.maybeAttached ?? []) : []);
+  const needsLauncher = $derived(
+    plan.value?.repair !== undefined || plan.value?.skipped.some(({ snippet }) => snippet),
+  );
   const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach');
+  const isLauncherOnly = $derived(count === 0 && needsLauncher && direction === 'attach');
 
   async function apply() {
     try {
-      await api.applyAttach(direction, ids, plan.value?.stamp ?? '');
+      result = undefined;
+      const applied = await api.applyAttach(direction, ids, plan.value?.stamp ?? '');
+      const written = applied.files.filter(({ error }) => !error);
+      const failed = applied.files.length - written.length;
+      if (failed > 0) result = applied;
+      for (const name of new Set(reloads ? written.flatMap((file) => file.names) : []))
+        await api.setReloadSettings(name, { ...(await api.reloadSettings(name)), on: true });
+      if (failed > 0)
+        throw new Error(`${failed} of ${plural(applied.files.length, 'file')} could not be written.`);
     } catch (thrown) {
       // The edit is worked out again, from the files as they now are.
       attempts++;
       throw thrown;
     }
-    for (const name of reloads ? new Set(names) : [])
-      await api.setReloadSettings(name, { ...(await api.reloadSettings(name)), on: true });
   }
 </script>
 
 <Dialog
-  title="{verb} {plan.value ? plural(count, 'server') : ''}"
-  confirm={count === 0 && hasSnippet && direction === 'attach' ? 'Install the launcher' : verb}
-  disabled={!plan.value || (count === 0 && direction === 'attach' && !hasSnippet)}
+  title={isLauncherOnly ? 'Install the launcher' : `${verb} ${plan.value ? plural(count, 'server') : ''}`}
+  confirm={isLauncherOnly ? 'Install the launcher' : verb}
+  disabled={!plan.value || ids.length === 0 || (count === 0 && direction === 'attach' && !needsLauncher)}
   onconfirm={apply}
   {onclose}
 >
   {#if !plan.value}
     <Pending error={plan.error} />
   {:else}
+    {#if result}<FileOutcomes {result} {verb} />{/if}
+    {#each maybeAttached as found (found.file)}
+      <section class="card inline" aria-label="Cannot be detached">
+        <StatusMark level="warning" />
+        <p class="prose">{describeMaybeAttached(found)} Detach it before you delete the launcher.</p>
+      </section>
+    {/each}
+    {#if plan.value.repair}<p class="prose">{plan.value.repair}. The launcher will be written again.</p>{/if}
     {#if count > 0}<p class="dim">Only these lines change, and each file is backed up first.</p>{/if}
     {#if count > 0 && direction === 'attach'}
       <label class="inline">
@@ -62,7 +94,7 @@
         {/each}
       </section>
     {/each}
-    {#each plan.value.skipped as { name, client, file, reason, snippet }, index (index)}
+    {#each plan.value.skipped.filter(({ done }) => !(done && result)) as { name, client, file, reason, snippet }, index (index)}
       <div>
         <p class="dim">Skipped <b>{name}</b> ({clientById(client).label}): {reason}.</p>
         {#if snippet}<p class="dim prose">To do it by hand, put this in its entry in {file}:</p>

@@ -9,7 +9,12 @@
 </script>
 
 {#if dialogs.open?.kind === 'attach'}
-  <AttachDialog direction={dialogs.open.direction} ids={dialogs.open.ids} {onclose} />
+  <AttachDialog
+    direction={dialogs.open.direction}
+    ids={dialogs.open.ids}
+    isAll={dialogs.open.isAll}
+    {onclose}
+  />
 {:else if dialogs.open?.kind === 'fix'}
   <FixDialog ref={dialogs.open.ref} remedies={dialogs.open.remedies} {onclose} />
 {:else if dialogs.open?.kind === 'trust'}

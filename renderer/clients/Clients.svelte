@@ -10,11 +10,12 @@
   import Pending from '../common/Pending.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import EchoButton from '../echo/EchoButton.svelte';
-  import { allFor, preview } from './actions';
+  import { allFor, mayHaveAttached, preview, previewDetachAll } from './actions';
   import { loadConfigs } from './configs.svelte';
   import Definitions from './Definitions.svelte';
   import FoldersDialog from './FoldersDialog.svelte';
   import { matrixOf } from './matrix';
+  import TapProblems from './TapProblems.svelte';
 
   /** `name` is the server whose definitions are open. */
   const { state: deckState, name }: { state: DeckState; name: string } = $props();
@@ -47,11 +48,10 @@
     />{/if}
   <EchoButton />
   <button onclick={() => (showsFolders = true)}>Files and folders</button>
-  {#if allFor('detach', servers).length > 0}<button
-      onclick={() => preview('detach', allFor('detach', servers))}
-    >
-      Detach all
-    </button>{/if}
+  {#if configs.value && mayHaveAttached(configs.value)}
+    {const found = $derived(configs.value)}
+    <button onclick={() => previewDetachAll(found)}>Detach all</button>
+  {/if}
   {#if allFor('attach', servers).length > 0}<button
       class="main"
       onclick={() => preview('attach', allFor('attach', servers))}
@@ -66,6 +66,7 @@
     <p class="prose"><b>{clientById(client).label}</b>: <code>{file}</code> cannot be read: {message}.</p>
   </section>
 {/each}
+<TapProblems {servers} />
 {#if overwritten.length > 0}
   <section class="card notice" aria-label="Overwritten entries">
     <StatusMark level="warning" />
@@ -81,7 +82,12 @@
 {#if !configs.value}
   <Pending error={configs.error} />
 {:else if servers.length === 0}
-  <Empty title="No client has a server configured" command="mcpdeck servers">
+  <Empty
+    title={configs.value.problems.length > 0
+      ? 'No server is in the configs that could be read'
+      : 'No client has a server configured'}
+    command="mcpdeck servers"
+  >
     MCP Deck looks in the configs of {CLIENTS.map(({ label }) => label).join(', ')}, and in the projects that
     they know.
     {#snippet actions()}<button onclick={() => (showsFolders = true)}>Add a project folder</button>{/snippet}

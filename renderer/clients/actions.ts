@@ -1,4 +1,9 @@
-import { isInAll, type ConfiguredServer, type Direction } from '../../shared/configs/configured';
+import {
+  isInAll,
+  type Configs,
+  type ConfiguredServer,
+  type Direction,
+} from '../../shared/configs/configured';
 import { api, attempt } from '../app/deck.svelte';
 import { go } from '../app/route.svelte';
 import { dialogs } from '../servers/dialogs.svelte';
@@ -13,6 +18,14 @@ export function allFor(direction: Direction, servers: ConfiguredServer[]): Confi
     (server) => isInAll(direction, server) && (direction === 'detach' || !server.attached),
   );
   return chosen.some(({ command }) => command !== undefined) ? chosen : [];
+}
+
+export const mayHaveAttached = ({ servers, maybeAttached }: Configs) =>
+  allFor('detach', servers).length > 0 || maybeAttached.length > 0;
+
+export function previewDetachAll({ servers }: Configs): void {
+  const ids = allFor('detach', servers).map(({ id }) => id);
+  dialogs.open = { kind: 'attach', direction: 'detach', ids, isAll: true };
 }
 
 /** Runs at once, unless the entry came with a project and the user has yet to see it. */

@@ -3,14 +3,12 @@
   import type { SettingsView } from '../../shared/desktop/api';
   import { NOTICE_KINDS } from '../../shared/desktop/notices';
   import { THEMES } from '../../shared/desktop/preferences';
-  import { plural } from '../../shared/format';
   import { api, attempt } from '../app/deck.svelte';
-  import { allFor, preview } from '../clients/actions';
-  import { loadConfigs } from '../clients/configs.svelte';
   import CopyButton from '../common/CopyButton.svelte';
   import { load } from '../common/load.svelte';
   import Pending from '../common/Pending.svelte';
   import Switch from '../common/Switch.svelte';
+  import AttachedRow from './AttachedRow.svelte';
   import CheckRow from './CheckRow.svelte';
   import Limits from './Limits.svelte';
   import Row from './Row.svelte';
@@ -24,8 +22,6 @@
     void [changes, wantsTray];
     return api.settingsView();
   });
-  const configs = loadConfigs();
-  const attached = $derived(allFor('detach', configs.value?.servers ?? []));
   const muted = $derived(
     Object.entries(view.value?.muted ?? {}).flatMap(([server, rules]) =>
       rules.map((rule) => ({ server, rule })),
@@ -134,16 +130,7 @@
               </button>
             {/if}
           </Row>
-          <Row
-            label={attached.length > 0
-              ? `${plural(attached.length, 'server')} attached`
-              : 'No server is attached'}
-            note="Detaching puts each client's entry back as it was. Do it before you uninstall."
-          >
-            <button disabled={attached.length === 0} onclick={() => preview('detach', attached)}>
-              Detach all
-            </button>
-          </Row>
+          <AttachedRow />
           <Row label="Data folder" note={dataFolder}><CopyButton text={dataFolder} label="Copy path" /></Row>
           <Row label="Version"><span class="mono">{version}</span></Row>
         </div>

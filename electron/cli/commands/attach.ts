@@ -1,12 +1,17 @@
 import { Option } from 'commander';
-import { clientById } from '../../../shared/clients/identity';
-import { isInAll, type AttachPlan, type Direction } from '../../../shared/configs/configured';
-import { DeckError } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
+import {
+  isInAll,
+  type ConfigProblem,
+  type ConfiguredServer,
+  type Direction,
+} from '../../../shared/configs/configured';
+import { DeckError, toErrorData } from '../../../shared/errors';
 import type { Discovery } from '../../core/discovery/discovery';
+import { fileProblem } from '../../core/file-problem';
+import { exitStatusOf, printPlan, printReport, reportOf, type AttachReport } from '../attach-report';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand, type Invocation } from '../command';
-import { openDiscovery } from '../discovery';
-import { print, printEdit, printError, printJson } from '../output';
+import { openDiscovery, warnOfUnreadable } from '../discovery';
+import { printJson } from '../output';
 import { openSettings } from '../settings';
 
 const OPTIONS = [
@@ -16,21 +21,6 @@ const OPTIONS = [
   new Option('--dry-run', 'show the edit and write nothing'),
   JSON_OPTION,
 ];
-
-function printPlan({ files, skipped }: AttachPlan): void {
-  for (const { file, changes } of files) {
-    print(file, 'bold');
-    for (const { name, before, after } of changes) {
-      print(`@ ${name}`, 'dim');
-      printEdit({ before, after });
-    }
-  }
-  for (const { name, client, file, reason, snippet } of skipped) {
-    print(`Skipped ${name} (${clientById(client).label}): ${reason}.`, 'dim');
-    if (snippet)
-      print(`  To do it by hand, put this in its entry in ${file}:\n${snippet.replace(/^/gm, '    ')}`);
-  }
-}
 
 async function setReload(names: Set<string>, on: boolean, discovery: Discovery): Promise<void> {
   const settings = await openSettings();
@@ -46,29 +36,61 @@ async function setReload(names: Set<string>, on: boolean, discovery: Discovery):
   );
 }
 
+function named(
+  names: string[],
+  servers: ConfiguredServer[],
+  problems: ConfigProblem[],
+): ConfiguredServer[][] {
+  return names.map((name) => {
+    const namesakes = servers.filter((server) => server.name === name);
+    if (namesakes.length > 0) return namesakes;
+    const which = problems.length > 0 ? 'config that could be read' : "client's config";
+    throw new DeckError('not-found', `No ${which} has a server named ${name}. See mcpdeck servers`);
+  });
+}
+
+/** A failure here must not hide which files were written. */
+async function applyReload(
+  report: AttachReport,
+  chosen: ConfiguredServer[],
+  on: boolean,
+  discovery: Discovery,
+) {
+  const hasFailed = ({ file }: ConfiguredServer) => report.failed.some((failed) => failed.file === file);
+  const names = chosen.flatMap((server) => (server.command && !hasFailed(server) ? server.name : []));
+  try {
+    await setReload(new Set(names), on, discovery);
+    if (on && names.length > 0)
+      report.notes.push(
+        'Restart on rebuild is on: two runs overlap briefly, and what a server holds in memory is lost.',
+      );
+  } catch (error) {
+    const message = `The reload setting was not saved: ${fileProblem(error)}`;
+    report.error ??= { code: toErrorData(error).code, message };
+  }
+}
+
 async function run(direction: Direction, { operands: names, options }: Invocation): Promise<number> {
-  if (names.length > 0 === (options.all === true))
-    throw new DeckError('usage', 'Give the names of servers, or --all');
+  const { all = false, dryRun = false, client: only, reload } = options;
+  if (names.length > 0 === all) throw new DeckError('usage', 'Give the names of servers, or --all');
   const { discovery } = await openDiscovery(options);
   await discovery.findClients();
-  const { servers, problems } = discovery.configs();
-  for (const { file, message } of problems) printError(`warning: Cannot read ${file}: ${message}`);
+  const { servers, problems, maybeAttached } = discovery.configs();
+  warnOfUnreadable(problems);
 
-  const ofClient = servers.filter(({ client }) => options.client === undefined || options.client === client);
+  const isOfClient = ({ client }: { client: string }) => only === undefined || only === client;
+  const ofClient = servers.filter(isOfClient);
+  const unreadable = problems.filter(isOfClient);
   const isNamed = ({ file }: { file: string }) => discovery.options.named?.includes(file) === true;
-  const named = names.flatMap((name) => {
-    const namesakes = ofClient.filter((server) => server.name === name);
-    if (namesakes.length === 0)
-      throw new DeckError('not-found', `No client's config has a server named ${name}. See mcpdeck servers`);
-    return namesakes.some(isNamed) ? namesakes.filter(isNamed) : namesakes;
-  });
-  const chosen = options.all
+  const chosen = all
     ? ofClient.filter((server) => isNamed(server) || isInAll(direction, server))
-    : named;
+    : named(names, ofClient, unreadable).flatMap((namesakes) =>
+        namesakes.some(isNamed) ? namesakes.filter(isNamed) : namesakes,
+      );
   const ids = chosen.map(({ id }) => id);
   const plan = discovery.planAttach(direction, ids);
   const leftAlone =
-    options.all && direction === 'attach' ? ofClient.filter((server) => !chosen.includes(server)) : [];
+    all && direction === 'attach' ? ofClient.filter((server) => !chosen.includes(server)) : [];
   for (const { name, client, file } of leftAlone) {
     plan.skipped.push({
       name,
@@ -79,41 +101,24 @@ async function run(direction: Direction, { operands: names, options }: Invocatio
   }
 
   if (!options.json) printPlan(plan);
-  if (!options.dryRun) discovery.applyAttach(direction, ids, plan.stamp);
-  if (!options.dryRun && options.reload !== undefined) {
-    await setReload(
-      new Set(chosen.flatMap(({ name, command }) => (command ? name : []))),
-      options.reload,
-      discovery,
-    );
-    if (options.reload)
-      plan.notes.push(
-        'Restart on rebuild is on: two runs overlap briefly, and what a server holds in memory is lost.',
-      );
-  }
-  const changed = plan.files.flatMap(({ file, changes }) => changes.map((change) => ({ file, ...change })));
-  if (options.json)
-    printJson({ dryRun: options.dryRun === true, changed, skipped: plan.skipped, notes: plan.notes });
-  else if (options.dryRun || (changed.length === 0 && options.reload === undefined))
-    print('Nothing was written.');
-  else
-    print(
-      [
-        `${direction === 'attach' ? 'Attached' : 'Detached'} ${plural(changed.length, 'server')}.`,
-        ...plan.notes,
-      ].join('\n'),
-    );
-
-  const isSettled = (name: string) =>
-    [...changed, ...plan.skipped.filter(({ done }) => done)].some((server) => server.name === name);
-  return names.every(isSettled) ? 0 : 1;
+  const isInReach = ({ file }: { file: string }) =>
+    only === undefined || [...unreadable, ...ofClient].some((found) => found.file === file);
+  const report: AttachReport = {
+    ...reportOf(plan, dryRun ? undefined : discovery.applyAttach(direction, ids, plan.stamp)),
+    unreadable,
+    maybeAttached: all && direction === 'detach' ? maybeAttached.filter(isInReach) : [],
+  };
+  if (!dryRun && reload !== undefined) await applyReload(report, chosen, reload, discovery);
+  if (options.json) printJson(report);
+  else printReport(direction, report);
+  return exitStatusOf(direction, report, names);
 }
 
 export const attach: CliCommand = {
   usage: 'NAME... | --all',
   summary: "Route a client's servers through the tap",
   description:
-    "Route a client's servers through the tap. Only each entry's command and arguments change, and the file is backed up first. --all leaves projects' own files alone. Exits 1 if a server that was named could not be attached.",
+    "Route a client's servers through the tap. Only each entry's command and arguments change, and the file is backed up first. --all leaves projects' own files alone. Exits 1 if a server that was named could not be attached or a file is read-only, and 2 if a write failed.",
   options: [
     new Option(
       '--reload',
@@ -129,6 +134,8 @@ export const attach: CliCommand = {
 export const detach: CliCommand = {
   usage: 'NAME... | --all',
   summary: 'Put attached entries back as they were',
+  description:
+    'Put attached entries back as they were. Exits 1 if one is left, or with --all may be left in a file that cannot be read, and 2 if a write failed.',
   options: OPTIONS,
   examples: ['detach orders', 'detach --all'],
   run: (invocation) => run('detach', invocation),

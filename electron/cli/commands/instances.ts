@@ -2,10 +2,11 @@ import { Option } from 'commander';
 import type { InstanceView } from '../../../shared/api';
 import { clientLabel } from '../../../shared/clients/identity';
 import { DeckError, toErrorData } from '../../../shared/errors';
-import { formatBytes, NONE } from '../../../shared/format';
+import { formatBytes, NONE, plural } from '../../../shared/format';
 import { byTrouble, explainHealth } from '../../../shared/health/health';
 import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { LiveInstance } from '../../core/deck/survey';
+import type { Discovery } from '../../core/discovery/discovery';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,
@@ -16,18 +17,18 @@ import {
   type Invocation,
 } from '../command';
 import { confirm } from '../confirm';
-import { openDiscovery } from '../discovery';
+import { openDiscovery, warnOfUnreadable } from '../discovery';
 import { healthCell, print, printError, printJson, printTable, right } from '../output';
 
 async function look<T>(
   { options }: Invocation,
-  use: (instances: LiveInstance[]) => Promise<T> | T,
+  use: (instances: LiveInstance[], discovery: Discovery) => Promise<T> | T,
 ): Promise<T> {
   const [{ withLiveInstances }, { discovery }] = await Promise.all([
     import('../../core/deck/survey'),
     openDiscovery(options),
   ]);
-  return withLiveInstances(discovery, use);
+  return withLiveInstances(discovery, (instances) => use(instances, discovery));
 }
 
 function asJson(view: InstanceView) {
@@ -61,9 +62,16 @@ export const ps: CliCommand = {
   options: [CONFIG_OPTION, JSON_OPTION],
   examples: ['ps', `ps --json | jq '.[] | select(.health == "failing")'`],
   run: (invocation) =>
-    look(invocation, (instances) => {
+    look(invocation, (instances, discovery) => {
+      // Some servers are recognised only by their entry.
+      const { problems } = discovery.scan();
+      warnOfUnreadable(problems);
       const views = instances.map(({ view }) => view).sort(byTrouble);
       if (invocation.options.json) return printJson(views.map(asJson));
+      if (views.length === 0 && problems.length > 0)
+        return print(
+          `No running MCP server was found, but ${plural(problems.length, 'config')} could not be read.`,
+        );
       if (views.length === 0)
         return print('No MCP server is running. See mcpdeck servers for those that are configured.');
       printTable(

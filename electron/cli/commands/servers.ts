@@ -1,12 +1,18 @@
 import { clientById, DECK_CLIENT } from '../../../shared/clients/identity';
-import { statusOf, type ConfiguredServer } from '../../../shared/configs/configured';
-import { truncate } from '../../../shared/format';
-import { formatCommandLine } from '../../../shared/servers/command-line';
+import {
+  describeTapProblem,
+  statusOf,
+  tapProblemsOf,
+  type ConfiguredServer,
+} from '../../../shared/configs/configured';
+import { plural, truncate } from '../../../shared/format';
+import { groupBy } from '../../../shared/group-by';
+import { formatCommandLine, formatWords } from '../../../shared/servers/command-line';
 import { maskedLaunchOf } from '../../core/instances/command-spec';
 import { settingsFile } from '../../core/paths';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand } from '../command';
-import { openDiscovery } from '../discovery';
-import { print, printError, printJson, printTable } from '../output';
+import { openDiscovery, warnOfUnreadable } from '../discovery';
+import { print, printJson, printTable } from '../output';
 
 type Listed = Omit<ConfiguredServer, 'id' | 'fingerprint' | 'needsTrust'>;
 
@@ -18,6 +24,7 @@ function asJson({
   args,
   url,
   attached,
+  tapProblem,
   scope,
   project,
   envNames,
@@ -26,7 +33,7 @@ function asJson({
   overriddenBy,
   problem,
 }: Listed) {
-  const optional = Object.entries({ command, url, project, overriddenBy, problem }).map(
+  const optional = Object.entries({ command, url, project, overriddenBy, problem, tapProblem }).map(
     ([key, value]) => [key, value ?? null] as const,
   );
   return {
@@ -41,6 +48,21 @@ function asJson({
     disabled,
     overwritten,
   };
+}
+
+function printTapProblems(listed: Listed[]): void {
+  for (const { problem, affected, names } of tapProblemsOf(listed)) {
+    // By client, so that no namesake in another client is attached.
+    const commands = Array.from(
+      groupBy(affected, ({ client }) => client),
+      ([client, own]) => {
+        const operands = formatWords([...new Set(own.map(({ name }) => name)), '--client', client]);
+        return `  ${problem.isRepairable ? '' : `mcpdeck detach ${operands} && `}mcpdeck attach ${operands}`;
+      },
+    );
+    print(`\n${names.join(', ')}: ${describeTapProblem(problem)}. To mend it:`, 'yellow');
+    print(commands.slice(0, problem.isRepairable ? 1 : undefined).join('\n'));
+  }
 }
 
 export const servers: CliCommand = {
@@ -66,12 +88,15 @@ export const servers: CliCommand = {
         ...flags,
       };
     });
-    const listed = [...configs.servers, ...own].filter(
-      ({ client }) => options.client === undefined || options.client === client,
-    );
-    for (const { file, message } of configs.problems) printError(`warning: Cannot read ${file}: ${message}`);
+    const isOfClient = ({ client }: { client: string }) =>
+      options.client === undefined || options.client === client;
+    const listed = [...configs.servers, ...own].filter(isOfClient);
+    warnOfUnreadable(configs.problems);
 
     if (options.json) return printJson(listed.map(asJson));
+    const unreadable = configs.problems.filter(isOfClient).length;
+    if (listed.length === 0 && unreadable > 0)
+      return print(`No server was found, but ${plural(unreadable, 'config')} could not be read.`);
     if (listed.length === 0)
       return print(
         'No client on this machine has a server configured. Name a file with --config, or use mcpdeck add.',
@@ -92,5 +117,6 @@ export const servers: CliCommand = {
       }),
       ['SERVER', 'CLIENT', 'SCOPE', 'STATUS', 'RUNS'],
     );
+    printTapProblems(listed);
   },
 };

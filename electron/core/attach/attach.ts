@@ -1,17 +1,26 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { CLIENTS } from '../../../shared/clients/registry';
-import type { AttachPlan, Direction, PlannedChange } from '../../../shared/configs/configured';
+import type {
+  AttachPlan,
+  AttachResult,
+  Direction,
+  PlannedChange,
+  SkippedEntry,
+} from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { formatOf } from '../../../shared/configs/formats';
 import { unwrapEntry, wrapEntry, type Edit, type Undo } from '../../../shared/configs/wrap';
-import { DeckError, messageOf } from '../../../shared/errors';
+import { DeckError, messageOf, toErrorData } from '../../../shared/errors';
+import { attempt } from '../attempt';
 import type { Machine } from '../configs/locations';
 import { maskerFor, placeId } from '../configs/present';
 import { digestOf } from '../digest';
+import { fileProblem } from '../file-problem';
 import type { DataPaths } from '../paths';
 import { EditableConfig, excerpt } from './editable';
-import { installLauncher, launcherPrefix } from './launcher';
-import { changedMeanwhile, writeConfig } from './safe-write';
+import { installLauncher, launcherFile, launcherPrefix } from './launcher';
+import { changedMeanwhile, notWritten, writeConfig } from './safe-write';
+import { TapCheck } from './tap-check';
 import { UndoStore, type AttachNote } from './undo-store';
 
 export interface AttachContext {
@@ -22,6 +31,7 @@ export interface AttachContext {
 
 interface FileWrite {
   file: string;
+  names: string[];
   before: Buffer;
   after: Buffer;
   undo: Map<string, AttachNote | undefined>;
@@ -30,12 +40,18 @@ interface FileWrite {
 function reasonToSkip(
   direction: Direction,
   entry: ConfigEntry,
-): Pick<AttachPlan['skipped'][number], 'reason' | 'done'> | undefined {
+): Pick<SkippedEntry, 'reason' | 'done'> | undefined {
   if (direction === 'detach')
     return entry.attached ? undefined : { reason: 'It is not attached', done: true };
   if (entry.attached) return { reason: 'It is already attached', done: true };
   if (entry.command) return undefined;
   return { reason: entry.url ? 'It has a URL, and the tap is for stdio servers' : (entry.problem ?? '') };
+}
+
+/** The same for every link to a file. Some file systems on Windows number no files. */
+function identityOf(file: string): string {
+  const { dev, ino } = statSync(file, { bigint: true });
+  return ino > 0 ? `${dev} ${ino}` : realpathSync(file);
 }
 
 /** An attach or detach, worked out in full so that it can be shown before anything is written. */
@@ -53,33 +69,77 @@ export class Attachment {
     // Several clients may read one file, under one name or through links.
     const byFile = new Map<string, Map<string, ConfigEntry>>();
     for (const entry of entries) {
-      const target = realpathSync(entry.file);
+      const target = identityOf(entry.file);
       const inFile = byFile.get(target) ?? new Map<string, ConfigEntry>();
       if (!inFile.has(String(entry.path))) byFile.set(target, inFile.set(String(entry.path), entry));
     }
     for (const inFile of byFile.values()) this.#planFile([...inFile.values()]);
 
-    const changed = entries.filter(({ file }) => this.#writes.some((write) => write.file === file));
-    this.plan.notes = CLIENTS.filter(({ id }) => changed.some(({ client }) => client === id)).map(
-      ({ label, takesEffect }) => `${label}: ${takesEffect}`,
-    );
+    this.plan.notes = this.#notesFor(this.#writes);
     this.plan.stamp = digestOf(direction, ...this.#writes.flatMap(({ file, before }) => [file, before]));
+    if (direction === 'attach') {
+      const check = new TapCheck(launcherFile(context.paths, context.machine));
+      const problems = entries.map((entry) => check.problemOf(entry));
+      this.plan.repair = problems.find((problem) => problem?.isRepairable)?.reason;
+    }
   }
 
-  /** With the `stamp` of a plan that the user was shown, nothing is written unless it is still that plan. */
-  apply(stamp = this.plan.stamp): void {
-    const { paths, machine, runtime } = this.context;
+  /**
+   * With the `stamp` of a plan that the user was shown, nothing is written unless it is still that plan.
+   * A file that cannot be written stops no other.
+   */
+  apply(stamp = this.plan.stamp): AttachResult {
     if (stamp !== this.plan.stamp) throw changedMeanwhile('A file');
     const attaches = this.direction === 'attach';
     // For snippets too, which name it.
-    if (attaches && this.entries.some(({ command }) => command)) installLauncher(paths, machine, runtime);
-    for (const { file, before, after, undo } of this.#writes) {
-      writeConfig(paths, file, before, after);
-      for (const [id, note] of undo) this.#undoStore.set(id, note);
-    }
+    if (attaches && this.entries.some(({ command }) => command)) this.#installLauncher();
+    const files = this.#writes.map((write) => {
+      const { file, names } = write;
+      try {
+        this.#write(write);
+        return { file, names };
+      } catch (error) {
+        return { file, names, error: toErrorData(error) };
+      }
+    });
     // Detaching also settles an entry that its client had already written back.
-    if (!attaches)
-      for (const entry of this.entries) if (!entry.attached) this.#undoStore.set(placeId(entry), undefined);
+    for (const entry of attaches ? [] : this.entries)
+      if (!entry.attached) attempt(() => this.#undoStore.set(placeId(entry), undefined));
+    return { files, notes: this.#notesFor(files.filter(({ error }) => !error)) };
+  }
+
+  #installLauncher(): void {
+    const { paths, machine, runtime } = this.context;
+    try {
+      installLauncher(paths, machine, runtime);
+    } catch (error) {
+      throw new DeckError(
+        'write-failed',
+        `No config was changed, because the launcher ${launcherFile(paths, machine)} could not be set up: ${fileProblem(error)}`,
+      );
+    }
+  }
+
+  /** An entry has its note for as long as it is attached, so a note is saved first and removed last. */
+  #write({ file, before, after, undo }: FileWrite): void {
+    const store = this.#undoStore;
+    const earlier = Array.from(undo.keys(), (id) => [id, store.get(id)] as const);
+    try {
+      for (const [id, note] of undo) if (note) store.set(id, note);
+      writeConfig(this.context.paths, file, before, after);
+    } catch (error) {
+      for (const [id, note] of earlier) attempt(() => store.set(id, note));
+      if (error instanceof DeckError) throw error;
+      throw notWritten(file, `what detaching needs could not be saved: ${fileProblem(error)}`);
+    }
+    for (const [id, note] of undo) if (!note) attempt(() => store.set(id, undefined));
+  }
+
+  #notesFor(written: { file: string }[]): string[] {
+    const changed = this.entries.filter(({ file }) => written.some((write) => write.file === file));
+    return CLIENTS.filter(({ id }) => changed.some(({ client }) => client === id)).map(
+      ({ label, takesEffect }) => `${label}: ${takesEffect}`,
+    );
   }
 
   #planFile(entries: ConfigEntry[]): void {
@@ -112,7 +172,7 @@ export class Attachment {
           ? wrapEntry(format, text, entry.path, prefix)
           : unwrapEntry(format, text, entry.path, this.#undoStore.get(placeId(entry)));
         changes.push({ name, client, ...excerpt(text, edit, masker) });
-        undo.set(placeId(entry), edit.undo && { ...edit.undo, project: entry.project });
+        undo.set(placeId(entry), edit.undo && { ...edit.undo, project: entry.project, file });
         text = edit.text;
       } catch (error) {
         const isUseful =
@@ -122,11 +182,13 @@ export class Attachment {
         const snippet = isUseful
           ? `"command": ${JSON.stringify(command)},\n"args": ${JSON.stringify(args)}`
           : undefined;
-        this.plan.skipped.push({ name, client, file, reason: messageOf(error), snippet });
+        const blocked = !entry.readOnly || undefined;
+        this.plan.skipped.push({ name, client, file, reason: messageOf(error), blocked, snippet });
       }
     }
     if (changes.length === 0) return;
     this.plan.files.push({ file, changes });
-    this.#writes.push({ file, before: config.bytes, after: config.encode(text), undo });
+    const names = changes.map(({ name }) => name);
+    this.#writes.push({ file, names, before: config.bytes, after: config.encode(text), undo });
   }
 }

@@ -1,12 +1,15 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Undo } from '../../../shared/configs/wrap';
 import { attempt } from '../attempt';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
+import type { DataPaths } from '../paths';
+import { replaceOwnFile } from '../sessions/replace-file';
 
 export interface AttachNote extends Undo {
   /** So that the entry is found again from any folder. */
   project?: string;
+  /** So that it is not overlooked when its file is not among those that are read. */
+  file?: string;
 }
 
 /** A note for each entry that we attached. It is kept here because clients reject or drop marks in their files. */
@@ -21,14 +24,17 @@ export class UndoStore {
     return [...this.ids()].flatMap((id) => this.get(id)?.project ?? []);
   }
 
+  files(): string[] {
+    return [...this.ids()].flatMap((id) => this.get(id)?.file ?? []);
+  }
+
   get(id: string): AttachNote | undefined {
     return attempt(() => JSON.parse(readFileSync(join(this.paths.attachments, id), 'utf8')) as AttachNote);
   }
 
   set(id: string, undo: AttachNote | undefined): void {
-    makePrivateFolder(this.paths.attachments);
     const file = join(this.paths.attachments, id);
-    if (undo) writeFileSync(file, JSON.stringify(undo), { mode: PRIVATE_FILE });
+    if (undo) replaceOwnFile(file, [JSON.stringify(undo)]);
     else rmSync(file, { force: true });
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { ClientLog, DeckState } from '../../../shared/api';
-import type { AttachPlan, Configs, Direction } from '../../../shared/configs/configured';
+import type { AttachPlan, AttachResult, Configs, Direction } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { ConfigFinding } from '../../../shared/doctor/config';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
@@ -10,6 +10,8 @@ import { Packer, type Packed } from '../../../shared/packing';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
 import { Attachment, type AttachContext } from '../attach/attach';
 import { installLauncher, launcherFile } from '../attach/launcher';
+import { findMaybeAttached } from '../attach/maybe-attached';
+import { TapCheck } from '../attach/tap-check';
 import { UndoStore } from '../attach/undo-store';
 import { readClientLog } from '../configs/client-log';
 import { ConfigFiles } from '../configs/config-files';
@@ -111,14 +113,24 @@ export class Discovery {
 
   configs(): Configs {
     const scan = this.scan();
-    const attachedByUs = new UndoStore(this.options.paths).ids();
+    const undoStore = new UndoStore(this.options.paths);
+    const attachedByUs = undoStore.ids();
+    const tapCheck = this.#tapCheck();
     const { trusted, folders } = this.choices;
     return {
-      servers: scan.entries.map((entry) => presentEntry(entry, trusted, attachedByUs)),
+      servers: scan.entries.map((entry) => ({
+        ...presentEntry(entry, trusted, attachedByUs),
+        tapProblem: tapCheck.problemOf(entry),
+      })),
       problems: scan.problems,
+      maybeAttached: findMaybeAttached(scan, undoStore.files()),
       files: scan.files,
       folders,
     };
+  }
+
+  #tapCheck(): TapCheck {
+    return new TapCheck(launcherFile(this.options.paths, this.options.machine));
   }
 
   /** Adds the folders in which clients are running to those that are scanned. */
@@ -135,13 +147,18 @@ export class Discovery {
   async survey(supervisedPids: number[]): Promise<Survey> {
     const [table, now] = await this.#lookAtProcesses();
     const scan = this.scan();
-    const expected = scan.entries.flatMap((entry) => expectedOf(entry, this.options.machine));
+    const tapCheck = this.#tapCheck();
+    const tapProblems = scan.entries.map((entry) => tapCheck.problemOf(entry));
+    // An entry whose tap is broken will not be recorded from its next start either.
+    const expected = scan.entries.flatMap((entry, at) =>
+      expectedOf(tapProblems[at] ? { ...entry, attached: false } : entry, this.options.machine),
+    );
     const observation = await this.#observer.observe(table, now, supervisedPids, expected);
     this.#observed = observation.observed;
 
     const attachedByUs = new UndoStore(this.options.paths).ids();
     const overwritten = scan.entries.filter((entry) => isOverwritten(entry, attachedByUs));
-    const stamp = digestOf(scan, [...attachedByUs], this.choices);
+    const stamp = digestOf(scan, [...attachedByUs], tapProblems, findMaybeAttached(scan, []), this.choices);
     if (this.#shellEnv && (stamp !== this.#examined.stamp || now - this.#examined.time > EXAMINE_AGAIN_MS))
       this.#examined = { stamp, time: now, findings: this.findings() };
     const { findings } = this.#examined;
@@ -174,8 +191,8 @@ export class Discovery {
     return this.#attachment(direction, ids).plan;
   }
 
-  applyAttach(direction: Direction, ids: string[], stamp: string): void {
-    this.#attachment(direction, ids).apply(stamp);
+  applyAttach(direction: Direction, ids: string[], stamp: string): AttachResult {
+    return this.#attachment(direction, ids).apply(stamp);
   }
 
   /** After an update the app may be somewhere else. */
