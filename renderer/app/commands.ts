@@ -1,5 +1,5 @@
 import { COMMANDS, type CommandId } from '../../shared/desktop/commands';
-import { allFor, preview } from '../clients/actions';
+import { mayHaveAttached, previewDetachAll } from '../clients/actions';
 import { dialogs } from '../servers/dialogs.svelte';
 import { api, attempt } from './deck.svelte';
 import { go, route } from './route.svelte';
@@ -9,9 +9,9 @@ export const PALETTE_ID = 'palette';
 export const FILE_PICKER_ID = 'file-picker';
 
 async function detachAll() {
-  const attached = allFor('detach', (await api.configs()).servers);
-  if (attached.length === 0) throw new Error('No server is attached, so there is nothing to detach.');
-  preview('detach', attached);
+  const configs = await api.configs();
+  if (!mayHaveAttached(configs)) throw new Error('No server is attached, so there is nothing to detach.');
+  previewDetachAll(configs);
 }
 
 const ACTIONS: Partial<Record<CommandId, () => unknown>> = {
