@@ -9,6 +9,8 @@ const CAUSES = new Map<unknown, string>([
   ['EBUSY', 'the file is in use'],
   ['EFBIG', 'the file would be too large'],
   ['EIO', 'the disk reported an error'],
+  ['ENOTDIR', 'a file is where a folder should be'],
+  ['EEXIST', 'another file is in the way'],
   ['ENOENT', 'the file or its folder is gone'],
 ]);
 

@@ -3,18 +3,13 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { filesHolding } from '../support/flood.js';
 import { ownMounts } from '../support/mounts.js';
+import { recordInventory } from '../support/record-inventory.js';
 import { said, writeJournal } from '../support/recording.js';
-import { fixture, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
 /** Moves the data folder to a full disk, with a session whose inventory is not in the history yet. */
 async function withUnsavedInventory(box) {
-  const tap = box.tap(fixture(), { flags: ['--name', 'dev'] });
-  const server = wire(tap);
-  await server.initialize();
-  await server.request('tools/list');
-  tap.stdin.end();
-  await tap.done;
+  await recordInventory(box);
   const mounts = await ownMounts(box);
   await mounts.smallDisk(box.data);
   const data = mounts.seen(box.data);
