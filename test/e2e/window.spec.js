@@ -93,6 +93,10 @@ test("the page is confined, and a server's text stays text", async ({ box }) => 
   );
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
   const address = page.url();
+  await app.evaluate(({ BrowserWindow }) => {
+    const [{ webContents }] = BrowserWindow.getAllWindows();
+    webContents.once('will-frame-navigate', (event) => (globalThis.wasRefused = event.defaultPrevented));
+  });
   const outcome = await page.evaluate(async () => {
     document.body.append(
       Object.assign(document.createElement('script'), { textContent: 'window.ran = true' }),
@@ -103,10 +107,10 @@ test("the page is confined, and a server's text stays text", async ({ box }) => 
     );
     const opened = window.open('deck://app/icon.svg');
     location.href = 'deck://app/icon.svg';
-    await new Promise((resolve) => setTimeout(resolve, 500));
-    return { read, opened, ran: window.ran, node: typeof require + typeof process, address: location.href };
+    return { read, opened, ran: window.ran, node: typeof require + typeof process };
   });
-  expect(outcome).toEqual({
+  await expect.poll(() => app.evaluate(() => globalThis.wasRefused)).toBe(true);
+  expect({ ...outcome, address: await page.evaluate(() => location.href) }).toEqual({
     read: 'refused',
     opened: null,
     ran: undefined,

@@ -19,7 +19,6 @@ import { ownMounts } from '../support/mounts.js';
 import { CLI, NODE, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
-const read = (file) => readFileSync(file, 'utf8');
 const CURSOR = '.cursor/mcp.json';
 const GEMINI = '.gemini/settings.json';
 const KIRO = '.kiro/settings/mcp.json';
@@ -27,6 +26,7 @@ const ORIGINAL = serversJson({ a: ['node'] });
 /** Fills a page of a tmpfs, so that growing takes another. */
 const ONE_PAGE = ORIGINAL.padEnd(4096);
 
+const read = (file) => readFileSync(file, 'utf8');
 const namesOf = (entries) => entries.map(({ name }) => name).sort();
 
 function writeOthers(box) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { CLI, fixture, NODE, real, ROOT, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
+import { recordedRequests, runTimingOut } from '../support/time-out.js';
 
 const names = (items) => items.map((item) => item?.name);
 const FIXTURE_TOOLS = ['echo', 'about', 'descriptors', 'stderr', 'large', 'hang', 'crash', 'grow', 'fail'];
@@ -160,9 +161,10 @@ describe('call', () => {
       code: 2,
       stderr: expect.stringMatching(/Exited 3 during crash[^]*asked to crash/),
     });
-    expect(await call(box, 'hang', '--timeout', '3000')).toMatchObject({
+    const calls = recordedRequests(box, 'tools/call');
+    expect(await runTimingOut(box, ['call', 'hang', '--', ...fixture()], calls)).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining('No answer to tools/call in 3 s'),
+      stderr: expect.stringContaining('No answer to tools/call in 10 min'),
     });
   });
 

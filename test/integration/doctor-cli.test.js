@@ -5,9 +5,11 @@ import { inClaudeDesktop, startingWith } from '../support/needy.js';
 import { CLI, fixture, NODE, real, script, wire } from '../support/sandbox.js';
 import { shop, tool } from '../support/shop.js';
 import { test } from '../support/test.js';
+import { recordedRequests, runTimingOut } from '../support/time-out.js';
 
-async function doctor(box, args, options) {
-  const { code, stdout } = await box.cli(['doctor', '--json', ...args], options);
+const doctor = async (box, args, options) => reportOf(await box.cli(['doctor', '--json', ...args], options));
+
+function reportOf({ code, stdout }) {
   const report = JSON.parse(stdout);
   const problems = report.findings?.filter(({ severity }) => severity !== 'hint');
   const broken = report.ladder?.find(({ outcome }) => outcome === 'broken')?.step;
@@ -93,7 +95,12 @@ test('silence is reported when time is up, and a slow start is not silence', asy
 
 test('a list that is never answered is named', async ({ box }) => {
   const command = answering('if (m.method !== "tools/list") console.log(answer)');
-  expect(await doctor(box, ['--timeout', '3000', '--', ...command])).toMatchObject({
+  const ended = await runTimingOut(
+    box,
+    ['doctor', '--json', '--', ...command],
+    recordedRequests(box, 'tools/list'),
+  );
+  expect(reportOf(ended)).toMatchObject({
     rules: ['list-unanswered'],
     broken: 'lists',
   });

@@ -2,7 +2,6 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, vi } from 'vitest';
 import { outputFindings } from '../../electron/core/doctor/check-results';
 import { readInventory } from '../../electron/core/sessions/read-inventory';
@@ -32,6 +31,12 @@ const TOKEN = `ghp_${'a1'.repeat(18)}`;
 /** Longer than the second after which the rules take a wait to mean something. */
 const A_WHILE = 1200;
 
+/** A clock on which records are a millisecond apart, but for a while before each that matches. */
+function pausingBefore(pattern) {
+  let time = Date.now();
+  return (_, line) => (time += pattern.test(line) ? A_WHILE : 1);
+}
+
 /** A server behind the tap, and what the doctor makes of its recording. */
 function attach(box, command, { meta, ...options } = {}) {
   const child = box.tap(command, options);
@@ -48,8 +53,8 @@ function attach(box, command, { meta, ...options } = {}) {
     (line) => tryParseJson(line) && messages.write(`${line}\n`),
   );
   const peer = wire({ stdin: child.stdin, stdout: messages }, meta);
-  const findings = ({ later = 0, client } = {}) => {
-    const digest = digestOf(file());
+  const findings = ({ later = 0, client, clock } = {}) => {
+    const digest = digestOf(file(), clock);
     const seen = digest.inventories.at(-1);
     const further = seen ? outputFindings(file(), digest, readInventory(file(), seen).lists.tools.items) : [];
     return assessHealth({ digest, now: digest.lastTime + later, live: !digest.ended, client }, further)
@@ -122,8 +127,8 @@ describe('an answer to initialize that never arrives', () => {
     const server = attach(box, [...wayward('buffered'), 'server.py']);
     server.send({ id: 1, method: 'initialize', params: HELLO });
     await server.until(({ run }) => run.firstRequestAt);
-    await sleep(A_WHILE);
-    expectFindings(await server.end(), 'error buffered-output', '"name":"PYTHONUNBUFFERED"');
+    const clock = pausingBefore(/"type":"client-closed"/);
+    expectFindings(await server.end({ clock }), 'error buffered-output', '"name":"PYTHONUNBUFFERED"');
   });
 
   test('but an answer to piped input is no sign of buffering', async ({ box }) => {
@@ -228,21 +233,17 @@ describe('a server that connects', () => {
   test('answers that come only with the next request', async ({ box }) => {
     const server = attach(box, wayward('bursts'));
     await server.initialize();
-    // Two bursts in a row are enough, but a busy machine can make one too late to count.
-    for (let burst = 1; burst <= 10 && server.findings().length === 0; burst++) {
-      void server.give({});
-      await sleep(A_WHILE);
-      await server.give({});
-      await server.until(({ run }) => run.outcomes.length >= 2 * burst);
-    }
-    expectFindings(await server.end(), 'error buffered-output', 'later request');
+    for (let burst = 0; burst < 2; burst++)
+      await Promise.all([server.give({}), server.give({ nudge: true })]);
+    const clock = pausingBefore(/"from":"client".*"nudge"/);
+    expectFindings(await server.end({ clock }), 'error buffered-output', 'later request');
   });
 
   test.for([
     ['Request timed out', 'warning late-answer'],
     ['The user pressed Escape', ''],
   ])('an answer after "%s" gives "%s"', async ([reason, expected], { box }) => {
-    const server = await listed(box, wayward('slow', '300'));
+    const server = await listed(box, wayward('after-cancelling'));
     const answer = server.give({});
     server.send({ method: 'notifications/cancelled', params: { requestId: 3, reason } });
     await answer;
@@ -363,13 +364,12 @@ test.skipIf(process.platform === 'win32')(
     const { pid } = await server.call('state');
     server.child.stdin.end();
     await server.until(({ run }) => run.inputClosedAt);
-    await sleep(A_WHILE);
     server.child.kill('SIGTERM');
     await server.until(({ run }) => run.signals.size > 0);
-    await sleep(A_WHILE);
     process.kill(pid, 'SIGKILL');
     await server.child.done;
-    expectFindings(server.findings(), 'warning ignores-end-of-input, warning ignores-sigterm');
+    const clock = pausingBefore(/"type":"(signal|exit)"/);
+    expectFindings(server.findings({ clock }), 'warning ignores-end-of-input, warning ignores-sigterm');
   },
 );
 

@@ -6,6 +6,7 @@ import { modernServer, sessionServer, STREAM_HEAD } from '../support/http-mock.j
 import { httpServer, serve } from '../support/http.js';
 import { real, ROOT } from '../support/sandbox.js';
 import { test } from '../support/test.js';
+import { runTimingOut } from '../support/time-out.js';
 
 const CERTIFICATE = join(ROOT, 'test/fixtures/tls/certificate.pem');
 const TLS = { cert: readFileSync(CERTIFICATE), key: readFileSync(join(ROOT, 'test/fixtures/tls/key.pem')) };
@@ -122,7 +123,9 @@ describe('in 2026-07-28', () => {
     const { url, requests } = await modernServer(box, tools, (_, response) =>
       response.writeHead(200, STREAM_HEAD).write(':\n\n'),
     );
-    expect((await box.json(['call', 'route', '--timeout', '3000', url])).error.code).toBe('timeout');
+    const calls = () => requests.filter(({ message }) => message?.method === 'tools/call').length;
+    const { stdout } = await runTimingOut(box, ['call', 'route', '--json', url], calls);
+    expect(JSON.parse(stdout).error.code).toBe('timeout');
     expect(requests.at(-1).message.method).toBe('tools/call');
     expect((await box.log()).map(({ text }) => text)).toContain(
       'Cancelled by closing its stream: tools/call',

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { cpSync, mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { stopObserved } from '../../electron/core/discovery/stop-observed';
 import { commandIn, serversJson } from '../support/launcher.js';
@@ -74,14 +73,15 @@ test('an instance of any kind is stale once its code changes, but not for its da
   cpSync(fixture()[1], command[1]);
   const helper = box.write('dist/lib/helper.js', '');
   box.write('.cursor/mcp.json', serversJson({ dev: command }));
-  await Promise.all([wire(box.tap(command)).initialize(), wire(box.spawn(command)).initialize(), sleep(200)]);
+  await Promise.all([wire(box.tap(command)).initialize(), wire(box.spawn(command)).initialize()]);
   const stale = async () =>
     (await box.json(['ps'])).map((instance) => `${instance.control} ${instance.stale}`).sort();
   box.write('dist/data.json', '{}');
   box.write('dist/server.log', '');
   expect(await stale()).toEqual(['attached false', 'observed false']);
-  utimesSync(helper, new Date(), new Date());
-  expect(await stale()).toEqual(['attached true', 'observed true']);
+  // A change within moments of the start is taken to be from before it.
+  const afterChange = () => (utimesSync(helper, new Date(), new Date()), stale());
+  await expect.poll(afterChange).toEqual(['attached true', 'observed true']);
 });
 
 test('orphans are those whose stdin nobody holds, on sockets and on pipes', async ({ box }) => {

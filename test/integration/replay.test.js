@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { real, wire } from '../support/sandbox.js';
 import { calling, reader, shop, tool, TOOLS } from '../support/shop.js';
 import { test } from '../support/test.js';
+import { runTimingOut } from '../support/time-out.js';
 import { startDeck } from '../support/web-deck.js';
 
 const CALLS = [
@@ -67,11 +68,12 @@ test('a changed result is for review, and fails only with --fail-on', async ({ b
 });
 
 test.for([
-  ['crash', [], 3],
-  ['hang', ['--timeout', '1500'], 0],
-])('a %s is a breaking outcome, and what it kept back is listed', async ([answer, flags, skips], { box }) => {
-  const { args } = await recorded(box, { answers: { get_order: answer } });
-  const { code, stdout } = await box.cli(args('--json', '--all', ...flags));
+  ['crash', 0, 3],
+  ['hang', 2, 0],
+])('a %s is a breaking outcome, and what it kept back is listed', async ([answer, hangs, skips], { box }) => {
+  const { args, sent } = await recorded(box, { answers: { get_order: answer } });
+  const orders = () => sent().filter((name) => name === 'get_order').length;
+  const { code, stdout } = await runTimingOut(box, args('--json', '--all'), orders, hangs);
   const { changes, skipped } = JSON.parse(stdout);
   expect([code, changes[0]]).toMatchObject([1, { kind: 'call', name: 'get_order', severity: 'breaking' }]);
   expect(skipped.map(({ reason }) => reason)).toEqual(Array(skips).fill('The server ended during get_order'));

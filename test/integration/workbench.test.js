@@ -5,6 +5,7 @@ import { reloadSettingsOf } from '../../shared/reload/settings';
 import { DEFAULT_PERSONA } from '../../shared/workbench/persona';
 import { fixture, real, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
+import { EXPIRES_ON_SIGNAL, expireTimeouts, LONG_TIMEOUT_MS } from '../support/time-out.js';
 import { startDeck } from '../support/web-deck.js';
 
 const DEFAULT_RELOAD = reloadSettingsOf({});
@@ -34,8 +35,8 @@ function benchOf({ api }, instance) {
   };
 }
 
-async function launched(box, command) {
-  const deck = await startDeck(box);
+async function launched(box, command, env) {
+  const deck = await startDeck(box, { env });
   await deck.launch('it', command);
   return { ...deck, ...benchOf(deck, 'server:it') };
 }
@@ -46,18 +47,18 @@ describe.for(['everything', 'everything-modern'])('server-%s', (server) => {
   test('has its questions answered by hand, also through tasks, while the time-out waits', async ({
     box,
   }) => {
-    const { call, answer, workbench, api } = await launched(box, real(server));
+    const { call, answer, workbench, api, child } = await launched(box, real(server), EXPIRES_ON_SIGNAL);
     await api.setPersona('it', { ...DEFAULT_PERSONA, rootList: [box.home] });
     await expect.poll(async () => (await call('get-roots-list')).answer).toContain(`file://${box.home}`);
 
     for (const tool of ['trigger-sampling-request', 'trigger-sampling-request-async']) {
-      const sampling = call(tool, { prompt: 'The answer?' }, { timeoutMs: 5000 });
+      const sampling = call(tool, { prompt: 'The answer?' });
       expect((await answer(SAMPLED)).method).toBe('sampling/createMessage');
       expect(await sampling).toMatchObject({ outcome: 'ok', answer: expect.stringContaining('Forty-two') });
     }
-    const eliciting = call('trigger-elicitation-request', {}, { timeoutMs: 3000 });
+    const eliciting = call('trigger-elicitation-request', {}, { timeoutMs: LONG_TIMEOUT_MS });
     await expect.poll(async () => (await workbench()).questions).toHaveLength(1);
-    await new Promise((resolve) => setTimeout(resolve, 3200));
+    await expireTimeouts(child);
     await answer({ action: 'accept', content: { name: 'Zoë' } });
     expect((await eliciting).answer).toContain('Zoë');
 

@@ -59,14 +59,15 @@ export class Story {
   }
 }
 
-/** The digest of a journal on disk, as far as it has been written. */
-export function digestOf(file) {
+/** The digest of a journal on disk, as far as it has been written. `timeOf` can give its records other times. */
+export function digestOf(file, timeOf) {
   const digest = emptyDigest();
   const [header, ...lines] = readFileSync(file, 'utf8').split('\n').slice(0, -1);
   let offset = Buffer.byteLength(header ?? '') + 1;
   for (const line of lines) {
     const length = Buffer.byteLength(line);
-    foldRecord(digest, parseRecord(line), { offset, length });
+    const record = parseRecord(line);
+    foldRecord(digest, timeOf ? { ...record, time: timeOf(record, line) } : record, { offset, length });
     offset += length + 1;
   }
   return digest;
