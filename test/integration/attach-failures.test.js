@@ -165,6 +165,7 @@ describe('an attached entry that does not start the tap', () => {
     for (const part of [status, `${gone} `, path, 'mcpdeck attach a --client cursor'])
       expect(stdout).toContain(part);
     expect(stdout).not.toContain('Attached');
+    expect((await box.json(['doctor'])).findings).toMatchObject([{ rule: 'broken-tap' }]);
     expect((await box.cli(['attach', 'a', '--client', 'cursor'])).stdout).toContain(
       'Wrote the launcher again',
     );

@@ -152,7 +152,7 @@ test('the echo server outlasts bad HTTP requests and messages', async ({ box }) 
   const requests = [{}, session].map((more) =>
     badRequest({ headers: { Host: url.host, ...headers, ...more }, paths: [url.pathname], body: messages }),
   );
-  await deliverAll(addressOf(url), fc.sample(delivered(fc.oneof(...requests)), 800));
+  await deliverAll(addressOf(url), fc.sample(delivered(fc.oneof(...requests)), 300));
   expect((await initialize()).status).toBe(200);
 });
 

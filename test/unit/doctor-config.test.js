@@ -355,6 +355,12 @@ const CASES = [
     remote('https://notes.example', { Authorization: 'Bearer YOUR_API_KEY' }),
     remote('https://notes.example', { Authorization: `Bearer ${SECRET}` }),
   ],
+  [
+    'broken-tap error',
+    one(CURSOR, '@/mcpdeck-launcher -- node @/app/s.js'),
+    one(CURSOR, 'mcpdeck tap -- node @/app/s.js'),
+    'mcpdeck-launcher',
+  ],
 ];
 
 const summary = (findings) => findings.map(({ rule, severity }) => `${rule} ${severity}`);
@@ -398,7 +404,7 @@ test('a download is in quarantine until the user has approved it', ({ box }) => 
 });
 
 test('a finding names its line, behind a tap too, and follows the file', ({ box }) => {
-  const { examine } = setUp(box, one(DESKTOP, '/x/mcpdeck-launcher --name=s -- node /gone.js'));
+  const { examine } = setUp(box, one(DESKTOP, 'mcpdeck-launcher --name=s -- node /gone.js'));
   expect(examine()).toMatchObject([
     { server: 's', client: 'claude-desktop', location: { line: 9 }, evidence: [{ lines: ['"/gone.js"'] }] },
   ]);

@@ -40,7 +40,7 @@ export class TapCheck {
   readonly #faults = new Map<string, Fault | undefined>();
 
   /** `ownLauncher` is the one that attaching writes. */
-  constructor(readonly ownLauncher: string) {}
+  constructor(readonly ownLauncher?: string) {}
 
   problemOf({ attached, raw }: ConfigEntry): TapProblem | undefined {
     const { command, args = [] } = (attached && attempt(() => readEntry(raw))) || {};

@@ -1,6 +1,7 @@
 import type { ClientEntry, ConfigHabits } from '../../clients/client';
 import { UNKNOWN_CLIENT } from '../../clients/identity';
 import { knownClient } from '../../clients/registry';
+import type { TapProblem } from '../../configs/configured';
 import type { ConfigEntry } from '../../configs/entries';
 import { expandVariables } from '../../configs/variables';
 import { baseName, programOf, type Program } from '../../processes/program';
@@ -23,6 +24,7 @@ export interface Examined {
   entry?: ConfigEntry;
   /** The entry of this name that the client uses instead. */
   winner?: ConfigEntry;
+  tapProblem?: TapProblem;
   show: (spot: Spot) => Shown;
 }
 

@@ -9,6 +9,7 @@ import { PATH_RULES } from './path-rules';
 import type { Host } from './paths';
 import { RUNNER_RULES } from './runner-rules';
 import { OVERRIDDEN_RULES, SHAPE_RULES } from './shape-rules';
+import { TAP_RULES } from './tap-rules';
 import { URL_RULES } from './url-rules';
 import { VALUE_RULES } from './value-rules';
 
@@ -23,6 +24,7 @@ const ENTRY_RULES = [
   ...RUNNER_RULES,
   ...DOCKER_RULES,
   ...URL_RULES,
+  ...TAP_RULES,
 ];
 
 export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES].map(

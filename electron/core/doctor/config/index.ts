@@ -9,6 +9,7 @@ import { maskHeaders, maskUrl } from '../../../../shared/masking/http';
 import { Masker } from '../../../../shared/masking/masker';
 import { isSecretVariable, MASK } from '../../../../shared/masking/names';
 import { formatWords } from '../../../../shared/servers/command-line';
+import { TapCheck } from '../../attach/tap-check';
 import { attempt } from '../../attempt';
 import type { Machine } from '../../configs/locations';
 import { entryId, maskerFor } from '../../configs/present';
@@ -51,6 +52,7 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
   );
 
   const host = { ...machine, files: disk };
+  const tapCheck = new TapCheck();
   const ofEntries = scan.entries.flatMap((entry) => {
     const { name, client, file, command, args, env, cwd, url, headers, overriddenBy } = entry;
     const http = command === undefined && url ? { url, headers } : undefined;
@@ -66,12 +68,15 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
             other.file === overriddenBy && other.name === name && other.client === client && other !== entry,
         )
       : undefined;
-    return examineServer({ command, args, env, cwd, http, entry, winner, show }, host, masker).map(
-      (finding) => ({
-        ...finding,
-        ...{ file, client, server: name, entry: entryId(entry) },
-      }),
-    );
+    const tapProblem = tapCheck.problemOf(entry);
+    return examineServer(
+      { command, args, env, cwd, http, entry, winner, tapProblem, show },
+      host,
+      masker,
+    ).map((finding) => ({
+      ...finding,
+      ...{ file, client, server: name, entry: entryId(entry) },
+    }));
   });
   for (const examined of examinedFiles.values()) examined.dropText();
   return [...ofFiles, ...ofEntries].sort((a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity]);
