@@ -1,5 +1,4 @@
 <script lang="ts">
-  import { isSecretHeader } from '../../shared/masking/http';
   import { isSecretVariable } from '../../shared/masking/names';
   import type { Draft } from './draft';
   import PairList from './PairList.svelte';
@@ -19,7 +18,7 @@
       bind:pairs={draft.headers}
       noun="header"
       placeholder="Authorization"
-      isSecret={isSecretHeader}
+      isSecret={isSecretVariable}
     />
     <label for="{id}-health">Health URL</label>
     <input

@@ -3,11 +3,13 @@ import { spanOfGroup } from './tokens';
 import { isHarmless, isIdentifierShaped, isPlaceholder, looksRandom, secretIn, type Span } from './values';
 
 const FLAG = /^--?[A-Za-z][\w.-]{0,80}$/;
-const TAKES_PAIR = /^(?:-H|-e|--(?:headers?|env|set|var))$/;
+const TAKES_TWO_WORDS = /^(?:-H|--(?:headers?|set|var))$/;
 const TAKES_LOGIN = /^(?:-u|--(?:proxy-)?user|--login)$/;
 const USER_FLAG = /^(?:-u|-U|--user(?:name)?)/;
 const PORT_OR_PROJECT = /^[\d.:]+(?:\/\w+)?$|^-/;
-const USES_HASHES = /^(?:docker|podman|git|nerdctl)(?:\.exe)?$/;
+const USES_HASHES = /^(?:(?:docker|podman|git|nerdctl)(?:\.exe)?|exec|attach|start)$/;
+const TAKES_ID = /(?:project|tenant|workspace|account|commit|rev|sha|org|team|client|subscription|database)$/;
+const SHAPED_LIKE_KEY = /^(?!-)[\w+=.~-]{20,}$|^[A-Za-z\d+/]{32,}=*$/;
 
 /** Passwords that only the program's name gives away. The last group of each is the password. */
 const IN_TEXT = [
@@ -37,38 +39,19 @@ export function findInCommandText(text: string): Span[] {
 /** The secrecy that the words before it give to a word of a command line. */
 function secrecyAt(words: string[], at: number): Secrecy | undefined {
   const previous = words[at - 1] ?? '';
-  if (words[at]?.startsWith('--')) return undefined;
-  if (FLAG.test(previous))
-    return FLAG.test(words[at] ?? '') && words[at]?.length === 2 ? undefined : secrecyOf(previous);
-  return TAKES_PAIR.test(words[at - 2] ?? '') &&
-    /^[\w-]+:?$/.test(previous) &&
-    !words[at]?.startsWith('-') &&
-    !/^(-e|--env)$/.test(words[at - 2] ?? '')
-    ? secrecyOf(previous, true)
-    : undefined;
+  const word = words[at] ?? '';
+  if (word.startsWith('--')) return undefined;
+  if (FLAG.test(previous)) return /^-[A-Za-z]$/.test(word) ? undefined : secrecyOf(previous);
+  // `--header X-API-Key VALUE`
+  const isPair = TAKES_TWO_WORDS.test(words[at - 2] ?? '') && /^[\w-]+:?$/.test(previous);
+  return isPair && !word.startsWith('-') ? secrecyOf(previous, true) : undefined;
 }
 
 /** A key that is given with no name, as some servers take theirs. */
 function isBareSecret(word: string, flag: string, words: string[]): boolean {
-  if (
-    !/^[\w+=.~-]{20,}$|^[A-Za-z\d+/]{32,}=*$/.test(word) ||
-    word.startsWith('-') ||
-    !looksRandom(word) ||
-    isHarmless(word)
-  )
-    return false;
-  if (
-    isDescription(flag) ||
-    /(?:project|tenant|workspace|account|commit|rev|sha|org|team|client|subscription|database)$/.test(flag)
-  )
-    return false;
-  return (
-    !/\.[a-z]{2,4}$/.test(word) &&
-    !(
-      isIdentifierShaped(word) &&
-      words.some((one) => USES_HASHES.test(one) || /^(exec|attach|start)$/.test(one))
-    )
-  );
+  if (!SHAPED_LIKE_KEY.test(word) || !looksRandom(word) || isHarmless(word)) return false;
+  if (isDescription(flag) || TAKES_ID.test(flag) || /\.[a-z]{2,4}$/.test(word)) return false;
+  return !(isIdentifierShaped(word) && words.some((one) => USES_HASHES.test(one)));
 }
 
 /**
@@ -76,9 +59,8 @@ function isBareSecret(word: string, flag: string, words: string[]): boolean {
  * a server, where a random word is a key. In a call's arguments that would more often be a commit or an id.
  */
 export function findInWords(words: string[], isSetting: boolean): Span[][] {
-  const hasLogin =
-    words.some((word) => USER_FLAG.test(word)) &&
-    !words.some((word) => /^(run|uvx?)$/.test(word) && word === 'run');
+  // After `docker run`, `-u` is a user and `-p` a port.
+  const hasLogin = words.some((word) => USER_FLAG.test(word)) && !words.includes('run');
   return words.map((word, at) => {
     const previous = words[at - 1] ?? '';
     const secrecy = secrecyAt(words, at);

@@ -6,8 +6,6 @@ import { withSpansMasked } from './values';
 
 const USER_INFO = /^[a-z]+:\/\/([^/?#]*)@/i;
 
-export const isSecretHeader = isSecretVariable;
-
 function maskAddress(url: string, masker: Masker): string {
   if (!url.startsWith('/')) return masker.setting(url);
   const spans = findInPath(url, 0, true);
@@ -23,7 +21,7 @@ export function maskHeaders(headers: Record<string, string>): Record<string, str
   return Object.fromEntries(
     Object.entries(headers).map(([name, value]) => [
       name,
-      isSecretHeader(name) ? MASK : name === 'location' ? maskUrl(value) : masker.text(value),
+      isSecretVariable(name) ? MASK : name === 'location' ? maskUrl(value) : masker.text(value),
     ]),
   );
 }

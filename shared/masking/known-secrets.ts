@@ -1,3 +1,4 @@
+import { detached } from '../detached';
 import { base64Forms, escapedForms, fromBase64, toBase64 } from './encodings';
 import { MASK, mentionsSecret } from './names';
 import { TextIndex, WINDOW } from './text-index';
@@ -10,18 +11,30 @@ const MAX_VALUE_LENGTH = 4096;
 /** The first and the latest this many long values are also looked for in pieces. */
 const FOLDED_VALUES = 32;
 const MIN_PIECE_LENGTH = 6;
+/** A value this long does not turn up by chance within a word. */
+const LONG = 12;
 
 /** What may stand between a secret's name and a word that is known to be its value. */
 const WORD_AFTER_NAME =
   /(?<!\w-)(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|pin|otp)\b(?:\W|\[[\w=]{1,20}\]|\b(?:is|was|fill|type|pressSequentially)\b){1,24}(?=([\p{L}\d][\p{L}\p{M}\d_-]{0,40}))/dgiu;
 const PART_OF_WORD = /[\p{L}\d]/u;
+const FILE_OR_HOST = /^[\w.-]+\.[a-z]{2,4}$/;
+const ESCAPE_AT_END = /(?:\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m)$/;
+/** What stands between two pieces of a folded value: the rest of a line, and the next one's margin. */
+const FOLD = /^.{0,300}\r?\n[\s│|]{0,300}/;
 const BASE64 = /[\w+/=-]/;
 
 /**
- * How sure a match is. Nothing else looks like a `random` value. An `odd` one, such as `hunter2`, counts only as a
- * word of its own, and never in an inventory. A `word` counts only straight after a secret's name.
+ * How sure a match is, which decides where a value is looked for.
+ *
+ * - `random`: nothing else looks like it, so it counts anywhere.
+ * - `odd`, with letters and a digit or a symbol, such as `hunter2`: anywhere but in a schema. A short one must be a word of its own.
+ * - `phrase`, such as `orders-database` or a long number: likewise, but never in an inventory.
+ * - `word`: only straight after a secret's name.
  */
-export type Distinctness = 'random' | 'odd' | 'word';
+export type Distinctness = 'random' | 'odd' | 'phrase' | 'word';
+
+const RANKS: Record<Distinctness, number> = { word: 0, phrase: 1, odd: 2, random: 3 };
 
 export type KnownSecret = [value: string, distinctness: Distinctness];
 
@@ -35,8 +48,9 @@ function distinctnessOf(value: string): Distinctness {
   if (looksRandom(value) || (value.length >= 24 && !isWords(value) && !/\s|:\/\//.test(value)))
     return 'random';
   if (value.length < WINDOW || isWord(value) || isHarmless(value) || /^\d{1,7}$/.test(value)) return 'word';
-  const isPhrase = value.length >= 12 || mentionsSecret(value);
-  return isWords(value) && (!isPhrase || /^[\w.-]+\.[a-z]{2,4}$/.test(value)) ? 'word' : 'odd';
+  if (!isWords(value)) return /\p{L}/u.test(value) && /[^\p{L}\p{M}\s_./-]/u.test(value) ? 'odd' : 'phrase';
+  if (FILE_OR_HOST.test(value)) return 'word';
+  return value.length >= LONG || mentionsSecret(value) ? 'phrase' : 'word';
 }
 
 /** The secrets within a secret: a header's credential, a login's password, each cookie and each line. */
@@ -58,40 +72,55 @@ function partsOf(value: string): string[] {
   ];
 }
 
+function isWithinWord(text: string, start: number, end: number): boolean {
+  const isJoined = (at: number) =>
+    PART_OF_WORD.test(text.charAt(at - 1)) && PART_OF_WORD.test(text.charAt(at));
+  return (
+    isJoined(end) || (isJoined(start) && !ESCAPE_AT_END.test(text.slice(Math.max(0, start - 14), start)))
+  );
+}
+
 const sharedLength = (text: string, at: number, value: string, from: number) => {
   let length = 0;
   while (from + length < value.length && text[at + length] === value[from + length]) length++;
   return length;
 };
 
-/** The pieces of a value that a logger folded over lines, or that the end of the text cut off. */
-function findPieces(text: string, value: string): Span[] {
+/** The rest of a value on the lines after `end`, where its first `found` characters ended. */
+function findFoldedRest(text: string, value: string, end: number, found: number): Span[] {
+  const gap = FOLD.exec(text.slice(end, end + 600))?.[0].length ?? 0;
+  const length = gap && sharedLength(text, end + gap, value, found);
+  const piece = { start: end + gap, end: end + gap + length };
+  if (length === 0) return [];
+  if (found + length === value.length) return [piece];
+  if (PART_OF_WORD.test(text.charAt(piece.end))) return [];
+  return [piece, ...findFoldedRest(text, value, piece.end, found + length)];
+}
+
+/** The start of a value that a logger folded over lines or cut off, and whatever follows of it. */
+function findHeads(text: string, value: string): Span[] {
   const spans: Span[] = [];
   const head = value.slice(0, MIN_PIECE_LENGTH);
-  for (let start = text.indexOf(head); start !== -1; start = text.indexOf(head, start + head.length)) {
-    let found = sharedLength(text, start, value, 0);
-    let end = start + found;
-    if (found === value.length || !/^(?:$|[\s│…])/.test(text.slice(end, end + 1))) continue;
-    const pieces = [{ start, end }];
-    while (found < value.length) {
-      const gap = /^.{0,300}\r?\n[\s│|]{0,300}/.exec(text.slice(end, end + 600))?.[0].length ?? 0;
-      const length = gap && sharedLength(text, end + gap, value, found);
-      if (
-        length === 0 ||
-        (found + length < value.length && PART_OF_WORD.test(text.charAt(end + gap + length)))
-      )
-        break;
-      pieces.push({ start: end + gap, end: (end += gap + length) });
-      found += length;
-    }
+  for (let start = text.indexOf(head), end = 0; start !== -1; start = text.indexOf(head, end)) {
+    const found = sharedLength(text, start, value, 0);
+    end = start + found;
+    if (found === value.length || !/^(?:$|[\s│…])/.test(text.charAt(end))) continue;
+    const rest = findFoldedRest(text, value, end, found);
     // An issuer's prefix on its own is no part of the secret.
-    if (pieces.length > 1 || !isWords(value.slice(0, found))) spans.push(...pieces);
+    if (rest.length > 0 || !isWords(value.slice(0, found))) spans.push({ start, end }, ...rest);
   }
-  const tail = value.slice(-2 * MIN_PIECE_LENGTH);
-  for (let at = text.indexOf(tail); at !== -1; at = text.indexOf(tail, at + tail.length)) {
-    const end = at + tail.length;
+  return spans;
+}
+
+/** The end of a value whose start is missing. */
+function findTails(text: string, value: string): Span[] {
+  const spans: Span[] = [];
+  const tail = value.slice(-LONG);
+  for (let at = text.indexOf(tail), end = 0; at !== -1; at = text.indexOf(tail, end)) {
+    const earliest = Math.max(end, at + LONG - value.length);
+    end = at + LONG;
     let start = at;
-    while (end - start < value.length && text[start - 1] === value[value.length - 1 - (end - start)]) start--;
+    while (start > earliest && text[start - 1] === value.at(start - 1 - end)) start--;
     if (!isWords(text.slice(start, end))) spans.push({ start, end });
   }
   return spans;
@@ -113,13 +142,15 @@ export class KnownSecrets {
     return [...this.#values];
   }
 
-  distinctnessOf(value: string): Distinctness | undefined {
-    return this.#values.get(value);
+  /** Whether it is known, and is more than an ordinary word. */
+  isDistinct(value: string): boolean {
+    return (this.#values.get(value) ?? 'word') !== 'word';
   }
 
   learn(value: string): void {
     if (this.#values.has(value) || this.size >= MAX_VALUES) return;
-    for (const part of partsOf(value.slice(0, 4 * MAX_VALUE_LENGTH))) this.add([part, distinctnessOf(part)]);
+    for (const part of new Set(partsOf(value.slice(0, 4 * MAX_VALUE_LENGTH))))
+      if (part !== '') this.add([detached(part), distinctnessOf(part)]);
   }
 
   /** For a value that the user wants masked, even if it is a word. */
@@ -132,22 +163,17 @@ export class KnownSecrets {
   }
 
   add([value, distinctness]: KnownSecret): void {
-    if (
-      this.#values.has(value) ||
-      isReference(value) ||
-      value.includes(MASK) ||
-      value.length > MAX_VALUE_LENGTH
-    )
-      return;
+    if (this.#values.has(value) || value.length > MAX_VALUE_LENGTH) return;
+    if (isReference(value) || value.includes(MASK)) return;
     this.#values.set(value, distinctness);
     this.#hasWords ||= distinctness === 'word';
     if (distinctness === 'word') {
-      if (value.length > WINDOW) this.#index.add({ text: toBase64(value), distinctness: 'odd' });
+      if (value.length > WINDOW) this.#index.add({ text: toBase64(value), distinctness: 'phrase' });
       return;
     }
     for (const text of new Set(escapedForms(value))) this.#index.add({ text, distinctness });
     for (const text of new Set(base64Forms(value))) this.#index.add({ text, distinctness, isBase64: true });
-    if (distinctness !== 'random') return;
+    if (value.length < LONG || isWords(value)) return;
     this.#long.push(value);
     if (this.#long.length > 2 * FOLDED_VALUES) this.#long.splice(FOLDED_VALUES, 1);
   }
@@ -160,42 +186,32 @@ export class KnownSecrets {
     );
   }
 
-  /** Only the values that nothing else looks like. */
-  findRandom(text: string): Span[] {
-    return this.#findForms(text, true);
-  }
-
-  find(text: string): Span[] {
-    const words = this.#hasWords ? [...text.matchAll(WORD_AFTER_NAME)] : [];
-    return [
-      this.#findForms(text, false),
-      this.#long.flatMap((value) => findPieces(text, value)),
-      words.flatMap(({ 1: word = '', indices }) => {
-        const [start = 0, end = 0] = indices?.[1] ?? [];
-        return this.#values.has(word) && !text.startsWith(MASK, start - 1) ? { start, end } : [];
-      }),
-    ].flat();
-  }
-
-  #findForms(text: string, isRandomOnly: boolean): Span[] {
+  /** Only whole values that are at least this distinct. */
+  findAtLeast(least: Distinctness, text: string): Span[] {
     let base64End = 0;
     return this.#index.find(text).flatMap(({ item: { text: form, distinctness, isBase64 }, start }) => {
+      if (RANKS[distinctness] < RANKS[least] || (isBase64 && start < base64End)) return [];
       let end = start + form.length;
-      if (isRandomOnly && distinctness !== 'random') return [];
       if (isBase64) {
-        if (start < base64End) return [];
         // The characters around it hold bits of the value too.
         while (/[\w+/-]/.test(text.charAt(start - 1))) start--;
         while (BASE64.test(text.charAt(end))) end++;
         base64End = end;
       }
-      const isJoined = (outer: number, inner: number) =>
-        PART_OF_WORD.test(text.charAt(outer)) && PART_OF_WORD.test(text.charAt(inner));
-      const followsEscape = /(?:\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m)$/.test(
-        text.slice(Math.max(0, start - 14), start),
-      );
-      const isWithinWord = (isJoined(start - 1, start) && !followsEscape) || isJoined(end, end - 1);
-      return distinctness === 'odd' && isWithinWord && form.length < 12 ? [] : { start, end };
+      const mayBeChance = distinctness !== 'random' && form.length < LONG;
+      return mayBeChance && isWithinWord(text, start, end) ? [] : { start, end };
     });
+  }
+
+  find(text: string): Span[] {
+    const words = this.#hasWords ? [...text.matchAll(WORD_AFTER_NAME)] : [];
+    return [
+      this.findAtLeast('phrase', text),
+      this.#long.flatMap((value) => [...findHeads(text, value), ...findTails(text, value)]),
+      words.flatMap(({ 1: word = '', indices }) => {
+        const [start = 0, end = 0] = indices?.[1] ?? [];
+        return this.#values.has(word) && !text.startsWith(MASK, start - 1) ? { start, end } : [];
+      }),
+    ].flat();
   }
 }

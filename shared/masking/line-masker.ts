@@ -1,6 +1,6 @@
 import stripAnsi from 'strip-ansi';
 import type { Masker } from './masker';
-import { MASK } from './names';
+import { MASK, mentionsSecret } from './names';
 import { withSpansMasked } from './values';
 
 /** Enough for a key that a logger folded over four lines. */
@@ -11,7 +11,8 @@ const KEPT_LENGTH = 400;
 interface EarlierLine {
   text: string;
   indent: number;
-  mayHoldSecret: boolean;
+  /** Whether it has a secret's name in it, or the start of a known value. */
+  mayGoOn: boolean;
 }
 
 /**
@@ -28,15 +29,15 @@ export class LineMasker {
   next(line: string): string {
     // Colour codes can sit between a name and its value. A line where they hide a secret loses them.
     const plain = line.includes('\x1b') ? stripAnsi(line) : line;
+    const mayHoldSecret = this.masker.mayHoldSecret(plain);
     const own = {
       text: plain.slice(0, KEPT_LENGTH),
       indent: plain.search(/\S|$/),
-      mayHoldSecret: this.masker.mayHoldSecret(plain),
+      mayGoOn: mayHoldSecret && (mentionsSecret(plain) || this.masker.known.mayOccurIn(plain)),
     };
     this.#isInPrivateKey &&= /^(?:[\w+/=]*|[\w-]+: .*)$/.test(plain.trim());
-    const masked = this.#isInPrivateKey ? plain && MASK : this.#masked(plain, own);
-    this.#isInPrivateKey ||=
-      own.mayHoldSecret && /BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*$/.test(plain);
+    const masked = this.#isInPrivateKey ? plain && MASK : this.#masked(plain, mayHoldSecret);
+    this.#isInPrivateKey ||= mayHoldSecret && /BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*$/.test(plain);
 
     this.#enclosing = [
       ...this.#enclosing.filter(({ indent }) => indent < own.indent).slice(-ENCLOSING_LINES),
@@ -51,15 +52,15 @@ export class LineMasker {
   /** For the start of a longer line. Its last word is dropped, since half a secret cannot be recognised. */
   start(text: string): string {
     if (this.#isInPrivateKey) return MASK;
-    const masked = this.#masked(stripAnsi(text), { text, indent: 0, mayHoldSecret: true });
+    const masked = this.#masked(stripAnsi(text), true);
     let end = masked.length;
     while (/[\w+/=~%-]/.test(masked.charAt(end - 1))) end--;
     return masked.slice(0, end);
   }
 
-  #masked(line: string, own: EarlierLine): string {
-    const alone = own.mayHoldSecret ? this.masker.text(line) : line;
-    const mayMatter = ({ mayHoldSecret }: EarlierLine) => mayHoldSecret;
+  #masked(line: string, mayHoldSecret: boolean): string {
+    const alone = mayHoldSecret ? this.masker.text(line) : line;
+    const mayMatter = ({ mayGoOn }: EarlierLine) => mayGoOn;
     if (!this.#previous.some(mayMatter) && !this.#enclosing.some(mayMatter)) return alone;
     const earlier = [...new Set([...this.#enclosing, ...this.#previous])].sort(
       (a, b) => this.#previous.indexOf(a) - this.#previous.indexOf(b),

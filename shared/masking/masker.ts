@@ -112,13 +112,13 @@ export class Masker {
 
   /** Examples of secrets are common here and real ones rare, and a change would show as a difference. */
   #offered({ text, place, secrecy }: Leaf): string {
-    const isKnown = (value: string) => /odd|random/.test(this.known.distinctnessOf(value) ?? '');
+    const isKnown = (value: string) => this.known.isDistinct(value);
     if (isCertain(secrecy) && (isKnown(text) || (place !== 'schema' && looksRandom(withoutScheme(text)))))
       return MASK;
     if (!this.mayHoldSecret(text)) return text;
     const valueOf = ({ start, end }: Span) => text.slice(start, end);
     return withSpansMasked(text, [
-      ...this.known.findRandom(text),
+      ...this.known.findAtLeast(place === 'schema' ? 'random' : 'odd', text),
       ...(this.known.size > 0 ? findSecrets(text).filter((span) => isKnown(valueOf(span))) : []),
       ...(place === 'schema' ? [] : findTokens(text).filter((span) => looksRandom(valueOf(span)))),
       ...(place === 'address' ? findInUrls(text, false, false) : []),
@@ -128,10 +128,11 @@ export class Masker {
   #leaf(leaf: Leaf, nesting: number): string {
     const { text, place, secrecy, isIncidental } = leaf;
     if (place === 'fixed') return text;
+    // What holds a known random value is no name, but a secret in a name's place.
+    if (place === 'name') return withSpansMasked(text, this.known.findAtLeast('random', text));
     if (place === 'schema' || place === 'inventory' || place === 'address')
       return leaf.isNumber ? text : this.#offered(leaf);
-    if (leaf.isNumber && !isCertain(secrecy))
-      return /odd/.test(this.known.distinctnessOf(text) ?? '') ? MASK : text;
+    if (leaf.isNumber && !isCertain(secrecy)) return this.known.isDistinct(text) ? MASK : text;
     return this.#named(
       text,
       leaf.isNumber ? 'password' : secrecy,

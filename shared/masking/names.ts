@@ -1,3 +1,5 @@
+import { detached } from '../detached';
+
 export const MASK = '[masked]';
 
 /**
@@ -40,7 +42,9 @@ const NEUTRAL_ENDINGS = wordSet(`value values string str raw plain plaintext bas
   confirm confirmation again field input textbox box prod production dev staging live`);
 const FILE_OR_PATH = /[\\/]|\.(?:[cm]?[jt]sx?|json|py|go|rs|md|txt|ya?ml|html|css)$/;
 const VARIABLE_STYLE = /^[A-Z\d]+(?:_+[A-Z\d]+)+$|^-|^[xX]-/;
-const MAX_NAME_LENGTH = 100;
+const PUBLIC_HEADERS = /^(www-authenticate|proxy-authenticate|access-control-)/i;
+export const MAX_NAME_LENGTH = 100;
+const REMEMBERED_NAMES = 1000;
 
 /** Every name with a secrecy holds one of these, which makes a quick first look possible. */
 export const NAME_HINTS =
@@ -76,18 +80,8 @@ function secrecyOfWord(word: string, previous: string | undefined, isSetting: bo
   return /.token$/.test(word) && isSetting ? 'secret' : undefined;
 }
 
-/**
- * `isSetting`: it is the name of a variable, flag, header or URL parameter, or stands in one. There any `*_KEY`
- * counts, and so does a secret's name with more after it, as in `TOKEN_GITHUB`.
- */
-export function secrecyOf(name: string, isSetting = false): Secrecy | undefined {
-  if (
-    name.length > MAX_NAME_LENGTH ||
-    !HAS_HINT.test(name) ||
-    (/^(old)?pwd$/i.test(name) && name === name.toUpperCase())
-  )
-    return undefined;
-  if (/^(www-authenticate|proxy-authenticate|access-control-)/i.test(name)) return undefined;
+function readSecrecy(name: string, isSetting: boolean): Secrecy | undefined {
+  if (/^(OLD)?PWD$/.test(name) || PUBLIC_HEADERS.test(name)) return undefined;
   const asSetting = isSetting || VARIABLE_STYLE.test(name);
   const words = wordsOf(name);
   const last = words.at(-1) ?? '';
@@ -97,6 +91,26 @@ export function secrecyOf(name: string, isSetting = false): Secrecy | undefined 
   if (!asSetting || DESCRIPTIONS.has(last) || isWeakened) return undefined;
   const inner = words.map((word, at) => secrecyOfWord(word, words[at - 1], true));
   return inner.some((secrecy) => secrecy && secrecy !== 'if-random') ? 'unless-words' : undefined;
+}
+
+/** The rows of a result repeat their keys, so each name is read once. */
+const remembered = {
+  inData: new Map<string, Secrecy | undefined>(),
+  inSettings: new Map<string, Secrecy | undefined>(),
+};
+
+/**
+ * `isSetting`: it is the name of a variable, flag, header or URL parameter, or stands in one. There any `*_KEY`
+ * counts, and so does a secret's name with more after it, as in `TOKEN_GITHUB`.
+ */
+export function secrecyOf(name: string, isSetting = false): Secrecy | undefined {
+  if (name.length > MAX_NAME_LENGTH || !HAS_HINT.test(name)) return undefined;
+  const names = isSetting ? remembered.inSettings : remembered.inData;
+  if (!names.has(name)) {
+    if (names.size >= REMEMBERED_NAMES) names.clear();
+    names.set(detached(name), readSecrecy(name, isSetting));
+  }
+  return names.get(name);
 }
 
 /** Whether everything under the name is a secret, whatever it looks like. */

@@ -4,8 +4,8 @@ import { wordSet } from './names';
 /**
  * Where a value stands in a JSON document, which decides how it is masked.
  *
- * - `fixed`: names, ids and the protocol's own words. Never masked.
- * - `schema`, `inventory`: what a server offers. Only a secret that cannot be mistaken is masked.
+ * - `fixed`: ids and the protocol's own words. Never masked.
+ * - `name`, `schema`, `inventory`: what a server offers. Only a secret that cannot be mistaken is masked.
  * - `address`: a listed resource's URI. Its login and parameters are read too.
  * - `data`: arguments, results and logs.
  * - `setting`: how a server is started or reached.
@@ -13,6 +13,7 @@ import { wordSet } from './names';
  */
 export type Place =
   | 'fixed'
+  | 'name'
   | 'schema'
   | 'inventory'
   | 'address'
@@ -27,7 +28,7 @@ export type Place =
 const SCHEMAS = wordSet('inputSchema outputSchema requestedSchema input_schema');
 const OFFERED = new Set([...LIST_KINDS, 'capabilities', 'instructions', 'serverInfo', 'clientInfo']);
 const PROTOCOL_FIELDS =
-  wordSet(`name protocolVersion supportedVersions cursor nextCursor requestId progressToken
+  wordSet(`protocolVersion supportedVersions cursor nextCursor requestId progressToken
   progress total level logger mode action role model stopReason resultType taskId status ttlMs cacheScope code`);
 const REPORT_FIELDS =
   wordSet(`type why code keeps signal step method purpose note rule severity explains server
@@ -42,6 +43,7 @@ export function placeOfMember(parent: Place, key: string): Place {
       return key === 'params' ? 'params' : key === 'result' || key === 'error' ? 'result' : 'data';
     case 'params':
     case 'result':
+      if (key === 'name') return 'name';
       if (PROTOCOL_FIELDS.has(key)) return 'fixed';
       if (OFFERED.has(key) || key === 'ref' || key.startsWith('io.modelcontextprotocol/')) return 'inventory';
       if (key === '_meta') return parent;
@@ -50,11 +52,13 @@ export function placeOfMember(parent: Place, key: string): Place {
       if (/^(type|mimeType|role)$/.test(key)) return 'fixed';
       return key === 'content' || key === 'resource' ? 'content' : 'data';
     case 'inventory':
-      return key === 'name' || key === 'version' ? 'fixed' : key === 'uri' ? 'address' : 'inventory';
+      if (key === 'name') return 'name';
+      return key === 'version' ? 'data' : key === 'uri' ? 'address' : 'inventory';
     case 'report':
       if (REPORT_FIELDS.has(key)) return 'fixed';
       return SETTINGS.has(key) ? 'setting' : key === 'cwd' ? 'inventory' : 'report';
     case 'fixed':
+    case 'name':
       return 'data';
     default:
       return parent;

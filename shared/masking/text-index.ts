@@ -1,7 +1,7 @@
 /** Each text is filed under this many of its characters in a row. */
 export const WINDOW = 5;
-/** Each character shifts the hash by three bits, so after a window's length it has dropped out. */
-const HASH_MASK = 2 ** (3 * WINDOW) - 1;
+/** Each character shifts the hash by four bits, so after a window's length it has dropped out. */
+const HASH_MASK = 2 ** (4 * WINDOW) - 1;
 /** Characters that no encoder escapes. */
 const UNESCAPED = /^[\w.-]+$/;
 const WINDOWS_TRIED = 24;
@@ -10,9 +10,10 @@ interface Filed<Item> {
   item: Item;
   /** Where in its text the window begins. */
   offset: number;
+  window: string;
 }
 
-const extend = (hash: number, code: number) => ((hash << 3) ^ (code & 0x7f) ^ (code >> 3)) & HASH_MASK;
+const extend = (hash: number, code: number) => ((hash << 4) ^ (code & 0x7f)) & HASH_MASK;
 
 function hashOf(text: string, start: number): number {
   let hash = 0;
@@ -41,22 +42,26 @@ export class TextIndex<Item extends { text: string }> {
       crowd(b) < crowd(a) ? b : a,
     );
     const hash = hashOf(text, offset);
-    this.#buckets.set(hash, [...(this.#buckets.get(hash) ?? []), { item, offset }]);
+    const filed = { item, offset, window: text.slice(offset, offset + WINDOW) };
+    this.#buckets.set(hash, [...(this.#buckets.get(hash) ?? []), filed]);
     (this.#isUsed ??= new Uint8Array(HASH_MASK + 1))[hash] = 1;
   }
 
   /** False means that none of the texts is in `text`, even if that is JSON with escapes in it. */
   mayOccurIn(text: string): boolean {
     if (this.#isEscapable && text.includes('\\')) return true;
-    return this.#scan(text, ({ item, offset }, at) =>
-      text.startsWith(item.text.slice(offset, offset + WINDOW), at),
-    );
+    return this.#scan(text, ({ window }, at) => text.startsWith(window, at));
   }
 
   find(text: string): { item: Item; start: number }[] {
     const found: { item: Item; start: number }[] = [];
+    // A text that repeats itself would otherwise be found again at each of its characters.
+    const ends = new Map<Item, number>();
     this.#scan(text, ({ item, offset }, at) => {
-      if (at >= offset && text.startsWith(item.text, at - offset)) found.push({ item, start: at - offset });
+      const start = at - offset;
+      if (start < (ends.get(item) ?? 0) || !text.startsWith(item.text, start)) return false;
+      found.push({ item, start });
+      ends.set(item, start + item.text.length);
       return false;
     });
     return found;

@@ -112,6 +112,7 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
   const [inEnv, inArgs, inHeader, inResult] = ['env', 'args', 'header', 'result'].map(
     (at) => `planted9${at}7value`,
   );
+  const asName = 'planted9xQ4n7Tz2Lk8w';
   const preload = box.write(
     '.half.cjs',
     'process.stderr.write(`using ${process.env.SHOP_TOKEN.slice(0, 12)}`)',
@@ -119,14 +120,14 @@ test('a planted secret is in no journal, cache, history, export or bundle', asyn
   const command = [...fixture(`version=${inEnv}`), '--api-key', inArgs];
   const tap = box.tap(command.toSpliced(1, 0, '-r', preload), {
     flags: ['--name', 'dev'],
-    env: { SHOP_TOKEN: inEnv },
+    env: { SHOP_TOKEN: inEnv, SHOP_KEY: asName },
   });
   const server = wire(tap);
   await server.initialize();
   await server.request('tools/list');
   expect(await server.call('about')).toMatchObject({ env: { SHOP_TOKEN: inEnv } });
   await server.call('echo', { password: inResult });
-  await server.request('tools/call', { name: inEnv });
+  await server.request('tools/call', { name: asName });
   // The first half has waited long enough to be reported before the second comes.
   await expect.poll(() => filesHolding(box.data, 'unfinished-line')).toHaveLength(1);
   await server.call('stderr', { text: `${inEnv.slice(12)} now\n` });

@@ -207,10 +207,10 @@ test('an export and a bundle mask what an earlier version recorded, and count wh
 
   const counts = '4 values masked. 1 random-looking value remains.';
   expect((await box.cli(['export', 'postgres', '-o', 'out'])).stdout).toBe(`Wrote out. ${counts}\n`);
-  expect((await box.cli(['export', 'postgres'])).stderr).toBe(`${counts}\n`);
+  expect((await box.cli(['export', 'postgres'])).stderr).toBe(`mcpdeck: ${counts}\n`);
   expect(await box.json(['export', 'postgres', '-o', 'out'])).toMatchObject({ masked: 4, randomLooking: 1 });
   expect((await box.cli(['doctor', 'latest', '--bundle', 'bundle'])).stderr).toMatch(
-    /^Wrote bundle\. \d+ values masked\. 1 random-looking value remains\./,
+    /^mcpdeck: Wrote bundle\. \d+ values masked\. 1 random-looking value remains\./,
   );
   for (const file of ['out', 'bundle']) {
     const text = readFileSync(join(box.home, file), 'utf8');

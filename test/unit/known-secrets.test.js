@@ -47,6 +47,21 @@ test('a token from a result is masked in the text before it, and in a later call
   expect(call(masker, { with: HEX }).arguments).toEqual({ with: '[masked]' });
 });
 
+test('a password that no word looks like is masked where a server describes itself, but not in a schema', () => {
+  const inputSchema = { type: 'object', properties: { hunter2: { description: 'As hunter2' } } };
+  const tools = [{ name: 'hunter2', description: 'Signed in with hunter2.', inputSchema }];
+  expect(message(knowing('hunter2'), { result: { tools, instructions: 'Use hunter2' } }).result).toEqual({
+    tools: [{ name: 'hunter2', description: 'Signed in with [masked].', inputSchema }],
+    instructions: 'Use [masked]',
+  });
+});
+
+test('a value that is longer than what is judged of it is masked to its end', () => {
+  const long = RANDOM.repeat(100);
+  for (const line of [`token=${long} next`, `TOKEN=${long} next`, `token: ${long} next`])
+    expect(new Masker().text(line)).toBe(line.replace(long, '[masked]'));
+});
+
 test('a number is known as a number and as text', () => {
   const masker = new Masker();
   call(masker, { password: 918273645501 });

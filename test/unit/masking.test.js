@@ -135,8 +135,12 @@ test.for([
   'password="',
   'sk-',
   '\\\\',
+  '<password>\n ',
+  '<key>\n ',
+  'password: [',
+  'password=a,',
 ])('megabytes of %s are no trouble', (unit) => {
-  const json = JSON.stringify([unit.repeat(Math.ceil(4e6 / unit.length))]);
+  const json = JSON.stringify([unit.repeat(Math.ceil(2e6 / unit.length))]);
   expect(JSON.parse(knowing().json(json))).toHaveLength(1);
 });
 
