@@ -1,17 +1,21 @@
 import { COMMAND_HINTS, findInCommandText } from './command-line';
 import { findNamedValues } from './named-values';
 import { NAME_HINTS } from './names';
-import { findCredentials, findTokens, TOKEN_HINTS } from './tokens';
+import { findCredentials, findTokens, TOKEN_HINT } from './tokens';
 import { findInUrls, URL_HINTS } from './urls';
 import type { Span } from './values';
 import { findInXml } from './xml';
 
 /** An escape can hide any of the other hints. */
 const ESCAPED_ASCII = String.raw`\\u00[2-7]`;
-const HINTS = new RegExp([NAME_HINTS, URL_HINTS, TOKEN_HINTS, COMMAND_HINTS, ESCAPED_ASCII].join('|'), 'i');
+/** One pattern of them all is slower than these in turn. */
+const HINTS = [
+  ...[NAME_HINTS, `${URL_HINTS}|${ESCAPED_ASCII}`, COMMAND_HINTS].map((hints) => new RegExp(hints, 'i')),
+  TOKEN_HINT,
+];
 
 /** False means that nothing in the text, be it plain or JSON, gives a secret away. Most messages end here. */
-export const hasHint = (text: string) => HINTS.test(text);
+export const hasHint = (text: string) => HINTS.some((hint) => hint.test(text));
 
 /**
  * Where a text holds a secret that its shape or its surroundings give away. `isSetting`: the text is an argument,

@@ -128,7 +128,6 @@ export class Masker {
   #leaf(leaf: Leaf, nesting: number): string {
     const { text, place, secrecy, isIncidental } = leaf;
     if (place === 'fixed') return text;
-    // What holds a known random value is no name, but a secret in a name's place.
     if (place === 'name') return withSpansMasked(text, this.known.findAtLeast('random', text));
     if (place === 'schema' || place === 'inventory' || place === 'address')
       return leaf.isNumber ? text : this.#offered(leaf);

@@ -4,8 +4,9 @@ import { wordSet } from './names';
 /**
  * Where a value stands in a JSON document, which decides how it is masked.
  *
- * - `fixed`: ids and the protocol's own words. Never masked.
- * - `name`, `schema`, `inventory`: what a server offers. Only a secret that cannot be mistaken is masked.
+ * - `fixed`: listed names, ids and the protocol's own words. Never masked.
+ * - `name`: the name that a request asks for. Only a known random value is masked, which no server lists.
+ * - `schema`, `inventory`: what a server offers. Only a secret that cannot be mistaken is masked.
  * - `address`: a listed resource's URI. Its login and parameters are read too.
  * - `data`: arguments, results and logs.
  * - `setting`: how a server is started or reached.
@@ -27,8 +28,7 @@ export type Place =
 
 const SCHEMAS = wordSet('inputSchema outputSchema requestedSchema input_schema');
 const OFFERED = new Set([...LIST_KINDS, 'capabilities', 'instructions', 'serverInfo', 'clientInfo']);
-const PROTOCOL_FIELDS =
-  wordSet(`protocolVersion supportedVersions cursor nextCursor requestId progressToken
+const PROTOCOL_FIELDS = wordSet(`protocolVersion supportedVersions cursor nextCursor requestId progressToken
   progress total level logger mode action role model stopReason resultType taskId status ttlMs cacheScope code`);
 const REPORT_FIELDS =
   wordSet(`type why code keeps signal step method purpose note rule severity explains server
@@ -52,7 +52,7 @@ export function placeOfMember(parent: Place, key: string): Place {
       if (/^(type|mimeType|role)$/.test(key)) return 'fixed';
       return key === 'content' || key === 'resource' ? 'content' : 'data';
     case 'inventory':
-      if (key === 'name') return 'name';
+      if (key === 'name') return 'fixed';
       return key === 'version' ? 'data' : key === 'uri' ? 'address' : 'inventory';
     case 'report':
       if (REPORT_FIELDS.has(key)) return 'fixed';

@@ -14,7 +14,7 @@ const TOKEN_SHAPES: [prefix: string, rest: string][] = [
   [String.raw`ya29\.`, String.raw`[\w.-]{19,}[\w-]`],
   ['(?:npm|hf|ntn|lin_api|napi|sbp|gsk|whsec|shpat|dop_v1|pcsk|r8)_', String.raw`[A-Za-z\d]{24,}\w*`],
   ['(?:figd|sntry[su]|sb_secret)_', String.raw`[\w+/=-]{24,}`],
-  ['fc-(?=[\\da-f]{32})', String.raw`\w+`],
+  ['fc-', String.raw`[\da-f]{32}\w*`],
   ['ATATT3', String.raw`[\w=-]{30,}`],
   ['eyJ', String.raw`[\w-]{8,4096}\.eyJ[\w-]{8,}\.[\w-]*`],
 ];
@@ -27,7 +27,17 @@ const AFTER_SCHEME = /\b(?:[Bb]earer|Basic) +([\w.~+/-]{8,}=*)(?![=\w"]"?\w)/dg;
 const PRIVATE_KEY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=(?:\s|\\[rn]){1,80}[\w+/])((?:[^-]|-(?!----)){1,16384})/dg;
 
-export const TOKEN_HINTS = ['basic ', '-----BEGIN', ...TOKEN_SHAPES.map(([prefix]) => prefix)].join('|');
+const prefixes = TOKEN_SHAPES.map(([prefix]) => prefix);
+const hasSeparator = (prefix: string) => /[-_]$/.test(prefix);
+
+/** Looking back from a separator is several times faster than trying each prefix at each character. */
+export const TOKEN_HINT = new RegExp(
+  [
+    `[-_](?<=${prefixes.filter(hasSeparator).join('|')}|-----(?=BEGIN))`,
+    ...prefixes.filter((prefix) => !hasSeparator(prefix)),
+    'Basic ',
+  ].join('|'),
+);
 
 export function spanOfGroup(match: RegExpExecArray, group: number): Span {
   const [start = 0, end = 0] = match.indices?.[group] ?? [];
