@@ -7,7 +7,7 @@ import { ROOT } from './project.js';
 
 const NODE_ENTRIES = {
   main: 'electron/main/entry.ts',
-  'library-worker': 'electron/core/sessions/library-worker.ts',
+  'library-worker': 'electron/core/services/library-worker.ts',
   'encoder-worker': 'electron/core/sessions/encoder-worker.ts',
   'discovery-worker': 'electron/core/discovery/discovery-worker.ts',
   'transfer-worker': 'electron/core/transfer/transfer-worker.ts',

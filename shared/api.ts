@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { CHART_ARGUMENTS, type ChartResults } from './charts/api';
-import type { ClientIdentity } from './clients/identity';
+import type { Packed } from './common/packing';
 import type { ServerHistory } from './compare/history';
 import type { Skipped } from './compare/report';
 import type { SideBySide } from './compare/side-by-side';
@@ -10,48 +10,19 @@ import { SETTINGS_ARGUMENTS, type SettingsResults } from './desktop/api';
 import type { CommandId } from './desktop/commands';
 import type { Preferences } from './desktop/preferences';
 import { DOCTOR_ARGUMENTS, type DoctorResults } from './doctor/api';
-import type { Finding } from './doctor/finding';
 import { ECHO_ARGUMENTS } from './echo/api';
-import type { Health } from './health/health';
+import type { InstanceView } from './health/instance-view';
+import type { SessionReport, SessionSummary } from './health/session-summary';
+import { BROWSING_ARGUMENTS, RECORDING_ARGUMENTS, type SessionResults } from './health/sessions-api';
 import type { Inventory } from './inventory/inventory';
-import type { InstanceState, InstanceStatus } from './lifecycle';
-import type { Packed } from './packing';
-import type { ObservedInstance, ProcessFacts } from './processes/facts';
 import type { ReloadSettings } from './reload/settings';
 import { serverDefinition, type ServerDefinition } from './servers/definition';
-import { BROWSING_ARGUMENTS, RECORDING_ARGUMENTS, type SessionResults } from './session/api';
 import type { Endpoint } from './session/http';
-import type { Control, Launch } from './session/journal';
-import type { SessionReport, SessionSummary } from './session/report';
+import type { Launch } from './session/journal';
 import { TRAFFIC_ARGUMENTS, type TrafficResults } from './traffic/api';
 import { TRANSFER_ARGUMENTS, type TransferResults } from './transfer/api';
 import { WORKBENCH_ARGUMENTS, type Question, type RunningCall, type WorkbenchResults } from './workbench/api';
 import { consoleFilter } from './workbench/console';
-
-/** A row of the overview: an instance, or one of the user's servers that is not running. */
-export interface InstanceView {
-  /** `server:NAME` for the user's own servers, so that it outlasts their sessions; else the session id. */
-  key: string;
-  /** Its session's id, or an observed instance's own. */
-  id?: string;
-  name: string;
-  /** Set for the user's own servers. */
-  own: boolean;
-  control: Control | 'observed';
-  client: ClientIdentity;
-  state: InstanceState;
-  health: Health;
-  /** Its errors and warnings, worst first, muted ones too. */
-  findings: Finding[];
-  live: boolean;
-  canRestart: boolean;
-  reload?: InstanceStatus['reload'];
-  extraVariables?: InstanceStatus['extraVariables'];
-  pid?: number;
-  process?: ProcessFacts;
-  observed?: ObservedInstance;
-  session?: SessionSummary;
-}
 
 export interface DeckState {
   instances: InstanceView[];

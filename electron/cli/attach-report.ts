@@ -1,4 +1,6 @@
 import { clientById } from '../../shared/clients/identity';
+import type { ErrorData } from '../../shared/common/errors';
+import { plural } from '../../shared/common/format';
 import {
   describeMaybeAttached,
   type AttachPlan,
@@ -9,8 +11,6 @@ import {
   type PlannedChange,
   type SkippedEntry,
 } from '../../shared/configs/configured';
-import type { ErrorData } from '../../shared/errors';
-import { plural } from '../../shared/format';
 import { print, printEdit, printError } from './output';
 
 /** What `attach --json` and `detach --json` print. */

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DeckError } from '../../shared/errors';
+import { DeckError } from '../../shared/common/errors';
 import { splitPair } from '../../shared/servers/pair';
 
 export interface Options {

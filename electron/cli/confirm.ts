@@ -1,4 +1,4 @@
-import { DeckError } from '../../shared/errors';
+import { DeckError } from '../../shared/common/errors';
 import { styled } from './output';
 
 /** Throws unless the user says yes. `otherwise` says what then stays as it was. */

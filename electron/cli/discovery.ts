@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { messageOf } from '../../shared/common/errors';
 import type { ConfigProblem } from '../../shared/configs/configured';
-import { messageOf } from '../../shared/errors';
-import { thisMachine } from '../core/configs/locations';
+import { thisMachine } from '../core/discovery/configs/locations';
 import type { Discovery } from '../core/discovery/discovery';
-import { dataPaths, settingsFile } from '../core/paths';
+import { dataPaths, settingsFile } from '../core/os/paths';
 import type { SettingsValue } from '../core/settings/format';
 import type { Options } from './command';
 import { printError } from './output';

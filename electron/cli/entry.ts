@@ -1,4 +1,4 @@
-import { withoutEscapes } from '../core/attach/launcher-escapes';
+import { withoutEscapes } from '../core/discovery/edits/launcher-escapes';
 import { parseTapOptions } from '../tap/options';
 import { runTap } from '../tap/tap';
 

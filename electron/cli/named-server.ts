@@ -1,14 +1,14 @@
 import { DECK_CLIENT } from '../../shared/clients/identity';
+import { DeckError } from '../../shared/common/errors';
 import type { ConfigEntry } from '../../shared/configs/entries';
-import { DeckError } from '../../shared/errors';
 import { formatCommandLine } from '../../shared/servers/command-line';
 import type { ServerDefinition } from '../../shared/servers/definition';
-import { fingerprintOf, needsTrust, presentEntry } from '../core/configs/present';
-import { resolveEntry } from '../core/configs/resolve';
+import { fingerprintOf, needsTrust, presentEntry } from '../core/discovery/configs/present';
+import { resolveEntry } from '../core/discovery/configs/resolve';
 import type { Discovery } from '../core/discovery/discovery';
-import { commandSpecOf } from '../core/instances/command-spec';
-import { inheritedEnvironment } from '../core/instances/environment';
-import type { ServerSpec } from '../core/http/spec';
+import { inheritedEnvironment } from '../core/os/environment';
+import { commandSpecOf } from '../core/run/own-spec';
+import type { ServerSpec } from '../core/run/spec';
 import type { Options } from './command';
 import { currentProjects, openDiscovery } from './discovery';
 

@@ -1,9 +1,9 @@
 import { styleText } from 'node:util';
-import { stringifyExact } from '../../shared/exact-json';
-import { truncate } from '../../shared/format';
+import { stringifyExact } from '../../shared/common/exact-json';
+import { truncate } from '../../shared/common/format';
+import { limitDepth } from '../../shared/common/json';
+import { escapeControls } from '../../shared/common/terminal-text';
 import type { Health, HealthLevel } from '../../shared/health/health';
-import { limitDepth } from '../../shared/json';
-import { escapeControls } from '../../shared/terminal-text';
 
 export type Style = 'dim' | 'bold' | 'red' | 'yellow' | 'green';
 export type Cell = string | { text: string; style?: Style; right?: boolean };

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { codeOf, DeckError, toErrorData } from '../../shared/errors';
+import { codeOf, DeckError, toErrorData } from '../../shared/common/errors';
 import type { Invocation } from './command';
 import { COMMANDS } from './commands';
 import { printError, printJson } from './output';

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { DeckError } from '../../shared/errors';
-import { attempt } from '../core/attempt';
-import { dataPaths, type DataPaths } from '../core/paths';
+import { DeckError } from '../../shared/common/errors';
+import { attempt } from '../core/os/attempt';
+import { dataPaths, type DataPaths } from '../core/os/paths';
 import { journalFile, sessionIds } from '../core/sessions/files';
 import { readHeader } from '../core/sessions/journal-reader';
 import type { Options } from './command';

@@ -1,5 +1,5 @@
+import { dataPaths } from '../core/os/paths';
 import type { Settings } from '../core/settings/settings';
-import { dataPaths } from '../core/paths';
 
 /** Loaded on demand: `conf` takes longer to load than most commands take to run. */
 export async function openSettings(): Promise<Settings> {

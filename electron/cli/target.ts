@@ -1,15 +1,15 @@
-import { resolve } from 'node:path';
 import { Option } from 'commander';
-import { DeckError } from '../../shared/errors';
+import { resolve } from 'node:path';
+import { DeckError } from '../../shared/common/errors';
 import { explainHealth } from '../../shared/health/health';
 import { looksLikeUrl, nameOfUrl } from '../../shared/servers/address';
 import { suggestName } from '../../shared/servers/name';
 import type { Connection } from '../core/connection/connection';
-import { isUrlSpec, type ServerSpec, type UrlSpec } from '../core/http/spec';
-import { inheritedEnvironment } from '../core/instances/environment';
 import type { OneShot } from '../core/instances/one-shot';
-import { dataPaths } from '../core/paths';
-import type { CommandSpec } from '../core/supervisor/spawn-failure';
+import { inheritedEnvironment } from '../core/os/environment';
+import { dataPaths } from '../core/os/paths';
+import type { CommandSpec } from '../core/run/spawn-failure';
+import { isUrlSpec, type ServerSpec, type UrlSpec } from '../core/run/spec';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path';
 import { Option } from 'commander';
-import { DeckError } from '../../shared/errors';
+import { resolve } from 'node:path';
+import { DeckError } from '../../shared/common/errors';
 import { isHttpUrl, parseHeaderLine, withHeaders } from '../../shared/servers/address';
-import type { UrlSpec } from '../core/http/spec';
+import type { UrlSpec } from '../core/run/spec';
 import { repeatable, type Options } from './command';
 
 export const URL_OPTIONS = [

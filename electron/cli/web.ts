@@ -1,9 +1,9 @@
-import { inspect } from 'node:util';
 import Conf from 'conf';
+import { inspect } from 'node:util';
 import openInBrowser from 'open';
-import { codeOf, DeckError } from '../../shared/errors';
-import { DeckHost } from '../core/deck/host';
-import { serveWeb } from '../core/web/server';
+import { codeOf, DeckError } from '../../shared/common/errors';
+import { DeckHost } from '../deck/host';
+import { serveWeb } from '../web/server';
 import type { Options } from './command';
 import { print, printError, printJson } from './output';
 import { endSignal } from './signals';

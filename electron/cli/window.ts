@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../../shared/errors';
-import { appArchive } from '../core/install/whereabouts';
-import { inheritedEnvironment } from '../core/instances/environment';
-import { builtFile } from '../core/paths';
+import { messageOf } from '../../shared/common/errors';
+import { appArchive } from '../core/os/app-location';
+import { inheritedEnvironment } from '../core/os/environment';
+import { builtFile } from '../core/os/paths';
 import { printError } from './output';
 
 /** An Electron that fails this soon never showed a window. */

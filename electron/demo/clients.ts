@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { builtFile } from '../core/paths';
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { builtFile } from '../core/os/paths';
 import { SCENARIOS } from './scenarios';
 
 /** Played under the names that Cursor and Claude Code give, so that what is known of those clients applies. */

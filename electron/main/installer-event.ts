@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../shared/common/errors';
 import { SQUIRREL_EVENTS } from '../core/install/squirrel';
 
 const handle = SQUIRREL_EVENTS.get(process.argv[1]);

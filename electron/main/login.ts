@@ -1,10 +1,10 @@
+import { app } from 'electron';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { app } from 'electron';
 import { autostartEntry, isEntryOn } from '../../shared/desktop/autostart-entry';
-import { attempt } from '../core/attempt';
-import { builtFile, dataPaths } from '../core/paths';
+import { attempt } from '../core/os/attempt';
+import { builtFile, dataPaths } from '../core/os/paths';
 
 const autostartFile = () =>
   join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'autostart', 'mcpdeck.desktop');

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { app, Menu, nativeTheme } from 'electron';
 import Store from 'electron-store';
+import { join } from 'node:path';
 import type { DesktopFacts } from '../../shared/desktop/api';
-import { DeckHost } from '../core/deck/host';
-import { dataPaths, makePrivateFolder } from '../core/paths';
+import { dataPaths, makePrivateFolder } from '../core/os/paths';
+import { DeckHost } from '../deck/host';
 import { setStartsAtLogin, startsAtLogin } from './login';
 import { installMenu } from './menu';
 import { Notifier } from './notifier';

@@ -1,8 +1,9 @@
 import { Notification } from 'electron';
 import type { DeckState } from '../../shared/api';
-import { SETTLING_MS, type ServerHistory } from '../../shared/compare/history';
+import type { ServerHistory } from '../../shared/compare/history';
 import { notificationBody, oneLine } from '../../shared/desktop/native-text';
 import { nextNotices, noticeMemory, type Notice } from '../../shared/desktop/notices';
+import { SETTLING_MS } from '../../shared/session/fold-inventory';
 import type { MainWindow } from './window';
 
 /** A notification that is garbage-collected takes no more clicks, so the latest are held on to. */

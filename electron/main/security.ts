@@ -1,7 +1,7 @@
+import { app, protocol, session, type WebPreferences } from 'electron';
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
-import { app, protocol, session, type WebPreferences } from 'electron';
-import { builtFile } from '../core/paths';
+import { builtFile } from '../core/os/paths';
 
 /** A scheme of our own, because a file:// page may read other files. */
 const SCHEME = 'deck';

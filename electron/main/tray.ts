@@ -1,11 +1,12 @@
 import { app, dialog, Menu, nativeImage, Tray, type MenuItemConstructorOptions as Item } from 'electron';
-import type { DeckState, InstanceView } from '../../shared/api';
+import type { DeckState } from '../../shared/api';
+import { toErrorData } from '../../shared/common/errors';
+import { formatCount } from '../../shared/common/format';
 import { menuLabel } from '../../shared/desktop/native-text';
 import { TRAY_PIXELS, trayBitmap } from '../../shared/desktop/tray-image';
-import { toErrorData } from '../../shared/errors';
-import { formatCount } from '../../shared/format';
 import { byTrouble, isTroubled, type HealthLevel } from '../../shared/health/health';
-import { outputOf } from '../core/supervisor/spawn';
+import type { InstanceView } from '../../shared/health/instance-view';
+import { outputOf } from '../core/os/spawn';
 import type { MainWindow } from './window';
 
 const SERVERS_SHOWN = 20;

@@ -1,13 +1,13 @@
+import { app, BrowserWindow, nativeTheme, screen } from 'electron';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, BrowserWindow, nativeTheme, screen } from 'electron';
+import { tryParseJson } from '../../shared/common/json';
 import type { CommandId } from '../../shared/desktop/commands';
 import { boundsWithin, MIN_SIZE, readPlacement, type Placement } from '../../shared/desktop/placement';
 import { IPC_CHANNEL } from '../../shared/ipc';
-import { tryParseJson } from '../../shared/json';
-import { attempt } from '../core/attempt';
-import type { DeckHost } from '../core/deck/host';
-import { PRIVATE_FILE } from '../core/paths';
+import { attempt } from '../core/os/attempt';
+import { PRIVATE_FILE } from '../core/os/paths';
+import type { DeckHost } from '../deck/host';
 import { showEditMenu } from './menu';
 import { recoverFromCrashes } from './recovery';
 import { isOurPage, PAGE_URL, WEB_PREFERENCES } from './security';

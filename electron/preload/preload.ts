@@ -1,6 +1,6 @@
 import { contextBridge, ipcRenderer } from 'electron';
+import type { Channel } from '../../shared/common/rpc';
 import { IPC_CHANNEL } from '../../shared/ipc';
-import type { Channel } from '../../shared/rpc';
 
 const channel: Channel = {
   post: (text) => ipcRenderer.send(IPC_CHANNEL, text),

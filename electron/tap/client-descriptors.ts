@@ -1,7 +1,7 @@
 import { fstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt } from '../core/attempt';
-import { DESCRIPTORS_VARIABLE } from '../core/instances/environment';
+import { attempt } from '../core/os/attempt';
+import { DESCRIPTORS_VARIABLE } from '../core/os/environment';
 
 const EVENT_LOOP = /^anon_inode:\[(eventpoll|eventfd|io_uring)\]$/;
 

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import type { ReloadSettings } from '../../shared/reload/settings';
 import { splitPair } from '../../shared/servers/pair';
-import { attempt } from '../core/attempt';
+import { attempt } from '../core/os/attempt';
 
 const OPTIONS = {
   name: { type: 'string' },

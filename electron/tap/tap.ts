@@ -1,12 +1,12 @@
 import { constants } from 'node:os';
 import type { Exit } from '../../shared/session/journal';
 import type { AttachedInstance } from '../core/instances/attached';
-import { inheritedEnvironment } from '../core/instances/environment';
-import { dataPaths, type DataPaths } from '../core/paths';
-import { settingsMentioning } from '../core/reload/stored-settings';
-import { ExtraVariables } from '../core/supervisor/extra-variables';
-import { startProcess } from '../core/supervisor/start-process';
-import { storedForServer } from '../core/supervisor/stored-for-server';
+import { inheritedEnvironment } from '../core/os/environment';
+import { dataPaths, type DataPaths } from '../core/os/paths';
+import { startProcess } from '../core/run/start-process';
+import { ExtraVariables } from '../core/settings/extra-variables';
+import { storedForServer } from '../core/settings/stored-for-server';
+import { settingsMentioning } from '../core/settings/stored-settings';
 import { clientDescriptors } from './client-descriptors';
 import type { TapOptions } from './options';
 import { relayUnrecorded } from './unrecorded';

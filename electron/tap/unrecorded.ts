@@ -1,6 +1,6 @@
 import type { Exit } from '../../shared/session/journal';
-import { SpawnFailure } from '../core/supervisor/spawn-failure';
-import type { StartedProcess } from '../core/supervisor/start-process';
+import { SpawnFailure } from '../core/run/spawn-failure';
+import type { StartedProcess } from '../core/run/start-process';
 
 /** A bare pipe, for a tap whose other files were removed or replaced while it started. */
 export function relayUnrecorded(started: StartedProcess | SpawnFailure) {

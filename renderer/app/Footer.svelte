@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
-  import { formatBytes, plural } from '../../shared/format';
+  import { formatBytes, plural } from '../../shared/common/format';
   import { MAX_RECORDINGS_BYTES } from '../../shared/session/journal';
   import { formatLimit } from '../../shared/session/recording-settings';
 

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
-  import { formatCount } from '../../shared/format';
+  import type { InstanceView } from '../../shared/health/instance-view';
+  import { formatCount } from '../../shared/common/format';
   import StatusMark from '../common/StatusMark.svelte';
   import { PALETTE_ID } from './commands';
   import { paletteEntries } from './palette-entries.svelte';

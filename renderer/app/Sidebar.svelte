@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { COMMANDS } from '../../shared/desktop/commands';
   import { byTrouble } from '../../shared/health/health';
   import { menuHandlers } from '../common/menus.svelte';

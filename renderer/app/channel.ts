@@ -1,5 +1,5 @@
 import { IPC_CHANNEL } from '../../shared/ipc';
-import type { Channel } from '../../shared/rpc';
+import type { Channel } from '../../shared/common/rpc';
 
 const TOKEN = '#token=';
 

@@ -1,9 +1,10 @@
 import { createBirpc } from 'birpc';
-import type { DeckApi, DeckState, InstanceView, RendererEvents } from '../../shared/api';
+import type { DeckApi, DeckState, RendererEvents } from '../../shared/api';
+import type { InstanceView } from '../../shared/health/instance-view';
 import type { CommandId } from '../../shared/desktop/commands';
-import { messageOf } from '../../shared/errors';
-import { Unpacker } from '../../shared/packing';
-import { caller, overChannel, type Callee } from '../../shared/rpc';
+import { messageOf } from '../../shared/common/errors';
+import { Unpacker } from '../../shared/common/packing';
+import { caller, overChannel, type Callee } from '../../shared/common/rpc';
 import { openChannel } from './channel';
 
 class DeckStore {

@@ -1,6 +1,6 @@
 import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
-import type { InstanceView } from '../../shared/api';
+import type { InstanceView } from '../../shared/health/instance-view';
 import { COMMANDS } from '../../shared/desktop/commands';
 import { actionsFor, perform } from '../instance/actions';
 import { groupCopies } from '../overview/copies';

@@ -10,10 +10,10 @@
 
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { timeAxis } from '../../shared/charts/axis';
-  import { loadsOver, type UsageSpan } from '../../shared/processes/usage-history';
-  import type { SessionSummary } from '../../shared/session/report';
+  import { loadsOver, type UsageSpan } from '../../shared/charts/usage-history';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import type { TrafficStats } from '../../shared/traffic/api';
   import { termFor } from '../../shared/traffic/filter';
   import { api, deck } from '../app/deck.svelte';

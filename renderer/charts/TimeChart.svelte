@@ -1,6 +1,6 @@
 <script lang="ts">
   import { bucketAt, roundUp, type TimeAxis } from '../../shared/charts/axis';
-  import { formatAge, formatClock, formatDateTime, NONE } from '../../shared/format';
+  import { formatAge, formatClock, formatDateTime, NONE } from '../../shared/common/format';
   import type { RunMark } from '../../shared/traffic/api';
   import PlotLines from './PlotLines.svelte';
   import { peakOf, type Plot, type Series } from './plots';

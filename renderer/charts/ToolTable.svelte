@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatCount, formatDuration, NONE } from '../../shared/format';
+  import { formatCount, formatDuration, NONE } from '../../shared/common/format';
   import type { TrafficStats } from '../../shared/traffic/api';
   import ShowMore from '../common/ShowMore.svelte';
 

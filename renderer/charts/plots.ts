@@ -1,5 +1,5 @@
-import { formatBytes, formatCount, formatDuration } from '../../shared/format';
-import type { Load } from '../../shared/processes/usage-history';
+import { formatBytes, formatCount, formatDuration } from '../../shared/common/format';
+import type { Load } from '../../shared/charts/usage-history';
 import type { Latency } from '../../shared/traffic/api';
 
 export interface Series {

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { clientById } from '../../shared/clients/identity';
   import { describeMaybeAttached, type AttachResult, type Direction } from '../../shared/configs/configured';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import { api } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
   import Dialog from '../common/Dialog.svelte';

@@ -3,8 +3,8 @@
   import { clientById } from '../../shared/clients/identity';
   import { CLIENTS } from '../../shared/clients/registry';
   import { statusOf } from '../../shared/configs/configured';
-  import { plural } from '../../shared/format';
-  import { isUp } from '../../shared/servers/is-up';
+  import { plural } from '../../shared/common/format';
+  import { isUp } from '../../shared/health/instance-view';
   import { go, href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
   import Pending from '../common/Pending.svelte';

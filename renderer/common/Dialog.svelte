@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { messageOf } from '../../shared/errors';
+  import { messageOf } from '../../shared/common/errors';
   import { deck } from '../app/deck.svelte';
   import { noteFocus } from './focus';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { jsonTokens } from '../../shared/json-tokens';
+  import { jsonTokens } from '../../shared/traffic/json-tokens';
 
   const { json }: { json: string } = $props();
 </script>

@@ -1,9 +1,9 @@
 <script lang="ts">
   import { SvelteMap } from 'svelte/reactivity';
-  import { formatCount, plural, truncate } from '../../shared/format';
-  import { nodeAt, textOfNode, type JsonNode } from '../../shared/json-outline';
+  import { formatCount, plural, truncate } from '../../shared/common/format';
+  import { nodeAt, textOfNode, type JsonNode } from '../../shared/common/json-outline';
   import { MASK } from '../../shared/masking/names';
-  import { escapeControls } from '../../shared/terminal-text';
+  import { escapeControls } from '../../shared/common/terminal-text';
   import { copyText } from './copy-text';
   import { JsonLayout, MEMBERS_STEP, type JsonLine } from './json-lines';
   import { isCopyKey, isMenuKey, type Point } from './menu';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import { MASK } from '../../shared/masking/names';
   import { describeReview, type MaskingReview } from '../../shared/masking/review';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
 
   const { left, noun, onclick }: { left: number; noun: string; onclick: () => unknown } = $props();
 </script>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
 
   const { counts }: { counts: number[] } = $props();
   const [WIDTH, HEIGHT] = [84, 16];

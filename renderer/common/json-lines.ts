@@ -1,4 +1,4 @@
-import { isContainer, membersOf, pathTo, type JsonNode } from '../../shared/json-outline';
+import { isContainer, membersOf, pathTo, type JsonNode } from '../../shared/common/json-outline';
 
 /** Of one object or array, at a time. */
 export const MEMBERS_STEP = 100;

@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../shared/common/errors';
 
 export interface Loaded<T> {
   readonly value: T | undefined;

@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../shared/common/errors';
 
 /** The same question is asked no more often than this, so that the page has time to draw. */
 const INTERVAL_MS = 40;

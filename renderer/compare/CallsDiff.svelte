@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { CallsQuery } from '../../shared/api';
-  import type { Verdict } from '../../shared/compare/calls';
+  import type { CallComparison } from '../../shared/compare/calls';
   import type { CallsView, ShownCall } from '../../shared/compare/views';
-  import { formatCount, formatDuration, plural } from '../../shared/format';
+  import { formatCount, formatDuration, plural } from '../../shared/common/format';
   import { api, attempt } from '../app/deck.svelte';
   import Empty from '../common/Empty.svelte';
   import { load } from '../common/load.svelte';
@@ -20,7 +20,7 @@
   let { query, view, headings, muted = $bindable(), folds = $bindable() }: Props = $props();
   /** Rows are fetched in blocks, with one to spare on each side, so that scrolling seldom waits. */
   const BLOCK = 100;
-  const VERDICTS: Record<Verdict, { words: string; tone: string }> = {
+  const VERDICTS: Record<CallComparison, { words: string; tone: string }> = {
     outcome: { words: 'other outcome', tone: 'failing' },
     result: { words: 'other result', tone: 'warning' },
     'only-before': { words: 'only before', tone: 'accent' },
@@ -67,7 +67,7 @@
 
 <div class="bar wraps">
   {#each Object.entries(VERDICTS) as [verdict, { words, tone }] (verdict)}
-    {const count = $derived(view.counts[verdict as Verdict])}
+    {const count = $derived(view.counts[verdict as CallComparison])}
     {#if count > 0}<span class="tag {tone}">{formatCount(count)} {words}</span>{/if}
   {/each}
   {#each muted as path (path)}

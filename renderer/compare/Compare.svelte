@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
   import type { Skipped } from '../../shared/compare/report';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import { api, attempt } from '../app/deck.svelte';
   import { go, href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { countBySeverity } from '../../shared/compare/change';
-  import { formatCount } from '../../shared/format';
+  import { countBySeverity } from '../../shared/changes/change';
+  import { formatCount } from '../../shared/common/format';
   import { api } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import CopyButton from '../common/CopyButton.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { describeImpact, describeTokens } from '../../shared/compare/report';
   import type { InventoryView, ItemRow } from '../../shared/compare/views';
-  import { formatCount, plural } from '../../shared/format';
+  import { formatCount, plural } from '../../shared/common/format';
   import { api } from '../app/deck.svelte';
   import Empty from '../common/Empty.svelte';
   import ListRow from '../common/ListRow.svelte';

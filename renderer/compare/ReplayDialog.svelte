@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Target } from '../../shared/api';
   import type { Skipped } from '../../shared/compare/report';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import { api } from '../app/deck.svelte';
   import { load } from '../common/load.svelte';
   import TargetDialog from './TargetDialog.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { SEVERITIES, SEVERITY_WORDS, type Severity } from '../../shared/compare/change';
-  import { formatCount } from '../../shared/format';
+  import { SEVERITIES, SEVERITY_WORDS, type Severity } from '../../shared/changes/change';
+  import { formatCount } from '../../shared/common/format';
   import { TONES } from './tones';
 
   const { counts }: { counts: Record<Severity, number> } = $props();

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { DiffRow, Segment, SideBySide } from '../../shared/compare/side-by-side';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import Empty from '../common/Empty.svelte';
   import Pending from '../common/Pending.svelte';
 

@@ -2,7 +2,7 @@
   import type { Snippet } from 'svelte';
   import type { Target } from '../../shared/api';
   import { clientById } from '../../shared/clients/identity';
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import { api, deck } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
   import { load } from '../common/load.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Timing } from '../../shared/compare/calls';
-  import { formatCount, formatDuration, NONE } from '../../shared/format';
+  import { formatCount, formatDuration, NONE } from '../../shared/common/format';
   import Empty from '../common/Empty.svelte';
 
   const { timings }: { timings: Timing[] } = $props();

@@ -1,6 +1,6 @@
 import type { HistoryEntry, ServerHistory } from '../../shared/compare/history';
-import { formatDateTime, plural } from '../../shared/format';
-import type { SessionSummary } from '../../shared/session/report';
+import { formatDateTime, plural } from '../../shared/common/format';
+import type { SessionSummary } from '../../shared/health/session-summary';
 import { href } from '../app/route.svelte';
 
 /** So that a session with hundreds of restarts does not bury the rest. */

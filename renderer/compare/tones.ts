@@ -1,4 +1,4 @@
-import type { Severity } from '../../shared/compare/change';
+import type { Severity } from '../../shared/changes/change';
 
 export const TONES: Record<Severity, 'failing' | 'warning' | 'ok'> = {
   breaking: 'failing',

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { clientById } from '../../shared/clients/identity';
   import { countsOf } from '../../shared/doctor/report';
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import { loadConfigs } from '../clients/configs.svelte';

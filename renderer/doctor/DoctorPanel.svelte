@@ -1,6 +1,6 @@
 <script lang="ts">
   import { CLIENTS } from '../../shared/clients/registry';
-  import type { Chart } from '../../shared/doctor/api';
+  import type { ServerDiagnosis } from '../../shared/doctor/api';
   import type { ServerRef } from '../../shared/servers/reference';
   import { api, attempt, deck } from '../app/deck.svelte';
   import { withTrust } from '../clients/actions';
@@ -24,7 +24,7 @@
   const client = $derived(picked ?? chart?.client ?? '');
   const refresh = () => void changes++;
 
-  const examine = ({ entry }: Chart) =>
+  const examine = ({ entry }: ServerDiagnosis) =>
     withTrust(entry, () =>
       attempt(
         api.examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint }).then(refresh),

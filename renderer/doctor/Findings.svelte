@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { PlacedFinding } from '../../shared/doctor/api';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import FindingCard from './FindingCard.svelte';
 
   interface Props {

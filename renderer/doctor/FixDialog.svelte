@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Remedy } from '../../shared/doctor/remedy';
+  import type { Remedy } from '../../shared/configs/remedy';
   import type { ServerRef } from '../../shared/servers/reference';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';

@@ -1,13 +1,13 @@
 <script lang="ts">
-  import { STEPS, type Examination, type Rung } from '../../shared/doctor/examination';
-  import { formatDateTime, formatDuration } from '../../shared/format';
+  import { STEPS, type Examination, type StepResult } from '../../shared/doctor/examination';
+  import { formatDateTime, formatDuration } from '../../shared/common/format';
   import type { HealthLevel } from '../../shared/health/health';
   import { href } from '../app/route.svelte';
   import StatusMark from '../common/StatusMark.svelte';
 
   const { examination }: { examination: Examination } = $props();
   const { ladder, startedAs, startedAt, session, activity } = $derived(examination);
-  const LEVELS: Record<Rung['outcome'], HealthLevel> = {
+  const LEVELS: Record<StepResult['outcome'], HealthLevel> = {
     passed: 'ok',
     warning: 'warning',
     broken: 'failing',

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { api, deck } from '../app/deck.svelte';
   import CopyButton from '../common/CopyButton.svelte';
   import Empty from '../common/Empty.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { formatCommandLine } from '../../shared/servers/command-line';
-  import type { SessionSummary } from '../../shared/session/report';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import { api } from '../app/deck.svelte';
   import CommandLine from '../common/CommandLine.svelte';
   import { load } from '../common/load.svelte';

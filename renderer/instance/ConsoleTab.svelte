@@ -1,10 +1,10 @@
 <script lang="ts">
   import { MediaQuery } from 'svelte/reactivity';
-  import type { InstanceView } from '../../shared/api';
-  import { messageOf } from '../../shared/errors';
-  import { plural } from '../../shared/format';
+  import type { InstanceView } from '../../shared/health/instance-view';
+  import { messageOf } from '../../shared/common/errors';
+  import { plural } from '../../shared/common/format';
   import type { ServerRef } from '../../shared/servers/reference';
-  import type { SessionSummary } from '../../shared/session/report';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import type { ConsoleFilter } from '../../shared/workbench/console';
   import { LOG_LEVELS } from '../../shared/workbench/log-levels';
   import { api, deck } from '../app/deck.svelte';

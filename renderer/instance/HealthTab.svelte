@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { clientLabel, UNKNOWN_CLIENT } from '../../shared/clients/identity';
-  import { formatBytes, formatDateTime, formatDuration, plural } from '../../shared/format';
+  import { formatBytes, formatDateTime, formatDuration, plural } from '../../shared/common/format';
   import type { Health } from '../../shared/health/health';
   import { describeExit } from '../../shared/session/events';
   import { exchangeLines, httpFacts } from '../../shared/session/http';
-  import type { SessionSummary } from '../../shared/session/report';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import Charts from '../charts/Charts.svelte';
   import CommandLine from '../common/CommandLine.svelte';
   import Sentence from '../common/Sentence.svelte';

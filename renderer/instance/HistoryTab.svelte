@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatDateTime, plural } from '../../shared/format';
+  import { formatDateTime, plural } from '../../shared/common/format';
   import { api, attempt } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';

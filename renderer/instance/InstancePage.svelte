@@ -1,8 +1,7 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
   import { clientLabel } from '../../shared/clients/identity';
-  import { formatAge, formatCount, formatDateTime } from '../../shared/format';
-  import { isUp } from '../../shared/servers/is-up';
+  import { formatAge, formatCount, formatDateTime } from '../../shared/common/format';
+  import { isUp, type InstanceView } from '../../shared/health/instance-view';
   import { ownKey } from '../../shared/servers/name';
   import { api, deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';

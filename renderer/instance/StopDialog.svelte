@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
-  import { formatBytes, plural } from '../../shared/format';
+  import type { InstanceView } from '../../shared/health/instance-view';
+  import { formatBytes, plural } from '../../shared/common/format';
   import { formatCommandLine } from '../../shared/servers/command-line';
   import { api, attempt } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';

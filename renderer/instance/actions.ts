@@ -1,5 +1,5 @@
-import type { InstanceView } from '../../shared/api';
-import { toErrorData } from '../../shared/errors';
+import type { InstanceView } from '../../shared/health/instance-view';
+import { toErrorData } from '../../shared/common/errors';
 import { api, attempt } from '../app/deck.svelte';
 import { go } from '../app/route.svelte';
 import type { MenuItem } from '../common/menu';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { ListKind } from '../../shared/inventory/lists';
-  import type { SessionSummary } from '../../shared/session/report';
-  import type { Bench } from '../../shared/workbench/api';
+  import type { SessionSummary } from '../../shared/health/session-summary';
+  import type { WorkbenchState } from '../../shared/workbench/api';
   import { api, attempt, deck } from '../app/deck.svelte';
   import { withTrust } from '../clients/actions';
   import Empty from '../common/Empty.svelte';
@@ -51,7 +51,7 @@
   const inventory = $derived(copy.value ?? own.value);
   const canList = $derived(isLacking && !copy.value && bench && !bench.problem && !bench.connection);
 
-  const open = ({ entry }: Bench) =>
+  const open = ({ entry }: WorkbenchState) =>
     withTrust(entry, async () => {
       isOpening = true;
       await attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }));

@@ -8,12 +8,12 @@
 
 <script lang="ts">
   import { tick, untrack, type Snippet } from 'svelte';
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import type { Inventory } from '../../shared/inventory/inventory';
   import { itemLabel, itemProblem } from '../../shared/inventory/items';
   import { LISTS, type ListKind } from '../../shared/inventory/lists';
-  import { asObject } from '../../shared/json';
-  import type { Bench } from '../../shared/workbench/api';
+  import { asObject } from '../../shared/common/json';
+  import type { WorkbenchState } from '../../shared/workbench/api';
   import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';
   import ListRow from '../common/ListRow.svelte';
@@ -28,7 +28,7 @@
 
   interface Props {
     ref: { instance: string };
-    bench?: Bench;
+    bench?: WorkbenchState;
     inventory: Inventory;
     tab: { id: string; label: string; kinds: ListKind[] };
     named: string;

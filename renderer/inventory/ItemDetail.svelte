@@ -1,9 +1,9 @@
 <script lang="ts">
   import { itemKey, itemLabel, itemProblem } from '../../shared/inventory/items';
   import type { ListKind } from '../../shared/inventory/lists';
-  import { asObject, asString } from '../../shared/json';
+  import { asObject, asString } from '../../shared/common/json';
   import type { ServerRef } from '../../shared/servers/reference';
-  import type { Bench } from '../../shared/workbench/api';
+  import type { WorkbenchState } from '../../shared/workbench/api';
   import CopyButton from '../common/CopyButton.svelte';
   import JsonText from '../common/JsonText.svelte';
   import ShowMore from '../common/ShowMore.svelte';
@@ -14,7 +14,7 @@
 
   interface Props {
     ref: ServerRef;
-    bench?: Bench;
+    bench?: WorkbenchState;
     kind: ListKind;
     item: unknown;
     /** Otherwise it was only asked for by name. */

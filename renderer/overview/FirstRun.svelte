@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import { api, attempt } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import CommandLine from '../common/CommandLine.svelte';

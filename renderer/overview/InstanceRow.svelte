@@ -1,9 +1,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { InstanceView } from '../../shared/api';
   import { UNKNOWN_CLIENT } from '../../shared/clients/identity';
-  import { formatBytes, formatCount, formatDuration, NONE } from '../../shared/format';
-  import { isUp } from '../../shared/servers/is-up';
+  import { formatBytes, formatCount, formatDuration, NONE } from '../../shared/common/format';
+  import { isUp, type InstanceView } from '../../shared/health/instance-view';
   import { go, href } from '../app/route.svelte';
   import ClientName from '../common/ClientName.svelte';
   import HealthText from '../common/HealthText.svelte';

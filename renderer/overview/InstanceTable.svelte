@@ -1,6 +1,6 @@
 <script lang="ts">
   import { SvelteSet } from 'svelte/reactivity';
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { steadyOrder } from '../common/steady-order.svelte';
   import { groupCopies } from './copies';
   import InstanceRow from './InstanceRow.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
-  import { formatBytes, plural } from '../../shared/format';
+  import { formatBytes, plural } from '../../shared/common/format';
   import { href } from '../app/route.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import { dialogs } from '../servers/dialogs.svelte';

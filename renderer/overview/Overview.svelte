@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
-  import { formatBytes, plural } from '../../shared/format';
+  import { formatBytes, plural } from '../../shared/common/format';
   import { byTrouble, isTroubled } from '../../shared/health/health';
   import Empty from '../common/Empty.svelte';
   import { remembered } from '../common/remembered.svelte';
@@ -9,7 +9,7 @@
   import InstanceTable from './InstanceTable.svelte';
   import MachineCards from './MachineCards.svelte';
   import TroubleCard from './TroubleCard.svelte';
-  import { isUp } from '../../shared/servers/is-up';
+  import { isUp } from '../../shared/health/instance-view';
   import { api, attempt } from '../app/deck.svelte';
 
   const { state: deckState }: { state: DeckState } = $props();

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { href } from '../app/route.svelte';
   import Sentence from '../common/Sentence.svelte';
   import StatusMark from '../common/StatusMark.svelte';

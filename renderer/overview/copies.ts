@@ -1,4 +1,4 @@
-import type { InstanceView } from '../../shared/api';
+import type { InstanceView } from '../../shared/health/instance-view';
 
 export interface Copies {
   /** The same whichever of them is worst. */

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { messageOf } from '../../shared/errors';
+  import { messageOf } from '../../shared/common/errors';
   import { reloadSettingsOf } from '../../shared/reload/settings';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';

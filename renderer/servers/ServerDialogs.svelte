@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { InstanceView } from '../../shared/api';
+  import type { InstanceView } from '../../shared/health/instance-view';
   import { freeName } from '../../shared/servers/name';
   import { api, attempt } from '../app/deck.svelte';
   import { go } from '../app/route.svelte';

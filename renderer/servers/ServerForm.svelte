@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { messageOf } from '../../shared/errors';
+  import { messageOf } from '../../shared/common/errors';
   import { serverDefinition, validated, type ServerDefinition } from '../../shared/servers/definition';
   import { freeName, ownKey } from '../../shared/servers/name';
   import { parseSnippet } from '../../shared/servers/snippet';

@@ -1,6 +1,6 @@
-import type { InstanceView } from '../../shared/api';
+import type { InstanceView } from '../../shared/health/instance-view';
 import type { ConfiguredServer, Direction } from '../../shared/configs/configured';
-import type { Remedy } from '../../shared/doctor/remedy';
+import type { Remedy } from '../../shared/configs/remedy';
 import type { ServerRef } from '../../shared/servers/reference';
 
 export type OpenDialog =

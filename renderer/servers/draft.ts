@@ -1,4 +1,4 @@
-import { DeckError } from '../../shared/errors';
+import { DeckError } from '../../shared/common/errors';
 import { formatWords, splitWords } from '../../shared/servers/command-line';
 import type { ServerDefinition } from '../../shared/servers/definition';
 

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { formatBytes, plural } from '../../shared/format';
-  import type { PickedSession } from '../../shared/session/api';
+  import { formatBytes, plural } from '../../shared/common/format';
+  import type { PickedSession } from '../../shared/health/sessions-api';
   import { removalProblem } from '../../shared/session/removal';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
-  import { formatBytes, formatCount, plural } from '../../shared/format';
-  import type { SessionPage, SessionQuery, Usage } from '../../shared/session/api';
+  import { formatBytes, formatCount, plural } from '../../shared/common/format';
+  import type { SessionPage, SessionQuery, Usage } from '../../shared/health/sessions-api';
   import { MAX_RECORDINGS_BYTES } from '../../shared/session/journal';
   import { formatLimit } from '../../shared/session/recording-settings';
 

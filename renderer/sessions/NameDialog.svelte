@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import type { PickedSession } from '../../shared/session/api';
+  import type { PickedSession } from '../../shared/health/sessions-api';
   import { api } from '../app/deck.svelte';
   import Dialog from '../common/Dialog.svelte';
 

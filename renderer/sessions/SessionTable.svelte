@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { SvelteMap } from 'svelte/reactivity';
-  import { formatAge, formatBytes, formatCount, formatDateTime, NONE } from '../../shared/format';
-  import type { PickedSession, SessionPage, SessionRow } from '../../shared/session/api';
+  import { formatAge, formatBytes, formatCount, formatDateTime, NONE } from '../../shared/common/format';
+  import type { PickedSession, SessionPage, SessionRow } from '../../shared/health/sessions-api';
   import { href } from '../app/route.svelte';
   import ClientName from '../common/ClientName.svelte';
   import HealthText from '../common/HealthText.svelte';

@@ -1,8 +1,8 @@
 <script lang="ts">
   import { SvelteMap } from 'svelte/reactivity';
   import type { DeckState } from '../../shared/api';
-  import { formatCount, plural } from '../../shared/format';
-  import type { PickedSession, SessionQuery, SessionRow } from '../../shared/session/api';
+  import { formatCount, plural } from '../../shared/common/format';
+  import type { PickedSession, SessionQuery, SessionRow } from '../../shared/health/sessions-api';
   import { describePruned } from '../../shared/session/recording-settings';
   import { api, attempt } from '../app/deck.svelte';
   import { go } from '../app/route.svelte';

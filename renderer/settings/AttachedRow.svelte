@@ -1,6 +1,6 @@
 <script lang="ts">
   import { describeMaybeAttached, type Configs } from '../../shared/configs/configured';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import { mayHaveAttached, previewDetachAll } from '../clients/actions';
   import { loadConfigs } from '../clients/configs.svelte';
   import Row from './Row.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatBytes } from '../../shared/format';
+  import { formatBytes } from '../../shared/common/format';
   import { limitsOf, MAX_LIMIT_MIB } from '../../shared/session/recording-settings';
   import { api, attempt } from '../app/deck.svelte';
   import { load } from '../common/load.svelte';

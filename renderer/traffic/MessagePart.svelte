@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { formatCount } from '../../shared/format';
-  import { nodeAt } from '../../shared/json-outline';
-  import { escapeControls } from '../../shared/terminal-text';
+  import { formatCount } from '../../shared/common/format';
+  import { nodeAt } from '../../shared/common/json-outline';
+  import { escapeControls } from '../../shared/common/terminal-text';
   import type { TrafficPart, TrafficRow } from '../../shared/traffic/api';
   import { attempt } from '../app/deck.svelte';
   import CopyButton from '../common/CopyButton.svelte';

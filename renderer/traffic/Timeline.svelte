@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack, type Snippet } from 'svelte';
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import type { TrafficQuery } from '../../shared/traffic/api';
   import Empty from '../common/Empty.svelte';
   import Pending from '../common/Pending.svelte';

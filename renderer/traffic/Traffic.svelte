@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { SessionSummary } from '../../shared/session/report';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import { deck } from '../app/deck.svelte';
   import { href } from '../app/route.svelte';
   import Empty from '../common/Empty.svelte';

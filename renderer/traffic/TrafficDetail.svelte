@@ -1,7 +1,13 @@
 <script lang="ts">
-  import { formatBytes, formatClock, formatCount, formatDateTime, formatDuration } from '../../shared/format';
+  import {
+    formatBytes,
+    formatClock,
+    formatCount,
+    formatDateTime,
+    formatDuration,
+  } from '../../shared/common/format';
   import { exchangeLines } from '../../shared/session/http';
-  import { escapeControls } from '../../shared/terminal-text';
+  import { escapeControls } from '../../shared/common/terminal-text';
   import type { TrafficRow } from '../../shared/traffic/api';
   import { api } from '../app/deck.svelte';
   import CopyButton from '../common/CopyButton.svelte';

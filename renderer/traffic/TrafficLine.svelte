@@ -6,7 +6,7 @@
     formatDateTime,
     formatDuration,
     plural,
-  } from '../../shared/format';
+  } from '../../shared/common/format';
   import { MARK_WORDS } from '../../shared/session/parts';
   import type { TrafficRow } from '../../shared/traffic/api';
   import { compareHref } from '../compare/choices';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { plural } from '../../shared/format';
+  import { plural } from '../../shared/common/format';
   import type { TrafficRow } from '../../shared/traffic/api';
   import { copyText } from '../common/copy-text';
   import { isCopyKey, type MenuItem, type Point } from '../common/menu';

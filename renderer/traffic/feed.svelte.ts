@@ -1,5 +1,5 @@
 import { untrack } from 'svelte';
-import { codeOf, messageOf } from '../../shared/errors';
+import { codeOf, messageOf } from '../../shared/common/errors';
 import type { TrafficPage, TrafficQuery, TrafficRow } from '../../shared/traffic/api';
 import { api, attempt } from '../app/deck.svelte';
 import { poll } from '../common/poll.svelte';

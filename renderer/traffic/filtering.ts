@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../shared/common/errors';
 import type { TrafficRow } from '../../shared/traffic/api';
 import { parseFilter, splitFilter, termFor } from '../../shared/traffic/filter';
 import type { RowStatus } from '../../shared/traffic/traits';

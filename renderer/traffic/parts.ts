@@ -1,5 +1,5 @@
 import type { TrafficPart } from '../../shared/traffic/api';
-import { escapeControls } from '../../shared/terminal-text';
+import { escapeControls } from '../../shared/common/terminal-text';
 import { api } from '../app/deck.svelte';
 import type { RowRef } from './feed.svelte';
 

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../shared/json';
+import { tryParseJson } from '../../shared/common/json';
 import {
   isContainer,
   memberNamed,
@@ -6,7 +6,7 @@ import {
   nodeAt,
   textOfNode,
   type JsonNode,
-} from '../../shared/json-outline';
+} from '../../shared/common/json-outline';
 
 export interface Payload {
   title?: string;

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { SessionSummary } from '../../shared/session/report';
+  import type { SessionSummary } from '../../shared/health/session-summary';
   import ExportDialog from './ExportDialog.svelte';
 
   const { session }: { session: SessionSummary } = $props();

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { messageOf } from '../../shared/errors';
+  import { messageOf } from '../../shared/common/errors';
   import { withValuesMasked, type MaskingReview as Review } from '../../shared/masking/review';
   import { EXPORT_FORMATS, type ExportFormat } from '../../shared/transfer/api';
   import { EXPORT_FORMS } from '../../shared/transfer/export-forms';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { tryParseExact } from '../../shared/exact-json';
-  import { asObject, asString } from '../../shared/json';
+  import { tryParseExact } from '../../shared/common/exact-json';
+  import { asObject, asString } from '../../shared/common/json';
   import type { Exchange } from '../../shared/workbench/api';
   import { attempt } from '../app/deck.svelte';
   import ShowMore from '../common/ShowMore.svelte';

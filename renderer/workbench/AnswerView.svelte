@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { formatAge, formatCount } from '../../shared/format';
-  import type { JsonObject } from '../../shared/json';
+  import { formatAge, formatCount } from '../../shared/common/format';
+  import type { JsonObject } from '../../shared/common/json';
   import { deck } from '../app/deck.svelte';
   import type { Asking } from './asking.svelte';
   import ExchangeView from './ExchangeView.svelte';

@@ -1,9 +1,9 @@
 <script lang="ts">
-  import type { Bench } from '../../shared/workbench/api';
+  import type { WorkbenchState } from '../../shared/workbench/api';
   import { href } from '../app/route.svelte';
 
   /** `isListed`: the list on screen is the copy's. */
-  const { bench, isListed = false }: { bench: Bench; isListed?: boolean } = $props();
+  const { bench, isListed = false }: { bench: WorkbenchState; isListed?: boolean } = $props();
 </script>
 
 {#if bench.problem}

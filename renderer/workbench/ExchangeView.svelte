@@ -5,9 +5,9 @@
 </script>
 
 <script lang="ts">
-  import { stringifyExact, tryParseExact } from '../../shared/exact-json';
-  import { formatBytes, formatClock, formatDuration, plural } from '../../shared/format';
-  import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../shared/json';
+  import { stringifyExact, tryParseExact } from '../../shared/common/exact-json';
+  import { formatBytes, formatClock, formatDuration, plural } from '../../shared/common/format';
+  import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../shared/common/json';
   import type { Exchange } from '../../shared/workbench/api';
   import { api } from '../app/deck.svelte';
   import JsonText from '../common/JsonText.svelte';

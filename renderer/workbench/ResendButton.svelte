@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { tryParseExact } from '../../shared/exact-json';
-  import { asObject, asString } from '../../shared/json';
+  import { tryParseExact } from '../../shared/common/exact-json';
+  import { asObject, asString } from '../../shared/common/json';
   import { askOf } from '../../shared/workbench/asks';
   import { editAndResend } from './resend';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatCount } from '../../shared/format';
+  import { formatCount } from '../../shared/common/format';
   import type { Violation } from '../../shared/workbench/api';
   import Sentence from '../common/Sentence.svelte';
 

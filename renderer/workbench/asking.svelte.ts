@@ -1,14 +1,14 @@
 import { untrack } from 'svelte';
-import { messageOf } from '../../shared/errors';
+import { messageOf } from '../../shared/common/errors';
 import { MASK } from '../../shared/masking/names';
 import type { ServerRef } from '../../shared/servers/reference';
-import type { Ask, Bench, Exchange, RunningCall } from '../../shared/workbench/api';
+import type { Ask, WorkbenchState, Exchange, RunningCall } from '../../shared/workbench/api';
 import { api, attempt, deck } from '../app/deck.svelte';
 import { withTrust } from '../clients/actions';
 import { load, type Loaded } from '../common/load.svelte';
 
 /** Call it while a component is set up. It follows the bench from then on. */
-export function loadBench(ref: () => ServerRef): Loaded<Bench> {
+export function loadBench(ref: () => ServerRef): Loaded<WorkbenchState> {
   const stamp = $derived(deck.state?.workbench?.stamp);
   return load(() => {
     void stamp;
@@ -67,7 +67,7 @@ export class Asking {
   }
 
   /** Sends the draft, with any changes, such as the URI that a template expands to. */
-  send(bench: Bench, { asTask = false, isMaskMeant = false, ...changes }: SendOptions = {}): void {
+  send(bench: WorkbenchState, { asTask = false, isMaskMeant = false, ...changes }: SendOptions = {}): void {
     const ask = { ...this.ask, ...changes };
     if (!isMaskMeant && `${ask.name} ${ask.arguments}`.includes(MASK)) {
       this.error = `Nothing was sent. Enter again what the recording shows as ${MASK}.`;

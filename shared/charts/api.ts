@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { UsageSpan } from '../processes/usage-history';
+import type { UsageSpan } from './usage-history';
 
 export const CHART_ARGUMENTS = {
   /** By a session's id, or an observed instance's. Empty for one that did not run while the app was open. */

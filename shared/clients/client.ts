@@ -1,4 +1,4 @@
-import type { VariableSyntax } from '../configs/variables';
+import type { VariableSyntax } from './variables';
 
 export type Platform = 'linux' | 'darwin' | 'win32';
 

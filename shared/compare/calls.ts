@@ -1,6 +1,6 @@
-import { percentiles } from '../percentiles';
+import { percentiles } from '../common/percentiles';
 
-export type Outcome = 'ok' | 'tool error' | 'error' | 'no answer';
+export type CallEnding = 'ok' | 'tool error' | 'error' | 'no answer';
 
 /** A recorded call, reduced to what aligning needs. */
 export interface CallFacts {
@@ -8,21 +8,21 @@ export interface CallFacts {
   key: string;
   label: string;
   detail: string;
-  outcome: Outcome;
+  outcome: CallEnding;
   took?: number;
   /** Stands for its answer once muted. */
   answer: string;
 }
 
-export type Verdict = 'same' | 'result' | 'outcome' | 'only-before' | 'only-after';
+export type CallComparison = 'same' | 'result' | 'outcome' | 'only-before' | 'only-after';
 
 export interface AlignedCall<Call = CallFacts> {
-  verdict: Verdict;
+  verdict: CallComparison;
   before?: Call;
   after?: Call;
 }
 
-function verdictOf(before: CallFacts, after: CallFacts | undefined): Verdict {
+function verdictOf(before: CallFacts, after: CallFacts | undefined): CallComparison {
   if (!after) return 'only-before';
   return before.outcome !== after.outcome ? 'outcome' : before.answer === after.answer ? 'same' : 'result';
 }

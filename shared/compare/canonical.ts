@@ -1,4 +1,4 @@
-import { isObject } from '../json';
+import { isObject } from '../common/json';
 
 /** The fields that a reader looks for first. The rest follow in alphabetical order. */
 const LEADING_KEYS = [

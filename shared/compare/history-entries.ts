@@ -1,7 +1,7 @@
+import { countBySeverity } from '../changes/change';
 import type { Inventory } from '../inventory/inventory';
 import { mapLists } from '../inventory/lists';
-import { countBySeverity } from './change';
-import { laneOf, settledSightings, type HistoryEntry, type Sighting } from './history';
+import { clientViewOf, settledVersions, type HistoryEntry, type SeenVersion } from './history';
 import { diffInventories } from './inventory';
 
 const SUMMARY_LENGTH = 5;
@@ -11,7 +11,7 @@ const seenLists = ({ lists }: Inventory) =>
 
 /** One entry for each sighting that differs from the one before it in its lane, oldest first. */
 export function entriesOf(
-  sightings: Sighting[],
+  seenVersions: SeenVersion[],
   inventoryOf: (content: string) => Inventory | undefined,
 ): HistoryEntry[] {
   const entries: HistoryEntry[] = [];
@@ -20,13 +20,13 @@ export function entriesOf(
     { entry: HistoryEntry; known: Inventory; lists: number; contents: Set<string> }
   >();
 
-  for (const sighting of settledSightings(sightings)) {
-    const last = latest.get(laneOf(sighting));
-    if (last?.contents.has(sighting.content)) {
-      last.entry.lastSeen = sighting.time;
+  for (const seenVersion of settledVersions(seenVersions)) {
+    const last = latest.get(clientViewOf(seenVersion));
+    if (last?.contents.has(seenVersion.content)) {
+      last.entry.lastSeen = seenVersion.time;
       continue;
     }
-    const inventory = inventoryOf(sighting.content);
+    const inventory = inventoryOf(seenVersion.content);
     if (!inventory) continue;
     const { changes = [] } = last ? diffInventories(last.known, inventory) : {};
     // A list that this client did not ask for is still as it was last seen.
@@ -38,21 +38,21 @@ export function entriesOf(
     };
     const tools =
       inventory.lists.tools.coverage === 'unseen' ? undefined : inventory.lists.tools.items.length;
-    if (last && changes.length === 0 && sighting.version === last.entry.version) {
+    if (last && changes.length === 0 && seenVersion.version === last.entry.version) {
       // The entry stands for the fullest view of it.
       if (seenLists(inventory) > last.lists || (last.entry.tools === undefined && tools !== undefined)) {
-        Object.assign(last.entry, { content: sighting.content, tools });
+        Object.assign(last.entry, { content: seenVersion.content, tools });
         last.lists = seenLists(inventory);
       }
-      Object.assign(last, { known }).contents.add(sighting.content);
-      last.entry.lastSeen = sighting.time;
+      Object.assign(last, { known }).contents.add(seenVersion.content);
+      last.entry.lastSeen = seenVersion.time;
       continue;
     }
-    const id = `${sighting.session}-${sighting.run}-${entries.filter((entry) => entry.session === sighting.session && entry.run === sighting.run).length}`;
+    const id = `${seenVersion.session}-${seenVersion.run}-${entries.filter((entry) => entry.session === seenVersion.session && entry.run === seenVersion.run).length}`;
     const entry: HistoryEntry = {
-      ...sighting,
+      ...seenVersion,
       id,
-      lastSeen: sighting.time,
+      lastSeen: seenVersion.time,
       tools,
       previous: last?.entry.id,
       counts: last && countBySeverity(changes),
@@ -62,11 +62,11 @@ export function entriesOf(
       changedTools: changes.some(({ kind }) => kind === 'tool'),
     };
     entries.push(entry);
-    latest.set(laneOf(sighting), {
+    latest.set(clientViewOf(seenVersion), {
       entry,
       known,
       lists: seenLists(inventory),
-      contents: new Set([sighting.content]),
+      contents: new Set([seenVersion.content]),
     });
   }
   return entries;

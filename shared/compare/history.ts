@@ -1,9 +1,10 @@
-import type { JsonObject } from '../json';
+import type { Severity } from '../changes/change';
+import type { JsonObject } from '../common/json';
 import type { Era } from '../protocol/messages';
-import type { Severity } from './change';
+import { SETTLING_MS } from '../session/fold-inventory';
 
 /** One time that a server showed an inventory. */
-export interface Sighting {
+export interface SeenVersion {
   /** Names the stored inventory. */
   content: string;
   session: string;
@@ -18,7 +19,7 @@ export interface Sighting {
   commit?: string;
 }
 
-export interface HistoryEntry extends Sighting {
+export interface HistoryEntry extends SeenVersion {
   /** The session and run that first showed it. */
   id: string;
   label?: string;
@@ -39,15 +40,13 @@ export interface ServerHistory {
   lookedAt: number;
 }
 
-/** A server that adds tools just after its handshake has one inventory, not two. */
-export const SETTLING_MS = 5000;
-
 /** Lists vary with the era and with what the client can do, so only like is compared with like. */
-export const laneOf = ({ era, clientCapabilities }: Sighting) => `${era} ${String(clientCapabilities)}`;
+export const clientViewOf = ({ era, clientCapabilities }: SeenVersion) =>
+  `${era} ${String(clientCapabilities)}`;
 
 /** In order of time, without those that their own run replaced at once. */
-export function settledSightings(sightings: Sighting[]): Sighting[] {
-  const ordered = sightings.toSorted((a, b) => a.time - b.time);
+export function settledVersions(seenVersions: SeenVersion[]): SeenVersion[] {
+  const ordered = seenVersions.toSorted((a, b) => a.time - b.time);
   const nextInRun = new Map<string, number>();
   return ordered
     .toReversed()

@@ -1,10 +1,10 @@
+import { bySeverity, quoted, type Change, type ItemChange, type SideName } from '../changes/change';
+import { findRenames, overlap, wordsIn } from '../changes/similarity';
+import { asArray, asObject, isObject, isSameJson, pointer, type JsonObject } from '../common/json';
 import type { Inventory, InventoryList } from '../inventory/inventory';
 import { byName, toolTokens } from '../inventory/items';
 import { LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
-import { asArray, asObject, isObject, isSameJson, type JsonObject } from '../json';
-import { bySeverity, pointer, quoted, type Change, type Finding, type SideName } from './change';
 import { itemFindings } from './item-rules';
-import { findRenames, overlap, wordsIn } from './similarity';
 
 export const KIND_OF = {
   tools: 'tool',
@@ -63,7 +63,7 @@ function renamesAmong(
   });
 }
 
-function findingsOf(list: ListKind, a: unknown, b: unknown): Finding[] | undefined {
+function findingsOf(list: ListKind, a: unknown, b: unknown): ItemChange[] | undefined {
   if (isObject(a) && isObject(b)) return itemFindings(KIND_OF[list], LISTS[list].key, a, b);
   return isSameJson(a, b)
     ? undefined

@@ -1,11 +1,11 @@
-import { asArray, asObject, asString, isSameJson, type JsonObject } from '../json';
-import { pointer, quoted, quotedValues, type Finding, type Severity } from './change';
+import { quoted, quotedValues, type ItemChange, type Severity } from '../changes/change';
+import { asArray, asObject, asString, isSameJson, pointer, type JsonObject } from '../common/json';
 import { SchemaComparison } from './schema/compare';
 import { severityOf, type Difference, type Direction } from './schema/difference';
 
-type Rule = (before: unknown, after: unknown) => Finding[];
+type Rule = (before: unknown, after: unknown) => ItemChange[];
 
-function findingOf(one: Difference, direction: Direction): Finding {
+function findingOf(one: Difference, direction: Direction): ItemChange {
   const { effect, path, field, predicate, renamedFrom } = one;
   const subject =
     field === '' ? `The ${direction}` : `${direction === 'output' ? 'Output ' : ''}${quoted(field)}`;
@@ -35,7 +35,7 @@ const HINTS = { readOnlyHint: false, destructiveHint: true, idempotentHint: fals
 
 const toolAnnotations: Rule = (before, after) => {
   const [a, b] = [asObject(before), asObject(after)];
-  const hints = Object.entries(HINTS).flatMap(([hint, unsafe]): Finding | [] => {
+  const hints = Object.entries(HINTS).flatMap(([hint, unsafe]): ItemChange | [] => {
     const [was, is] = [a[hint] ?? unsafe, b[hint] ?? unsafe];
     if (isSameJson(was, is)) return [];
     // These two mean nothing for a tool that only reads.
@@ -52,7 +52,7 @@ const toolAnnotations: Rule = (before, after) => {
   );
   return [
     ...hints,
-    ...others.map((key): Finding => ({
+    ...others.map((key): ItemChange => ({
       severity: key === 'title' ? 'compatible' : 'review',
       path: pointer(key),
       message: `The annotation ${quoted(key)} changed.`,
@@ -65,7 +65,7 @@ const execution: Rule = (before, after) => {
     asObject(before),
     asObject(after),
   ];
-  const support: Finding = {
+  const support: ItemChange = {
     severity: is === 'optional' ? 'compatible' : 'breaking',
     path: '/taskSupport',
     message: `Running it as a task is now ${quotedValues([is])}, not ${quotedValues([was])}.`,
@@ -140,12 +140,12 @@ export function itemFindings(
   key: string,
   before: JsonObject,
   after: JsonObject,
-): Finding[] | undefined {
+): ItemChange[] | undefined {
   const fields = Object.keys({ ...before, ...after }).filter(
     (field) => !isSameJson(before[field], after[field]),
   );
   if (fields.length === 0) return undefined;
-  const found: Finding[] = [];
+  const found: ItemChange[] = [];
   for (const field of fields) {
     if (field === key || (isEmpty(before[field]) && isEmpty(after[field]))) continue;
     const rule = Object.hasOwn(RULES[kind], field) ? RULES[kind][field] : undefined;

@@ -1,6 +1,6 @@
-import { stringifyExact } from '../exact-json';
+import { stringifyExact } from '../common/exact-json';
+import { asObject, isObject, type JsonObject } from '../common/json';
 import { READS } from '../inventory/read-only';
-import { asObject, isObject, type JsonObject } from '../json';
 import { Masker } from '../masking/masker';
 import { MASK } from '../masking/names';
 

@@ -1,5 +1,5 @@
-import { formatCount, plural } from '../format';
-import { countBySeverity, SEVERITIES, SEVERITY_WORDS, type Change } from './change';
+import { countBySeverity, SEVERITIES, SEVERITY_WORDS, type Change } from '../changes/change';
+import { formatCount, plural } from '../common/format';
 import type { InventoryDiff } from './inventory';
 
 export const CALLS_NOT_COMPARED = 'Calls are not compared, because a session lacks their payloads.';

@@ -1,5 +1,13 @@
-import { isObject, isSameJson, limitDepth, MAX_JSON_DEPTH, tryParseJson, type JsonObject } from '../json';
-import { pointer, stepsOf } from './change';
+import {
+  isObject,
+  isSameJson,
+  limitDepth,
+  MAX_JSON_DEPTH,
+  pointer,
+  stepsOf,
+  tryParseJson,
+  type JsonObject,
+} from '../common/json';
 
 const MUTED = '‹muted›';
 const TIMESTAMP =

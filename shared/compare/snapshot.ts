@@ -1,8 +1,8 @@
-import { DeckError, messageOf } from '../errors';
+import { DeckError, messageOf } from '../common/errors';
+import { asObject, asString, isObject, limitDepth, type JsonObject } from '../common/json';
+import { parseJsonc } from '../common/jsonc';
 import type { Inventory } from '../inventory/inventory';
 import { LIST_KINDS, mapLists } from '../inventory/lists';
-import { asObject, asString, isObject, limitDepth, type JsonObject } from '../json';
-import { parseJsonc } from '../jsonc';
 import { asImplementation } from '../protocol/messages';
 
 const fieldsOf = (json: unknown) =>

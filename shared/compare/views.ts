@@ -1,5 +1,5 @@
-import type { Change, Severity } from './change';
-import type { AlignedCall, CallFacts, Timing, Verdict } from './calls';
+import type { Change, Severity } from '../changes/change';
+import type { AlignedCall, CallComparison, CallFacts, Timing } from './calls';
 import type { Report } from './report';
 import type { SideBySide } from './side-by-side';
 
@@ -24,7 +24,7 @@ export interface InventoryView extends Pick<Report, 'labels' | 'impacts' | 'note
 }
 
 export interface CallsView {
-  counts: Record<Verdict, number>;
+  counts: Record<CallComparison, number>;
   /** How many rows there are, with equal stretches folded or not. */
   rows: number;
   timings: Timing[];

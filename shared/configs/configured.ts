@@ -1,6 +1,6 @@
 import type { Scope } from '../clients/client';
-import type { ErrorData } from '../errors';
-import { groupBy } from '../group-by';
+import type { ErrorData } from '../common/errors';
+import { groupBy } from '../common/group-by';
 
 /** Why an attached entry does not start the tap. */
 export interface TapProblem {

@@ -1,5 +1,4 @@
-import { asArray, asObject, isObject, isSameJson } from '../json';
-import { valueAt, type KeyPath } from './entry-shapes';
+import { asArray, asObject, isObject, isSameJson, valueAt, type KeyPath } from '../common/json';
 import {
   endOfLine,
   insertion,

@@ -1,10 +1,10 @@
 import type { ClientEntry, ConfigPlace, Scope } from '../clients/client';
-import { messageOf } from '../errors';
-import { groupBy } from '../group-by';
-import { asObject, asString, isObject, type JsonObject } from '../json';
-import { readEntry, valueAt, type EntryFields, type KeyPath } from './entry-shapes';
+import type { VariableContext, VariableSyntax } from '../clients/variables';
+import { messageOf } from '../common/errors';
+import { groupBy } from '../common/group-by';
+import { asObject, asString, isObject, valueAt, type JsonObject, type KeyPath } from '../common/json';
+import { readEntry, type EntryFields } from './entry-shapes';
 import { tapPrefixLength } from './tap-prefix';
-import type { VariableContext, VariableSyntax } from './variables';
 
 /** One server as one client's file defines it. It holds secrets, so only `ConfiguredServer` is shown. */
 export interface ConfigEntry extends EntryFields {

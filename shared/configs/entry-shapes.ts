@@ -1,7 +1,5 @@
-import { DeckError } from '../errors';
-import { asObject, asString, isObject, type JsonObject } from '../json';
-
-export type KeyPath = (string | number)[];
+import { DeckError } from '../common/errors';
+import { asObject, asString, isObject, type JsonObject, type KeyPath } from '../common/json';
 
 /** Where an entry keeps its fields, relative to the entry. With no `command`, it leads `args`. */
 export interface CommandPlace {
@@ -104,14 +102,4 @@ export function readEntry(entry: JsonObject): EntryFields {
       cwd: pathTo('cwd'),
     },
   };
-}
-
-export function valueAt(root: unknown, path: KeyPath): unknown {
-  return path.reduce<unknown>(
-    (node, key) =>
-      typeof node === 'object' && node !== null && Object.hasOwn(node, key)
-        ? Reflect.get(node, key)
-        : undefined,
-    root,
-  );
 }

@@ -1,14 +1,14 @@
 import { knownClient } from '../clients/registry';
-import type { EditStep } from '../doctor/remedy';
-import { DeckError } from '../errors';
-import { asArray, asObject } from '../json';
+import { referenceTo } from '../clients/variables';
+import { DeckError } from '../common/errors';
+import { asArray, asObject } from '../common/json';
 import { Draft } from './draft';
 import type { ConfigEntry } from './entries';
 import { readEntry, type CommandPlace } from './entry-shapes';
 import type { Format } from './formats/format';
+import type { EditStep } from './remedy';
 import { wordsAfter } from './steps';
 import { tapPrefixLength } from './tap-prefix';
-import { referenceTo } from './variables';
 import { cannotEdit, type Edit } from './wrap';
 
 export type FixedEntry = Pick<ConfigEntry, 'client' | 'path' | 'variables'>;

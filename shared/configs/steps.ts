@@ -1,5 +1,5 @@
-import type { EditStep } from '../doctor/remedy';
-import { DeckError } from '../errors';
+import { DeckError } from '../common/errors';
+import type { EditStep } from './remedy';
 
 type Environment = Record<string, string | undefined>;
 

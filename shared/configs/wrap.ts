@@ -1,6 +1,6 @@
-import { DeckError } from '../errors';
-import { asObject } from '../json';
-import { readEntry, valueAt, type KeyPath } from './entry-shapes';
+import { DeckError } from '../common/errors';
+import { asObject, valueAt, type KeyPath } from '../common/json';
+import { readEntry } from './entry-shapes';
 import { insertion, separatorAt, type Format, type Located, type Span, type Splice } from './formats/format';
 import { tapPrefixLength } from './tap-prefix';
 

@@ -1,5 +1,5 @@
-import { truncate } from '../format';
-import { plainLine } from '../terminal-text';
+import { truncate } from '../common/format';
+import { plainLine } from '../common/terminal-text';
 
 const LABEL_LENGTH = 80;
 const BODY_LENGTH = 240;

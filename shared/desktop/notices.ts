@@ -1,8 +1,8 @@
-import type { DeckState, InstanceView } from '../api';
+import { plural } from '../common/format';
 import type { ServerHistory } from '../compare/history';
 import type { Finding } from '../doctor/finding';
 import { mutedRules, type Muted } from '../doctor/muting';
-import { plural } from '../format';
+import type { InstanceView } from '../health/instance-view';
 
 export const NOTICE_KINDS = [
   { id: 'notifyCrash', label: 'A server crashes' },
@@ -36,7 +36,12 @@ export interface NoticeMemory {
 }
 
 export interface Observation {
-  state: DeckState;
+  state: {
+    instances: InstanceView[];
+    changedTools?: string[];
+    demo: boolean;
+    preferences: Record<Notice['kind'], boolean>;
+  };
   /** Of the servers whose inventory has changed and then settled. */
   histories: ServerHistory[];
   muted: Muted;
@@ -83,7 +88,7 @@ function failedRebuilds(memory: NoticeMemory, { state, now }: Observation) {
 
 function breakingChangeOf(
   { name, entries, lookedAt }: ServerHistory,
-  { instances }: DeckState,
+  { instances }: Observation['state'],
 ): Occurrence[] {
   const entry = entries.findLast(({ changedTools, counts }) => changedTools && counts?.breaking);
   if (!entry || entry.time <= lookedAt) return [];

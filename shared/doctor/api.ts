@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import type { ConfiguredServer } from '../configs/configured';
+import { editStep, type FixPlan } from '../configs/remedy';
 import type { MaskingReview } from '../masking/review';
 import { serverRef, type ServerRef } from '../servers/reference';
 import type { Examination } from './examination';
 import type { Finding } from './finding';
-import { editStep, type FixPlan } from './remedy';
 
 /** A finding among those of other servers. One about a whole config file has no server. */
 export interface PlacedFinding extends Finding {
@@ -15,7 +15,7 @@ export interface PlacedFinding extends Finding {
 }
 
 /** All that the doctor knows of one server. */
-export interface Chart {
+export interface ServerDiagnosis {
   server: string;
   findings: PlacedFinding[];
   /** What a copy would run or connect to, masked, or why none can be started. */
@@ -47,7 +47,7 @@ export const DOCTOR_ARGUMENTS = {
 
 export interface DoctorResults {
   findings: PlacedFinding[];
-  chart: Chart;
+  chart: ServerDiagnosis;
   planFix: FixPlan;
   failureBundle: { text: string; review: MaskingReview };
 }

@@ -45,7 +45,7 @@ export function stepsFor(url?: string): Step[] {
     : URL_STEPS.filter((step) => step !== 'tls' || /^https:/i.test(url));
 }
 
-export interface Rung {
+export interface StepResult {
   step: Step;
   outcome: 'passed' | 'warning' | 'broken' | 'not reached';
   ms?: number;
@@ -59,7 +59,7 @@ export interface Examination {
   client?: string;
   startedAs: string;
   startedAt: number;
-  ladder: Rung[];
+  ladder: StepResult[];
   findings: Finding[];
   /** The recording of the copy. */
   session?: string;
@@ -67,18 +67,18 @@ export interface Examination {
   activity?: string;
 }
 
-export type Progress = Partial<Record<Step, Pick<Rung, 'ms' | 'note'>>>;
+export type Progress = Partial<Record<Step, Pick<StepResult, 'ms' | 'note'>>>;
 
 /** The ladder stops at the first step with an error. Hints leave a step passed. */
-export function ladderOf(
+export function stepResultsOf(
   done: Progress,
   faults: { step: Step; severity: Finding['severity'] }[],
   steps = COMMAND_STEPS,
-): Rung[] {
+): StepResult[] {
   const has = (step: Step, severity: string) =>
     faults.some((fault) => fault.step === step && fault.severity === severity);
   const broken = steps.findIndex((step) => has(step, 'error'));
-  return steps.map((step, at): Rung => {
+  return steps.map((step, at): StepResult => {
     if (at === broken) return { step, outcome: 'broken', ms: done[step]?.ms };
     if ((broken !== -1 && at > broken) || !done[step]) return { step, outcome: 'not reached' };
     return { step, outcome: has(step, 'warning') ? 'warning' : 'passed', ...done[step] };

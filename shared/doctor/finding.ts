@@ -1,4 +1,4 @@
-import type { Remedy } from './remedy';
+import type { Remedy } from '../configs/remedy';
 
 export type Severity = 'error' | 'warning' | 'hint';
 
@@ -26,7 +26,7 @@ export interface Finding {
   explains?: string[];
 }
 
-export type Verdict = Omit<Finding, 'rule'>;
+export type RuleMatch = Omit<Finding, 'rule'>;
 
 /** What the rule reference says of a rule. */
 export interface RuleEntry {
@@ -38,7 +38,7 @@ export interface RuleEntry {
 }
 
 export interface Rule<Subject> extends RuleEntry {
-  check(subject: Subject): Verdict | Verdict[] | false | undefined;
+  check(subject: Subject): RuleMatch | RuleMatch[] | false | undefined;
 }
 
 export function applyRules<Subject>(rules: Rule<Subject>[], subject: Subject): Finding[] {

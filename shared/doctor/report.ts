@@ -1,5 +1,5 @@
-import { plural } from '../format';
-import { escapeControls } from '../terminal-text';
+import { plural } from '../common/format';
+import { escapeControls } from '../common/terminal-text';
 import type { PlacedFinding } from './api';
 import type { Finding, Severity } from './finding';
 

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json';
+import { tryParseJson } from '../common/json';
 
 export type Structure =
   | { type: 'null' }

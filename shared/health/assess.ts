@@ -1,16 +1,16 @@
 import { DECK_CLIENT } from '../clients/identity';
+import { formatAge } from '../common/format';
 import { rootCauses, type Finding } from '../doctor/finding';
-import { sessionFindings, type Situation } from '../doctor/session';
+import { sessionFindings, type SessionContext } from '../doctor/session';
 import { quietestCall } from '../doctor/session/lifecycle-rules';
 import { START_SYMPTOMS, startupFindings } from '../doctor/startup';
-import { formatAge } from '../format';
 import { healthOf, type Health } from './health';
 
 export const HEALTHY = 'Healthy';
 const NOTEWORTHY_CALL_MS = 2000;
 
 /** What was seen stays the headline; what the server said of it becomes the cause. */
-function causeOf(symptom: Finding, { digest: { run, lastCrash }, now }: Situation): Finding[] {
+function causeOf(symptom: Finding, { state: { run, lastCrash }, now }: SessionContext): Finding[] {
   const crash = symptom.rule === 'silent' ? undefined : lastCrash;
   const subject = {
     stderr: (crash ?? run).stderrTail.concat(crash ? [] : (run.unfinishedStderr ?? [])),
@@ -27,10 +27,10 @@ function causeOf(symptom: Finding, { digest: { run, lastCrash }, now }: Situatio
 }
 
 /** The root causes in a recording, worst first. `further` is known from outside it, and goes before what the same rule says of it. */
-export function diagnose(situation: Situation, further: Finding[] = []): Finding[] {
-  const seen = sessionFindings(situation).filter(({ rule }) => !further.some((known) => known.rule === rule));
+export function diagnose(context: SessionContext, further: Finding[] = []): Finding[] {
+  const seen = sessionFindings(context).filter(({ rule }) => !further.some((known) => known.rule === rule));
   const symptom = rootCauses(seen).find(({ rule }) => START_SYMPTOMS.includes(rule));
-  return rootCauses([...(symptom ? causeOf(symptom, situation) : []), ...seen, ...further]);
+  return rootCauses([...(symptom ? causeOf(symptom, context) : []), ...seen, ...further]);
 }
 
 export function problemsOf(findings: Finding[]): Health[] {
@@ -45,18 +45,18 @@ export interface Assessment {
   untroubled: Health;
 }
 
-export function assessHealth(situation: Situation, further: Finding[] = []): Assessment {
-  const [findings, otherwise] = [diagnose(situation, further), untroubled(situation)];
+export function assessHealth(context: SessionContext, further: Finding[] = []): Assessment {
+  const [findings, otherwise] = [diagnose(context, further), untroubled(context)];
   return { health: problemsOf(findings)[0] ?? otherwise, findings, untroubled: otherwise };
 }
 
-function untroubled({ digest, now, live, isImported }: Situation): Health {
-  const { run } = digest;
+function untroubled({ state, now, live, isImported }: SessionContext): Health {
+  const { run } = state;
   const unknown = (rule: string, reason: string): Health => ({ level: 'unknown', rule, reason });
 
   if (live && run.stop === 'replaced') return unknown('restarting', 'Restarting');
-  if (digest.imported) {
-    const lacks = [digest.lacksPayloads && 'payloads', digest.imported.times === 'none' && 'times'].filter(
+  if (state.imported) {
+    const lacks = [state.lacksPayloads && 'payloads', state.imported.times === 'none' && 'times'].filter(
       Boolean,
     );
     return unknown('imported', `Imported${lacks.length > 0 ? `, without ${lacks.join(' or ')}` : ''}`);
@@ -66,7 +66,7 @@ function untroubled({ digest, now, live, isImported }: Situation): Health {
     if (!live && !run.exit)
       return unknown(
         'cut-off',
-        digest.client && digest.client.name !== DECK_CLIENT
+        state.client && state.client.name !== DECK_CLIENT
           ? 'Ended when the tap was killed'
           : 'Ended when MCP Deck was killed',
       );
@@ -74,7 +74,7 @@ function untroubled({ digest, now, live, isImported }: Situation): Health {
     if (isProbe) return unknown('probe', 'A version probe by the client');
     return unknown('stopped', run.stop ? 'Stopped' : 'Ended by its client');
   }
-  if (digest.gap) return unknown('gap', 'Past the session limit, so calls are not recorded');
+  if (state.gap) return unknown('gap', 'Past the session limit, so calls are not recorded');
   if (run.connectedAt === undefined) {
     return unknown('starting', run.firstRequestAt ? 'Waiting for the handshake' : 'Waiting for the client');
   }

@@ -1,5 +1,5 @@
+import type { Remedy } from '../configs/remedy';
 import type { Evidence, Finding } from '../doctor/finding';
-import type { Remedy } from '../doctor/remedy';
 
 export type HealthLevel = 'ok' | 'warning' | 'failing' | 'unknown';
 

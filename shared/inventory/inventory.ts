@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json';
+import type { JsonObject } from '../common/json';
 import type { Implementation } from '../protocol/messages';
 import type { ListKind } from './lists';
 

@@ -1,4 +1,4 @@
-import { isObject } from '../json';
+import { isObject } from '../common/json';
 import type { ListKind } from './lists';
 
 /** What SDK clients demand of a value. Fields that a shape does not name may hold anything. */

@@ -1,5 +1,5 @@
-import { truncate } from '../format';
-import { asObject, asString, isObject, limitDepth } from '../json';
+import { truncate } from '../common/format';
+import { asObject, asString, isObject, limitDepth } from '../common/json';
 import { ITEM_SHAPES, LEGACY_TOOL_SHAPE, type Shape } from './item-shapes';
 import { LISTS, type ListKind } from './lists';
 

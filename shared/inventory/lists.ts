@@ -39,3 +39,9 @@ export function listsChangedBy(method: string): ListKind[] {
 export function mapLists<T>(make: (kind: ListKind) => T): Record<ListKind, T> {
   return Object.fromEntries(LIST_KINDS.map((kind) => [kind, make(kind)])) as Record<ListKind, T>;
 }
+
+/** With no counts, the earlier list is not known, so it may have changed. */
+export interface ListChange {
+  kind: ListKind;
+  counts?: { added: number; changed: number; removed: number };
+}

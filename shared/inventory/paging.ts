@@ -1,5 +1,5 @@
-import { formatCount } from '../format';
-import { asArray, asString, type JsonObject } from '../json';
+import { formatCount } from '../common/format';
+import { asArray, asString, type JsonObject } from '../common/json';
 import { itemKey } from './items';
 import { LISTS, type ListKind } from './lists';
 

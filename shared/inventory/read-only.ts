@@ -1,4 +1,4 @@
-import { asObject } from '../json';
+import { asObject } from '../common/json';
 import { itemKey } from './items';
 
 /** The calls, other than of tools, that change nothing. */

@@ -1,4 +1,4 @@
-import { endOfJsonString } from '../json';
+import { endOfJsonString } from '../common/json';
 import { isCertain, isDescription, secrecyOf, type Secrecy } from './names';
 import { placeOfMember, type Place } from './places';
 import { isDeclaration } from './source-code';

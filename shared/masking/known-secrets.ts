@@ -1,4 +1,4 @@
-import { detached } from '../detached';
+import { detached } from '../common/detached';
 import { base64Forms, escapedForms, fromBase64, toBase64 } from './encodings';
 import { MASK, mentionsSecret } from './names';
 import { TextIndex, WINDOW } from './text-index';

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json';
+import { tryParseJson } from '../common/json';
 import { findInWords } from './command-line';
 import { findSecrets, hasHint } from './find';
 import { visitLeaves, type Leaf } from './json';

@@ -1,4 +1,4 @@
-import { detached } from '../detached';
+import { detached } from '../common/detached';
 
 export const MASK = '[masked]';
 

@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../format';
+import { formatCount, plural } from '../common/format';
 import { MASK } from './names';
 import { isIdentifierShaped, isWords, looksRandom } from './values';
 

@@ -3,7 +3,7 @@ import { clientById, UNKNOWN_CLIENT } from '../clients/identity';
 import { knownClient } from '../clients/registry';
 import type { ConfigEntry } from '../configs/entries';
 
-export interface Clues {
+export interface AttributionFacts {
   parent?: { pid: number; name: string };
   /** The client that the parent's executable or script belongs to. */
   parentIs?: { client: ClientEntry; path: string };
@@ -20,7 +20,7 @@ export interface Attribution {
   evidence: string[];
 }
 
-function decide({ parentIs, entries, orphan, earlier }: Clues): [client: string, why?: string] {
+function decide({ parentIs, entries, orphan, earlier }: AttributionFacts): [client: string, why?: string] {
   const configured = [...new Set(entries.map(({ client }) => client))];
   const [only] = configured.length === 1 ? configured : [];
   if (parentIs && !orphan) {
@@ -37,7 +37,7 @@ function decide({ parentIs, entries, orphan, earlier }: Clues): [client: string,
 }
 
 /** Names the client behind a process, or says `unknown`. */
-export function attribute(clues: Clues): Attribution {
+export function attribute(clues: AttributionFacts): Attribution {
   const { parent, parentIs, entries } = clues;
   const [client, why] = decide(clues);
   const usable = entries.filter(({ overriddenBy }) => !overriddenBy);

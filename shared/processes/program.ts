@@ -107,3 +107,9 @@ export function dependsOnFolder({ kind, subject }: Program): boolean {
     ((kind === 'script' || subject.startsWith('.')) && !/^([\\/]|[A-Za-z]:|\0)/.test(subject))
   );
 }
+
+/** File and folder names that every project has. */
+const GENERIC =
+  /^(index|main|server|cli|app|mcp|stdio|__main__|dist|build|out|lib|src|bin|target|release|debug|start|dev|\.*)$/i;
+
+export const isGenericName = (name: string) => GENERIC.test(name);

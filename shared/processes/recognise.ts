@@ -1,7 +1,6 @@
-import { CLIENTS } from '../clients/registry';
 import type { ClientEntry } from '../clients/client';
-import { isGenericName } from '../servers/name';
-import { baseName, type Program } from './program';
+import { CLIENTS } from '../clients/registry';
+import { baseName, isGenericName, type Program } from './program';
 
 /** Stands in a config's words for a variable whose value we do not know. */
 export const ANY = '\0';

@@ -1,4 +1,4 @@
-import { asObject, tryParseJson, type JsonObject } from '../json';
+import { asObject, tryParseJson, type JsonObject } from '../common/json';
 
 const SCALAR_FIELD = String.raw`"\w+"\s*:\s*(?:"(?:[^"\\]|\\.)*"|[\w.+-]+)\s*`;
 const LEADING = new RegExp(String.raw`^\s*\{\s*((?:${SCALAR_FIELD},\s*)*)"(params|result|error)"`);

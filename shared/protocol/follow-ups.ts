@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../json';
+import { asObject, asString, type JsonObject } from '../common/json';
 
 // A call can go on past its answer, as a task or in further rounds. A key links the answer to the requests that follow.
 

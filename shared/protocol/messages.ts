@@ -1,5 +1,5 @@
-import { truncate } from '../format';
-import { asArray, asObject, asString, isObject, type JsonObject } from '../json';
+import { truncate } from '../common/format';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../common/json';
 
 export type Peer = 'client' | 'server';
 export type Era = 'legacy' | 'modern';

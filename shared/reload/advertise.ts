@@ -1,5 +1,5 @@
+import { asObject, isObject, type JsonObject } from '../common/json';
 import { CAPABILITIES } from '../inventory/lists';
-import { asObject, isObject, type JsonObject } from '../json';
 import { isHandshake } from '../protocol/messages';
 
 /** The list changes that a `subscriptions/listen` asks for. */

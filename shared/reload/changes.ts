@@ -1,13 +1,7 @@
+import { isSameJson, limitDepth } from '../common/json';
 import { byName } from '../inventory/items';
-import { LIST_KINDS, type ListKind } from '../inventory/lists';
-import { isSameJson, limitDepth } from '../json';
+import { LIST_KINDS, type ListChange } from '../inventory/lists';
 import type { Lists } from './replay';
-
-/** With no counts, the earlier list is not known, so it may have changed. */
-export interface ListChange {
-  kind: ListKind;
-  counts?: { added: number; changed: number; removed: number };
-}
 
 export function changesBetween(before: Lists, after: Lists): ListChange[] {
   return LIST_KINDS.flatMap((kind): ListChange | [] => {

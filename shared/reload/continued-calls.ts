@@ -1,4 +1,4 @@
-import { asString } from '../json';
+import { asString } from '../common/json';
 import { keyContinuedBy, keyOpenedBy } from '../protocol/follow-ups';
 import type { Request, Response } from '../protocol/messages';
 

@@ -1,6 +1,6 @@
+import { asObject, asString, type JsonObject } from '../common/json';
 import { listKindOf, listsChangedBy, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging, type Paging } from '../inventory/paging';
-import { asObject, asString, type JsonObject } from '../json';
 import {
   acknowledgedId,
   asRequestId,

@@ -1,23 +1,23 @@
 import { messagesIn, type RequestId } from '../protocol/messages';
-import { lineLike, membersOf, type Line } from './wires';
+import { lineLike, membersOf, type WireLine } from './wires';
 
 /** The client's lines that wait for a run, in the order in which they came. */
 export class HeldLines {
-  #lines: Line[] = [];
+  #lines: WireLine[] = [];
 
   get isEmpty(): boolean {
     return this.#lines.length === 0;
   }
 
-  add(line: Line): void {
+  add(line: WireLine): void {
     this.#lines.push(line);
   }
 
-  addFirst(line: Line): void {
+  addFirst(line: WireLine): void {
     this.#lines.unshift(line);
   }
 
-  takeAll(): Line[] {
+  takeAll(): WireLine[] {
     return this.#lines.splice(0);
   }
 

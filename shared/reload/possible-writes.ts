@@ -1,6 +1,6 @@
+import { asString } from '../common/json';
 import { listKindOf } from '../inventory/lists';
 import { readOnlyTools, READS } from '../inventory/read-only';
-import { asString } from '../json';
 import { isWork, type Message } from '../protocol/messages';
 
 /** What a restart repeats or routes by itself. It is about the connection, and is no data of the server's. */

@@ -1,6 +1,6 @@
+import { asArray, asObject, type JsonObject } from '../common/json';
 import { CAPABILITIES, LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging } from '../inventory/paging';
-import { asArray, asObject, type JsonObject } from '../json';
 import { META, type RequestId } from '../protocol/messages';
 import type { Conversation } from './conversation';
 import type { Router } from './router';

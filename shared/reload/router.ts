@@ -1,4 +1,4 @@
-import { asObject, type JsonObject } from '../json';
+import { asObject, type JsonObject } from '../common/json';
 import {
   acknowledgedId,
   INTERNAL_ERROR,
@@ -16,7 +16,7 @@ import { advertising, wantedChanges } from './advertise';
 import type { Conversation } from './conversation';
 import { HeldLines } from './held-lines';
 import { isUpkeep } from './possible-writes';
-import { lineLike, membersOf, rpc, withParams, type Line, type Wires } from './wires';
+import { lineLike, membersOf, rpc, withParams, type RouterOutputs, type WireLine } from './wires';
 
 const PRIVATE_ID = 'mcpdeck-private-';
 const ALIAS_ID = 'mcpdeck-run';
@@ -51,7 +51,7 @@ export class Router {
 
   constructor(
     readonly conversation: Conversation,
-    readonly wires: Wires,
+    readonly wires: RouterOutputs,
     serving: number | undefined,
   ) {
     this.#serving = this.#firstRun = serving;
@@ -149,12 +149,12 @@ export class Router {
     this.wires.record('server', run, line, 'sent');
   }
 
-  fromClient(line: Line): void {
+  fromClient(line: WireLine): void {
     this.wires.record('client', this.#serving ?? 0, line);
     this.#route(line);
   }
 
-  fromRun(run: number, line: Line): void {
+  fromRun(run: number, line: WireLine): void {
     const frames = membersOf(line);
     const messages = messagesIn(line.frame);
     const [only] = messages;
@@ -179,7 +179,7 @@ export class Router {
     if (this.hasHolds && messages.some(({ kind }) => kind === 'request')) this.#release();
   }
 
-  #route(line: Line): void {
+  #route(line: WireLine): void {
     const frames = membersOf(line);
     const byDestination = new Map<Destination[0], unknown[]>();
     messagesIn(line.frame).forEach((message, at) => {

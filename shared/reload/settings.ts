@@ -1,4 +1,4 @@
-import { asArray, asObject, asString } from '../json';
+import { asArray, asObject, asString } from '../common/json';
 
 export const DEFAULT_DRAIN_MS = 30_000;
 

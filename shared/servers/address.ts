@@ -1,4 +1,4 @@
-import { DeckError } from '../errors';
+import { DeckError } from '../common/errors';
 
 /** A token, as RFC 9110 calls it. */
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

@@ -1,5 +1,5 @@
 import { join, split } from 'shlex';
-import { DeckError, messageOf } from '../errors';
+import { DeckError, messageOf } from '../common/errors';
 
 export interface CommandLine {
   command: string;

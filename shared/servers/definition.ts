@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { DeckError } from '../errors';
-import { asObject } from '../json';
+import { DeckError } from '../common/errors';
+import { asObject } from '../common/json';
 import { HEADER_NAME, HEADER_VALUE, isHttpUrl } from './address';
 
 const withoutNul = z.refine<string>((text) => !text.includes('\0'), 'must not hold a NUL character');

@@ -1,11 +1,5 @@
 import { isSecretVariable } from '../masking/names';
-import { dependsOnFolder, programOf } from '../processes/program';
-
-/** File and folder names that every project has. */
-const GENERIC =
-  /^(index|main|server|cli|app|mcp|stdio|__main__|dist|build|out|lib|src|bin|target|release|debug|start|dev|\.*)$/i;
-
-export const isGenericName = (name: string) => GENERIC.test(name);
+import { dependsOnFolder, isGenericName, programOf } from '../processes/program';
 
 function stem(part: string): string {
   return part.replace(/(?<=.)[@:=].*$/, '').replace(/\.([cm]?[jt]s|py|rb|php|jar|dll|exe|cmd|sh)$/i, '');

@@ -1,7 +1,7 @@
-import { DeckError, messageOf } from '../errors';
+import { DeckError, messageOf } from '../common/errors';
+import { asString, isObject, type JsonObject } from '../common/json';
+import { parseJsonc } from '../common/jsonc';
 import { readEntry } from '../configs/entry-shapes';
-import { asString, isObject, type JsonObject } from '../json';
-import { parseJsonc } from '../jsonc';
 import { looksLikeUrl, nameOfUrl, parseHeaderLine } from './address';
 import { commandOfWords, parseAssignment, splitWords } from './command-line';
 import { serverDefinition, validated, type ServerDefinition } from './definition';

@@ -1,4 +1,4 @@
-import { isObject } from '../json';
+import { isObject } from '../common/json';
 
 type Check = (value: unknown) => boolean;
 type Fields = Record<string, Check>;

@@ -1,6 +1,5 @@
-import { formatBytes, formatDuration, plural } from '../format';
-import { LISTS } from '../inventory/lists';
-import type { ListChange } from '../reload/changes';
+import { formatBytes, formatDuration, plural } from '../common/format';
+import { LISTS, type ListChange } from '../inventory/lists';
 import { describeHttpEvent } from './http';
 import type { DeckEvent, Exit, RestartOrder, StopReason, Times } from './journal';
 import { formatLimit } from './recording-settings';

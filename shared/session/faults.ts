@@ -1,7 +1,7 @@
-import { truncate } from '../format';
-import { asString, limitDepth } from '../json';
+import { truncate } from '../common/format';
+import { asString, limitDepth } from '../common/json';
 import { isStream, type RequestId } from '../protocol/messages';
-import type { RunDigest } from './digest';
+import type { RunState } from './state';
 
 export const SAMPLE_LENGTH = 300;
 const SAMPLES_KEPT = 4;
@@ -56,13 +56,13 @@ export function sampleOf(value: unknown): string {
   return truncate(asString(value) ?? JSON.stringify(limitDepth(value ?? null)), SAMPLE_LENGTH);
 }
 
-export function noteFault(run: RunDigest, kind: FaultKind, sample: unknown, subject = ''): void {
+export function noteFault(run: RunState, kind: FaultKind, sample: unknown, subject = ''): void {
   const fault = (run.faults[kind] ??= { count: 0, samples: [], subject });
   if (fault.count++ < SAMPLES_KEPT) fault.samples.push(sampleOf(sample));
 }
 
 /** Without an `id`, the answer may belong to any open request. */
-export function noteLoss(run: RunDigest, kind: LossKind, sample: unknown, id?: RequestId): void {
+export function noteLoss(run: RunState, kind: LossKind, sample: unknown, id?: RequestId): void {
   if (run.losses.has(kind)) return;
   const suspects = new Set<RequestId>();
   if (id === undefined) {
@@ -75,7 +75,7 @@ export function noteLoss(run: RunDigest, kind: LossKind, sample: unknown, id?: R
   if (suspects.size > 0) run.losses.set(kind, { sample: sampleOf(sample), suspects });
 }
 
-export function clearSuspect({ losses }: RunDigest, id: RequestId): void {
+export function clearSuspect({ losses }: RunState, id: RequestId): void {
   if (losses.size === 0) return;
   for (const [kind, { suspects }] of losses) {
     if (suspects.delete(id) && suspects.size === 0) losses.delete(kind);

@@ -1,9 +1,9 @@
-import { formatBytes, formatDuration, truncate } from '../format';
-import { tryParseJson } from '../json';
+import { formatBytes, formatDuration, truncate } from '../common/format';
+import { tryParseJson } from '../common/json';
 import { isHandshake, messagesIn, type RequestId } from '../protocol/messages';
-import type { OpenCall, RunDigest } from './digest';
 import { noteFault, noteLoss, SAMPLE_LENGTH, type FaultKind } from './faults';
 import type { LineRecord, Place } from './journal';
+import type { OpenCall, RunState } from './state';
 
 /** The TypeScript SDKs close the connection at a longer line. */
 const SDK_LINE_BYTES = 10 * 2 ** 20;
@@ -30,7 +30,7 @@ function answeredId(json: string): RequestId | undefined {
   return message?.kind === 'response' ? message.id : undefined;
 }
 
-export function foldStdout(run: RunDigest, record: LineRecord, place: Place): void {
+export function foldStdout(run: RunState, record: LineRecord, place: Place): void {
   const { text } = record;
   if (!record.unfinished) run.unfinishedStdout = undefined;
   if (record.notUtf8) noteFault(run, 'not-utf8', text ?? record.message);
@@ -56,7 +56,7 @@ export function foldStdout(run: RunDigest, record: LineRecord, place: Place): vo
 }
 
 /** Follows indented JSON from its `{` to its `}`, keeping only the outer keys. */
-function foldBlock(run: RunDigest, text: string): void {
+function foldBlock(run: RunState, text: string): void {
   if (text === '{') run.block = [];
   const { block } = run;
   if (!block) return;
@@ -67,19 +67,19 @@ function foldBlock(run: RunDigest, text: string): void {
   run.block = undefined;
 }
 
-export function noteAnswerOnStderr(run: RunDigest, line: string): void {
+export function noteAnswerOnStderr(run: RunState, line: string): void {
   if (run.open.client.size === 0 || !line.startsWith('{') || !line.includes('"jsonrpc"')) return;
   const id = answeredId(line);
   if (id !== undefined) noteLoss(run, 'on-stderr', line, id);
 }
 
-export function noteRequestTime({ pace }: RunDigest, time: number): void {
+export function noteRequestTime({ pace }: RunState, time: number): void {
   if (time - pace.requestAt >= QUIET_CLIENT_MS) pace.nudgeAt = time;
   pace.requestAt = time;
 }
 
 /** Notes the signs of buffering. True if the answer came after the client had given up on connecting. */
-export function foldAnswerTime(run: RunDigest, call: OpenCall, time: number): boolean {
+export function foldAnswerTime(run: RunState, call: OpenCall, time: number): boolean {
   const { pace, faults } = run;
   if (time - pace.answerAt > AFTER_REQUEST_MS) {
     const wasNudged = pace.nudgeAt - call.heardAt >= HELD_MS && time - pace.nudgeAt <= AFTER_REQUEST_MS;

@@ -1,7 +1,7 @@
-import { newRun, type Digest } from './digest';
-import { SESSION_HEADER, type Exchange, type HttpDigest, type HttpEvent } from './http';
+import { SESSION_HEADER, type Exchange, type HttpEvent, type HttpState } from './http';
+import { newRun, type SessionState } from './state';
 
-function foldExchange(digest: Digest, http: HttpDigest, exchange: Exchange): void {
+function foldExchange(state: SessionState, http: HttpState, exchange: Exchange): void {
   const { status, sent, received, method } = exchange;
   if (status === undefined) return;
   http.statuses[status] = (http.statuses[status] ?? 0) + 1;
@@ -9,24 +9,24 @@ function foldExchange(digest: Digest, http: HttpDigest, exchange: Exchange): voi
   if (issued && exchange.purpose === 'initialize') http.session = { id: issued, echoed: 0 };
   else if (http.session && sent[SESSION_HEADER] === http.session.id) http.session.echoed++;
   if (method !== 'DELETE') http.last = exchange;
-  if (method === 'POST' && status < 300) digest.httpTrouble = undefined;
+  if (method === 'POST' && status < 300) state.httpTrouble = undefined;
 }
 
-export function foldHttpEvent(digest: Digest, event: HttpEvent, time: number): void {
+export function foldHttpEvent(state: SessionState, event: HttpEvent, time: number): void {
   if (event.type === 'connect') {
     const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = event;
     const endpoint = { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl };
-    digest.run = { ...newRun(event.run, time), http: { endpoint, isSse: transport === 'sse', statuses: {} } };
+    state.run = { ...newRun(event.run, time), http: { endpoint, isSse: transport === 'sse', statuses: {} } };
     return;
   }
-  const { run } = digest;
+  const { run } = state;
   const { http } = run;
   if (!http || event.run !== run.number) return;
   switch (event.type) {
     case 'http':
-      return foldExchange(digest, http, event);
+      return foldExchange(state, http, event);
     case 'http-failed':
-      digest.httpTrouble = { reason: event.reason, exchange: event.exchange };
+      state.httpTrouble = { reason: event.reason, exchange: event.exchange };
       break;
     case 'http-note':
       if (event.note === 'sse') http.isSse = true;
@@ -40,6 +40,6 @@ export function foldHttpEvent(digest: Digest, event: HttpEvent, time: number): v
     case 'disconnect':
       // The run is over, but nothing has exited: there is no last exit, and no crash.
       run.exit = { code: 0, signal: null, time };
-      if (event.reason) digest.httpTrouble ??= { reason: event.reason };
+      if (event.reason) state.httpTrouble ??= { reason: event.reason };
   }
 }

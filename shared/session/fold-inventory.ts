@@ -1,34 +1,39 @@
-import { SETTLING_MS } from '../compare/history';
-import { truncate } from '../format';
+import { truncate } from '../common/format';
+import { asObject, asString } from '../common/json';
 import { listKindOf, LISTS, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging } from '../inventory/paging';
-import { asObject, asString } from '../json';
 import { isHandshake, METHOD_NOT_FOUND, serverInfoOf, type Response } from '../protocol/messages';
-import { currentInventory, type Digest, type OpenCall, type Position, type SeenInventory } from './digest';
+import {
+  currentInventory,
+  type OpenCall,
+  type Position,
+  type SeenInventory,
+  type SessionState,
+} from './state';
 
 const SUPERSEDED_KEPT = 100;
 
 /** Follows what a client is shown. Answers decide the era, since a request proves nothing of the server. */
-export function foldInventory(digest: Digest, call: OpenCall, response: Response, at: Position): void {
+export function foldInventory(state: SessionState, call: OpenCall, response: Response, at: Position): void {
   const { result, error } = response;
   const kind = listKindOf(call.method);
-  let inventory = currentInventory(digest);
+  let inventory = currentInventory(state);
 
   if (!error && call.method !== 'ping') {
     if (!inventory) {
       inventory = {
-        run: digest.run.number,
-        through: digest.run.number,
+        run: state.run.number,
+        through: state.run.number,
         time: at.time,
         era: 'legacy',
-        commit: digest.run.spawn?.commit,
+        commit: state.run.spawn?.commit,
         lists: {},
       };
-      digest.inventories.push(inventory);
-      digest.run.connectedAt ??= at.time;
+      state.inventories.push(inventory);
+      state.run.connectedAt ??= at.time;
     }
-    inventory.clientCapabilities = digest.clientCapabilities;
-    inventory.declared = digest.declared;
+    inventory.clientCapabilities = state.clientCapabilities;
+    inventory.declared = state.declared;
     const isInitialize = call.method === 'initialize';
     if (isInitialize || (isHandshake(call.method) && !inventory.handshake)) {
       inventory.handshake = { place: at.place, member: at.member };
@@ -40,7 +45,7 @@ export function foldInventory(digest: Digest, call: OpenCall, response: Response
     } else if (call.protocolVersion && (isHandshake(call.method) || 'resultType' in result)) {
       inventory.era = 'modern';
       inventory.protocolVersion = call.protocolVersion;
-      digest.run.handshakeError = undefined;
+      state.run.handshakeError = undefined;
     }
     if (isInitialize || result._meta) inventory.server = serverInfoOf(result) ?? inventory.server;
   }
@@ -82,3 +87,6 @@ function foldPage(
   const items = acceptPage(list.paging, kind, response.result);
   list.pages.push({ place: at.place, member: at.member, count: items.length });
 }
+
+/** A server that adds tools just after its handshake has one inventory, not two. */
+export const SETTLING_MS = 5000;

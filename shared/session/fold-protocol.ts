@@ -1,7 +1,7 @@
-import { envelopeMismatch, notificationMismatch, resultMismatch } from '../doctor/session/message-shapes';
-import type { Mismatch } from '../doctor/session/shape';
+import { asObject, asString, type JsonObject } from '../common/json';
+import type { Mismatch } from '../common/shape';
 import { CAPABILITIES } from '../inventory/lists';
-import { asObject, asString, type JsonObject } from '../json';
+import { envelopeMismatch, notificationMismatch, resultMismatch } from '../inventory/message-shapes';
 import {
   asRequestId,
   isHandshake,
@@ -12,8 +12,8 @@ import {
   type Request,
   type Response,
 } from '../protocol/messages';
-import { currentInventory, type Digest, type OpenCall, type Rejection, type RunDigest } from './digest';
 import { noteFault, noteLoss, sampleOf } from './faults';
+import { currentInventory, type OpenCall, type Rejection, type RunState, type SessionState } from './state';
 
 const REJECTIONS_KEPT = 10;
 const ONLY_CLIENTS_SEND =
@@ -25,7 +25,7 @@ const NEEDS_CAPABILITY = new Map<unknown, string>([
 ]);
 
 function noteRejection(
-  run: RunDigest,
+  run: RunState,
   mismatch: Mismatch,
   message: unknown,
   about: Pick<Rejection, 'method' | 'isAnswer' | 'isDropped'>,
@@ -45,7 +45,7 @@ function noteRejection(
 }
 
 /** JSON that is no message: an attempt at one, or a log line. */
-export function foldNonMessage(run: RunDigest, value: unknown): void {
+export function foldNonMessage(run: RunState, value: unknown): void {
   const message = asObject(value);
   const call = run.open.client.get(asRequestId(message.id) ?? '');
   const isAnswer = call !== undefined && ('result' in message || 'error' in message || 'jsonrpc' in message);
@@ -60,8 +60,12 @@ export function foldNonMessage(run: RunDigest, value: unknown): void {
 }
 
 /** Checks a request or a notification from the server. False if it is only an echo of the client's. */
-export function checkServerCall(digest: Digest, message: Request | Notification, raw: JsonObject): boolean {
-  const { run } = digest;
+export function checkServerCall(
+  state: SessionState,
+  message: Request | Notification,
+  raw: JsonObject,
+): boolean {
+  const { run } = state;
   const { method } = message;
   if (ONLY_CLIENTS_SEND.test(method)) {
     noteFault(run, 'wrong-direction', raw, sampleOf(method));
@@ -71,23 +75,23 @@ export function checkServerCall(digest: Digest, message: Request | Notification,
   if (mismatch) noteRejection(run, mismatch, raw, { method: sampleOf(method), isAnswer: false });
   if (message.kind !== 'request') return true;
   if (run.open.server.has(message.id)) noteFault(run, 'reused-id', raw);
-  checkCapability(digest, raw);
+  checkCapability(state, raw);
   return true;
 }
 
-function checkCapability({ run, clientCapabilities }: Digest, request: JsonObject): void {
+function checkCapability({ run, clientCapabilities }: SessionState, request: JsonObject): void {
   const needed = NEEDS_CAPABILITY.get(request.method);
   if (needed && clientCapabilities?.includes(needed) === false)
     noteFault(run, 'client-lacks', request, needed);
 }
 
 /** The step of the legacy handshake that the client still owes. */
-export function owedStep({ greeting }: RunDigest): string | undefined {
+export function owedStep({ greeting }: RunState): string | undefined {
   if (!greeting) return 'initialize';
   return greeting.isConfirmed ? undefined : 'notifications/initialized';
 }
 
-export function foldStrayAnswer(run: RunDigest, response: Response, raw: JsonObject): void {
+export function foldStrayAnswer(run: RunState, response: Response, raw: JsonObject): void {
   const { id, error } = response;
   if (id !== undefined && id === run.justAnswered) return noteFault(run, 'stray-answer', raw, 'twice');
   const notification = id === undefined ? run.lastNotification : undefined;
@@ -96,18 +100,18 @@ export function foldStrayAnswer(run: RunDigest, response: Response, raw: JsonObj
 }
 
 export function checkAnswer(
-  digest: Digest,
+  state: SessionState,
   call: OpenCall,
   response: Response,
   raw: JsonObject,
   isInBatch: boolean,
 ): void {
-  const { run } = digest;
+  const { run } = state;
   const { method } = call;
   const { result, error } = response;
   const mismatch =
     envelopeMismatch(raw) ??
-    (isInBatch && currentInventory(digest)?.protocolVersion !== '2025-03-26'
+    (isInBatch && currentInventory(state)?.protocolVersion !== '2025-03-26'
       ? { path: '', problem: 'a batch, which only revision 2025-03-26 allows' }
       : undefined);
   if (mismatch) noteRejection(run, mismatch, raw, { method, isAnswer: true, isDropped: true });
@@ -131,7 +135,7 @@ export function checkAnswer(
     return noteFault(run, 'no-result-type', raw, method);
   if (result.resultType === 'input_required') {
     for (const request of Object.values(asObject(result.inputRequests)))
-      checkCapability(digest, asObject(request));
+      checkCapability(state, asObject(request));
   }
   const inResult =
     !mismatch && isFinal(result) && resultMismatch(method, result, isModern ? 'modern' : 'legacy');
@@ -143,7 +147,7 @@ export function isFinal(result: JsonObject): boolean {
   return (result.resultType ?? 'complete') === 'complete' && result.task === undefined;
 }
 
-function noteGreeting(run: RunDigest, call: OpenCall, result: JsonObject): void {
+function noteGreeting(run: RunState, call: OpenCall, result: JsonObject): void {
   const capabilities = asObject(result.capabilities);
   run.announces = CAPABILITIES.filter((name) => asObject(capabilities[name]).listChanged === true);
   const answered = asString(result.protocolVersion);

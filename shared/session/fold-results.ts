@@ -1,9 +1,9 @@
-import { isJsonDump, readsAsError, signOfCut } from '../doctor/session/result-text';
-import { formatCount } from '../format';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
+import { formatCount } from '../common/format';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../common/json';
 import { MASK } from '../masking/names';
-import type { Digest, OpenCall, Position, RunDigest } from './digest';
 import { noteFault } from './faults';
+import { isJsonDump, readsAsError, signOfCut } from './result-text';
+import type { OpenCall, Position, RunState, SessionState } from './state';
 
 const CALLED_TOOLS_KEPT = 2000;
 const TOOLS_SAMPLED = 100;
@@ -12,10 +12,10 @@ const SAMPLES_PER_TOOL = 4;
 const SAMPLE_BYTES = 2 ** 20;
 const EXCERPT_LENGTH = 60;
 
-export function countToolCall(digest: Digest, name: unknown): void {
-  digest.toolCalls++;
-  if (typeof name === 'string' && name.length <= 256 && digest.calledTools.size < CALLED_TOOLS_KEPT)
-    digest.calledTools.add(name);
+export function countToolCall(state: SessionState, name: unknown): void {
+  state.toolCalls++;
+  if (typeof name === 'string' && name.length <= 256 && state.calledTools.size < CALLED_TOOLS_KEPT)
+    state.calledTools.add(name);
 }
 
 /** The text around the first masked secret in a value. */
@@ -29,16 +29,16 @@ export function maskedExcerpt(value: unknown): string | undefined {
 
 /** For the shown parts of a masked record. Once the client has sent a secret, this one may be that. */
 export function noteSecret(
-  digest: Digest,
+  state: SessionState,
   kind: 'secret-in-result' | 'secret-in-log',
   value: unknown,
   subject: string,
 ): void {
-  const excerpt = digest.clientSentSecret ? undefined : maskedExcerpt(value);
-  if (excerpt) noteFault(digest.run, kind, excerpt, subject);
+  const excerpt = state.clientSentSecret ? undefined : maskedExcerpt(value);
+  if (excerpt) noteFault(state.run, kind, excerpt, subject);
 }
 
-export function foldToolResult(run: RunDigest, { label }: OpenCall, result: JsonObject, at: Position): void {
+export function foldToolResult(run: RunState, { label }: OpenCall, result: JsonObject, at: Position): void {
   sampleResult(run, label, result, at);
   let length = 0;
   let text = '';
@@ -62,7 +62,7 @@ export function foldToolResult(run: RunDigest, { label }: OpenCall, result: Json
 const excerpt = (text: string) => `${text.slice(0, EXCERPT_LENGTH)}…`;
 
 function sampleResult(
-  { samples }: RunDigest,
+  { samples }: RunState,
   tool: string,
   result: JsonObject,
   { time, place, member }: Position,

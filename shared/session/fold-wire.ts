@@ -1,6 +1,6 @@
-import { truncate } from '../format';
+import { truncate } from '../common/format';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../common/json';
 import { listsChangedBy } from '../inventory/lists';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
 import {
   asImplementation,
   asRequestId,
@@ -18,20 +18,20 @@ import {
   type Response,
 } from '../protocol/messages';
 import { cancelledId, takeAnswered } from '../protocol/pairing';
-import {
-  currentInventory,
-  hasExactTimes,
-  pushBounded,
-  type Digest,
-  type OpenCall,
-  type Position,
-  type RunDigest,
-} from './digest';
 import { clearSuspect, noteFault, SAMPLE_LENGTH, sampleOf } from './faults';
 import { delayOf, foldAnswerTime, noteRequestTime } from './fold-framing';
 import { foldInventory } from './fold-inventory';
 import { checkAnswer, checkServerCall, foldStrayAnswer, isFinal, owedStep } from './fold-protocol';
 import { countToolCall, foldToolResult, maskedExcerpt, noteSecret } from './fold-results';
+import {
+  currentInventory,
+  hasExactTimes,
+  pushBounded,
+  type OpenCall,
+  type Position,
+  type RunState,
+  type SessionState,
+} from './state';
 
 export const ACTIVITY_SLOT_MS = 10_000;
 export const ACTIVITY_SLOTS = 30;
@@ -40,7 +40,7 @@ const CANCELLED_KEPT = 1000;
 /** A cancellation after this long is a client's time-out, not a change of mind. */
 const GAVE_UP_AFTER_MS = 10_000;
 
-interface Arrival extends Position {
+interface ReceivedMessage extends Position {
   from: Peer;
   /** The message as it was sent. */
   raw: JsonObject;
@@ -50,24 +50,24 @@ interface Arrival extends Position {
 }
 
 export function foldMessage(
-  digest: Digest,
+  state: SessionState,
   message: Request | Notification | Response,
-  arrival: Arrival,
+  arrival: ReceivedMessage,
 ): void {
   if (
     arrival.from === 'server' &&
     message.kind !== 'response' &&
     !arrival.partial &&
-    !checkServerCall(digest, message, arrival.raw)
+    !checkServerCall(state, message, arrival.raw)
   )
     return;
-  if (message.kind === 'request') foldRequest(digest, message, arrival);
-  else if (message.kind === 'response') foldResponse(digest, message, arrival);
-  else foldNotification(digest, message, arrival);
+  if (message.kind === 'request') foldRequest(state, message, arrival);
+  else if (message.kind === 'response') foldResponse(state, message, arrival);
+  else foldNotification(state, message, arrival);
 }
 
-function foldRequest(digest: Digest, request: Request, { from, time, masked }: Arrival): void {
-  const { run } = digest;
+function foldRequest(state: SessionState, request: Request, { from, time, masked }: ReceivedMessage): void {
+  const { run } = state;
   const { method, params } = request;
   const meta = asObject(params._meta);
   const call: OpenCall = {
@@ -83,47 +83,47 @@ function foldRequest(digest: Digest, request: Request, { from, time, masked }: A
   if (from === 'server') return;
 
   if (call.progressToken !== undefined) run.progress.set(call.progressToken, call);
-  digest.client =
-    asImplementation(method === 'initialize' ? params.clientInfo : meta[META.clientInfo]) ?? digest.client;
+  state.client =
+    asImplementation(method === 'initialize' ? params.clientInfo : meta[META.clientInfo]) ?? state.client;
   const declared = method === 'initialize' ? params.capabilities : meta[META.clientCapabilities];
-  if (declared) digest.clientCapabilities = Object.keys(asObject(declared)).sort();
-  if (declared && (isHandshake(method) || !digest.declared)) digest.declared = asObject(limitDepth(declared));
+  if (declared) state.clientCapabilities = Object.keys(asObject(declared)).sort();
+  if (declared && (isHandshake(method) || !state.declared)) state.declared = asObject(limitDepth(declared));
   run.firstRequestAt ??= time;
   run.wentPastProbe ||= method !== 'server/discover';
   run.justAnswered = undefined;
   noteRequestTime(run, time);
   if (
     masked &&
-    !digest.clientSentSecret &&
+    !state.clientSentSecret &&
     maskedExcerpt([params.arguments, params.uri, params.inputResponses])
   )
-    digest.clientSentSecret = true;
+    state.clientSentSecret = true;
   if (method === 'initialize') {
     const asked = asString(params.protocolVersion);
     run.greeting = { asked: asked && sampleOf(asked), isConfirmed: false };
   }
   if (!isWork(method)) return;
-  countActivity(digest.activity, time);
-  if (method === 'tools/call') countToolCall(digest, params.name);
+  countActivity(state.activity, time);
+  if (method === 'tools/call') countToolCall(state, params.name);
   // A log may begin after the handshake.
-  call.skipped = call.protocolVersion || (digest.imported && !run.greeting) ? undefined : owedStep(run);
+  call.skipped = call.protocolVersion || (state.imported && !run.greeting) ? undefined : owedStep(run);
   if (call.skipped) noteFault(run, 'skipped-step', call.label, call.skipped);
 }
 
-function countActivity(activity: Digest['activity'], time: number): void {
+function countActivity(activity: SessionState['activity'], time: number): void {
   const slot = Math.floor(time / ACTIVITY_SLOT_MS);
   activity.set(slot, (activity.get(slot) ?? 0) + 1);
   if (activity.size > ACTIVITY_SLOTS) activity.delete(Math.min(...activity.keys()));
 }
 
-function foldResponse(digest: Digest, response: Response, arrival: Arrival): void {
-  const { run } = digest;
+function foldResponse(state: SessionState, response: Response, arrival: ReceivedMessage): void {
+  const { run } = state;
   const answered = takeAnswered(run.open, arrival.from, response.id);
   if (arrival.from === 'client') {
-    if (arrival.masked) digest.clientSentSecret = true;
+    if (arrival.masked) state.clientSentSecret = true;
     return;
   }
-  if (!answered) return foldUnpaired(digest, response, arrival);
+  if (!answered) return foldUnpaired(state, response, arrival);
 
   const call = answered.request;
   const { id = '', result, error } = response;
@@ -131,8 +131,8 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   clearSuspect(run, answered.idTypeChanged ? (typeof id === 'string' ? Number(id) : String(id)) : id);
   if (call.progressToken !== undefined) run.progress.delete(call.progressToken);
   if (answered.idTypeChanged) noteFault(run, 'id-type', { id });
-  if (!isStream(call.method) && hasExactTimes(digest) && foldAnswerTime(run, call, arrival.time)) return;
-  if (!arrival.partial) checkAnswer(digest, call, response, arrival.raw, arrival.isInBatch);
+  if (!isStream(call.method) && hasExactTimes(state) && foldAnswerTime(run, call, arrival.time)) return;
+  if (!arrival.partial) checkAnswer(state, call, response, arrival.raw, arrival.isInBatch);
   if (call.method === 'initialize') {
     const reason = `The server refused the handshake${arrival.partial ? '' : `: ${truncate(response.error?.message ?? '', SAMPLE_LENGTH)}`}`;
     run.handshakeError = response.error && { timedOut: false, reason };
@@ -144,7 +144,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
       noteFault(run, 'ignored-probe', open.method);
     }
   }
-  if (!arrival.partial) foldInventory(digest, call, response, arrival);
+  if (!arrival.partial) foldInventory(state, call, response, arrival);
   else if (!error) run.connectedAt ??= arrival.time;
 
   // Clients ask for lists that were never offered, and "no such method" is the right answer.
@@ -160,7 +160,7 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
       result.messages,
       error?.message,
     ];
-    noteSecret(digest, 'secret-in-result', shown.find(maskedExcerpt), call.label);
+    noteSecret(state, 'secret-in-result', shown.find(maskedExcerpt), call.label);
   }
   const failure = arrival.partial && error ? 'An error whose text was not recorded' : failureOf(response);
   const outcome = { time: arrival.time, label: call.label, took: arrival.time - call.sentAt };
@@ -171,8 +171,8 @@ function foldResponse(digest: Digest, response: Response, arrival: Arrival): voi
   );
 }
 
-function foldUnpaired(digest: Digest, response: Response, { raw, time }: Arrival): void {
-  const { run, gap, imported, lacksPayloads } = digest;
+function foldUnpaired(state: SessionState, response: Response, { raw, time }: ReceivedMessage): void {
+  const { run, gap, imported, lacksPayloads } = state;
   const { id = '' } = response;
   const call = run.cancelled.get(id);
   // In a log, its request may lie before the start, or in another connection that overlaps this one.
@@ -186,15 +186,19 @@ function foldUnpaired(digest: Digest, response: Response, { raw, time }: Arrival
   noteFault(run, 'late-answer', delayOf(call, time), call.label);
 }
 
-function giveUpOn({ open, cancelled }: RunDigest, id: RequestId, call: OpenCall): void {
+function giveUpOn({ open, cancelled }: RunState, id: RequestId, call: OpenCall): void {
   open.client.delete(id);
   cancelled.set(id, call);
   const [oldest = id] = cancelled.keys();
   if (cancelled.size > CANCELLED_KEPT) cancelled.delete(oldest);
 }
 
-function foldNotification(digest: Digest, notification: Notification, { from, time, masked }: Arrival): void {
-  const { run } = digest;
+function foldNotification(
+  state: SessionState,
+  notification: Notification,
+  { from, time, masked }: ReceivedMessage,
+): void {
+  const { run } = state;
   const id = cancelledId(notification);
   const cancelled = id === undefined ? undefined : run.open[from].get(id);
   if (id !== undefined && cancelled) {
@@ -215,13 +219,13 @@ function foldNotification(digest: Digest, notification: Notification, { from, ti
   }
 
   if (masked && notification.method === 'notifications/message')
-    noteSecret(digest, 'secret-in-log', notification.params.data, 'a log message');
+    noteSecret(state, 'secret-in-log', notification.params.data, 'a log message');
   if (notification.method === 'notifications/progress') {
     const call = run.progress.get(asRequestId(notification.params.progressToken) ?? '');
     if (call) call.heardAt = time;
   }
   for (const kind of listsChangedBy(notification.method)) {
-    const list = currentInventory(digest)?.lists[kind];
+    const list = currentInventory(state)?.lists[kind];
     if (kind === 'tools') {
       if (!list?.outdated) run.toolsChangedAt = time;
       // They answer to schemas that are about to be replaced.

@@ -1,17 +1,8 @@
-import { truncate } from '../format';
-import { asObject } from '../json';
+import { truncate } from '../common/format';
+import { asObject } from '../common/json';
+import { plainLine } from '../common/terminal-text';
 import { isStream, messagesIn } from '../protocol/messages';
 import { noOpenRequests } from '../protocol/pairing';
-import { plainLine } from '../terminal-text';
-import {
-  currentInventory,
-  emptyDigest,
-  newRun,
-  pushBounded,
-  type Digest,
-  type EventOf,
-  type RunDigest,
-} from './digest';
 import { noteFault } from './faults';
 import { foldStdout, noteAnswerOnStderr } from './fold-framing';
 import { foldHttpEvent } from './fold-http';
@@ -19,28 +10,37 @@ import { foldNonMessage } from './fold-protocol';
 import { noteSecret } from './fold-results';
 import { foldMessage } from './fold-wire';
 import type { DeckEvent, Exit, JournalRecord, LineRecord, Place } from './journal';
+import {
+  currentInventory,
+  emptySessionState,
+  newRun,
+  pushBounded,
+  type EventOf,
+  type RunState,
+  type SessionState,
+} from './state';
 
 const STDERR_TAIL_LINES = 30;
 const STDERR_LINE_LENGTH = 500;
 
 /** Brings a digest up to date with the next record of its journal. */
-export function foldRecord(digest: Digest, record: JournalRecord, place: Place): void {
-  digest.lastTime = Math.max(digest.lastTime, record.time);
-  if (record.from === 'deck') return foldEvent(digest, record.event, record.time);
+export function foldRecord(state: SessionState, record: JournalRecord, place: Place): void {
+  state.lastTime = Math.max(state.lastTime, record.time);
+  if (record.from === 'deck') return foldEvent(state, record.event, record.time);
 
-  const { run, standby } = digest;
+  const { run, standby } = state;
   const { mark } = record;
-  if (record.masked) digest.maskedRecords++;
-  if (record.partial) digest.lacksPayloads = true;
-  if (mark === 'private' || mark === 'withheld') digest.messages += record.text === undefined ? 1 : 0;
+  if (record.masked) state.maskedRecords++;
+  if (record.partial) state.lacksPayloads = true;
+  if (mark === 'private' || mark === 'withheld') state.messages += record.text === undefined ? 1 : 0;
   const isOwnText = record.text !== undefined && record.from !== 'client';
   if (standby && standby.run.number === record.run && (mark === 'private' || isOwnText))
     return foldRecord(standby, { ...record, mark: undefined }, place);
   if (mark === 'private' && record.run === run.number && !run.http)
-    return foldPrivateListing(digest, record, place);
+    return foldPrivateListing(state, record, place);
   // The rest is about what the client saw, and about the run that serves it.
   if (mark === 'private' || mark === 'withheld' || (isOwnText && record.run !== run.number)) return;
-  if (record.from === 'stderr') return foldStderr(digest, record);
+  if (record.from === 'stderr') return foldStderr(state, record);
   const { from, time, text, message: frame, masked, partial } = record;
   if (from === 'server') foldStdout(run, record, place);
   else if (text?.trim() && !record.cutFrom && !record.unfinished) noteFault(run, 'client-text', text);
@@ -50,8 +50,8 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   messagesIn(frame).forEach((message, member) => {
     const raw = batch ? batch[member] : frame;
     if (message.kind !== 'invalid') {
-      digest.messages++;
-      foldMessage(digest, message, {
+      state.messages++;
+      foldMessage(state, message, {
         from,
         time,
         place,
@@ -67,57 +67,57 @@ export function foldRecord(digest: Digest, record: JournalRecord, place: Place):
   });
 }
 
-function foldStderr(digest: Digest, { text = '', masked }: LineRecord): void {
-  const { run } = digest;
+function foldStderr(state: SessionState, { text = '', masked }: LineRecord): void {
+  const { run } = state;
   const line = plainLine(truncate(text, STDERR_LINE_LENGTH));
   if (line) pushBounded(run.stderrTail, line, STDERR_TAIL_LINES);
   run.unfinishedStderr = undefined;
   noteAnswerOnStderr(run, text);
-  if (masked) noteSecret(digest, 'secret-in-log', text, 'stderr');
+  if (masked) noteSecret(state, 'secret-in-log', text, 'stderr');
 }
 
 /** We are about to start the server again without the probe, and the next run will show if that was to blame. */
-function noteProbeOutcome(digest: Digest): void {
-  const { open, exit, stderrTail } = digest.run;
-  digest.answeredProbe = ![...open.client.values()].some(({ method }) => method === 'server/discover');
+function noteProbeOutcome(state: SessionState): void {
+  const { open, exit, stderrTail } = state.run;
+  state.answeredProbe = ![...open.client.values()].some(({ method }) => method === 'server/discover');
   const hasFailed = exit ?? stderrTail.some((line) => line.includes('server/discover'));
-  digest.probeFailure = !digest.answeredProbe && hasFailed ? { exit, stderrTail } : undefined;
+  state.probeFailure = !state.answeredProbe && hasFailed ? { exit, stderrTail } : undefined;
 }
 
-function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
-  const { run } = digest;
+function foldEvent(state: SessionState, event: DeckEvent, time: number): void {
+  const { run } = state;
   switch (event.type) {
     case 'spawn':
     case 'spawn-error': {
       if (event.standby)
-        return foldEvent((digest.standby = emptyDigest()), { ...event, standby: undefined }, time);
-      digest.standby = digest.failedRestart = digest.lastSwap = digest.httpTrouble = undefined;
+        return foldEvent((state.standby = emptySessionState()), { ...event, standby: undefined }, time);
+      state.standby = state.failedRestart = state.lastSwap = state.httpTrouble = undefined;
       const { command, args, cwd, envNames } = event;
       const outcome = event.type === 'spawn' ? { spawn: event } : { spawnError: event };
-      digest.run = { ...newRun(event.run, time), launch: { command, args, cwd, envNames }, ...outcome };
+      state.run = { ...newRun(event.run, time), launch: { command, args, cwd, envNames }, ...outcome };
       break;
     }
     case 'swap':
-      foldSwap(digest, event, time);
+      foldSwap(state, event, time);
       break;
     case 'restart-failed':
-      digest.failedRestart = event;
+      state.failedRestart = event;
       break;
     case 'exit':
       if (event.run !== run.number) break;
-      digest.lastExit = run.exit = { code: event.code, signal: event.signal, time };
+      state.lastExit = run.exit = { code: event.code, signal: event.signal, time };
       if (isCrash(run, event)) {
-        digest.lastCrash = { time, exit: run.exit, when: momentOf(run), stderrTail: run.stderrTail };
+        state.lastCrash = { time, exit: run.exit, when: momentOf(run), stderrTail: run.stderrTail };
       }
       break;
     case 'stop':
       if (event.run !== run.number) break;
       run.stop = event.why;
       if (event.why !== 'replaced') run.stoppedAt ??= time;
-      if (event.why === 'probe') noteProbeOutcome(digest);
+      if (event.why === 'probe') noteProbeOutcome(state);
       // An exit on our own era probe is no crash: a legacy server has never heard of it.
-      if (event.why === 'probe' && run.exit) digest.lastCrash = undefined;
-      if (event.why === 'restart') digest.lastCrash = digest.crashLoop = undefined;
+      if (event.why === 'probe' && run.exit) state.lastCrash = undefined;
+      if (event.why === 'restart') state.lastCrash = state.crashLoop = undefined;
       break;
     case 'signal':
     case 'client-closed':
@@ -135,52 +135,52 @@ function foldEvent(digest: Digest, event: DeckEvent, time: number): void {
       run.handshakeError ??= event;
       break;
     case 'crash-loop':
-      digest.crashLoop = event;
+      state.crashLoop = event;
       break;
     case 'gap':
-      digest.gap = event;
+      state.gap = event;
       run.open = noOpenRequests();
       run.losses.clear();
       break;
     case 'end':
-      digest.ended = true;
+      state.ended = true;
       break;
     case 'imported':
-      digest.imported = event;
-      if (event.client) digest.client = { name: event.client };
+      state.imported = event;
+      if (event.client) state.client = { name: event.client };
       break;
     case 'run':
-      digest.run = newRun(event.run, time);
+      state.run = newRun(event.run, time);
       break;
     case 'note':
     case 'build':
     case 'backoff':
       break;
     case 'unreadable':
-      if (digest.imported) run.unreadableAt = time;
+      if (state.imported) run.unreadableAt = time;
       break;
     default:
-      foldHttpEvent(digest, event, time);
+      foldHttpEvent(state, event, time);
   }
 }
 
 /** Before a swap we list what the client never did, so that the two runs can be compared. */
-function foldPrivateListing(digest: Digest, record: LineRecord, place: Place): void {
-  const inventory = currentInventory(digest);
-  const listing = (digest.run.privateListing ??= emptyDigest());
+function foldPrivateListing(state: SessionState, record: LineRecord, place: Place): void {
+  const inventory = currentInventory(state);
+  const listing = (state.run.privateListing ??= emptySessionState());
   foldRecord(listing, { ...record, run: 0, mark: undefined }, place);
   const found = listing.inventories[0]?.lists;
   if (inventory && found) inventory.offered = { ...(inventory.offered ?? inventory.lists), ...found };
 }
 
 /** The run changes and the conversation goes on: the client's open calls and its view of the lists stay. */
-function foldSwap(digest: Digest, event: EventOf<'swap'>, time: number): void {
-  const { standby, run: old } = digest;
+function foldSwap(state: SessionState, event: EventOf<'swap'>, time: number): void {
+  const { standby, run: old } = state;
   if (!standby) return;
-  const [before, found] = [currentInventory(digest) ?? digest.inventories.at(-1), currentInventory(standby)];
+  const [before, found] = [currentInventory(state) ?? state.inventories.at(-1), currentInventory(standby)];
   const { open, progress, cancelled, firstRequestAt, wentPastProbe } = old;
   const connectedAt = old.connectedAt && (standby.run.connectedAt ?? time);
-  digest.run = {
+  state.run = {
     ...standby.run,
     open,
     progress,
@@ -191,15 +191,15 @@ function foldSwap(digest: Digest, event: EventOf<'swap'>, time: number): void {
     greeting: old.greeting,
     outcomes: [],
   };
-  digest.standby = digest.failedRestart = digest.crashLoop = undefined;
-  if (event.cause !== 'crash') digest.lastCrash = undefined;
+  state.standby = state.failedRestart = state.crashLoop = undefined;
+  if (event.cause !== 'crash') state.lastCrash = undefined;
   // A later restart that changes nothing does not make up for one that the client missed.
-  const { lastSwap } = digest;
+  const { lastSwap } = state;
   const isStillBehind =
     lastSwap &&
     event.changes.length === 0 &&
     Object.values(before?.lists ?? {}).some(({ outdated }) => outdated);
-  digest.lastSwap = isStillBehind ? { ...lastSwap, renegotiated: event.renegotiated } : { ...event, time };
+  state.lastSwap = isStillBehind ? { ...lastSwap, renegotiated: event.renegotiated } : { ...event, time };
   if (!before || connectedAt === undefined) return;
 
   const server = found?.server ?? before.server;
@@ -213,7 +213,7 @@ function foldSwap(digest: Digest, event: EventOf<'swap'>, time: number): void {
       { ...list, outdated: list.outdated || event.changes.some((change) => change.kind === kind) },
     ]),
   );
-  digest.inventories.push({
+  state.inventories.push({
     ...before,
     run: event.run,
     through: event.run,
@@ -232,11 +232,11 @@ function endedAsAsked({ code, signal }: Exit): boolean {
   return signal ? /^SIG(TERM|INT|HUP|KILL|PIPE)$/.test(signal) : [0, 129, 130, 143].includes(code ?? 0);
 }
 
-function isCrash(run: RunDigest, exit: Exit): boolean {
+function isCrash(run: RunState, exit: Exit): boolean {
   return !run.stop && !(run.clientLeftAt !== undefined && endedAsAsked(exit));
 }
 
-function momentOf(run: RunDigest): string {
+function momentOf(run: RunState): string {
   if (run.connectedAt === undefined) return 'before the handshake';
   const call = [...run.open.client.values()].findLast(
     ({ method }) => !isStream(method) && method !== 'server/discover',

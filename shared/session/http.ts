@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, plural } from '../format';
+import { formatCount, formatDuration, plural } from '../common/format';
 import type { RequestId } from '../protocol/messages';
 
 export const SESSION_HEADER = 'mcp-session-id';
@@ -55,7 +55,7 @@ export type HttpEvent =
   | { type: 'disconnect'; run: number; reason?: string };
 
 /** What a run over HTTP has shown of its transport. */
-export interface HttpDigest {
+export interface HttpState {
   endpoint: Endpoint;
   isSse: boolean;
   /** The id that the server gave, and how many requests have carried it back. */
@@ -108,7 +108,7 @@ export function exchangeLines({ method, url, sent, status, received, body, error
   ];
 }
 
-export function httpFacts({ endpoint, isSse, session, statuses, expired, health, last }: HttpDigest) {
+export function httpFacts({ endpoint, isSse, session, statuses, expired, health, last }: HttpState) {
   const counts = Object.entries(statuses).map(([status, count]) => `${status} × ${formatCount(count)}`);
   const renewals = expired ? `, after ${plural(expired.count, 'expired session')}` : '';
   return {

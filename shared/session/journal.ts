@@ -1,7 +1,7 @@
-import { DeckError } from '../errors';
-import { asObject, asString, isObject, tryParseJson } from '../json';
+import { DeckError } from '../common/errors';
+import { asObject, asString, isObject, tryParseJson } from '../common/json';
+import type { ListChange } from '../inventory/lists';
 import type { Peer } from '../protocol/messages';
-import type { ListChange } from '../reload/changes';
 import { isWellFormed } from './event-shapes';
 import type { HttpEvent } from './http';
 

@@ -1,5 +1,5 @@
+import { asObject, type JsonObject } from '../common/json';
 import { LIST_KINDS, listKindOf } from '../inventory/lists';
-import { asObject, type JsonObject } from '../json';
 import { isHandshake, isWork, messagesIn, META, type Message } from '../protocol/messages';
 import type { Exchange } from './http';
 import { NOT_RECORDED, parseRecord, sizeOf, type DeckEvent, type LineRecord } from './journal';

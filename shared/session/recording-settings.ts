@@ -1,5 +1,5 @@
-import { formatBytes, formatDateTime, plural } from '../format';
-import { asArray, asObject } from '../json';
+import { formatBytes, formatDateTime, plural } from '../common/format';
+import { asArray, asObject } from '../common/json';
 import { MAX_RECORDINGS_BYTES, MAX_SESSION_BYTES } from './journal';
 
 const MIB = 2 ** 20;

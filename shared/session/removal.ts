@@ -1,5 +1,5 @@
-import type { ErrorData } from '../errors';
-import { plural } from '../format';
+import type { ErrorData } from '../common/errors';
+import { plural } from '../common/format';
 
 export interface KeptSession {
   id: string;

@@ -1,7 +1,8 @@
-import { stringifyExact, tryParseExact } from '../exact-json';
-import { formatCount, plural, truncate } from '../format';
+import { stringifyExact, tryParseExact } from '../common/exact-json';
+import { formatCount, plural, truncate } from '../common/format';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../common/json';
+import { escapeControls, plainLine } from '../common/terminal-text';
 import { listKindOf, LISTS } from '../inventory/lists';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
 import {
   asImplementation,
   isHandshake,
@@ -15,7 +16,6 @@ import {
 import { describeEvent } from '../session/events';
 import { NOT_RECORDED } from '../session/journal';
 import { messageOfPart, textOfPart, type ReadPart } from '../session/parts';
-import { escapeControls, plainLine } from '../terminal-text';
 import type { TrafficRow } from './api';
 
 const DETAIL_LENGTH = 200;

@@ -1,4 +1,4 @@
-import { DeckError } from '../errors';
+import { DeckError } from '../common/errors';
 import type { RowFacts } from './row-facts';
 import { isFailure, isProblem, SOURCES, type RowStatus } from './traits';
 

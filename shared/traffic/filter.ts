@@ -1,4 +1,4 @@
-import { messageOf } from '../errors';
+import { messageOf } from '../common/errors';
 import { badFilter, FILTER_KEYS, type FilterKey, type KeyName, type Test } from './filter-keys';
 
 export const MAX_FILTER_LENGTH = 1000;

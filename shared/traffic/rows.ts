@@ -1,4 +1,4 @@
-import { DeckError } from '../errors';
+import { DeckError } from '../common/errors';
 
 /** A row's numbers. `answer…` are 0 without one; `parent`, `lastProgress` and `took` are stored plus one. */
 export const FIELD = {

@@ -83,12 +83,12 @@ export function matchingRows(
   return { count: length, rowAt: (position) => kept[position] ?? 0 };
 }
 
-export interface Lane {
+export interface SessionRows {
   selection: Selection;
   timeOf: (row: number) => number;
 }
 
-const countBefore = ({ selection, timeOf }: Lane, time: number, orAt = false) =>
+const countBefore = ({ selection, timeOf }: SessionRows, time: number, orAt = false) =>
   firstWhereFromEnd(selection.count, (position) => {
     const at = timeOf(selection.rowAt(position));
     return orAt ? at > time : at >= time;
@@ -97,48 +97,53 @@ const countBefore = ({ selection, timeOf }: Lane, time: number, orAt = false) =>
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 /** A stretch of several lanes merged by time, found without merging what lies before it. Ties go to the earlier lane. */
-export function mergedSlice<L extends Lane>(
+export function mergedSlice<L extends SessionRows>(
   all: L[],
   start: number,
   count: number,
-): { lane: L; row: number }[] {
-  const lanes = all.filter(({ selection }) => selection.count > 0);
-  const timeAt = (lane: Lane, position: number) =>
-    position < lane.selection.count ? lane.timeOf(lane.selection.rowAt(position)) : Infinity;
+): { session: L; row: number }[] {
+  const sessions = all.filter(({ selection }) => selection.count > 0);
+  const timeAt = (session: SessionRows, position: number) =>
+    position < session.selection.count ? session.timeOf(session.selection.rowAt(position)) : Infinity;
   let positions = [start];
-  if (lanes.length > 1) {
-    const latest = lanes.reduce((time, lane) => Math.max(time, timeAt(lane, lane.selection.count - 1)), 0);
+  if (sessions.length > 1) {
+    const latest = sessions.reduce(
+      (time, session) => Math.max(time, timeAt(session, session.selection.count - 1)),
+      0,
+    );
     const time = firstWhereFromEnd(
       latest + 1,
-      (at) => sum(lanes.map((lane) => countBefore(lane, at, true))) > start,
+      (at) => sum(sessions.map((session) => countBefore(session, at, true))) > start,
     );
-    const before = lanes.map((lane) => countBefore(lane, time));
+    const before = sessions.map((session) => countBefore(session, time));
     let tied = start - sum(before);
-    positions = lanes.map((lane, at) => {
-      const taken = Math.min(tied, countBefore(lane, time, true) - (before[at] ?? 0));
+    positions = sessions.map((session, at) => {
+      const taken = Math.min(tied, countBefore(session, time, true) - (before[at] ?? 0));
       tied -= taken;
       return (before[at] ?? 0) + taken;
     });
   }
 
-  const cursors = lanes.map((lane, at) => ({
-    lane,
+  const cursors = sessions.map((session, at) => ({
+    session,
     position: positions[at] ?? 0,
-    time: timeAt(lane, positions[at] ?? 0),
+    time: timeAt(session, positions[at] ?? 0),
   }));
-  const slice: { lane: L; row: number }[] = [];
+  const slice: { session: L; row: number }[] = [];
   while (slice.length < count && cursors.length > 0) {
     const next = cursors.reduce((earliest, cursor) => (cursor.time < earliest.time ? cursor : earliest));
     if (next.time === Infinity) break;
-    slice.push({ lane: next.lane, row: next.lane.selection.rowAt(next.position) });
-    next.time = timeAt(next.lane, ++next.position);
+    slice.push({ session: next.session, row: next.session.selection.rowAt(next.position) });
+    next.time = timeAt(next.session, ++next.position);
   }
   return slice;
 }
 
 /** The inverse of `mergedSlice`. */
-export function mergedPosition(lanes: Lane[], own: Lane, row: number): number {
-  const [time, order] = [own.timeOf(row), lanes.indexOf(own)];
+export function mergedPosition(sessions: SessionRows[], own: SessionRows, row: number): number {
+  const [time, order] = [own.timeOf(row), sessions.indexOf(own)];
   const inOwn = firstWhere(own.selection.count, (position) => own.selection.rowAt(position) >= row);
-  return sum(lanes.map((lane, at) => (lane === own ? inOwn : countBefore(lane, time, at < order))));
+  return sum(
+    sessions.map((session, at) => (session === own ? inOwn : countBefore(session, time, at < order))),
+  );
 }

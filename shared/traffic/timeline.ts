@@ -1,5 +1,5 @@
-import { truncate } from '../format';
-import { asObject, asString } from '../json';
+import { truncate } from '../common/format';
+import { asObject, asString } from '../common/json';
 import { keyContinuedBy, keyOpenedBy } from '../protocol/follow-ups';
 import {
   asImplementation,

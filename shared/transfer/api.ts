@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { plural } from '../format';
+import { plural } from '../common/format';
 import type { MaskingReview } from '../masking/review';
 
 /** Room for the largest session that we record, with what it keeps past its limit. */

@@ -1,4 +1,4 @@
-import { asObject, tryParseJson } from '../json';
+import { asObject, tryParseJson } from '../common/json';
 import { asRequestId, messagesIn, type Message, type Peer, type RequestId } from '../protocol/messages';
 import { cancelledId, noOpenRequests, takeAnswered } from '../protocol/pairing';
 
@@ -37,7 +37,7 @@ export function clientLeaning(lines: string[]): number {
 }
 
 /** Follows who has asked what, to tell who sent a message that either side may send. */
-export class Dialogue {
+export class DirectionGuesser {
   /** Each request with its place in the order of all. */
   open = noOpenRequests<number>();
   isGreeted = false;

@@ -1,7 +1,7 @@
 import type { DeckEvent, JournalHeader, LineRecord, Source, Times } from '../session/journal';
 
 /** A line of a file, without its line end. */
-export interface Line {
+export interface SourceLine {
   text: string;
   notUtf8?: true;
 }
@@ -9,7 +9,7 @@ export interface Line {
 export interface Input {
   /** Its first lines that are not blank. */
   sample: string[];
-  lines: Iterable<Line>;
+  lines: Iterable<SourceLine>;
 }
 
 export type LineFlags = Pick<

@@ -1,4 +1,4 @@
-import { endOfJsonString, tryParseJson } from '../json';
+import { endOfJsonString, tryParseJson } from '../common/json';
 
 /** Calls `visit` with each string, bracket and comma of JSON text, and where it starts and ends. */
 function scan(json: string, visit: (token: string, start: number, end: number) => void): void {

@@ -1,6 +1,5 @@
-import { pointer } from '../compare/change';
-import { stringifyExact } from '../exact-json';
-import { isObject, MAX_JSON_DEPTH } from '../json';
+import { stringifyExact } from '../common/exact-json';
+import { isObject, MAX_JSON_DEPTH, pointer } from '../common/json';
 import type { Exchange } from './api';
 
 const BUDGET = 1_000_000;

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import type { JsonObject } from '../common/json';
 import type { ConfiguredServer } from '../configs/configured';
-import type { JsonObject } from '../json';
 import type { Era } from '../protocol/messages';
 import { serverRef } from '../servers/reference';
 import { LOG_LEVELS, type LogLevel } from './log-levels';
@@ -16,7 +16,7 @@ export type Ask = z.output<typeof ask>;
 export type SavedCall = z.output<typeof savedCall>;
 
 /** The connection of our own on which a server is tried. */
-export interface Bench {
+export interface WorkbenchState {
   server: string;
   /** The server on screen is another client's, or has ended, so requests go to a launched copy. */
   isCopy: boolean;
@@ -127,7 +127,7 @@ export const WORKBENCH_ARGUMENTS = {
 };
 
 export interface WorkbenchResults {
-  bench: Bench;
+  bench: WorkbenchState;
   send: Exchange;
   answerText: { text: string; length: number };
   /** Newest first. */

@@ -1,6 +1,6 @@
-import { DeckError } from '../errors';
-import { stringifyExact, tryParseExact } from '../exact-json';
-import { asString, limitDepth, type JsonObject } from '../json';
+import { DeckError } from '../common/errors';
+import { stringifyExact, tryParseExact } from '../common/exact-json';
+import { asString, limitDepth, type JsonObject } from '../common/json';
 import type { Ask } from './api';
 
 /** The arguments may be any JSON, since sending the wrong kind is a way to test a server. */

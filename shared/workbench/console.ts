@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { stringifyExact, tryParseExact } from '../exact-json';
-import { formatClock, truncate } from '../format';
-import { asString, limitDepth, type JsonObject } from '../json';
+import { stringifyExact, tryParseExact } from '../common/exact-json';
+import { formatClock, truncate } from '../common/format';
+import { asString, limitDepth, type JsonObject } from '../common/json';
+import { escapeControls, keepColourOnly, plainLine } from '../common/terminal-text';
 import { messagesIn } from '../protocol/messages';
 import { describeEvent } from '../session/events';
 import { parseRecord, rawMessage, type DeckEvent } from '../session/journal';
-import { escapeControls, keepColourOnly, plainLine } from '../terminal-text';
 import { LOG_LEVELS, type LogLevel } from './log-levels';
 
 export const consoleFilter = z.object({

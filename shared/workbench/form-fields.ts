@@ -1,8 +1,15 @@
-import { stepsOf } from '../compare/change';
+import { truncate } from '../common/format';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  sortedJson,
+  stepsOf,
+  valueAt,
+  type JsonObject,
+} from '../common/json';
 import { ALL_TYPES, normalise, tagsOf, type Branch } from '../compare/schema/branches';
-import { valueAt } from '../configs/entry-shapes';
-import { truncate } from '../format';
-import { asArray, asObject, asString, isObject, sortedJson, type JsonObject } from '../json';
 
 export interface Choice {
   value: unknown;

@@ -1,7 +1,13 @@
-import { pointer } from '../compare/change';
-import { valueAt } from '../configs/entry-shapes';
-import { stringifyExact, tryParseExact } from '../exact-json';
-import { asObject, isObject, isSameJson, limitDepth, type JsonObject } from '../json';
+import { stringifyExact, tryParseExact } from '../common/exact-json';
+import {
+  asObject,
+  isObject,
+  isSameJson,
+  limitDepth,
+  pointer,
+  valueAt,
+  type JsonObject,
+} from '../common/json';
 import { MASK } from '../masking/names';
 import type { Violation } from './api';
 import { fieldOf, JSON_VARIANT, rootField, type Field, type Variant } from './form-fields';

@@ -1,5 +1,5 @@
-import { formatCount } from '../format';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../json';
+import { formatCount } from '../common/format';
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../common/json';
 
 export const STOP_REASONS = ['endTurn', 'maxTokens', 'stopSequence', 'toolUse'];
 

@@ -1,7 +1,7 @@
 import { parse } from 'uri-template';
 import type { Expression, Variable } from 'uri-template/dist/ast';
-import { DeckError } from '../errors';
-import { asObject } from '../json';
+import { DeckError } from '../common/errors';
+import { asObject } from '../common/json';
 
 export interface TemplateVariable {
   name: string;

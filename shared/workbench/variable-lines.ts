@@ -1,4 +1,4 @@
-import { DeckError } from '../errors';
+import { DeckError } from '../common/errors';
 import { parseAssignment } from '../servers/command-line';
 
 const QUOTED = /^(["'])(.*)\1$/s;

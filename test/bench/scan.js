@@ -1,8 +1,8 @@
 // Bundled and run among 2,000 processes by discovery.js.
 import { execFileSync } from 'node:child_process';
-import { thisMachine } from '../../electron/core/configs/locations';
+import { thisMachine } from '../../electron/core/discovery/configs/locations';
 import { Discovery } from '../../electron/core/discovery/discovery';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { interleaved, timed } from './measure.js';
 
 const fresh = () => new Discovery({ paths: dataPaths(), machine: thisMachine(), runtime: process.execPath });

@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { windowsLauncher } from '../../electron/core/attach/launcher-scripts';
-import { TapCheck } from '../../electron/core/attach/tap-check';
+import { windowsLauncher } from '../../electron/core/discovery/edits/launcher-scripts';
+import { TapCheck } from '../../electron/core/discovery/edits/tap-check';
 import { commandIn, serversJson } from '../support/launcher.js';
 import { ownMounts } from '../support/mounts.js';
 import { CLI, NODE, ROOT } from '../support/sandbox.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
 import WebSocket from 'ws';
-import { controlAddress } from '../../electron/core/control/address';
+import { controlAddress } from '../../electron/core/os/control-socket';
 import { CALL_ARGUMENTS } from '../../shared/api';
 import {
   badPacket,

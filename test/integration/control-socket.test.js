@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { controlAddress } from '../../electron/core/control/address';
+import { controlAddress } from '../../electron/core/os/control-socket';
 import { ownMounts } from '../support/mounts.js';
 import { CLI, fixture, isAlive, NODE, ROOT, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';

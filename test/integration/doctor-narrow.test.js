@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { spawn } from 'node:child_process';
 import { expect, vi } from 'vitest';
 import { narrow } from '../../electron/core/doctor/narrow';
-import { loginEnvironment } from '../../electron/core/instances/environment';
+import { loginEnvironment } from '../../electron/core/os/environment';
 import { NODE } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { describe, expect, vi } from 'vitest';
-import { outputFindings } from '../../electron/core/doctor/check-results';
+import { outputFindings } from '../../electron/core/sessions/output-findings';
 import { readInventory } from '../../electron/core/sessions/read-inventory';
 import { assessHealth } from '../../shared/health/assess';
-import { tryParseJson } from '../../shared/json';
+import { tryParseJson } from '../../shared/common/json';
 import { digestOf } from '../support/journal.js';
 import { fixture, NODE, real, ROOT, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
@@ -54,11 +54,10 @@ function attach(box, command, { meta, ...options } = {}) {
   );
   const peer = wire({ stdin: child.stdin, stdout: messages }, meta);
   const findings = ({ later = 0, client, clock } = {}) => {
-    const digest = digestOf(file(), clock);
-    const seen = digest.inventories.at(-1);
-    const further = seen ? outputFindings(file(), digest, readInventory(file(), seen).lists.tools.items) : [];
-    return assessHealth({ digest, now: digest.lastTime + later, live: !digest.ended, client }, further)
-      .findings;
+    const state = digestOf(file(), clock);
+    const seen = state.inventories.at(-1);
+    const further = seen ? outputFindings(file(), state, readInventory(file(), seen).lists.tools.items) : [];
+    return assessHealth({ state, now: state.lastTime + later, live: !state.ended, client }, further).findings;
   };
   return {
     ...peer,
@@ -66,8 +65,7 @@ function attach(box, command, { meta, ...options } = {}) {
     findings,
     until: (test) =>
       vi.waitFor(
-        () =>
-          expect(digestOf(file())).toSatisfy((digest) => digest.run.stderrTail.length > 0 && test(digest)),
+        () => expect(digestOf(file())).toSatisfy((state) => state.run.stderrTail.length > 0 && test(state)),
         { timeout: 15_000 },
       ),
     give: (result, name = 'give') => peer.request('tools/call', { name, arguments: result }),
@@ -297,8 +295,8 @@ describe('a server that connects', () => {
     ['modern', 'copilot-cli', ''],
   ])('%s, judged for %s, gives "%s"', async ([quirk, client, expected], { box }) => {
     await box.cli(['list', '--', ...fixture(quirk)]);
-    const digest = digestOf((await box.json(['sessions']))[0].file);
-    expectFindings(assessHealth({ digest, now: digest.lastTime, live: false, client }).findings, expected);
+    const state = digestOf((await box.json(['sessions']))[0].file);
+    expectFindings(assessHealth({ state, now: state.lastTime, live: false, client }).findings, expected);
   });
 });
 

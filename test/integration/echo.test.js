@@ -8,7 +8,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect } from 'vitest';
 import { serveEchoOnHttp } from '../../electron/core/echo/http';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { META } from '../../shared/protocol/messages';
 import { ECHO, ECHO_TOOLS, reportOf, startEcho } from '../support/echo.js';
 import { test } from '../support/test.js';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { SessionCatalogue } from '../../electron/core/sessions/catalogue';
 import { pruneRecordings } from '../../electron/core/sessions/prune';
 import { ROOT } from '../support/sandbox.js';

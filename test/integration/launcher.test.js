@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { ESCAPE_MARK, RUNTIME_FLAGS } from '../../electron/core/attach/launcher-escapes';
-import { exactShebang, posixLauncher } from '../../electron/core/attach/launcher-scripts';
+import { ESCAPE_MARK, RUNTIME_FLAGS } from '../../electron/core/discovery/edits/launcher-escapes';
+import { exactShebang, posixLauncher } from '../../electron/core/discovery/edits/launcher-scripts';
 import { expectExactEnvironment } from '../support/launcher.js';
 import { CLI, fixture, NODE, ROOT, wire } from '../support/sandbox.js';
 import { expectClientDescriptors } from '../support/tap-starts.js';

@@ -6,7 +6,7 @@ import { PassThrough } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, vi } from 'vitest';
 import { AttachedRestarts } from '../../electron/core/instances/attached-restarts';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { Relay } from '../../electron/core/relay/relay';
 import { RebuildWatcher } from '../../electron/core/reload/watcher';
 import { Supervisor } from '../../electron/core/supervisor/supervisor';

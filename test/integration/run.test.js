@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { FreshCopy } from '../../electron/core/instances/fresh-copy';
-import { dataPaths } from '../../electron/core/paths';
-import { Run } from '../../electron/core/supervisor/run';
+import { dataPaths } from '../../electron/core/os/paths';
+import { Run } from '../../electron/core/run/run';
 import { fixture, isAlive, NODE, script, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { statsOf } from '../../electron/core/traffic/stats';
 import { createTraffic } from '../../electron/core/traffic/traffic';
 import { timeAxis } from '../../shared/charts/axis';
-import { loadsOver, MAX_SPANS, UsageHistory } from '../../shared/processes/usage-history';
+import { loadsOver, MAX_SPANS, UsageHistory } from '../../shared/charts/usage-history';
 import { RowFacts } from '../../shared/traffic/row-facts';
 import { Timeline } from '../../shared/traffic/timeline';
 import { said, START } from '../support/recording.js';

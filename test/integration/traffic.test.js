@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { indexFile } from '../../electron/core/sessions/files';
 import { createTraffic } from '../../electron/core/traffic/traffic';
 import { ROW_BYTES } from '../../shared/traffic/rows';

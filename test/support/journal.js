@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { assessHealth } from '../../shared/health/assess';
-import { emptyDigest } from '../../shared/session/digest';
+import { emptySessionState } from '../../shared/session/state';
 import { foldRecord } from '../../shared/session/fold';
 import { parseRecord } from '../../shared/session/journal';
 
 /** Builds a session record by record, on a clock of its own. */
 export class Story {
   time = 1_000_000;
-  digest = emptyDigest();
+  state = emptySessionState();
   #nextId = 100;
 
   constructor() {
@@ -15,7 +15,7 @@ export class Story {
   }
 
   add(record) {
-    foldRecord(this.digest, { time: this.time, run: 1, ...record }, { offset: 0, length: 0 });
+    foldRecord(this.state, { time: this.time, run: 1, ...record }, { offset: 0, length: 0 });
     return this;
   }
 
@@ -50,25 +50,25 @@ export class Story {
   }
 
   findings({ live = true, client } = {}) {
-    return assessHealth({ digest: this.digest, now: this.time, live, client }).findings;
+    return assessHealth({ state: this.state, now: this.time, live, client }).findings;
   }
 
   health(live = true) {
-    const { level, reason } = assessHealth({ digest: this.digest, now: this.time, live }).health;
+    const { level, reason } = assessHealth({ state: this.state, now: this.time, live }).health;
     return `${level}: ${reason}`;
   }
 }
 
 /** The digest of a journal on disk, as far as it has been written. `timeOf` can give its records other times. */
 export function digestOf(file, timeOf) {
-  const digest = emptyDigest();
+  const state = emptySessionState();
   const [header, ...lines] = readFileSync(file, 'utf8').split('\n').slice(0, -1);
   let offset = Buffer.byteLength(header ?? '') + 1;
   for (const line of lines) {
     const length = Buffer.byteLength(line);
     const record = parseRecord(line);
-    foldRecord(digest, timeOf ? { ...record, time: timeOf(record, line) } : record, { offset, length });
+    foldRecord(state, timeOf ? { ...record, time: timeOf(record, line) } : record, { offset, length });
     offset += length + 1;
   }
-  return digest;
+  return state;
 }

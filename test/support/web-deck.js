@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createBirpc } from 'birpc';
 import { expect } from 'vitest';
 import WebSocket from 'ws';
-import { caller, overChannel } from '../../shared/rpc';
+import { caller, overChannel } from '../../shared/common/rpc';
 import { CLI, NODE } from './sandbox.js';
 
 /** The whole deck in a process of its own, driven through the same API as the renderer uses. */

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { measure } from '../../electron/core/workbench/measure';
-import { stepsOf } from '../../shared/compare/change';
-import { valueAt } from '../../shared/configs/entry-shapes';
+import { stepsOf, valueAt } from '../../shared/common/json';
 import { abridge } from '../../shared/workbench/abridge';
 
 test('a small value is whole', () => {

@@ -1,8 +1,8 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
-import { ladderOf } from '../../shared/doctor/examination';
+import { stepResultsOf } from '../../shared/doctor/examination';
 import { rootCauses } from '../../shared/doctor/finding';
-import { RULE_GROUPS, ruleReference } from '../../shared/doctor/reference';
+import { RULE_GROUPS, ruleReference } from '../../shared/health/rule-reference';
 import { annotationOf } from '../../shared/doctor/report';
 
 test('docs/rules.md is what the rules say of themselves', async () => {
@@ -39,7 +39,7 @@ test('the ladder stops at the first broken step', () => {
     { step: 'config', severity: 'warning' },
     { step: 'command', severity: 'hint' },
   ];
-  expect(ladderOf(done, faults).map(({ outcome }) => outcome)).toEqual([
+  expect(stepResultsOf(done, faults).map(({ outcome }) => outcome)).toEqual([
     ...['warning', 'passed', 'passed', 'broken'],
     ...Array(4).fill('not reached'),
   ]);

@@ -6,7 +6,7 @@ import {
   envelopeMismatch,
   notificationMismatch,
   resultMismatch,
-} from '../../shared/doctor/session/message-shapes';
+} from '../../shared/inventory/message-shapes';
 import { LEGACY_VERSIONS } from '../../shared/doctor/session/handshake-rules';
 
 const icons = [{ src: 'a', mimeType: 'image/png', sizes: ['1x1'], theme: 'dark' }];

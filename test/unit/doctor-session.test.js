@@ -1,7 +1,7 @@
 import { serialize } from 'node:v8';
 import { expect, test } from 'vitest';
 import { OUTPUT_RULES, PROCESS_RULES, SESSION_RULES } from '../../shared/doctor/session';
-import { readsAsError, signOfCut } from '../../shared/doctor/session/result-text';
+import { readsAsError, signOfCut } from '../../shared/session/result-text';
 import { writerOf } from '../../shared/doctor/session/stray-writers';
 import { Story } from '../support/journal.js';
 
@@ -253,11 +253,11 @@ test('the digest stops growing, whatever the session holds', () => {
         .client({ method: 'notifications/cancelled', params: { requestId: `c${at}` } });
       stray(story.server({ method: `m${at}`, extra: 1 }), `line ${at}`);
     }
-    return serialize(story.digest).length;
+    return serialize(story.state).length;
   };
   const size = sizeAfter(10_000, 12_500);
   expect(sizeAfter(12_500, 15_000)).toBeLessThan(size * 1.02);
-  expect(story.digest.toolCalls).toBe(10_000);
+  expect(story.state.toolCalls).toBe(10_000);
 });
 
 test('each rule has an id of its own', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { summarise } from '../../shared/session/report';
+import { summarise } from '../../shared/health/session-summary';
 import { Story } from '../support/journal.js';
 
 const connected = (capabilities) => new Story().connect(capabilities);
@@ -189,8 +189,8 @@ test('no sequence of odd messages breaks the digest', () => {
   });
   fc.assert(
     fc.property(fc.array(record, { maxLength: 40 }), (records) => {
-      const { digest, time } = records.reduce((story, next) => story.add(next), new Story());
-      const summary = summarise({ control: 'attached' }, digest, { live: true }, time);
+      const { state, time } = records.reduce((story, next) => story.add(next), new Story());
+      const summary = summarise({ control: 'attached' }, state, { live: true }, time);
       expect(summary.health.reason).toMatch(/\w/);
       for (const { cause, fix, evidence } of summary.findings)
         expect(JSON.stringify([cause, fix, evidence])).not.toMatch(/undefined|\[object/);

@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { eventsOf } from '../../electron/core/http/body';
 import { ModernHeaders } from '../../electron/core/http/modern-headers';
 import { sessionFindings } from '../../shared/doctor/session';
-import { STARTING, transition } from '../../shared/lifecycle';
+import { STARTING, transition } from '../../shared/session/lifecycle';
 import { httpSecrets, maskUrl } from '../../shared/masking/http';
 import { META, MODERN_VERSION } from '../../shared/protocol/messages';
 import { parseSnippet } from '../../shared/servers/snippet';
-import { emptyDigest } from '../../shared/session/digest';
+import { emptySessionState } from '../../shared/session/state';
 import { foldRecord } from '../../shared/session/fold';
 
 const URL = 'https://mcp.example.test/mcp';
@@ -104,7 +104,7 @@ test.for([
   ['ERR_TLS_CERT_ALTNAME_INVALID', 'certificate-rejected', 'is not for mcp.example.test'],
   ['UNABLE_TO_VERIFY_LEAF_SIGNATURE', 'certificate-rejected', 'is not trusted'],
 ])('%s is diagnosed as %s, and as nothing else', ([code, rule, title]) => {
-  const digest = emptyDigest();
+  const state = emptySessionState();
   const exchange = {
     method: 'POST',
     url: URL,
@@ -118,8 +118,8 @@ test.for([
     { type: 'http-failed', reason: code, exchange },
     { type: 'disconnect', reason: code },
   ])
-    foldRecord(digest, { time: 1, from: 'deck', event: { run: 1, ...event } }, { offset: 0, length: 1 });
-  expect(sessionFindings({ digest, now: 1, live: true })).toMatchObject([
+    foldRecord(state, { time: 1, from: 'deck', event: { run: 1, ...event } }, { offset: 0, length: 1 });
+  expect(sessionFindings({ state, now: 1, live: true })).toMatchObject([
     { rule, severity: 'error', title: expect.stringContaining(title) },
   ]);
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { FORMS } from '../../electron/cli/log/forms';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { IndexedSession } from '../../electron/core/sessions/indexed-session';
 import { SessionLimit } from '../../electron/core/sessions/session-limit';
 import { StreamEncoder } from '../../electron/core/sessions/stream-encoder';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isContainer, membersOf, nodeAt, pathTo, textOfNode } from '../../shared/json-outline';
+import { isContainer, membersOf, nodeAt, pathTo, textOfNode } from '../../shared/common/json-outline';
 
 function valueOf(json, node) {
   if (json[node.start] === '"') return textOfNode(json, node);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { RESTART_BUDGET, STARTING, transition } from '../../shared/lifecycle';
+import { RESTART_BUDGET, STARTING, transition } from '../../shared/session/lifecycle';
 
 const steps = fc.array(
   fc.record({

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Observer } from '../../electron/core/discovery/observer';
 import { ProcessView } from '../../electron/core/discovery/process-view';
-import { expectedOf } from '../../electron/core/configs/resolve';
+import { expectedOf } from '../../electron/core/discovery/configs/resolve';
 import { tableOf } from '../../electron/core/processes/table';
 import { splitCommandLine } from '../../electron/core/processes/windows';
 import { baseName } from '../../shared/processes/program';

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { CodeDates } from '../../electron/core/processes/code-files';
-import { hasChanges, Packer, Unpacker } from '../../shared/packing';
+import { hasChanges, Packer, Unpacker } from '../../shared/common/packing';
 import { test } from '../support/test.js';
 
 test('packed lists arrive whole and in order, and what has not changed stays the same object', () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rewriteSettings } from '../../electron/core/settings/format';
-import { parseJsonc } from '../../shared/jsonc';
+import { parseJsonc } from '../../shared/common/jsonc';
 import { formatWords, splitWords } from '../../shared/servers/command-line';
 import { suggestName } from '../../shared/servers/name';
 import { parseSnippet } from '../../shared/servers/snippet';

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { dataPaths } from '../../electron/core/paths';
+import { dataPaths } from '../../electron/core/os/paths';
 import { journalFile, sessionIds } from '../../electron/core/sessions/files';
 import { setPinned } from '../../electron/core/sessions/labels';
 import { pruneRecordings, readPruned } from '../../electron/core/sessions/prune';
 import { planPruning } from '../../electron/core/sessions/prune-plan';
 import { Recorder } from '../../electron/core/sessions/recorder';
-import { StoredPolicy } from '../../electron/core/sessions/stored-policy';
+import { StoredPolicy } from '../../electron/core/settings/stored-policy';
 import { PayloadFilter } from '../../shared/session/omit-payloads';
 import { happened, writeJournal, wrote } from '../support/recording.js';
 import { test } from '../support/test.js';
@@ -25,16 +25,16 @@ test('a plan spares what it must, and either makes room or stops a live session'
   fc.assert(
     fc.property(fc.array(session, { size: 'medium' }), fc.integer({ min: 1, max: 8000 }), (some, limit) => {
       const stored = some.map((one, id) => ({ ...one, id }));
-      const { doomed, crowding } = planPruning(stored, limit);
+      const { toDelete, crowding } = planPruning(stored, limit);
       const counted = stored.filter(({ pinned, header }) => !pinned && !header.imported);
       const share = limit / new Set(counted.map(({ header }) => header.name)).size;
-      for (const one of doomed) {
+      for (const one of toDelete) {
         expect(counted.includes(one) && !one.live).toBe(true);
         expect(sum(counted.filter(({ header }) => header.name === one.header.name))).toBeGreaterThan(share);
       }
-      const left = sum(counted) - sum(doomed);
+      const left = sum(counted) - sum(toDelete);
       expect(left <= limit || crowding.length > 0).toBe(true);
-      if (doomed.length > 0) expect(left + doomed.at(-1).bytes).toBeGreaterThan(limit);
+      if (toDelete.length > 0) expect(left + toDelete.at(-1).bytes).toBeGreaterThan(limit);
     }),
     { numRuns: 500 },
   );

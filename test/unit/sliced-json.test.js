@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseInSlices } from '../../electron/core/connection/sliced-json';
-import { tryParseExact } from '../../shared/exact-json';
+import { tryParseExact } from '../../shared/common/exact-json';
 
 const sliceLength = fc.integer({ min: 0, max: 30 });
 

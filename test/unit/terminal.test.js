@@ -2,8 +2,8 @@ import { Writable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_QUEUED_BYTES, StderrForwarder } from '../../electron/core/relay/stderr-forwarder';
-import { jsonTokens } from '../../shared/json-tokens';
-import { keepColourOnly } from '../../shared/terminal-text';
+import { jsonTokens } from '../../shared/traffic/json-tokens';
+import { keepColourOnly } from '../../shared/common/terminal-text';
 
 function forwarder(delay = (done) => done()) {
   const chunks = [];

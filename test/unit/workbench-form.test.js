@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { validate } from '../../electron/core/validation';
-import { isSameJson } from '../../shared/json';
+import { validate } from '../../electron/core/os/schema-errors';
+import { isSameJson } from '../../shared/common/json';
 import {
   blankOf,
   converted,

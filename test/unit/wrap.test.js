@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { readEntry, valueAt } from '../../shared/configs/entry-shapes';
+import { readEntry } from '../../shared/configs/entry-shapes';
+import { valueAt } from '../../shared/common/json';
 import { formatOf } from '../../shared/configs/formats';
 import { unwrapEntry, wrapEntry } from '../../shared/configs/wrap';
 import { FILES } from '../support/config-texts.js';

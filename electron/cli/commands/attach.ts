@@ -1,13 +1,13 @@
 import { Option } from 'commander';
+import { DeckError, toErrorData } from '../../../shared/common/errors';
 import {
   isInAll,
   type ConfigProblem,
   type ConfiguredServer,
   type Direction,
 } from '../../../shared/configs/configured';
-import { DeckError, toErrorData } from '../../../shared/errors';
 import type { Discovery } from '../../core/discovery/discovery';
-import { fileProblem } from '../../core/file-problem';
+import { fileProblem } from '../../core/os/file-problem';
 import { exitStatusOf, printPlan, printReport, reportOf, type AttachReport } from '../attach-report';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand, type Invocation } from '../command';
 import { openDiscovery, warnOfUnreadable } from '../discovery';
@@ -25,7 +25,7 @@ const OPTIONS = [
 async function setReload(names: Set<string>, on: boolean, discovery: Discovery): Promise<void> {
   const settings = await openSettings();
   for (const name of names) await settings.setReloadSettings(name, { on });
-  const { withLiveInstances } = await import('../../core/deck/survey');
+  const { withLiveInstances } = await import('../../core/services/survey');
   await withLiveInstances(discovery, (instances) =>
     Promise.all(
       instances.map(

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path';
 import { Option } from 'commander';
-import { DeckError } from '../../../shared/errors';
+import { resolve } from 'node:path';
+import { DeckError } from '../../../shared/common/errors';
 import { looksLikeUrl } from '../../../shared/servers/address';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import {

@@ -1,9 +1,9 @@
 import { Option } from 'commander';
+import { DeckError } from '../../../shared/common/errors';
+import { formatClock } from '../../../shared/common/format';
 import { ECHO_PORT } from '../../../shared/echo/port';
-import { DeckError } from '../../../shared/errors';
-import { formatClock } from '../../../shared/format';
 import type { LoggedRequest } from '../../core/echo/exchange';
-import { dataPaths } from '../../core/paths';
+import { dataPaths } from '../../core/os/paths';
 import { wholeNumber, type CliCommand, type Options } from '../command';
 import { print, printError, printJson, styled } from '../output';
 import { endSignal } from '../signals';

@@ -1,10 +1,10 @@
 import { closeSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { codeOf, DeckError } from '../../../shared/errors';
+import { codeOf, DeckError } from '../../../shared/common/errors';
+import { escapeControls } from '../../../shared/common/terminal-text';
 import { describeReview, type MaskingReview } from '../../../shared/masking/review';
-import { escapeControls } from '../../../shared/terminal-text';
 import type { ExportFormat, ExportPiece } from '../../../shared/transfer/api';
-import { PRIVATE_FILE } from '../../core/paths';
+import { PRIVATE_FILE } from '../../core/os/paths';
 import { exportSession } from '../../core/transfer/export';
 import { SourceFile } from '../../core/transfer/source-file';
 import { onlyOperand, type Invocation } from '../command';

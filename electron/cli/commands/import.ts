@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { plural } from '../../../shared/format';
+import { plural } from '../../../shared/common/format';
 import type { Masker } from '../../../shared/masking/masker';
 import { describeImport } from '../../../shared/transfer/api';
-import { dataPaths } from '../../core/paths';
+import { dataPaths } from '../../core/os/paths';
 import { checkCount, convert, importSession } from '../../core/transfer/import';
 import { maskerOfUser } from '../../core/transfer/known-secrets';
 import { SourceFile } from '../../core/transfer/source-file';

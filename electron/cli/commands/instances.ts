@@ -1,12 +1,12 @@
 import { Option } from 'commander';
-import type { InstanceView } from '../../../shared/api';
 import { clientLabel } from '../../../shared/clients/identity';
-import { DeckError, toErrorData } from '../../../shared/errors';
-import { formatBytes, NONE, plural } from '../../../shared/format';
+import { DeckError, toErrorData } from '../../../shared/common/errors';
+import { formatBytes, NONE, plural } from '../../../shared/common/format';
 import { byTrouble, explainHealth } from '../../../shared/health/health';
+import type { InstanceView } from '../../../shared/health/instance-view';
 import { formatCommandLine } from '../../../shared/servers/command-line';
-import type { LiveInstance } from '../../core/deck/survey';
 import type { Discovery } from '../../core/discovery/discovery';
+import type { LiveInstance } from '../../core/services/survey';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,
@@ -25,7 +25,7 @@ async function look<T>(
   use: (instances: LiveInstance[], discovery: Discovery) => Promise<T> | T,
 ): Promise<T> {
   const [{ withLiveInstances }, { discovery }] = await Promise.all([
-    import('../../core/deck/survey'),
+    import('../../core/services/survey'),
     openDiscovery(options),
   ]);
   return withLiveInstances(discovery, (instances) => use(instances, discovery));

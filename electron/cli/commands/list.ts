@@ -1,11 +1,11 @@
-import { tryParseExact } from '../../../shared/exact-json';
-import { plural, truncate } from '../../../shared/format';
+import { tryParseExact } from '../../../shared/common/exact-json';
+import { plural, truncate } from '../../../shared/common/format';
+import { asObject, asString } from '../../../shared/common/json';
 import { itemLabel, itemProblem } from '../../../shared/inventory/items';
 import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
-import { asObject, asString } from '../../../shared/json';
 import { Masker } from '../../../shared/masking/masker';
 import type { Implementation } from '../../../shared/protocol/messages';
-import { secretsOf } from '../../core/http/spec';
+import { secretsOf } from '../../core/run/spec';
 import type { CliCommand } from '../command';
 import { formatJson, print, printTable, type Cell } from '../output';
 import { TARGET_HELP, TARGET_OPTIONS, withTarget } from '../target';

@@ -1,12 +1,12 @@
-import { writeFileSync } from 'node:fs';
 import { Option } from 'commander';
-import { DeckError } from '../../../shared/errors';
-import { tryParseExact } from '../../../shared/exact-json';
-import { formatBytes } from '../../../shared/format';
-import { typedArgument } from '../../../shared/inventory/arguments';
+import { writeFileSync } from 'node:fs';
+import { DeckError } from '../../../shared/common/errors';
+import { tryParseExact } from '../../../shared/common/exact-json';
+import { formatBytes } from '../../../shared/common/format';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/common/json';
 import { itemKey } from '../../../shared/inventory/items';
-import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/json';
 import { splitPair } from '../../../shared/servers/pair';
+import { typedArgument } from '../../../shared/workbench/arguments';
 import type { Connection, Watch } from '../../core/connection/connection';
 import { RpcError } from '../../core/connection/sdk';
 import type { CliCommand, Invocation } from '../command';

@@ -1,15 +1,15 @@
 import { clientById, DECK_CLIENT } from '../../../shared/clients/identity';
+import { plural, truncate } from '../../../shared/common/format';
+import { groupBy } from '../../../shared/common/group-by';
 import {
   describeTapProblem,
   statusOf,
   tapProblemsOf,
   type ConfiguredServer,
 } from '../../../shared/configs/configured';
-import { plural, truncate } from '../../../shared/format';
-import { groupBy } from '../../../shared/group-by';
 import { formatCommandLine, formatWords } from '../../../shared/servers/command-line';
-import { maskedLaunchOf } from '../../core/instances/command-spec';
-import { settingsFile } from '../../core/paths';
+import { settingsFile } from '../../core/os/paths';
+import { maskedLaunchOf } from '../../core/run/own-spec';
 import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand } from '../command';
 import { openDiscovery, warnOfUnreadable } from '../discovery';
 import { print, printJson, printTable } from '../output';

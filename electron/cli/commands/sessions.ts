@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import { clientLabel } from '../../../shared/clients/identity';
-import { formatBytes, formatCount, formatDateTime } from '../../../shared/format';
+import { formatBytes, formatCount, formatDateTime } from '../../../shared/common/format';
 import { describePruned, MAX_LIMIT_MIB } from '../../../shared/session/recording-settings';
-import { dataPaths } from '../../core/paths';
+import { dataPaths } from '../../core/os/paths';
 import { pinnedIds, readLabels } from '../../core/sessions/labels';
 import { JSON_OPTION, wholeNumber, type CliCommand } from '../command';
 import { healthCell, print, printError, printJson, printTable, right } from '../output';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { DEFAULT_DRAIN_MS } from '../../../shared/reload/settings';
 import { CWD_OPTION, ENV_OPTION, wholeNumber, type CliCommand } from '../command';
 

@@ -1,5 +1,5 @@
-import type { Change } from '../../../shared/compare/change';
-import { DeckError } from '../../../shared/errors';
+import type { Change } from '../../../shared/changes/change';
+import { DeckError } from '../../../shared/common/errors';
 import { commandOfWords, splitWords } from '../../../shared/servers/command-line';
 import { compareSides, historySide, type Side } from '../../core/compare/sides';
 import type { Invocation, Options } from '../command';

@@ -1,4 +1,4 @@
-import { bySeverity, SEVERITIES } from '../../../shared/compare/change';
+import { bySeverity, SEVERITIES } from '../../../shared/changes/change';
 import { describeCounts, footnotes, toMarkdown, type Report } from '../../../shared/compare/report';
 import type { Options } from '../command';
 import { print, printJson, printTable, type Style } from '../output';

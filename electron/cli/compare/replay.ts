@@ -1,9 +1,9 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { readCalls, requestsToReplay, type RecordedCalls } from '../../core/compare/read-calls';
 import { replayCalls } from '../../core/compare/replay';
 import { SessionDiff } from '../../core/compare/session-diff';
 import { compareSides, splitRun, type Side } from '../../core/compare/sides';
-import { dataPaths } from '../../core/paths';
+import { dataPaths } from '../../core/os/paths';
 import type { Invocation, Options } from '../command';
 import { statusLine } from '../output';
 import { journalsOf, noSuchSession } from '../sessions';

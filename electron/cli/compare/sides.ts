@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { DeckError } from '../../../shared/common/errors';
+import { tryParseJson } from '../../../shared/common/json';
 import { isSnapshot, readSnapshot, snapshotOf } from '../../../shared/compare/snapshot';
-import { DeckError } from '../../../shared/errors';
-import { tryParseJson } from '../../../shared/json';
 import { looksLikeUrl } from '../../../shared/servers/address';
-import { attempt } from '../../core/attempt';
 import { sessionSide, splitRun, type RecordedSide, type Side } from '../../core/compare/sides';
-import { readConfig } from '../../core/configs/read-config';
-import { dataPaths } from '../../core/paths';
+import { readConfig } from '../../core/discovery/configs/read-config';
+import { attempt } from '../../core/os/attempt';
+import { dataPaths } from '../../core/os/paths';
 import type { SessionCatalogue } from '../../core/sessions/catalogue';
 import type { Options } from '../command';
 import { findJournal, journalOfFile, noSuchSession } from '../sessions';

@@ -1,6 +1,11 @@
-import { failureViews, knowledgeOf } from '../../core/deck/views';
-import { withLiveInstances } from '../../core/deck/survey';
-import { ownFindings, placeConfigFinding, placeOn, together } from '../../core/doctor/passive';
+import {
+  findingsOfInstance,
+  mergeFindings,
+  ownFindings,
+  placeConfigFinding,
+} from '../../core/doctor/passive';
+import { withLiveInstances } from '../../core/services/survey';
+import { failureViews, healthContextOf } from '../../core/services/views';
 import { SessionCatalogue } from '../../core/sessions/catalogue';
 import type { Options } from '../command';
 import { openDiscovery } from '../discovery';
@@ -17,18 +22,22 @@ export async function ofEverything(options: Options): Promise<Outcome> {
   const ended = await catalogue.recent(new Set(live.flatMap(({ id }) => id ?? [])));
   const views = [
     ...live,
-    ...failureViews(ended, live, settings?.dismissed ?? [], knowledgeOf({}, ofConfigs)),
+    ...failureViews(ended, live, settings?.dismissed ?? [], healthContextOf({}, ofConfigs)),
   ];
   const hints = await Promise.all(
-    views.map(async (view) => placeOn(view, view.session ? await catalogue.hints(view.session) : [])),
+    views.map(async (view) =>
+      findingsOfInstance(view, view.session ? await catalogue.hints(view.session) : []),
+    ),
   );
   const findings = [
     ...ofConfigs.map(placeConfigFinding),
     ...(settings?.servers ?? []).flatMap((server) => ownFindings(server, machine)),
-    ...views.flatMap((view) => placeOn(view, view.findings)),
+    ...views.flatMap((view) => findingsOfInstance(view, view.findings)),
     ...hints.flat(),
   ];
   return {
-    findings: together(findings, {}).filter(({ client }) => !options.client || client === options.client),
+    findings: mergeFindings(findings, {}).filter(
+      ({ client }) => !options.client || client === options.client,
+    ),
   };
 }

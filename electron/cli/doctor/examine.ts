@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
 import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import { DeckError } from '../../../shared/common/errors';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
-import { DeckError } from '../../../shared/errors';
-import { thisMachine } from '../../core/configs/locations';
-import { entryId } from '../../core/configs/present';
-import { examineCommand, examineUrl } from '../../core/doctor/config';
-import { examine, type Patient } from '../../core/doctor/examine';
+import { examineCommand, examineUrl } from '../../core/discovery/config-checks';
+import { thisMachine } from '../../core/discovery/configs/locations';
+import { entryId } from '../../core/discovery/configs/present';
+import { examine, type ExamTarget } from '../../core/doctor/examine';
 import { placeConfigFinding } from '../../core/doctor/passive';
-import { isUrlSpec, type ServerSpec, type UrlSpec } from '../../core/http/spec';
-import { commandSpecOf } from '../../core/instances/command-spec';
-import { inheritedEnvironment } from '../../core/instances/environment';
-import { dataPaths } from '../../core/paths';
+import { inheritedEnvironment } from '../../core/os/environment';
+import { dataPaths } from '../../core/os/paths';
+import { commandSpecOf } from '../../core/run/own-spec';
+import { isUrlSpec, type ServerSpec, type UrlSpec } from '../../core/run/spec';
 import { journalFile } from '../../core/sessions/files';
 import type { Invocation, Options } from '../command';
 import { openDiscovery } from '../discovery';
@@ -71,7 +71,7 @@ export async function examineTarget(invocation: Invocation): Promise<Outcome> {
   const entry = named && 'entry' in named ? named : undefined;
   const usual = entry?.entry.client === UNKNOWN_CLIENT ? undefined : entry?.entry.client;
   const client = options.as === 'shell' ? undefined : (options.as ?? usual);
-  const definition: Pick<Patient, 'source' | 'configFindings'> = entry
+  const definition: Pick<ExamTarget, 'source' | 'configFindings'> = entry
     ? {
         source: { entry: entry.entry },
         configFindings: entry.discovery

@@ -1,9 +1,9 @@
-import type { EditStep } from '../../../shared/doctor/remedy';
-import { DeckError } from '../../../shared/errors';
-import { Fix } from '../../core/attach/fix';
+import { DeckError } from '../../../shared/common/errors';
+import type { EditStep } from '../../../shared/configs/remedy';
+import { Fix } from '../../core/discovery/edits/fix';
 import { OwnFix } from '../../core/doctor/own-fix';
-import { inheritedEnvironment } from '../../core/instances/environment';
-import { dataPaths } from '../../core/paths';
+import { inheritedEnvironment } from '../../core/os/environment';
+import { dataPaths } from '../../core/os/paths';
 import type { Options } from '../command';
 import { confirm } from '../confirm';
 import type { Named } from '../named-server';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { relative } from 'node:path';
 import { clientById } from '../../../shared/clients/identity';
+import { formatDuration } from '../../../shared/common/format';
+import type { Remedy } from '../../../shared/configs/remedy';
 import type { PlacedFinding } from '../../../shared/doctor/api';
-import { STEPS, type Rung } from '../../../shared/doctor/examination';
+import { STEPS, type StepResult } from '../../../shared/doctor/examination';
 import type { Severity } from '../../../shared/doctor/finding';
-import type { Remedy } from '../../../shared/doctor/remedy';
 import { annotationOf, countsOf } from '../../../shared/doctor/report';
-import { formatDuration } from '../../../shared/format';
 import type { BundleParts } from '../../core/transfer/bundle';
 import type { Named } from '../named-server';
 import { print, printJson, printTable, right, type Style } from '../output';
@@ -23,7 +23,7 @@ export function offeredRemedies({ named, findings }: Outcome): Remedy[] {
 }
 
 const SEVERITIES: Record<Severity, Style> = { error: 'red', warning: 'yellow', hint: 'dim' };
-const OUTCOMES: Record<Rung['outcome'], { text: string; style: Style }> = {
+const OUTCOMES: Record<StepResult['outcome'], { text: string; style: Style }> = {
   passed: { text: 'ok', style: 'green' },
   warning: { text: 'warning', style: 'yellow' },
   broken: { text: 'BROKEN', style: 'red' },

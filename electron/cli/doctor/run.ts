@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { DeckError } from '../../../shared/common/errors';
 import type { PlacedFinding } from '../../../shared/doctor/api';
-import { RULE_GROUPS } from '../../../shared/doctor/reference';
-import { DeckError } from '../../../shared/errors';
+import { RULE_GROUPS } from '../../../shared/health/rule-reference';
 import { looksLikeUrl } from '../../../shared/servers/address';
 import { liveSessions } from '../../core/control/client';
 import { markMuted } from '../../core/doctor/passive';
-import { dataPaths, PRIVATE_FILE } from '../../core/paths';
+import { dataPaths, PRIVATE_FILE } from '../../core/os/paths';
 import { onlyOperand, type Invocation, type Options } from '../command';
 import { readSettings } from '../discovery';
 import { print, printError } from '../output';

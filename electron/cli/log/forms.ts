@@ -1,25 +1,25 @@
-import { formatBytes, formatClock, formatDuration } from '../../../shared/format';
-import { jsonTokens } from '../../../shared/json-tokens';
+import { formatBytes, formatClock, formatDuration } from '../../../shared/common/format';
+import { escapeControls, plainLine } from '../../../shared/common/terminal-text';
 import { describeEvent, isTrouble } from '../../../shared/session/events';
 import { rawMessage, type JournalRecord } from '../../../shared/session/journal';
 import { MARK_WORDS } from '../../../shared/session/parts';
-import { escapeControls, plainLine } from '../../../shared/terminal-text';
-import { numberedJson } from '../../../shared/transfer/export-forms';
 import { describeRow } from '../../../shared/traffic/describe';
+import { jsonTokens } from '../../../shared/traffic/json-tokens';
 import type { RowFacts } from '../../../shared/traffic/row-facts';
 import { isProblem } from '../../../shared/traffic/traits';
+import { numberedJson } from '../../../shared/transfer/export-forms';
 import { styled } from '../output';
 
 const ARROWS = { client: '→', server: '←', stderr: '·', deck: '#' };
 
-export interface Line {
+export interface LogLine {
   record: JournalRecord;
   line: string;
   seq: number;
 }
 
 export interface Form {
-  print(line: Line, facts: RowFacts): string | undefined;
+  print(line: LogLine, facts: RowFacts): string | undefined;
   /** Counting and pairing need a look at every line, and are left out unless they show. */
   showsSeq?: true;
   showsPairing?: true;
@@ -28,7 +28,7 @@ export interface Form {
 /** A CR in JSON text can only be white space, where an escape would not be valid. */
 const messageText = (line: string) => rawMessage(line).replaceAll('\r', ' ');
 
-function asJson({ record, line, seq }: Line): string {
+function asJson({ record, line, seq }: LogLine): string {
   const isOurs =
     record.from !== 'deck' &&
     (record.mark === 'sent' || (record.mark === 'private' && record.from === 'client'));
@@ -37,7 +37,7 @@ function asJson({ record, line, seq }: Line): string {
 }
 
 /** Leaves out an HTTP exchange that shows nothing new. */
-function asCompact({ record, line }: Line): string | undefined {
+function asCompact({ record, line }: LogLine): string | undefined {
   if (record.from === 'deck' && record.event.type === 'http' && record.event.routine) return undefined;
   const start = `${styled(formatClock(record.time), 'dim')} ${ARROWS[record.from]} `;
   if (record.from === 'deck')
@@ -60,7 +60,7 @@ function asCompact({ record, line }: Line): string | undefined {
 }
 
 /** A heading that says what a message is, and then the message, indented. */
-function asPretty(line: Line, facts: RowFacts): string | undefined {
+function asPretty(line: LogLine, facts: RowFacts): string | undefined {
   const { record } = line;
   if (record.from === 'deck' || record.text !== undefined) return asCompact(line);
   const { kind, status, took, size, tool, method } = facts;

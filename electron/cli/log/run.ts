@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { parseFilter } from '../../../shared/traffic/filter';
-import { dataPaths } from '../../core/paths';
-import { sleep } from '../../core/timing';
+import { dataPaths } from '../../core/os/paths';
+import { sleep } from '../../core/os/timing';
 import { blocksOf } from '../../core/traffic/text-search';
 import { onlyOperand, type Invocation } from '../command';
 import { printPiece } from '../long-work';
 import { noSuchSession, openJournal } from '../sessions';
+import { LogFilter } from './filter';
 import { FORMS } from './forms';
-import { Sieve } from './sieve';
 
 const FOLLOW_MS = 200;
 
@@ -26,7 +26,7 @@ export async function runLog(invocation: Invocation): Promise<void> {
     pretty = process.stdout.isTTY && !compact && !json,
   } = invocation.options;
   const terms = parseFilter(filter);
-  const sieve = new Sieve(terms, json ? FORMS.json : pretty ? FORMS.pretty : FORMS.compact);
+  const logFilter = new LogFilter(terms, json ? FORMS.json : pretty ? FORMS.pretty : FORMS.compact);
   const session = onlyOperand(invocation, 'a session: an id, latest, a file or a server name');
   const file = await openJournal(session, invocation.options);
   if (!file) throw noSuchSession(session);
@@ -34,14 +34,17 @@ export async function runLog(invocation: Invocation): Promise<void> {
   const asksIfLive = follow === true || terms.some((term) => 'test' in term && term.needsOutcome);
   for (let offset = 0; ; await sleep(FOLLOW_MS)) {
     const isLive = asksIfLive && (await isBeingRecorded(file));
-    for (const block of blocksOf(file, offset, sieve.needles)) {
-      const output = sieve.take(block);
+    for (const block of blocksOf(file, offset, logFilter.needles)) {
+      const output = logFilter.take(block);
       offset += block.text.length;
       if (output !== '' && !(await printPiece(output))) return;
     }
     const goesOn = follow === true && isLive;
-    if (!(await printPiece(goesOn ? sieve.release('now') : sieve.release('for good', !isLive))) || !goesOn)
+    if (
+      !(await printPiece(goesOn ? logFilter.release('now') : logFilter.release('for good', !isLive))) ||
+      !goesOn
+    )
       break;
   }
-  if (!sieve.header) throw new DeckError('bad-journal', `${file} holds no session`);
+  if (!logFilter.header) throw new DeckError('bad-journal', `${file} holds no session`);
 }

@@ -1,22 +1,29 @@
-import { runInNewContext } from 'node:vm';
 import { compileSchema, type JsonError } from 'json-schema-library';
-import { quoted, stepsOf, type Change } from '../../../shared/compare/change';
+import { runInNewContext } from 'node:vm';
+import { quoted, type Change } from '../../../shared/changes/change';
+import { truncate } from '../../../shared/common/format';
+import {
+  asArray,
+  asObject,
+  asString,
+  limitDepth,
+  stepsOf,
+  valueAt,
+  type JsonObject,
+} from '../../../shared/common/json';
 import type { Impact } from '../../../shared/compare/report';
 import { NOTES } from '../../../shared/compare/schema/branches';
-import { valueAt } from '../../../shared/configs/entry-shapes';
-import { truncate } from '../../../shared/format';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { byName } from '../../../shared/inventory/items';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/json';
 import { MASK } from '../../../shared/masking/names';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import { readCalls, requestOf, type Recording } from './read-calls';
 
 /** For all the calls of one tool. A server's pattern can take for ever to match, and only a time-out stops it. */
 const CHECK_TIMEOUT_MS = 3000;
 const REASONS_KEPT = 5;
 
-type Verdict = { reasons: string[] } | 'unknown';
+type CallCheck = { reasons: string[] } | 'unknown';
 
 function reasonOf({ code, data }: JsonError): string {
   const field = data.pointer.split('/').slice(1).join('.');
@@ -51,7 +58,7 @@ function partsAt(value: unknown, steps: string[], field = ''): { field: string; 
   return [{ field, value }];
 }
 
-function judge(before: unknown, after: unknown, changes: Change[], calls: JsonObject[]): Verdict[] {
+function judge(before: unknown, after: unknown, changes: Change[], calls: JsonObject[]): CallCheck[] {
   const [wasValid, isValid] = [checker(before), checker(after)];
   const places = changes.flatMap(({ path, message, renamedParameter }) => {
     const steps = stepsOf(path).slice(1);
@@ -130,7 +137,7 @@ export async function checkCalls(
     const verdicts = fresh.has(oldName)
       ? (attempt(
           () =>
-            runInNewContext('work()', { work }, { timeout: CHECK_TIMEOUT_MS + calls.length }) as Verdict[],
+            runInNewContext('work()', { work }, { timeout: CHECK_TIMEOUT_MS + calls.length }) as CallCheck[],
         ) ?? calls.map(() => 'unknown' as const))
       : calls.map(() => ({ reasons: ['There is no such tool any more'] }));
 

@@ -1,19 +1,19 @@
 import type { CompareApi } from '../../../shared/api';
-import { timingsOf, type Verdict } from '../../../shared/compare/calls';
+import { bySeverity, type Change } from '../../../shared/changes/change';
+import { DeckError } from '../../../shared/common/errors';
+import { timingsOf, type CallComparison } from '../../../shared/compare/calls';
 import { canonical } from '../../../shared/compare/canonical';
-import { bySeverity, type Change } from '../../../shared/compare/change';
 import { KIND_OF } from '../../../shared/compare/inventory';
 import { unmasked } from '../../../shared/compare/replay-plan';
-import { readOnlyTools } from '../../../shared/inventory/read-only';
 import { CALLS_NOT_COMPARED, toMarkdown, type Report } from '../../../shared/compare/report';
 import { differingPaths } from '../../../shared/compare/results';
 import { sideBySide, sideBySideLines } from '../../../shared/compare/side-by-side';
 import { readSnapshot } from '../../../shared/compare/snapshot';
 import type { CallRow, ItemRow } from '../../../shared/compare/views';
-import { DeckError } from '../../../shared/errors';
 import { byName } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
-import { digestOf } from '../digest';
+import { readOnlyTools } from '../../../shared/inventory/read-only';
+import { hashOf } from '../os/hash';
 import { PATIENCE_MS, type SessionCatalogue } from '../sessions/catalogue';
 import { readCalls, requestsToReplay, type Recording } from './read-calls';
 import type { Replay } from './replay';
@@ -85,7 +85,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
   const replays = new Map<string, number[]>();
   let current: { key: string; diff: Promise<SessionDiff>; layouts: Map<boolean, number[]> } | undefined;
 
-  const harvest = () => catalogue.list(new Set(), PATIENCE_MS);
+  const takeFrom = () => catalogue.list(new Set(), PATIENCE_MS);
 
   async function sideOf(value: string): Promise<Side> {
     const [, entryId, name = ''] = /^@([\w-]+)@(.*)$/s.exec(value) ?? [];
@@ -139,7 +139,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
     declaredTo: async (side) => (await sideOf(side)).declared,
     noteReplay: (before, after, skipped) => Promise.resolve(void replays.set(`${before} ${after}`, skipped)),
     openSnapshot(label, text) {
-      const value = `#${digestOf(label, text)}`;
+      const value = `#${hashOf(label, text)}`;
       snapshots.set(value, { label, inventory: readSnapshot(text, label) });
       return Promise.resolve(value);
     },
@@ -176,7 +176,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
     },
     async compareCalls(query) {
       const { diff, layout } = await sessionDiff(query, true);
-      const counts: Record<Verdict, number> = {
+      const counts: Record<CallComparison, number> = {
         same: 0,
         result: 0,
         outcome: 0,
@@ -234,8 +234,8 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
         maskedFields: [...masked],
       };
     },
-    histories: () => harvest().then(() => history.all()),
-    history: (name) => harvest().then(() => history.of(name)),
+    histories: () => takeFrom().then(() => history.all()),
+    history: (name) => takeFrom().then(() => history.of(name)),
     labelHistoryEntry: (name, entry, label) => Promise.resolve(history.label(name, entry, label)),
     markHistorySeen: (name) => Promise.resolve(history.markLooked(name)),
   };

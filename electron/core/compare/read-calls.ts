@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import type { CallFacts, Outcome } from '../../../shared/compare/calls';
+import { DeckError } from '../../../shared/common/errors';
+import { tryParseExact } from '../../../shared/common/exact-json';
+import { truncate } from '../../../shared/common/format';
+import { asObject, type JsonObject } from '../../../shared/common/json';
+import { plainLine } from '../../../shared/common/terminal-text';
+import type { CallEnding, CallFacts } from '../../../shared/compare/calls';
 import type { RecordedRequest } from '../../../shared/compare/replay-plan';
 import { comparable, muteText, withoutMuted } from '../../../shared/compare/results';
-import { DeckError } from '../../../shared/errors';
-import { tryParseExact } from '../../../shared/exact-json';
-import { truncate } from '../../../shared/format';
 import { listKindOf } from '../../../shared/inventory/lists';
-import { asObject, type JsonObject } from '../../../shared/json';
 import {
   failureOf,
   isHandshake,
@@ -20,7 +21,6 @@ import { noOpenRequests, takeAnswered } from '../../../shared/protocol/pairing';
 import { parseRecord, rawMessage, type Part, type Place } from '../../../shared/session/journal';
 import { messageOfPart } from '../../../shared/session/parts';
 import { detailOf } from '../../../shared/traffic/describe';
-import { plainLine } from '../../../shared/terminal-text';
 import { JournalTail, readPart } from '../sessions/journal-reader';
 
 const STDERR_LINES = 5000;
@@ -57,7 +57,7 @@ const fingerprint = (value: unknown, replacer?: typeof withoutMuted) => {
 
 const answerOf = ({ result, error }: Response): JsonObject => (error ? { error } : result);
 
-function outcomeOf(response: Response): Outcome {
+function outcomeOf(response: Response): CallEnding {
   return response.error ? 'error' : failureOf(response) === undefined ? 'ok' : 'tool error';
 }
 

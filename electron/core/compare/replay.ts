@@ -1,12 +1,12 @@
+import { DeckError } from '../../../shared/common/errors';
+import type { JsonObject } from '../../../shared/common/json';
 import { planCall, type RecordedRequest, type ReplayChoices } from '../../../shared/compare/replay-plan';
-import { readOnlyTools } from '../../../shared/inventory/read-only';
 import type { Skipped } from '../../../shared/compare/report';
-import { DeckError } from '../../../shared/errors';
 import { itemKey } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
-import type { JsonObject } from '../../../shared/json';
+import { readOnlyTools } from '../../../shared/inventory/read-only';
 import { withServer, type OneShot } from '../instances/one-shot';
-import { StoredPolicy } from '../sessions/stored-policy';
+import { StoredPolicy } from '../settings/stored-policy';
 
 export interface Replay {
   requests: RecordedRequest[];

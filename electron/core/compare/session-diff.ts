@@ -1,5 +1,5 @@
+import { quoted, type Change } from '../../../shared/changes/change';
 import { alignCalls, type AlignedCall } from '../../../shared/compare/calls';
-import { quoted, type Change } from '../../../shared/compare/change';
 import { differingPaths } from '../../../shared/compare/results';
 import { comparedAnswer, type RecordedCall, type RecordedCalls } from './read-calls';
 

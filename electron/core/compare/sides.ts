@@ -1,13 +1,13 @@
+import { DeckError } from '../../../shared/common/errors';
+import type { JsonObject } from '../../../shared/common/json';
 import { describeUnequalClients, isEquallyAskable } from '../../../shared/compare/askable';
+import type { HistoryEntry } from '../../../shared/compare/history';
 import { diffInventories } from '../../../shared/compare/inventory';
 import { CALLS_NOT_COMPARED, type Report } from '../../../shared/compare/report';
-import { DeckError } from '../../../shared/errors';
+import type { SessionSummary } from '../../../shared/health/session-summary';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
-import type { JsonObject } from '../../../shared/json';
-import type { HistoryEntry } from '../../../shared/compare/history';
-import type { SessionSummary } from '../../../shared/session/report';
-import type { History } from '../history/history';
+import type { History } from '../sessions/history';
 import type { IndexedSession } from '../sessions/indexed-session';
 import { readInventory } from '../sessions/read-inventory';
 import type { Recording } from './read-calls';
@@ -41,9 +41,9 @@ export function splitRun(word: string): [session: string, run?: number] {
 const labelOf = (name: string, { server }: Inventory) => `${name} ${server?.version ?? ''}`.trim();
 
 /** A session as its client last saw it, or the run of it that has this number. */
-export function sessionSide({ id, tail, digest }: IndexedSession, run?: number): RecordedSide {
+export function sessionSide({ id, tail, state }: IndexedSession, run?: number): RecordedSide {
   const name = tail.header?.name ?? id;
-  const seen = digest.inventories.findLast((inventory) => inventory.run <= (run ?? Infinity));
+  const seen = state.inventories.findLast((inventory) => inventory.run <= (run ?? Infinity));
   if (run !== undefined && (!seen || run > seen.through))
     throw new DeckError('not-found', `Session ${id} has no run ${run} that connected`);
   const unseen = { lists: mapLists(() => ({ items: [], coverage: 'unseen' as const, outdated: false })) };
@@ -54,7 +54,7 @@ export function sessionSide({ id, tail, digest }: IndexedSession, run?: number):
     name,
     inventory,
     declared: seen?.declared,
-    lacksPayloads: digest.lacksPayloads,
+    lacksPayloads: state.lacksPayloads,
     recording: { file: tail.file, run },
   };
 }

@@ -1,9 +1,9 @@
-import { codeOf, DeckError, messageOf } from '../../../shared/errors';
-import { formatDuration } from '../../../shared/format';
+import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
+import { formatDuration } from '../../../shared/common/format';
+import { asString, limitDepth, type JsonObject } from '../../../shared/common/json';
 import type { Inventory, InventoryList } from '../../../shared/inventory/inventory';
 import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
 import { acceptPage, startPaging } from '../../../shared/inventory/paging';
-import { asString, limitDepth, type JsonObject } from '../../../shared/json';
 import { METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
 import type { RunningCall } from '../../../shared/workbench/api';
 import { converse } from './converse';

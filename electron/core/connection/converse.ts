@@ -1,8 +1,8 @@
-import { DeckError } from '../../../shared/errors';
-import { asObject, asString, isObject, type JsonObject } from '../../../shared/json';
+import { DeckError } from '../../../shared/common/errors';
+import { asObject, asString, isObject, type JsonObject } from '../../../shared/common/json';
 import { INTERNAL_ERROR } from '../../../shared/protocol/messages';
 import type { RunningCall } from '../../../shared/workbench/api';
-import { settlesWithin } from '../timing';
+import { settlesWithin } from '../os/timing';
 import { RpcError, type Answer, type SdkClient } from './sdk';
 
 /** A server that only ever asks for more would keep a call going for good. */

@@ -1,12 +1,12 @@
-import { codeOf, messageOf } from '../../../shared/errors';
-import { formatDuration } from '../../../shared/format';
-import { asArray, asObject, asString, type JsonObject } from '../../../shared/json';
+import { codeOf, messageOf } from '../../../shared/common/errors';
+import { formatDuration } from '../../../shared/common/format';
+import { asArray, asObject, asString, type JsonObject } from '../../../shared/common/json';
 import { MODERN_VERSION, UNSUPPORTED_VERSION, type Era } from '../../../shared/protocol/messages';
-import { isUrlSpec, type ServerSpec } from '../http/spec';
+import { settlesWithin } from '../os/timing';
 import { Relay } from '../relay/relay';
-import { SpawnFailure } from '../supervisor/spawn-failure';
+import { SpawnFailure } from '../run/spawn-failure';
+import { isUrlSpec, type ServerSpec } from '../run/spec';
 import type { Supervisor } from '../supervisor/supervisor';
-import { settlesWithin } from '../timing';
 import { Answerer, Connection } from './connection';
 import { connectModern, envelopeFor } from './modern';
 import type { Introduction, SdkClient } from './sdk';
@@ -37,7 +37,7 @@ type Failure =
   | { outcome: 'retry'; era: Era }
   | { outcome: 'refused'; reason: string; era?: Era };
 
-type Verdict = Failure | { outcome: 'answered'; client: SdkClient };
+type ProbeResult = Failure | { outcome: 'answered'; client: SdkClient };
 
 /** Starts a run and connects to it in whichever era it speaks, starting it again where the probe requires. */
 export async function openConnection(
@@ -125,7 +125,7 @@ async function negotiate(
   era: Era | undefined,
   graceMs: number,
   introduction: Introduction,
-): Promise<Verdict> {
+): Promise<ProbeResult> {
   const probe = era === 'legacy' ? undefined : transport.probe({ _meta: envelopeFor(introduction) });
   const discovery = probe?.then(({ result }) =>
     asArray(result.supportedVersions).includes(MODERN_VERSION) ? result : undefined,
@@ -141,9 +141,9 @@ async function negotiate(
     }
     const connected = (await legacy)
       .connectLegacy(transport, introduction)
-      .then((client): Verdict => ({ outcome: 'answered', client }));
+      .then((client): ProbeResult => ({ outcome: 'answered', client }));
     // A slow server may yet answer the probe, but by then `initialize` has pinned this run to the old era.
-    const lateDiscovery = discovery?.then((discover): Verdict | Promise<Verdict> =>
+    const lateDiscovery = discovery?.then((discover): ProbeResult | Promise<ProbeResult> =>
       discover ? { outcome: 'retry', era: 'modern' } : connected,
     );
     return await Promise.race([lateDiscovery ?? connected, connected]);

@@ -1,5 +1,5 @@
 import { LIST_KINDS, listsChangedBy, mapLists } from '../../../shared/inventory/lists';
-import { coalesced, sleep } from '../timing';
+import { coalesced, sleep } from '../os/timing';
 import type { Connection } from './connection';
 
 /** With no other client to call it, a frozen server would look healthy for ever. */

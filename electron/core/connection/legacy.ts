@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { ResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation';
-import { asObject } from '../../../shared/json';
+import { asObject } from '../../../shared/common/json';
 import { capabilitiesOf, clientInfoOf, NO_SDK_TIMEOUT, type Introduction, type SdkClient } from './sdk';
 import { withTasks } from './task-answers';
 import type { RelayTransport } from './transport';

@@ -1,6 +1,6 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
+import { asArray, asObject, asString, type JsonObject } from '../../../shared/common/json';
 import { CAPABILITIES } from '../../../shared/inventory/lists';
-import { asArray, asObject, asString, type JsonObject } from '../../../shared/json';
 import {
   acknowledgedId,
   messagesIn,

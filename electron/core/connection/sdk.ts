@@ -1,6 +1,6 @@
 import { version } from '../../../package.json';
 import { DECK_CLIENT } from '../../../shared/clients/identity';
-import type { JsonObject } from '../../../shared/json';
+import type { JsonObject } from '../../../shared/common/json';
 import type { Era, Implementation } from '../../../shared/protocol/messages';
 import type { LogLevel } from '../../../shared/workbench/log-levels';
 import type { Persona } from '../../../shared/workbench/persona';

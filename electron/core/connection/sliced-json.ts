@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { tryParseExact } from '../../../shared/exact-json';
-import { endOfJsonString, type JsonObject } from '../../../shared/json';
+import { tryParseExact } from '../../../shared/common/exact-json';
+import { endOfJsonString, type JsonObject } from '../../../shared/common/json';
 
 /** A few milliseconds of parsing. */
 const SLICE_LENGTH = 2 ** 19;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { asString, type JsonObject } from '../../../shared/json';
+import { asString, type JsonObject } from '../../../shared/common/json';
 import { INVALID_PARAMS, META } from '../../../shared/protocol/messages';
 import { RpcError, type Answer } from './sdk';
 

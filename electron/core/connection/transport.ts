@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { PassThrough, Writable } from 'node:stream';
-import { stringifyExact } from '../../../shared/exact-json';
-import { asArray, asObject, type JsonObject } from '../../../shared/json';
+import { stringifyExact } from '../../../shared/common/exact-json';
+import { asArray, asObject, type JsonObject } from '../../../shared/common/json';
 import {
   messagesIn,
   MODERN_VERSION,
@@ -9,7 +9,7 @@ import {
   type Notification,
   type Response,
 } from '../../../shared/protocol/messages';
-import { eachLine } from '../lines';
+import { eachLine } from '../os/lines';
 import type { ClientStreams } from '../relay/relay';
 import { parseInSlices } from './sliced-json';
 

@@ -1,17 +1,17 @@
+import { createBirpc } from 'birpc';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { createBirpc } from 'birpc';
-import { DeckError } from '../../../shared/errors';
-import type { InstanceStatus } from '../../../shared/lifecycle';
-import { caller, overChannel, type Callee } from '../../../shared/rpc';
-import { attempt } from '../attempt';
-import type { DataPaths } from '../paths';
+import { DeckError } from '../../../shared/common/errors';
+import { caller, overChannel, type Callee } from '../../../shared/common/rpc';
+import type { InstanceStatus } from '../../../shared/session/lifecycle';
+import { attempt } from '../os/attempt';
+import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from '../os/control-socket';
+import type { DataPaths } from '../os/paths';
+import { settlesWithin, sleep } from '../os/timing';
 import { namesIn } from '../sessions/files';
-import { settlesWithin, sleep } from '../timing';
-import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from './address';
-import { hasSupervisor, signalSupervisor } from './liveness';
+import { hasSupervisor, signalSupervisor } from '../sessions/liveness';
 import type { ControlEvents, InstanceActions, InstanceHandle } from './server';
 
 /** A supervisor answers at once unless it is suspended, and then it must not hold up the others. */

@@ -1,15 +1,15 @@
+import { createBirpc } from 'birpc';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { createBirpc } from 'birpc';
-import { DeckError } from '../../../shared/errors';
-import { isObject } from '../../../shared/json';
-import type { InstanceStatus } from '../../../shared/lifecycle';
-import { callee, overChannel, type Callee } from '../../../shared/rpc';
-import { attempt } from '../attempt';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
-import type { Variables } from '../supervisor/extra-variables';
-import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from './address';
+import { DeckError } from '../../../shared/common/errors';
+import { isObject } from '../../../shared/common/json';
+import { callee, overChannel, type Callee } from '../../../shared/common/rpc';
+import type { InstanceStatus } from '../../../shared/session/lifecycle';
+import { attempt } from '../os/attempt';
+import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from '../os/control-socket';
+import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
+import type { Variables } from '../settings/extra-variables';
 
 export interface InstanceActions {
   stop(): Promise<void>;

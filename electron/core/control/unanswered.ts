@@ -1,9 +1,9 @@
-import { DeckError } from '../../../shared/errors';
-import type { InstanceStatus } from '../../../shared/lifecycle';
-import type { DataPaths } from '../paths';
+import { DeckError } from '../../../shared/common/errors';
+import type { InstanceStatus } from '../../../shared/session/lifecycle';
+import type { DataPaths } from '../os/paths';
+import { settlesWithin } from '../os/timing';
 import { IndexedSession } from '../sessions/indexed-session';
-import { settlesWithin } from '../timing';
-import { signalSupervisor } from './liveness';
+import { signalSupervisor } from '../sessions/liveness';
 import type { InstanceHandle } from './server';
 
 /** How long an action waits for a supervisor that may only be busy. */
@@ -24,7 +24,7 @@ export async function unansweredInstance(
   await recording.catchUp();
   if (!recording.tail.header) return undefined;
   const { name, control } = recording.tail.header;
-  const pid = recording.digest.run.spawn?.pid;
+  const pid = recording.state.run.spawn?.pid;
   /** Any other supervisor has more instances than this one, so it must not be ended. */
   const isTap = control === 'attached' && pid !== undefined;
   const status: InstanceStatus = {

@@ -1,20 +1,19 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { ClientLog, DeckState } from '../../../shared/api';
+import { DeckError } from '../../../shared/common/errors';
+import { Packer, type Packed } from '../../../shared/common/packing';
 import type { AttachPlan, AttachResult, Configs, Direction } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { ConfigFinding } from '../../../shared/doctor/config';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
-import { DeckError } from '../../../shared/errors';
-import { Packer, type Packed } from '../../../shared/packing';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
-import { Attachment, type AttachContext } from '../attach/attach';
-import { installLauncher, launcherFile } from '../attach/launcher';
-import { findMaybeAttached } from '../attach/maybe-attached';
-import { TapCheck } from '../attach/tap-check';
-import { UndoStore } from '../attach/undo-store';
-import { readClientLog } from '../configs/client-log';
-import { ConfigFiles } from '../configs/config-files';
+import { hashOf } from '../os/hash';
+import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
+import type { ServerSpec } from '../run/spec';
+import { examineConfigs } from './config-checks';
+import { readClientLog } from './configs/client-log';
+import { ConfigFiles } from './configs/config-files';
 import {
   entryId,
   fingerprintOf,
@@ -23,13 +22,14 @@ import {
   needsTrust,
   presentEntry,
   trustKey,
-} from '../configs/present';
-import { digestOf } from '../digest';
-import { examineConfigs } from '../doctor/config';
-import { expectedOf, resolveEntry } from '../configs/resolve';
-import { scanConfigs, type ConfigScan } from '../configs/scan';
-import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
-import type { ServerSpec } from '../http/spec';
+} from './configs/present';
+import { expectedOf, resolveEntry } from './configs/resolve';
+import { scanConfigs, type ConfigScan } from './configs/scan';
+import { Attachment, type AttachContext } from './edits/attach';
+import { installLauncher, launcherFile } from './edits/launcher';
+import { findMaybeAttached } from './edits/maybe-attached';
+import { TapCheck } from './edits/tap-check';
+import { UndoStore } from './edits/undo-store';
 import { Observer, type Observation } from './observer';
 import { ProcessView } from './process-view';
 import { stopObserved } from './stop-observed';
@@ -158,7 +158,7 @@ export class Discovery {
 
     const attachedByUs = new UndoStore(this.options.paths).ids();
     const overwritten = scan.entries.filter((entry) => isOverwritten(entry, attachedByUs));
-    const stamp = digestOf(scan, [...attachedByUs], tapProblems, findMaybeAttached(scan, []), this.choices);
+    const stamp = hashOf(scan, [...attachedByUs], tapProblems, findMaybeAttached(scan, []), this.choices);
     if (this.#shellEnv && (stamp !== this.#examined.stamp || now - this.#examined.time > EXAMINE_AGAIN_MS))
       this.#examined = { stamp, time: now, findings: this.findings() };
     const { findings } = this.#examined;

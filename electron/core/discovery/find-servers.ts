@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { tapPrefixLength } from '../../../shared/configs/tap-prefix';
-import { dependsOnFolder, type Program } from '../../../shared/processes/program';
+import { dependsOnFolder } from '../../../shared/processes/program';
 import {
-  isKnownNonServer,
   clientOfPaths,
+  isKnownNonServer,
   runsEntry,
   SERVER_SOURCE,
   serverEvidence,
 } from '../../../shared/processes/recognise';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import { entryFileOf } from '../processes/code-files';
 import {
   ancestorsOf,
@@ -20,16 +20,10 @@ import {
 } from '../processes/table';
 import { innermost, isWrapper } from '../processes/usage';
 import { readBytes } from '../sessions/journal-reader';
+import type { ExpectedProcess } from './configs/resolve';
 import type { Described, ProcessView } from './process-view';
 
 const SOURCE_BYTES_READ = 2 ** 19;
-
-/** A config entry with its variables expanded as far as we can. */
-export interface Expected {
-  entry: ConfigEntry;
-  program: Program;
-  cwd?: string;
-}
 
 export interface FoundServer {
   /** The outermost of its processes: the one that its client started. */
@@ -93,7 +87,7 @@ export function innermostOf(view: ProcessView, table: ProcessTable, info: Proces
   });
 }
 
-function matchingEntries(view: ProcessView, info: ProcessInfo, expected: Expected[]): ConfigEntry[] {
+function matchingEntries(view: ProcessView, info: ProcessInfo, expected: ExpectedProcess[]): ConfigEntry[] {
   const { program, cwd } = view.describe(info);
   const parentClient = () => {
     const parent = view.table.byPid.get(outermost(view, info).parent);
@@ -114,7 +108,7 @@ function matchingEntries(view: ProcessView, info: ProcessInfo, expected: Expecte
 export function findServers(
   view: ProcessView,
   candidates: ProcessInfo[],
-  expected: Expected[],
+  expected: ExpectedProcess[],
 ): FoundServer[] {
   const matches = new Map<ProcessInfo, FoundServer>();
   for (const info of candidates) {

@@ -1,24 +1,18 @@
 import { UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import { groupBy } from '../../../shared/common/group-by';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { tapPrefixLength } from '../../../shared/configs/tap-prefix';
-import { groupBy } from '../../../shared/group-by';
 import { Masker } from '../../../shared/masking/masker';
 import { attribute } from '../../../shared/processes/attribution';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
 import { TrendWatcher } from '../../../shared/processes/trends';
 import { suggestName } from '../../../shared/servers/name';
-import { entryId } from '../configs/present';
 import { CodeDates, entryFileOf } from '../processes/code-files';
 import { ancestorsOf, descendantsOf, type ProcessInfo, type ProcessTable } from '../processes/table';
 import { usageOf, type Sample } from '../processes/usage';
-import {
-  clientOfProcess,
-  findServers,
-  innermostOf,
-  outermost,
-  type Expected,
-  type FoundServer,
-} from './find-servers';
+import { entryId } from './configs/present';
+import type { ExpectedProcess } from './configs/resolve';
+import { clientOfProcess, findServers, innermostOf, outermost, type FoundServer } from './find-servers';
 import { processKey, type ProcessView } from './process-view';
 
 /** How long a tap gets to announce itself before its server counts as merely observed. */
@@ -53,7 +47,7 @@ export class Observer {
     all: ProcessTable,
     now: number,
     supervisedPids: number[],
-    expected: Expected[],
+    expected: ExpectedProcess[],
   ): Promise<Observation> {
     const { view } = this;
     const sample = { table: all, time: now };

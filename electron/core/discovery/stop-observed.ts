@@ -1,7 +1,7 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
+import { signalProcess } from '../os/spawn';
+import { sleep } from '../os/timing';
 import { descendantsOf, readProcessTable, type ProcessInfo } from '../processes/table';
-import { signalProcess } from '../supervisor/spawn';
-import { sleep } from '../timing';
 import { processKey } from './process-view';
 
 const GRACE_MS = 2000;

@@ -1,15 +1,15 @@
 import type { LaunchHabits, Platform } from '../../../shared/clients/client';
 import { knownClient } from '../../../shared/clients/registry';
+import { DeckError } from '../../../shared/common/errors';
+import { plural } from '../../../shared/common/format';
+import { asArray } from '../../../shared/common/json';
 import type { ConfigEntry } from '../../../shared/configs/entries';
-import { DeckError } from '../../../shared/errors';
-import { plural } from '../../../shared/format';
-import { asArray } from '../../../shared/json';
 import { isSecretVariable } from '../../../shared/masking/names';
 import type { Launch } from '../../../shared/session/journal';
-import type { Machine } from '../configs/locations';
-import { resolveEntry } from '../configs/resolve';
-import { afterLogin } from '../instances/environment';
-import { isFolder, type CommandSpec } from '../supervisor/spawn-failure';
+import type { Machine } from '../discovery/configs/locations';
+import { resolveEntry } from '../discovery/configs/resolve';
+import { afterLogin } from '../os/environment';
+import { isFolder, type CommandSpec } from '../run/spawn-failure';
 
 const LIKE_THE_SDK: LaunchHabits = { startedFrom: 'terminal', passes: 'sdk', cwd: 'project', readsCwd: true };
 

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
+import { DeckError } from '../../../shared/common/errors';
 import type { ConfigEntry } from '../../../shared/configs/entries';
-import { ladderOf, stepsFor, type Examination, type Progress } from '../../../shared/doctor/examination';
+import { stepResultsOf, stepsFor, type Examination, type Progress } from '../../../shared/doctor/examination';
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
-import { DeckError } from '../../../shared/errors';
 import { maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import type { Launch } from '../../../shared/session/journal';
-import type { Machine } from '../configs/locations';
-import { resolveEntry } from '../configs/resolve';
-import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../http/spec';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { Machine } from '../discovery/configs/locations';
+import { resolveEntry } from '../discovery/configs/resolve';
+import type { CommandSpec } from '../run/spawn-failure';
+import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../run/spec';
 import { specAsClient } from './as-client';
-import type { StepFinding } from './ascent';
-import { Climb, type ClimbOptions } from './climb';
+import { CommandExamination, type CommandExaminationOptions } from './command-examination';
+import type { StepFinding } from './copy-examination';
 import { narrow } from './narrow';
 import { withWriters } from './stray-writers';
 import { timeLimit } from './time-limit';
@@ -22,7 +22,7 @@ import { works } from './trial';
 const PATIENCE = 4;
 const MIN_TRIAL_MS = 3000;
 
-export interface Patient {
+export interface ExamTarget {
   name: string;
   /** An entry of a client's config, a URL, or a command with only its own variables. */
   source: { entry: ConfigEntry } | { spec: ServerSpec };
@@ -36,7 +36,10 @@ export interface Patient {
   given?: { env?: Record<string, string>; cwd?: string; url?: (spec: UrlSpec) => UrlSpec };
 }
 
-export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs' | 'judgeInventory'> {
+export interface ExamineOptions extends Pick<
+  CommandExaminationOptions,
+  'paths' | 'timeoutMs' | 'judgeInventory'
+> {
   /** With the environment of the user's shell. */
   shell: Machine;
   /** The current project. */
@@ -46,12 +49,15 @@ export interface ExamineOptions extends Pick<ClimbOptions, 'paths' | 'timeoutMs'
 }
 
 /** As it is written. Undefined for a command. */
-function urlOf({ source }: Patient): string | undefined {
+function urlOf({ source }: ExamTarget): string | undefined {
   if ('spec' in source) return isUrlSpec(source.spec) ? source.spec.url : undefined;
   return source.entry.command === undefined ? source.entry.url : undefined;
 }
 
-function urlSpecOf({ source, given = {} }: Patient, { shell, folder }: ExamineOptions): UrlSpec | undefined {
+function urlSpecOf(
+  { source, given = {} }: ExamTarget,
+  { shell, folder }: ExamineOptions,
+): UrlSpec | undefined {
   const spec = 'spec' in source ? source.spec : resolveEntry(source.entry, shell, given.env, folder);
   return isUrlSpec(spec) ? (given.url?.(spec) ?? spec) : undefined;
 }
@@ -62,9 +68,9 @@ function describeReach({ url, headers, acceptSelfSigned, caFile }: UrlSpec): str
   return [`At ${maskUrl(url)}`, ...[names, trust].flatMap((part) => (part ? `with ${part}` : []))].join(', ');
 }
 
-async function startsOf(patient: Patient, { shell, folder }: ExamineOptions) {
-  const { client, seen, given = {} } = patient;
-  const source = 'spec' in patient.source ? { spec: commandOnly(patient.source.spec) } : patient.source;
+async function startsOf(target: ExamTarget, { shell, folder }: ExamineOptions) {
+  const { client, seen, given = {} } = target;
+  const source = 'spec' in target.source ? { spec: commandOnly(target.source.spec) } : target.source;
   const own = { ...('spec' in source && source.spec.env), ...given.env } as Record<string, string>;
   const inFolder = (spec: CommandSpec) => ({ ...spec, cwd: given.cwd ?? spec.cwd });
   const inShell = () =>
@@ -80,12 +86,12 @@ async function startsOf(patient: Patient, { shell, folder }: ExamineOptions) {
 
 /** If it does start from the shell, finds out what the client fails to give it. */
 async function compareWithShell(
-  climb: Climb,
+  attempt: CommandExamination,
   inShell: () => CommandSpec,
   { shell, signal, timeoutMs }: ExamineOptions,
   report: (activity: string) => void,
 ): Promise<Finding[]> {
-  const { spec: fails, client = '' } = climb.options;
+  const { spec: fails, client = '' } = attempt.options;
   let spec: CommandSpec;
   try {
     spec = inShell();
@@ -97,7 +103,7 @@ async function compareWithShell(
   report('Trying it as your shell would');
   const startedAt = Date.now();
   if (!(await works(spec, timeLimit(timeoutMs, signal)))) return [];
-  const { run } = climb.copy.situation.digest;
+  const { run } = attempt.copy.sessionContext.state;
   const trialMs = Math.max(MIN_TRIAL_MS, PATIENCE * (Date.now() - startedAt));
   const { findings } = await narrow({
     ...{ works: spec, fails, client, shell: shell.env },
@@ -111,11 +117,11 @@ async function compareWithShell(
 
 /** Examines a copy of a server. Also gives the environment that the copy had, which must not be shown. */
 export async function examine(
-  patient: Patient,
+  target: ExamTarget,
   options: ExamineOptions,
 ): Promise<{ examination: Examination; env?: NodeJS.ProcessEnv }> {
-  const { name, client, configFindings } = patient;
-  let url = urlOf(patient);
+  const { name, client, configFindings } = target;
+  let url = urlOf(target);
   const about = {
     server: name,
     client,
@@ -129,7 +135,7 @@ export async function examine(
     const findings = causes.map((finding) => ({ ...finding, step: undefined }));
     const examination = {
       ...about,
-      ladder: ladderOf({ config: {}, ...done }, causes, stepsFor(url)),
+      ladder: stepResultsOf({ config: {}, ...done }, causes, stepsFor(url)),
       findings,
       ...more,
     };
@@ -139,35 +145,36 @@ export async function examine(
 
   const onProgress = (done: Progress, activity: string) =>
     options.onProgress?.(shown(done, [], { activity }));
-  const finished = ({ done, copy }: Pick<Climb, 'done' | 'copy'>, findings: StepFinding[]) => {
+  const finished = ({ done, copy }: Pick<CommandExamination, 'done' | 'copy'>, findings: StepFinding[]) => {
     if (options.signal?.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
     return shown(done, findings, { session: copy.supervisor.recorder.id });
   };
 
-  const reach = url === undefined ? undefined : urlSpecOf(patient, options);
+  const reach = url === undefined ? undefined : urlSpecOf(target, options);
   if (reach) {
     [url, about.startedAs] = [reach.url, describeReach(reach)];
     masker.learn(...secretsOf(reach));
-    const { UrlClimb } = await import('./url-climb');
-    const climb = await new UrlClimb({ ...options, name, spec: reach, client, onProgress }).run();
-    return { examination: finished(climb, climb.findings) };
+    const { UrlExamination } = await import('./url-examination');
+    const attempt = await new UrlExamination({ ...options, name, spec: reach, client, onProgress }).run();
+    return { examination: finished(attempt, attempt.findings) };
   }
 
-  const { spec, summary, inShell } = await startsOf(patient, options);
+  const { spec, summary, inShell } = await startsOf(target, options);
   about.startedAs = summary;
   masker.learn({ ...options.shell.env, ...spec.env }, spec.args);
-  const climb = await new Climb({ ...options, name, spec, client, onProgress }).run();
-  const report = (activity: string) => options.onProgress?.(shown(climb.done, climb.findings, { activity }));
+  const attempt = await new CommandExamination({ ...options, name, spec, client, onProgress }).run();
+  const report = (activity: string) =>
+    options.onProgress?.(shown(attempt.done, attempt.findings, { activity }));
 
-  let { findings } = climb;
-  const { step } = climb.broken ?? {};
+  let { findings } = attempt;
+  const { step } = attempt.broken ?? {};
   if (inShell && step && ['command', 'process', 'handshake', 'lists'].includes(step)) {
-    const needs = await compareWithShell(climb, inShell, options, report);
+    const needs = await compareWithShell(attempt, inShell, options, report);
     // What the shell cures is all one fault, however it showed.
     const isCured = needs.some(({ severity }) => severity === 'error');
     const others = findings.filter((finding) => !isCured || finding.severity !== 'error');
     findings = [...needs.map((finding) => ({ ...finding, step })), ...others];
   }
-  findings = await withWriters(findings, climb, () => report('Finding the line that writes to stdout'));
-  return { examination: finished(climb, findings), env: spec.env };
+  findings = await withWriters(findings, attempt, () => report('Finding the line that writes to stdout'));
+  return { examination: finished(attempt, findings), env: spec.env };
 }

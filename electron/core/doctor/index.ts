@@ -1,4 +1,4 @@
-export { Fix } from '../attach/fix';
+export { Fix } from '../discovery/edits/fix';
 export { examine } from './examine';
 export { OwnFix } from './own-fix';
-export { ownFindings, placeConfigFinding, placeOn, together } from './passive';
+export { findingsOfInstance, mergeFindings, ownFindings, placeConfigFinding } from './passive';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import type { EditStep, Remedy } from '../../../shared/configs/remedy';
 import type { Finding } from '../../../shared/doctor/finding';
-import type { EditStep, Remedy } from '../../../shared/doctor/remedy';
 import { baseName } from '../../../shared/processes/program';
-import { environmentOfShell } from '../instances/environment';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import { environmentOfShell } from '../os/environment';
+import type { CommandSpec } from '../run/spawn-failure';
 import { launchHabitsOf } from './as-client';
 import { isFoundOnlyThere, withDifferences, wordsOf, type Difference, type Pair } from './narrow-differences';
 import {
@@ -16,7 +16,7 @@ import {
   versionOf,
 } from './narrow-programs';
 
-export interface Outcome extends Pair {
+export interface ExperimentResult extends Pair {
   client: string;
   /** The user's shell's environment, which is where a variable is copied from. */
   shell: NodeJS.ProcessEnv;
@@ -31,7 +31,7 @@ const REFERENCE = /\$\{?(?:env:)?([A-Za-z_]\w*)/;
 const list = (names: string[]) => new Intl.ListFormat('en-GB').format(names);
 
 /** The start that fails with all else mended, so that a remedy is tried against this kind alone. */
-function mendedBut(outcome: Outcome, mended: Difference['kind']): CommandSpec {
+function mendedBut(outcome: ExperimentResult, mended: Difference['kind']): CommandSpec {
   return withDifferences(
     outcome,
     outcome.needed.filter(({ kind }) => kind !== mended),
@@ -40,7 +40,7 @@ function mendedBut(outcome: Outcome, mended: Difference['kind']): CommandSpec {
 
 /** Start-up files may print or read, so the wire waits on other descriptors until the server takes over. */
 async function loginShellRemedy(
-  { shell: { SHELL = '' }, fails }: Outcome,
+  { shell: { SHELL = '' }, fails }: ExperimentResult,
   isEnough: (env: NodeJS.ProcessEnv) => boolean,
 ): Promise<Remedy[]> {
   if (process.platform === 'win32' || !/^(ba|z|da|k)?sh$/.test(baseName(SHELL))) return [];
@@ -50,7 +50,7 @@ async function loginShellRemedy(
   return [{ label: 'Start it through your login shell', steps: [{ type: 'prefix-command', words }] }];
 }
 
-async function explainVariables(names: string[], outcome: Outcome): Promise<Explanation> {
+async function explainVariables(names: string[], outcome: ExperimentResult): Promise<Explanation> {
   const { works, fails, shell } = outcome;
   const { label } = launchHabitsOf(outcome.client);
   const harmful = names.filter((name) => works.env[name] === undefined);
@@ -96,7 +96,7 @@ async function explainVariables(names: string[], outcome: Outcome): Promise<Expl
   };
 }
 
-function explainWords(_: string[], { works, fails, client }: Outcome): Explanation {
+function explainWords(_: string[], { works, fails, client }: ExperimentResult): Explanation {
   const changed = wordsOf(fails).filter((word, at) => word !== wordsOf(works)[at]);
   const names = [...new Set(changed.flatMap((word) => REFERENCE.exec(word)?.[1] ?? []))].filter(
     (name) => name in works.env,
@@ -111,7 +111,7 @@ function explainWords(_: string[], { works, fails, client }: Outcome): Explanati
 }
 
 /** A script's #! line looks its interpreter up on PATH again, so that is named too. */
-async function absolutePathRemedy(outcome: Outcome): Promise<Remedy[]> {
+async function absolutePathRemedy(outcome: ExperimentResult): Promise<Remedy[]> {
   const { works } = outcome;
   const file = locate(works.command, works)?.file;
   const name = interpreterOf(works);
@@ -132,7 +132,7 @@ async function absolutePathRemedy(outcome: Outcome): Promise<Remedy[]> {
   return [{ label: 'Use the absolute path', steps: [{ type: 'set-command', command }, ...steps] }];
 }
 
-async function explainFolders(folders: string[], outcome: Outcome): Promise<Explanation> {
+async function explainFolders(folders: string[], outcome: ExperimentResult): Promise<Explanation> {
   const { works, fails } = outcome;
   const { label } = launchHabitsOf(outcome.client);
   const mended = withDifferences(outcome, outcome.needed);
@@ -179,7 +179,7 @@ async function explainFolders(folders: string[], outcome: Outcome): Promise<Expl
   };
 }
 
-async function explainCwd([cwd = '']: string[], outcome: Outcome): Promise<Explanation> {
+async function explainCwd([cwd = '']: string[], outcome: ExperimentResult): Promise<Explanation> {
   const { label, readsCwd } = launchHabitsOf(outcome.client);
   const spec = mendedBut(outcome, 'cwd');
   const absolute = (word: string) => (isFoundOnlyThere(word, outcome) ? resolve(cwd, word) : word);
@@ -216,7 +216,7 @@ const EXPLAINERS = {
 };
 
 /** One explanation for each kind of difference that is needed. */
-export async function explainNeeded(outcome: Outcome): Promise<Explanation[]> {
+export async function explainNeeded(outcome: ExperimentResult): Promise<Explanation[]> {
   const explanations: Explanation[] = [];
   for (const [wanted, explain] of Object.entries(EXPLAINERS)) {
     const names = outcome.needed.flatMap(({ kind, name }) => (kind === wanted ? name : []));

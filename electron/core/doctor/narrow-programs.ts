@@ -2,10 +2,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { programEndings } from '../../../shared/doctor/config/paths';
 import { baseName } from '../../../shared/processes/program';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
+import { outputOf } from '../os/spawn';
+import type { CommandSpec } from '../run/spawn-failure';
 import { readBytes } from '../sessions/journal-reader';
-import { outputOf } from '../supervisor/spawn';
-import type { CommandSpec } from '../supervisor/spawn-failure';
 
 const RUNTIMES = /\b(?:node|python[\d.]*|deno|bun|java|dotnet|ruby|php)\b/g;
 const SCRIPT_BYTES = 4096;

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../shared/doctor/finding';
 import { START_SYMPTOMS, STARTUP_RULES } from '../../../shared/doctor/startup';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { CommandSpec } from '../run/spawn-failure';
 import { launchHabitsOf } from './as-client';
 import { differencesOf, withDifferences, type Difference, type Pair } from './narrow-differences';
 import { explainNeeded, type Explanation } from './narrow-findings';

@@ -1,11 +1,11 @@
+import { DeckError } from '../../../shared/common/errors';
+import type { EditStep, FixPlan } from '../../../shared/configs/remedy';
 import { applySteps } from '../../../shared/configs/steps';
-import type { EditStep, FixPlan } from '../../../shared/doctor/remedy';
-import { DeckError } from '../../../shared/errors';
 import { Masker } from '../../../shared/masking/masker';
 import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { CommandDefinition } from '../../../shared/servers/definition';
-import { checkConsent } from '../attach/fix';
-import { digestOf } from '../digest';
+import { checkConsent } from '../discovery/edits/fix';
+import { hashOf } from '../os/hash';
 import type { Settings } from '../settings/settings';
 
 /** A remedy for one of the user's own servers, with the same preview and consent as one for a client's entry. */
@@ -43,7 +43,7 @@ export class OwnFix {
       secrets: ownVariables(fixed, server).flatMap(([key, value]) =>
         masker.variable(key, value) === value ? [] : key,
       ),
-      stamp: digestOf(server),
+      stamp: hashOf(server),
     };
   }
 

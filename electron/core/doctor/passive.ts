@@ -1,17 +1,17 @@
-import type { InstanceView } from '../../../shared/api';
 import { DECK_CLIENT } from '../../../shared/clients/identity';
+import { groupBy } from '../../../shared/common/group-by';
 import type { PlacedFinding } from '../../../shared/doctor/api';
 import type { ConfigFinding } from '../../../shared/doctor/config';
 import { rootCauses, WORST_FIRST, type Finding } from '../../../shared/doctor/finding';
 import { mutedRules, type Muted } from '../../../shared/doctor/muting';
 import { PROCESS_EVIDENCE } from '../../../shared/doctor/session/process-rules';
-import { groupBy } from '../../../shared/group-by';
+import type { InstanceView } from '../../../shared/health/instance-view';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { ownKey } from '../../../shared/servers/name';
-import type { Machine } from '../configs/locations';
-import { isUrlSpec } from '../http/spec';
-import { commandSpecOf } from '../instances/command-spec';
-import { examineCommand, examineUrl } from './config';
+import { examineCommand, examineUrl } from '../discovery/config-checks';
+import type { Machine } from '../discovery/configs/locations';
+import { commandSpecOf } from '../run/own-spec';
+import { isUrlSpec } from '../run/spec';
 
 export function markMuted(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
   return findings.map((finding) => ({
@@ -31,7 +31,10 @@ export function placeConfigFinding({ entry, ...finding }: ConfigFinding): Placed
   return { ...finding, ref: entry === undefined ? undefined : { configured: entry } };
 }
 
-export function placeOn({ name, client, key }: InstanceView, findings: Finding[]): PlacedFinding[] {
+export function findingsOfInstance(
+  { name, client, key }: InstanceView,
+  findings: Finding[],
+): PlacedFinding[] {
   return findings.map((finding) => ({ ...finding, server: name, client: client.id, ref: { instance: key } }));
 }
 
@@ -53,7 +56,7 @@ function withoutSymptoms(findings: PlacedFinding[]): PlacedFinding[] {
 }
 
 /** Worst first. What several copies of a server share, or an instance with its entry, is said once. */
-export function together(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
+export function mergeFindings(findings: PlacedFinding[], muted: Muted): PlacedFinding[] {
   const distinct = new Map<string, PlacedFinding>();
   for (const finding of withoutSymptoms(findings)) {
     const { server, client, rule, cause, location } = finding;

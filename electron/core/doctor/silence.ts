@@ -1,7 +1,7 @@
 import { OPENINGS, type Opening } from '../../../shared/doctor/examination-rules';
-import type { Run } from '../supervisor/run';
-import type { CommandSpec } from '../supervisor/spawn-failure';
-import { settlesWithin } from '../timing';
+import { settlesWithin } from '../os/timing';
+import type { Run } from '../run/run';
+import type { CommandSpec } from '../run/spawn-failure';
 import { initialize, trial } from './trial';
 
 /** Copies that start together do not answer together, and the most usual opening that works is the finding. */

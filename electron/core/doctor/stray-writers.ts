@@ -1,6 +1,6 @@
-import { truncate } from '../../../shared/format';
-import type { StepFinding } from './ascent';
-import type { Climb } from './climb';
+import { truncate } from '../../../shared/common/format';
+import type { CommandExamination } from './command-examination';
+import type { StepFinding } from './copy-examination';
 import { timeLimit } from './time-limit';
 import { traceStdout } from './trace-stdout';
 import { works } from './trial';
@@ -12,7 +12,7 @@ const MIN_TRACE_MS = 1500;
 /** Adds the lines of code behind any stray text, from one more copy. The first ran untouched, as tracing can change a server. */
 export async function withWriters(
   findings: StepFinding[],
-  { options: { spec, signal }, done }: Climb,
+  { options: { spec, signal }, done }: CommandExamination,
   onStart: () => void,
 ): Promise<StepFinding[]> {
   const stray = findings.find(({ rule }) => STRAY_TEXT_RULES.has(rule));

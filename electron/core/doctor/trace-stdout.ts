@@ -2,9 +2,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
-import { truncate } from '../../../shared/format';
-import { attempt } from '../attempt';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import { truncate } from '../../../shared/common/format';
+import { attempt } from '../os/attempt';
+import type { CommandSpec } from '../run/spawn-failure';
 import { NODE_PRELOAD, PYTHON_PRELOAD, RECORD_FILE } from './trace-stdout-preloads';
 
 export interface Writer {

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../../shared/json';
+import { tryParseJson } from '../../../shared/common/json';
 import {
   messagesIn,
   METHOD_NOT_FOUND,
@@ -6,9 +6,9 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { CLIENT_INFO } from '../connection/sdk';
-import { eachLine } from '../lines';
-import { Run } from '../supervisor/run';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import { eachLine } from '../os/lines';
+import { Run } from '../run/run';
+import type { CommandSpec } from '../run/spawn-failure';
 
 export const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO };
 

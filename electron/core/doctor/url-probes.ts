@@ -9,12 +9,12 @@ import {
   type Reply,
 } from '../../../shared/doctor/http-probes';
 import { maskUrl } from '../../../shared/masking/http';
-import { UrlAsker, type Opening } from './url-asker';
+import { UrlProbeClient, type Opening } from './url-probe-client';
 
 const USUAL_PATHS = ['/mcp', '/sse', '/'];
 
 /** `first` is the copy's own, which is still open. A refusal ends the series, since it says all there is to say. */
-export async function probeSessions(asker: UrlAsker, how: Opening, first: Reply): Promise<Probed> {
+export async function probeSessions(asker: UrlProbeClient, how: Opening, first: Reply): Promise<Probed> {
   const openings = [first];
   while (openings.length < SESSIONS_TRIED && openings.at(-1)?.outcome === 'result')
     openings.push(await asker.open(how));
@@ -34,7 +34,7 @@ export async function probeSessions(asker: UrlAsker, how: Opening, first: Reply)
   return probed;
 }
 
-async function tryPath(asker: UrlAsker, url: string): Promise<Alternative> {
+async function tryPath(asker: UrlProbeClient, url: string): Promise<Alternative> {
   const posted = await asker.open('legacy', url);
   // An SSE endpoint takes no POST, and a server of 2026-07-28 alone refuses initialize with 400.
   const next = posted.status === 400 ? 'modern' : [404, 405].includes(posted.status ?? 0) && 'sse';
@@ -43,7 +43,7 @@ async function tryPath(asker: UrlAsker, url: string): Promise<Alternative> {
 }
 
 /** Looks for the endpoint at the usual paths of the same origin, and with the last slash added or taken away. */
-export async function probePaths(asker: UrlAsker): Promise<Probed> {
+export async function probePaths(asker: UrlProbeClient): Promise<Probed> {
   const { pathname } = new URL(asker.spec.url);
   const twin = pathname.endsWith('/') ? pathname.slice(0, -1) : `${pathname}/`;
   // Its own path is worth a try if the entry insists on the wrong transport.
@@ -60,12 +60,12 @@ export async function probePaths(asker: UrlAsker): Promise<Probed> {
 }
 
 /** Another spelling is another origin, so it gets none of the entry's headers, nor its password or query. */
-export async function probeOtherHost({ spec, recorder, timeoutMs, signal }: UrlAsker): Promise<Probed> {
+export async function probeOtherHost({ spec, recorder, timeoutMs, signal }: UrlProbeClient): Promise<Probed> {
   if (!isLoopback(spec.url)) return {};
   const { origin, pathname, hostname } = new URL(spec.url);
   const other = new URL(origin + pathname);
   other.hostname = hostname === 'localhost' ? '127.0.0.1' : 'localhost';
-  const asker = new UrlAsker({ ...spec, url: other.href, headers: {} }, recorder, timeoutMs, signal);
+  const asker = new UrlProbeClient({ ...spec, url: other.href, headers: {} }, recorder, timeoutMs, signal);
   try {
     return { otherHost: { url: other.href, reply: await asker.open(spec.transport ?? 'legacy') } };
   } finally {

@@ -1,38 +1,38 @@
-import { randomUUID } from 'node:crypto';
 import {
   createMcpHandler,
   isLegacyRequest,
   ProtocolErrorCode,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
-import { asObject, tryParseJson } from '../../../shared/json';
+import { randomUUID } from 'node:crypto';
+import { asObject, tryParseJson } from '../../../shared/common/json';
 import { asImplementation, messagesIn, META } from '../../../shared/protocol/messages';
+import { EchoClients, type EchoClient, type EchoClientOptions } from './clients';
 import { METHODS, refusal } from './refusals';
 import { echoServer } from './server';
-import { Visits, type Visit, type VisitOptions } from './visits';
 
 /** What the SDKs answer to a session that they do not know. */
 const NO_SUCH_SESSION = -32001;
 
 export interface Route {
-  visit: Visit;
+  visit: EchoClient;
   /** A response, where it is settled without a server. */
   answer: Response | (() => Promise<Response>);
 }
 
 /** Decides which visit a request belongs to, and who answers it. */
 export class Endpoint {
-  readonly visits: Visits;
+  readonly visits: EchoClients;
   readonly #bodies = new WeakMap<Request, string>();
   readonly #newServer = () => echoServer(({ http }) => http?.req && this.#bodies.get(http.req));
   readonly #modern = createMcpHandler(this.#newServer, { legacy: 'reject' });
 
-  constructor(url: string, options: VisitOptions) {
-    this.visits = new Visits(url, options);
+  constructor(url: string, options: EchoClientOptions) {
+    this.visits = new EchoClients(url, options);
   }
 
   /** The visit of a request that opens no session. */
-  visitOf(headers: Headers, body: string): Visit {
+  visitOf(headers: Headers, body: string): EchoClient {
     const session = this.#session(headers);
     if (session) return session;
     const [first] = messagesIn(tryParseJson(body));
@@ -69,7 +69,7 @@ export class Endpoint {
     this.visits.endAll();
   }
 
-  #session(headers: Headers): Visit | undefined {
+  #session(headers: Headers): EchoClient | undefined {
     const visit = this.visits.find(headers.get('mcp-session-id') ?? '');
     return visit?.transport && visit;
   }

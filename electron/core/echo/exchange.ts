@@ -1,12 +1,12 @@
-import { formatBytes, truncate } from '../../../shared/format';
-import { tryParseJson } from '../../../shared/json';
+import { formatBytes, truncate } from '../../../shared/common/format';
+import { tryParseJson } from '../../../shared/common/json';
 import { maskHeaders, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import { messagesIn, type RequestId } from '../../../shared/protocol/messages';
 import type { Exchange } from '../../../shared/session/http';
 import type { Source } from '../../../shared/session/journal';
-import { secretsOf } from '../http/spec';
-import { eachLine } from '../lines';
+import { eachLine } from '../os/lines';
+import { secretsOf } from '../run/spec';
 import type { Recorder } from '../sessions/recorder';
 
 const LOGGED_CHARACTERS = 10_000;

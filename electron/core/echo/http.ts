@@ -3,15 +3,15 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { isIPv6, type AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { codeOf, DeckError, messageOf } from '../../../shared/errors';
-import { asObject, tryParseJson } from '../../../shared/json';
+import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
+import { asObject, tryParseJson } from '../../../shared/common/json';
 import type { RequestId } from '../../../shared/protocol/messages';
+import type { EchoClientOptions } from './clients';
 import { Endpoint, type Route } from './endpoint';
 import { RecordedExchange, type LoggedRequest } from './exchange';
 import { ECHO_PATH, MAX_BODY_BYTES, refusal, refuseMistake, refuseStranger } from './refusals';
-import type { VisitOptions } from './visits';
 
-export interface HttpEchoOptions extends VisitOptions {
+export interface HttpEchoOptions extends EchoClientOptions {
   host: string;
   port: number;
   onRequest?: (request: LoggedRequest) => void;

@@ -1,5 +1,5 @@
 import { ControlServer } from '../control/server';
-import type { DataPaths } from '../paths';
+import type { DataPaths } from '../os/paths';
 import { Recorder } from '../sessions/recorder';
 import { ECHO_NAME } from './server';
 

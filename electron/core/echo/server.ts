@@ -5,8 +5,8 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { version } from '../../../package.json';
-import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
-import { asObject, limitDepth, type JsonObject } from '../../../shared/json';
+import { stringifyExact, tryParseExact } from '../../../shared/common/exact-json';
+import { asObject, limitDepth, type JsonObject } from '../../../shared/common/json';
 import { ECHO_TOOLS } from './tools';
 
 export const ECHO_NAME = 'mcpdeck-echo';

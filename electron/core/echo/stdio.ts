@@ -5,11 +5,11 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { asObject, tryParseJson } from '../../../shared/json';
+import { asObject, tryParseJson } from '../../../shared/common/json';
 import { asRequestId, type RequestId } from '../../../shared/protocol/messages';
 import { MAX_MESSAGE_BYTES } from '../../../shared/session/journal';
-import { attempt } from '../attempt';
-import { LineSplitter } from '../lines';
+import { attempt } from '../os/attempt';
+import { LineSplitter } from '../os/lines';
 import type { RecordedStream } from '../sessions/recorder';
 import { launchOf } from '../supervisor/supervisor';
 import { EchoRecording, type RecordingOptions } from './recording';

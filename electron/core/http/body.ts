@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 
 /** Four times what is recorded whole, and half of the longest string there can be. */
 const MAX_BODY_MIB = 256;

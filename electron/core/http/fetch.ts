@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { Agent, request, type Dispatcher } from 'undici';
 import { version } from '../../../package.json';
-import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
 import { basicAuthorization } from '../../../shared/masking/http';
 import { SESSION_HEADER } from '../../../shared/session/http';
-import type { UrlSpec } from './spec';
+import type { UrlSpec } from '../run/spec';
 
 const MAX_REDIRECTS = 5;
 const WITHOUT_BODY = [204, 205, 304];

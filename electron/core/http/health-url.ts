@@ -1,13 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { maskUrl } from '../../../shared/masking/http';
 import { readStart } from './body';
-import type { Exchanger } from './exchanger';
+import type { HttpCaller } from './caller';
 import { networkErrorOf } from './fetch';
 
 const POLL_MS = 5000;
 const PATIENCE_MS = 5000;
 
-async function check(exchanger: Exchanger, url: string) {
+async function check(exchanger: HttpCaller, url: string) {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   try {
     const response = await exchanger.fetch(url, { signal });
@@ -22,7 +22,7 @@ async function check(exchanger: Exchanger, url: string) {
 
 /** Asks the health URL until `signal` says stop, and records each change. Resolves at the first answer. */
 export async function pollHealth(
-  exchanger: Exchanger,
+  exchanger: HttpCaller,
   url: string,
   signal: AbortSignal,
   last = '',

@@ -1,22 +1,22 @@
 import { maskUrl } from '../../../shared/masking/http';
 import type { Exchange } from '../../../shared/session/http';
-import { settlesWithin } from '../timing';
+import { settlesWithin } from '../os/timing';
 import { eventsOf } from './body';
-import { idOf, type Carrier, type CarrierHost, type Outgoing } from './carrier';
-import { EVENT_STREAM, JSON_TYPE, Undelivered } from './exchanger';
+import { EVENT_STREAM, JSON_TYPE, Undelivered } from './caller';
+import { idOf, type HttpTransport, type HttpTransportHost, type Outgoing } from './transport';
 
 /** A Streamable HTTP server may answer the GET with a stream too, and then say nothing. */
 const ENDPOINT_WAIT_MS = 2000;
 
 /** The transport of 2024-11-05: one stream brings everything, and its first event says where to post. */
-export class LegacySse implements Carrier {
+export class LegacySse implements HttpTransport {
   private constructor(
-    readonly host: CarrierHost,
+    readonly host: HttpTransportHost,
     readonly endpoint: string,
   ) {}
 
   /** Rejects with `Undelivered`. */
-  static async open(host: CarrierHost, signal = host.signal): Promise<LegacySse> {
+  static async open(host: HttpTransportHost, signal = host.signal): Promise<LegacySse> {
     const { response, exchange } = await host.exchanger.send({
       ...{ method: 'GET', purpose: 'event stream', signal },
       headers: { accept: EVENT_STREAM },
@@ -35,7 +35,7 @@ export class LegacySse implements Carrier {
   }
 
   /** For a server that may speak something else. */
-  static async offered(host: CarrierHost): Promise<LegacySse | undefined> {
+  static async offered(host: HttpTransportHost): Promise<LegacySse | undefined> {
     const late = new AbortController();
     const opening = LegacySse.open(host, AbortSignal.any([late.signal, host.signal]));
     if (!(await settlesWithin(opening, ENDPOINT_WAIT_MS))) late.abort();

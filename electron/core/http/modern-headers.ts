@@ -1,9 +1,16 @@
-import { valueAt } from '../../../shared/configs/entry-shapes';
-import { asArray, asObject, asString, isObject, limitDepth, type JsonObject } from '../../../shared/json';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  limitDepth,
+  valueAt,
+  type JsonObject,
+} from '../../../shared/common/json';
 import { MASK } from '../../../shared/masking/names';
 import { META, type Request } from '../../../shared/protocol/messages';
 import { HEADER_NAME } from '../../../shared/servers/address';
-import type { ModernHead } from './carrier';
+import type { ModernHead } from './transport';
 
 const ANNOTATION = 'x-mcp-header';
 const MIRRORED_TYPES: unknown[] = ['string', 'integer', 'boolean'];

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { PassThrough } from 'node:stream';
-import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
+import { stringifyExact, tryParseExact } from '../../../shared/common/exact-json';
+import { asObject, asString, isObject, tryParseJson, type JsonObject } from '../../../shared/common/json';
 import { CAPABILITIES } from '../../../shared/inventory/lists';
-import { asObject, asString, isObject, tryParseJson, type JsonObject } from '../../../shared/json';
 import { Masker } from '../../../shared/masking/masker';
 import {
   INTERNAL_ERROR,
@@ -16,18 +16,18 @@ import {
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
 import type { Exchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
-import { eachLine } from '../lines';
+import { eachLine } from '../os/lines';
+import { settlesWithin } from '../os/timing';
 import type { Relay } from '../relay/relay';
-import type { Channel } from '../supervisor/run';
-import { settlesWithin } from '../timing';
-import type { Carrier, CarrierHost, Outgoing } from './carrier';
-import { Exchanger, Undelivered } from './exchanger';
+import type { Channel } from '../run/run';
+import { endpointOf, secretsOf, type UrlSpec } from '../run/spec';
+import { HttpCaller, Undelivered } from './caller';
 import { pollHealth } from './health-url';
+import { greetAgain, listToolsFor, type InternalRequests } from './internal-requests';
 import { LegacySse } from './legacy-sse';
 import { ModernHeaders, modernVersionOf } from './modern-headers';
-import { greetAgain, listToolsFor, type OwnVoice } from './own-requests';
-import { endpointOf, secretsOf, type UrlSpec } from './spec';
 import { Streamable } from './streamable';
+import type { HttpTransport, HttpTransportHost, Outgoing } from './transport';
 
 /** A one-shot command should know the health URL's answer before it is done. */
 const FIRST_CHECK_MS = 1000;
@@ -59,9 +59,9 @@ export class HttpRun implements Channel {
   /** The status of the last request that failed. */
   refusedWith?: number;
   readonly #over = new AbortController();
-  readonly #host: CarrierHost;
+  readonly #host: HttpTransportHost;
   readonly #streamable: Streamable;
-  #carrier?: Carrier;
+  #wire?: HttpTransport;
   readonly #modern = new ModernHeaders();
   readonly #masker = new Masker();
   readonly #open = new Map<RequestId, OpenRequest>();
@@ -70,7 +70,7 @@ export class HttpRun implements Channel {
   #lastWords: Promise<unknown> = Promise.resolve();
   #ownRequests = 0;
   #ownListing?: Promise<void>;
-  readonly #own: OwnVoice = {
+  readonly #own: InternalRequests = {
     ask: (method, params) => this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }),
     notify: (method) => this.#sendOwn({ method }),
   };
@@ -86,13 +86,13 @@ export class HttpRun implements Channel {
     recorder.learnSecrets(...secretsOf(spec));
     this.#masker.learn(...secretsOf(spec));
     recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
-    const exchanger = new Exchanger(
+    const exchanger = new HttpCaller(
       spec,
       number,
       (event) => recorder.event(event),
       (text) => this.#masker.text(text),
     );
-    const note: CarrierHost['note'] = (note, detail) =>
+    const note: HttpTransportHost['note'] = (note, detail) =>
       recorder.event({ type: 'http-note', run: number, note, detail });
     this.#host = {
       ...{ exchanger, signal, note },
@@ -101,7 +101,7 @@ export class HttpRun implements Channel {
       lose: (failure) => this.#fail(failure, true),
     };
     this.#streamable = new Streamable(this.#host, () => this.#renewSession());
-    if (spec.transport !== 'sse') this.#carrier = this.#streamable;
+    if (spec.transport !== 'sse') this.#wire = this.#streamable;
     if (spec.healthUrl)
       this.#turn = settlesWithin(pollHealth(exchanger, spec.healthUrl, signal), FIRST_CHECK_MS);
 
@@ -203,16 +203,16 @@ export class HttpRun implements Channel {
   }
 
   async #carry(outgoing: Outgoing): Promise<void> {
-    this.#carrier ??= await LegacySse.open(this.#host);
+    this.#wire ??= await LegacySse.open(this.#host);
     try {
-      await this.#carrier.send(outgoing);
+      await this.#wire.send(outgoing);
     } catch (error) {
       const status = error instanceof Undelivered ? error.exchange.status : undefined;
       const mayBeSse = outgoing.purpose === 'initialize' && MAY_BE_SSE.includes(status ?? 0);
-      const sse = mayBeSse && this.#carrier === this.#streamable && (await LegacySse.offered(this.#host));
+      const sse = mayBeSse && this.#wire === this.#streamable && (await LegacySse.offered(this.#host));
       if (!sse) throw error;
       this.#host.note('sse');
-      await (this.#carrier = sse).send(outgoing);
+      await (this.#wire = sse).send(outgoing);
     }
   }
 

@@ -1,12 +1,12 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { tryParseJson } from '../../../shared/json';
+import { tryParseJson } from '../../../shared/common/json';
 import { messagesIn, METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
 import { mediaTypeOf, SESSION_HEADER } from '../../../shared/session/http';
-import { settlesWithin } from '../timing';
+import { settlesWithin } from '../os/timing';
 import { eventsOf, readBody, type Resumption } from './body';
-import { idOf, type Carrier, type CarrierHost, type Outgoing } from './carrier';
-import { EVENT_STREAM, JSON_TYPE, Undelivered, type Reply } from './exchanger';
+import { EVENT_STREAM, JSON_TYPE, Undelivered, type Reply } from './caller';
 import { networkErrorOf } from './fetch';
+import { idOf, type HttpTransport, type HttpTransportHost, type Outgoing } from './transport';
 
 /** As in the SDK clients, unless the server names its own. */
 const RETRY_MS = 1000;
@@ -34,7 +34,7 @@ function waitToResume({ retryMs = RETRY_MS }: Resumption, signal: AbortSignal): 
 }
 
 /** Streamable HTTP. Sessions, the GET stream and resumption are of the legacy era alone. */
-export class Streamable implements Carrier {
+export class Streamable implements HttpTransport {
   /** What `initialize` agreed on. */
   protocolVersion?: string;
   #session?: string;
@@ -43,7 +43,7 @@ export class Streamable implements Carrier {
   #listening = new AbortController();
 
   constructor(
-    readonly host: CarrierHost,
+    readonly host: HttpTransportHost,
     /** Makes the handshake again, through `deliver`. */
     readonly greetAgain: () => Promise<void>,
   ) {}

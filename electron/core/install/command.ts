@@ -1,12 +1,12 @@
 import { fchmodSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, posix, win32 } from 'node:path';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { formatWords } from '../../../shared/servers/command-line';
-import { quotedForBatch } from '../attach/launcher-scripts';
-import { replaceFile } from '../attach/safe-write';
-import { attempt } from '../attempt';
-import { thisMachine, type Machine } from '../configs/locations';
-import { appArchive, cliFile, cliWords } from './whereabouts';
+import { thisMachine, type Machine } from '../discovery/configs/locations';
+import { quotedForBatch } from '../discovery/edits/launcher-scripts';
+import { replaceFile } from '../discovery/edits/safe-write';
+import { appArchive, cliFile, cliWords } from '../os/app-location';
+import { attempt } from '../os/attempt';
 
 export interface CommandStatus {
   installed: boolean;

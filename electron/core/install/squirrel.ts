@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { installLauncher, launcherFile } from '../attach/launcher';
-import { thisMachine } from '../configs/locations';
-import { dataPaths } from '../paths';
+import { thisMachine } from '../discovery/configs/locations';
+import { installLauncher, launcherFile } from '../discovery/edits/launcher';
+import { dataPaths } from '../os/paths';
 import { commandStatus, installCommand, removeCommand } from './command';
 
 function shortcuts(action: 'create' | 'remove'): void {

@@ -1,12 +1,12 @@
+import type { ReloadSettings } from '../../../shared/reload/settings';
 import { describeExit } from '../../../shared/session/events';
 import type { Exit } from '../../../shared/session/journal';
-import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Relay } from '../relay/relay';
 import type { Replacement } from '../reload/replacement';
 import { FailureAfterTrial } from '../reload/restart-failure';
 import { Restarter } from '../reload/restarter';
 import { swap } from '../reload/swap';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { CommandSpec } from '../run/spawn-failure';
 import type { SupervisedRun, Supervisor } from '../supervisor/supervisor';
 import { KeepAlive } from './keep-alive';
 

@@ -1,18 +1,18 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { DeckError, messageOf } from '../../../shared/errors';
+import { DeckError, messageOf } from '../../../shared/common/errors';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
-import type { DataPaths } from '../paths';
+import type { DataPaths } from '../os/paths';
+import { settlesWithin, sleep } from '../os/timing';
 import { Relay } from '../relay/relay';
 import { StderrForwarder } from '../relay/stderr-forwarder';
-import { settingsMentioning } from '../reload/stored-settings';
-import type { ExtraVariables, Variables } from '../supervisor/extra-variables';
-import { SpawnFailure, type CommandSpec } from '../supervisor/spawn-failure';
-import type { StartedProcess } from '../supervisor/start-process';
+import { SpawnFailure, type CommandSpec } from '../run/spawn-failure';
+import type { StartedProcess } from '../run/start-process';
+import type { ExtraVariables, Variables } from '../settings/extra-variables';
+import { settingsMentioning } from '../settings/stored-settings';
 import { isOnStandby, Supervisor, type SupervisedRun } from '../supervisor/supervisor';
-import { settlesWithin, sleep } from '../timing';
 import type { AttachedRestarts } from './attached-restarts';
 
 /** A client that has stopped reading stdout must not keep us from exiting, once the user has asked us to stop. */

@@ -1,11 +1,11 @@
-import type { Situation } from '../../../shared/doctor/session';
-import { emptyDigest } from '../../../shared/session/digest';
+import type { SessionContext } from '../../../shared/doctor/session';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord } from '../../../shared/session/journal';
+import { emptySessionState } from '../../../shared/session/state';
 import { openConnection, type HandshakeOptions, type Opened } from '../connection/handshake';
-import { eachLine } from '../lines';
-import type { DataPaths } from '../paths';
-import type { ServerSpec } from '../http/spec';
+import { eachLine } from '../os/lines';
+import type { DataPaths } from '../os/paths';
+import type { ServerSpec } from '../run/spec';
 import { Supervisor } from '../supervisor/supervisor';
 
 export interface CopyOptions {
@@ -22,7 +22,7 @@ export interface CopyOptions {
 /** A copy of a server that is started for one job. It is judged in memory, so a full disk does not matter. */
 export class FreshCopy {
   readonly supervisor: Supervisor;
-  readonly #digest = emptyDigest();
+  readonly #state = emptySessionState();
   readonly #stopped = new AbortController();
 
   constructor(readonly options: CopyOptions) {
@@ -35,16 +35,16 @@ export class FreshCopy {
       wantsPty: () => pty,
       actions: { stop: () => this.stop() },
       onRecords: eachLine((line) =>
-        foldRecord(this.#digest, parseRecord(line), { offset: 0, length: line.length }),
+        foldRecord(this.#state, parseRecord(line), { offset: 0, length: line.length }),
       ),
     });
     if (signal?.aborted) this.#stopped.abort();
     signal?.addEventListener('abort', this.#cancel);
   }
 
-  get situation(): Situation {
+  get sessionContext(): SessionContext {
     this.supervisor.recorder.flush();
-    return { digest: this.#digest, now: Date.now(), live: true };
+    return { state: this.#state, now: Date.now(), live: true };
   }
 
   async connect(spec: ServerSpec, options: Omit<HandshakeOptions, 'signal'>): Promise<Opened> {

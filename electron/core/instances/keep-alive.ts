@@ -1,4 +1,4 @@
-import { STARTING, transition, type LifecycleInput } from '../../../shared/lifecycle';
+import { STARTING, transition, type LifecycleInput } from '../../../shared/session/lifecycle';
 import type { Supervisor } from '../supervisor/supervisor';
 
 /** Carries out an instance's lifecycle: its state, and the wait before it is started again after a crash. */

@@ -1,8 +1,8 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
+import type { JsonObject } from '../../../shared/common/json';
 import type { Health } from '../../../shared/health/health';
-import type { JsonObject } from '../../../shared/json';
 import type { Connection } from '../connection/connection';
-import type { ServerSpec } from '../http/spec';
+import type { ServerSpec } from '../run/spec';
 import { FreshCopy, type CopyOptions } from './fresh-copy';
 
 export interface OneShot extends CopyOptions {
@@ -29,16 +29,16 @@ export async function withServer<T>(
     // The doctor's rules load while the server boots.
     const [opened, { explained, problemsIn }] = await Promise.all([
       copy.connect(spec, { timeoutMs, declared }),
-      import('./verdict'),
+      import('./explain-failure'),
     ]);
     if (opened.outcome !== 'connected')
-      throw explained(copy.situation, new DeckError('stopped', 'Stopped before the handshake'));
+      throw explained(copy.sessionContext, new DeckError('stopped', 'Stopped before the handshake'));
     const result = await use(opened.connection, recorder.id).catch((error: unknown) => {
       throw error instanceof DeckError && ['timeout', 'crashed'].includes(error.code)
-        ? explained(copy.situation, error)
+        ? explained(copy.sessionContext, error)
         : error;
     });
-    problemsIn(copy.situation).forEach(onProblem);
+    problemsIn(copy.sessionContext).forEach(onProblem);
     return result;
   } finally {
     await copy.close();

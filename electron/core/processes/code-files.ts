@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, extname, isAbsolute, join, resolve } from 'node:path';
 import type { Program } from '../../../shared/processes/program';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 
 const MAX_FILES = 2000;
 const MAX_IMPORTS = 200;

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import type { ProcessTable, StdinFacts } from './table';
 
 type State = StdinFacts['state'];

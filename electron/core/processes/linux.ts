@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import { procLink, stdinStates } from './linux-stdin';
 import type { ProcessInfo, ProcessSource } from './table';
 

@@ -1,4 +1,4 @@
-import { outputOf } from '../supervisor/spawn';
+import { outputOf } from '../os/spawn';
 import type { ProcessDetails, ProcessInfo, ProcessSource, StdinFacts } from './table';
 
 const TIMEOUT_MS = 15_000;

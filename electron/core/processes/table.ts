@@ -1,4 +1,4 @@
-import { groupBy } from '../../../shared/group-by';
+import { groupBy } from '../../../shared/common/group-by';
 import { linux } from './linux';
 import { macos } from './macos';
 import { windows } from './windows';

@@ -1,5 +1,5 @@
-import { asArray, asObject, asString, tryParseJson } from '../../../shared/json';
-import { outputOf } from '../supervisor/spawn';
+import { asArray, asObject, asString, tryParseJson } from '../../../shared/common/json';
+import { outputOf } from '../os/spawn';
 import type { ProcessDetails, ProcessInfo, ProcessSource } from './table';
 
 const TIMEOUT_MS = 15_000;

@@ -1,10 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { messagesIn } from '../../../shared/protocol/messages';
 import { Conversation } from '../../../shared/reload/conversation';
+import { settlesWithin } from '../os/timing';
+import type { Channel } from '../run/run';
 import type { Recorder } from '../sessions/recorder';
-import type { Channel } from '../supervisor/run';
-import { settlesWithin } from '../timing';
 import type { Switchboard } from './switchboard';
 
 const BETWEEN_MESSAGES_MS = 5000;

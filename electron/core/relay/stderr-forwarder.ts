@@ -1,9 +1,9 @@
 import type { Writable } from 'node:stream';
 import stripAnsi from 'strip-ansi';
-import { unfinishedSequenceLength } from '../../../shared/terminal-text';
+import { unfinishedSequenceLength } from '../../../shared/common/terminal-text';
+import { STDERR_BUFFER_BYTES } from '../os/exec-gate';
+import { settlesWithin } from '../os/timing';
 import type { RecordedStream } from '../sessions/recorder';
-import { STDERR_BUFFER_BYTES } from '../supervisor/exec-gate';
-import { settlesWithin } from '../timing';
 
 /** A burst can arrive all at once, before the promptest client has had a turn. */
 export const MAX_QUEUED_BYTES = STDERR_BUFFER_BYTES;

@@ -1,24 +1,24 @@
 import type { Readable, Writable } from 'node:stream';
-import { stringifyExact, tryParseExact } from '../../../shared/exact-json';
+import { stringifyExact, tryParseExact } from '../../../shared/common/exact-json';
 import type { Conversation } from '../../../shared/reload/conversation';
 import { Router, type Hold } from '../../../shared/reload/router';
-import type { Line } from '../../../shared/reload/wires';
-import { LineSplitter } from '../lines';
+import type { WireLine } from '../../../shared/reload/wires';
+import { LineSplitter } from '../os/lines';
+import { settlesWithin } from '../os/timing';
+import type { Channel } from '../run/run';
 import type { Recorder } from '../sessions/recorder';
-import type { Channel } from '../supervisor/run';
-import { settlesWithin } from '../timing';
 import type { ClientStreams } from './relay';
 
 const UNFINISHED_AFTER_MS = 1000;
 /** Past the longest string there can be, a line is passed on unread. */
 const MAX_PARSED_BYTES = 500e6;
 
-function bytesOf(line: Line): Buffer {
+function bytesOf(line: WireLine): Buffer {
   const bytes = (line.bytes ??= Buffer.from(`${stringifyExact(line.frame)}\n`));
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-function lineOf(bytes: Buffer): Line {
+function lineOf(bytes: Buffer): WireLine {
   return { bytes, frame: bytes.length < MAX_PARSED_BYTES ? tryParseExact(bytes.toString()) : undefined };
 }
 
@@ -26,7 +26,7 @@ function lineOf(bytes: Buffer): Line {
 export class Switchboard {
   readonly router: Router;
   /** Sees each line of each run, before it is routed. */
-  onRunLine?: (run: number, line: Line) => void;
+  onRunLine?: (run: number, line: WireLine) => void;
   readonly #runs = new Map<number, { run: Channel; finish: () => void }>();
   readonly #waiters = new Set<() => void>();
   readonly #blocked = new Set<Writable>();
@@ -38,7 +38,7 @@ export class Switchboard {
     conversation: Conversation,
     serving: number | undefined,
   ) {
-    const send = (to: 'client' | number, line: Line) =>
+    const send = (to: 'client' | number, line: WireLine) =>
       this.#write(to === 'client' ? client.output : this.#runs.get(to)?.run.stdin, bytesOf(line));
     this.router = new Router(
       conversation,
@@ -97,7 +97,7 @@ export class Switchboard {
     source: Readable,
     from: 'client' | 'server',
     run: number,
-    onLine: (line: Line) => void,
+    onLine: (line: WireLine) => void,
   ): () => Buffer {
     const splitter = new LineSplitter({
       lines(block) {

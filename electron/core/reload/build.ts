@@ -1,17 +1,17 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { codeOf, messageOf } from '../../../shared/errors';
-import { formatDuration } from '../../../shared/format';
-import { asObject, tryParseJson } from '../../../shared/json';
+import { codeOf, messageOf } from '../../../shared/common/errors';
+import { formatDuration } from '../../../shared/common/format';
+import { asObject, tryParseJson } from '../../../shared/common/json';
 import { describeExit } from '../../../shared/session/events';
-import { digestOf } from '../digest';
-import { makePrivateFolder, PRIVATE_FILE } from '../paths';
-import { OutputTail } from '../supervisor/output-tail';
-import { Run } from '../supervisor/run';
+import { hashOf } from '../os/hash';
+import { makePrivateFolder, PRIVATE_FILE } from '../os/paths';
+import { settlesWithin, sleep } from '../os/timing';
+import { OutputTail } from '../run/output-tail';
+import { Run } from '../run/run';
 import type { Supervisor } from '../supervisor/supervisor';
-import { settlesWithin, sleep } from '../timing';
-import { digestOfContents, filesThatDiffer, type Contents } from './contents';
+import { filesThatDiffer, hashOfContents, type Contents } from './contents';
 
 const BUILD_TIMEOUT_MS = 10 * 60_000;
 const LOCK = { realpath: false, stale: 5000, onCompromised: () => {} };
@@ -32,14 +32,14 @@ export interface BuildRequest {
   closed: AbortSignal;
 }
 
-interface Outcome {
+interface StoredBuild {
   finishedAt: number;
   took: number;
   failure?: string;
   output: string[];
 }
 
-export interface BuildResult extends Outcome {
+export interface BuildResult extends StoredBuild {
   /** Stands for the watched files, as the build left them. */
   sources: string;
   /** Watched files that changed during every build. */
@@ -49,7 +49,7 @@ export interface BuildResult extends Outcome {
 async function runBuild(
   { command, folder, env, closed }: BuildRequest,
   supervisor: Supervisor,
-): Promise<Outcome> {
+): Promise<StoredBuild> {
   const [startedAt, output] = [Date.now(), new OutputTail()];
   const [shell, ...args] =
     process.platform === 'win32'
@@ -97,7 +97,7 @@ async function buildUntilSteady(
     closed.throwIfAborted();
     const outcome = await runBuild(request, supervisor);
     const after = await look();
-    const result = { ...outcome, sources: digestOfContents(after) };
+    const result = { ...outcome, sources: hashOfContents(after) };
     const changed = filesThatDiffer(before, after);
     if (changed.length === 0) return result;
 
@@ -125,7 +125,7 @@ async function takeTurn(file: string, closed: AbortSignal): Promise<() => Promis
 /** Builds, unless another instance just has. They take turns through a lock, and share the result in a file. */
 export async function buildOnce(request: BuildRequest, supervisor: Supervisor): Promise<BuildResult> {
   const folder = join(supervisor.options.paths.cache, 'builds');
-  const file = join(folder, digestOf(request.folder, request.command));
+  const file = join(folder, hashOf(request.folder, request.command));
   let unlock: () => Promise<void>;
   try {
     makePrivateFolder(folder);
@@ -140,7 +140,7 @@ export async function buildOnce(request: BuildRequest, supervisor: Supervisor): 
     // Only now: until the turn came, another instance's build may have had the files half written.
     const contents = await request.look();
     const last = asObject(tryParseJson(await readFile(file, 'utf8').catch(() => '')));
-    if (last.sources === digestOfContents(contents) && Number(last.finishedAt) >= request.notBefore)
+    if (last.sources === hashOfContents(contents) && Number(last.finishedAt) >= request.notBefore)
       return last as unknown as BuildResult;
     const result = await buildUntilSteady(request, supervisor, contents);
     if (!request.closed.aborted)

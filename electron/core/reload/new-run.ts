@@ -1,11 +1,11 @@
-import { formatDuration } from '../../../shared/format';
-import { asObject, asString } from '../../../shared/json';
+import { formatDuration } from '../../../shared/common/format';
+import { asObject, asString } from '../../../shared/common/json';
 import { Replay, type Lists } from '../../../shared/reload/replay';
 import { describeExit } from '../../../shared/session/events';
+import { settlesWithin, untilAborted } from '../os/timing';
 import type { Switchboard } from '../relay/switchboard';
-import { SpawnFailure } from '../supervisor/spawn-failure';
+import { SpawnFailure } from '../run/spawn-failure';
 import type { SupervisedRun } from '../supervisor/supervisor';
-import { settlesWithin, untilAborted } from '../timing';
 import type { SwapRequest } from './replacement';
 import { HandshakeRefused, RestartFailure } from './restart-failure';
 

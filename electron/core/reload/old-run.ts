@@ -1,8 +1,8 @@
-import { formatDuration } from '../../../shared/format';
+import { formatDuration } from '../../../shared/common/format';
 import { describeExit } from '../../../shared/session/events';
+import { untilAborted } from '../os/timing';
 import type { Switchboard } from '../relay/switchboard';
 import type { SupervisedRun } from '../supervisor/supervisor';
-import { untilAborted } from '../timing';
 import type { Replacement } from './replacement';
 
 /** A run that is being replaced: it finishes its calls, and is stopped. */

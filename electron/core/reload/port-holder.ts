@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import { procLink } from '../processes/linux-stdin';
 import { descendantsOf, readProcessTable } from '../processes/table';
 

@@ -1,4 +1,4 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { conflictIn } from '../../../shared/reload/failure';
 
 /** A build or a new run that failed. `output` is the end of what it printed, masked. */

@@ -1,18 +1,17 @@
-import { valueAt } from '../../../shared/configs/entry-shapes';
-import { DeckError } from '../../../shared/errors';
-import { asObject } from '../../../shared/json';
-import { parseJsonc } from '../../../shared/jsonc';
+import { DeckError } from '../../../shared/common/errors';
+import { asObject, valueAt } from '../../../shared/common/json';
+import { parseJsonc } from '../../../shared/common/jsonc';
 import { causeIn, locationIn } from '../../../shared/reload/failure';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import type { RestartCause } from '../../../shared/session/journal';
-import { attempt } from '../attempt';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import { attempt } from '../os/attempt';
+import { settlesWithin } from '../os/timing';
+import type { CommandSpec } from '../run/spawn-failure';
+import { settingsMentioning } from '../settings/stored-settings';
 import type { Supervisor } from '../supervisor/supervisor';
-import { settlesWithin } from '../timing';
 import type { Replacement } from './replacement';
 import { RestartFailure } from './restart-failure';
 import { RunStopper } from './run-stopper';
-import { settingsMentioning } from './stored-settings';
 import { planWatch, type WatchPlan } from './watch-plan';
 import { RebuildWatcher } from './watcher';
 
@@ -199,7 +198,7 @@ export class Restarter {
       () => (this.#isBuilding = false),
     );
     // A save since the build's last look.
-    if (this.#watcher && this.#watcher.digest !== sources) void this.#begin('rebuild');
+    if (this.#watcher && this.#watcher.hash !== sources) void this.#begin('rebuild');
     if (failure) throw new RestartFailure(failure, output, 'build');
     supervisor.recorder.event({ type: 'build', took, rewritten });
   }

@@ -1,6 +1,6 @@
+import { settlesWithin } from '../os/timing';
 import { descendantsOf, readProcessTable } from '../processes/table';
 import type { SupervisedRun } from '../supervisor/supervisor';
-import { settlesWithin } from '../timing';
 
 /** How long a run that may have data to save gets after the end of its input, and again after SIGTERM. */
 const SAVE_GRACE_MS = 10_000;

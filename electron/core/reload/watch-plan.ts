@@ -4,10 +4,10 @@ import { basename, delimiter, dirname, join, parse, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { programOf } from '../../../shared/processes/program';
 import type { ReloadSettings } from '../../../shared/reload/settings';
-import { attempt } from '../attempt';
-import { expandHome } from '../paths';
+import { attempt } from '../os/attempt';
+import { expandHome } from '../os/paths';
 import { codeFilesOf, entryFileOf, walk, type FileSet } from '../processes/code-files';
-import type { CommandSpec } from '../supervisor/spawn-failure';
+import type { CommandSpec } from '../run/spawn-failure';
 
 const MANIFESTS = ['package.json', 'pyproject.toml', 'Cargo.toml', 'go.mod', 'pom.xml', 'Makefile'];
 /** In a folder, only these count, so that a server's own logs and data never restart it. */

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { coalesced, sleep } from '../timing';
-import { digestOfContents, filesThatDiffer, type Contents } from './contents';
+import { coalesced, sleep } from '../os/timing';
+import { filesThatDiffer, hashOfContents, type Contents } from './contents';
 import type { WatchPlan } from './watch-plan';
 
 /** How long files must rest after a single save, and after a compiler has shown itself by writing one after another. */
@@ -31,7 +31,7 @@ export interface WatcherEvents {
 /** Notices rebuilds. An event is only a hint to look: what counts is the content of the files. */
 export class RebuildWatcher {
   /** Stands for the content of all the files, as last at rest. */
-  digest?: string;
+  hash?: string;
   #files = new Map<string, FileState>();
   #lastChange = { at: 0, files: [] as string[] };
   #closed = false;
@@ -60,19 +60,19 @@ export class RebuildWatcher {
   }
 
   readonly #check = coalesced(async () => {
-    const isFirst = this.digest === undefined;
+    const isFirst = this.hash === undefined;
     let { changed, isIncomplete } = await this.#look();
     if (isFirst) {
       const isOutdated = [...this.#files.values()].some(
         ({ changedAt }) => changedAt > this.since && changedAt <= Date.now() + 1,
       );
       // What the run started with is then unknown, and the files must come to rest as after any save.
-      this.digest = isOutdated ? '' : this.#currentDigest();
+      this.hash = isOutdated ? '' : this.#currentDigest();
       if (!isOutdated) return;
     }
     if (changed.length === 0) return sleep(LOOK_PAUSE_MS);
 
-    if (this.#currentDigest() !== this.digest) this.events.onDisturbed();
+    if (this.#currentDigest() !== this.hash) this.events.onDisturbed();
     for (
       let quietMs = QUIET_AFTER_SAVE_MS;
       changed.length > 0 && !this.#closed;
@@ -87,9 +87,9 @@ export class RebuildWatcher {
     if (this.#closed) return;
     // The entry file is missing: a build has cleaned up and not yet written.
     if (isIncomplete) return this.events.onSettled(false);
-    const before = this.digest;
-    this.digest = this.#currentDigest();
-    this.events.onSettled(this.digest !== before);
+    const before = this.hash;
+    this.hash = this.#currentDigest();
+    this.events.onSettled(this.hash !== before);
   });
 
   #contents(): Contents {
@@ -97,7 +97,7 @@ export class RebuildWatcher {
   }
 
   #currentDigest(): string {
-    return digestOfContents(this.#contents());
+    return hashOfContents(this.#contents());
   }
 
   async #look(): Promise<{ changed: string[]; isIncomplete?: boolean }> {

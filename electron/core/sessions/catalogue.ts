@@ -1,16 +1,16 @@
 import { opendirSync, statSync } from 'node:fs';
 import type { SessionList } from '../../../shared/api';
 import { identifyClient } from '../../../shared/clients/identity';
+import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
 import type { Finding } from '../../../shared/doctor/finding';
-import { codeOf, DeckError, messageOf } from '../../../shared/errors';
+import type { SessionSummary } from '../../../shared/health/session-summary';
 import type { Launch } from '../../../shared/session/journal';
-import type { SessionSummary } from '../../../shared/session/report';
-import { attempt } from '../attempt';
-import { fileProblem } from '../file-problem';
-import { History } from '../history/history';
-import type { DataPaths } from '../paths';
-import { settlesWithin } from '../timing';
+import { attempt } from '../os/attempt';
+import { fileProblem } from '../os/file-problem';
+import type { DataPaths } from '../os/paths';
+import { settlesWithin } from '../os/timing';
 import { journalFile, sessionIds } from './files';
+import { History } from './history';
 import { IndexedSession } from './indexed-session';
 import { readHeader } from './journal-reader';
 
@@ -44,7 +44,7 @@ export class SessionCatalogue {
   readonly #final = new Map<string, SessionSummary>();
   readonly #unreadable = new Map<string, string>();
 
-  readonly #harvestedTo = new WeakMap<IndexedSession, number>();
+  readonly #savedTo = new WeakMap<IndexedSession, number>();
   readonly history: History;
 
   constructor(readonly paths: DataPaths) {
@@ -62,10 +62,10 @@ export class SessionCatalogue {
     const { id } = session;
     try {
       await session.catchUp();
-      if (this.#harvestedTo.get(session) !== session.tail.offset) {
-        this.#harvestedTo.set(session, session.tail.offset);
+      if (this.#savedTo.get(session) !== session.tail.offset) {
+        this.#savedTo.set(session, session.tail.offset);
         // A data folder that cannot be written to can still be read.
-        attempt(() => this.history.harvest(session));
+        attempt(() => this.history.takeFrom(session));
       }
       return session;
     } catch (error) {
@@ -91,7 +91,7 @@ export class SessionCatalogue {
       if (error instanceof DeckError || codeOf(error) === 'ENOENT') return;
       throw error;
     }
-    this.history.harvest(session);
+    this.history.takeFrom(session);
   }
 
   /** With `patienceMs`, a long journal is summed up as far as it has been read by then. */
@@ -104,7 +104,7 @@ export class SessionCatalogue {
     return ids.flatMap((id) => {
       const session = this.#sessions.get(id);
       const summary = this.#final.get(id) ?? session?.summary(live.has(id));
-      if (summary && session?.digest.ended) this.#final.set(id, summary);
+      if (summary && session?.state.ended) this.#final.set(id, summary);
       return summary ?? [];
     });
   }
@@ -136,8 +136,8 @@ export class SessionCatalogue {
       return header?.name === name && header.control === 'attached' && !header.imported;
     };
     for (const id of this.scan().slice(-LAUNCHES_SEARCHED).reverse().filter(isAttached)) {
-      const { digest } = (await this.open(id).catch(() => undefined)) ?? {};
-      if (digest && identifyClient(digest.client).id === client) return digest.run.launch;
+      const { state } = (await this.open(id).catch(() => undefined)) ?? {};
+      if (state && identifyClient(state.client).id === client) return state.run.launch;
     }
     return undefined;
   }
@@ -168,7 +168,7 @@ export class SessionCatalogue {
     const session = this.#sessions.get(id);
     return (
       !!session &&
-      this.#harvestedTo.get(session) === session.tail.offset &&
+      this.#savedTo.get(session) === session.tail.offset &&
       attempt(() => session.tail.isBehind) === false
     );
   }

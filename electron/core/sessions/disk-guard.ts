@@ -1,5 +1,5 @@
-import { builtFile, type DataPaths } from '../paths';
-import { spawnChild } from '../supervisor/spawn';
+import { builtFile, type DataPaths } from '../os/paths';
+import { spawnChild } from '../os/spawn';
 import { planPruning } from './prune-plan';
 import { sessionFiles, SessionStore, totalBytes } from './store';
 
@@ -30,8 +30,8 @@ export class DiskGuard {
     const files = sessionFiles(this.paths);
     if (totalBytes(files) <= limit) return true;
     const stored = this.#store.list(files).map((one) => (one.id === this.id ? { ...one, live: true } : one));
-    const { doomed, crowding } = planPruning(stored, limit);
-    if (doomed.length > 0) this.#prune();
+    const { toDelete, crowding } = planPruning(stored, limit);
+    if (toDelete.length > 0) this.#prune();
     return !crowding.includes(this.id);
   }
 

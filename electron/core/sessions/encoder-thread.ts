@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import type { KnownSecret } from '../../../shared/masking/known-secrets';
 import type { Masker } from '../../../shared/masking/masker';
-import { builtFile } from '../paths';
+import { builtFile } from '../os/paths';
 import { encodeJob, type EncodingJob } from './stream-encoder';
 
 /** Beyond this the relay does the work itself, which slows the server down instead of filling memory. */

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../attempt';
-import type { DataPaths } from '../paths';
+import { attempt } from '../os/attempt';
+import type { DataPaths } from '../os/paths';
 
 const EXTENSION = '.ndjson';
 

@@ -3,12 +3,12 @@ import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import type { Finding } from '../../../shared/doctor/finding';
 import { diagnose, HEALTHY } from '../../../shared/health/assess';
-import { DIGEST_VERSION, emptyDigest, type Digest } from '../../../shared/session/digest';
+import { summarise, type SessionSummary } from '../../../shared/health/session-summary';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
-import { summarise, type SessionSummary } from '../../../shared/session/report';
-import type { DataPaths } from '../paths';
-import { tryReplaceFile } from './replace-file';
+import { emptySessionState, STATE_VERSION, type SessionState } from '../../../shared/session/state';
+import type { DataPaths } from '../os/paths';
+import { tryReplaceFile } from '../os/replace-file';
 import { checkpointFile, journalFile } from './files';
 import { JournalTail } from './journal-reader';
 import { PayloadFindings } from './payload-findings';
@@ -25,12 +25,12 @@ interface Checkpoint {
   version: number;
   offset: number;
   header: JournalHeader;
-  digest: Digest;
+  state: SessionState;
 }
 
 /** A journal with its digest. A checkpoint lets the next process go on where this one stopped reading. */
 export class IndexedSession {
-  digest = emptyDigest();
+  state = emptySessionState();
   readonly tail: JournalTail;
   readonly #payloads: PayloadFindings;
   #checkpointed = 0;
@@ -41,7 +41,7 @@ export class IndexedSession {
     readonly id: string,
     file = journalFile(paths, id),
   ) {
-    this.tail = new JournalTail(file, (line, place) => foldRecord(this.digest, parseRecord(line), place));
+    this.tail = new JournalTail(file, (line, place) => foldRecord(this.state, parseRecord(line), place));
     this.#payloads = new PayloadFindings(file);
     if (file === journalFile(paths, id)) this.#resume();
   }
@@ -57,10 +57,10 @@ export class IndexedSession {
     if (!header) return undefined;
     const [stamp, now] = [`${live} ${bytes} ${progress}`, Date.now()];
     if (this.#last?.stamp === stamp && now < this.#last.until) return this.#last.summary;
-    const further = progress === 1 ? this.#payloads.of(header.name, this.digest) : [];
+    const further = progress === 1 ? this.#payloads.of(header.name, this.state) : [];
     const summary = summarise(
       { ...header, id: this.id },
-      this.digest,
+      this.state,
       { live, file, bytes, indexed: progress },
       now,
       further,
@@ -74,10 +74,10 @@ export class IndexedSession {
 
   /** Hints too. With `client`, as if that had been the client. */
   findings(isLive: boolean, client?: string): Finding[] {
-    const { digest, tail } = this;
-    const live = isLive && !digest.ended;
-    const situation = { digest, live, client, now: live ? Date.now() : digest.lastTime };
-    return diagnose(situation, this.#payloads.of(tail.header?.name ?? '', digest, client));
+    const { state, tail } = this;
+    const live = isLive && !state.ended;
+    const sessionContext = { state, live, client, now: live ? Date.now() : state.lastTime };
+    return diagnose(sessionContext, this.#payloads.of(tail.header?.name ?? '', state, client));
   }
 
   #resume(): void {
@@ -88,8 +88,8 @@ export class IndexedSession {
       const bytes = stored.subarray(CHECKSUM_BYTES);
       if (crc32(bytes) !== stored.readUInt32LE()) return;
       const saved = deserialize(bytes) as Checkpoint;
-      if (saved.version !== DIGEST_VERSION || saved.offset > size) return;
-      this.digest = saved.digest;
+      if (saved.version !== STATE_VERSION || saved.offset > size) return;
+      this.state = saved.state;
       this.tail.header = saved.header;
       this.tail.offset = this.#checkpointed = saved.offset;
     } catch {
@@ -100,7 +100,7 @@ export class IndexedSession {
   #checkpoint(): void {
     const { offset, header } = this.tail;
     this.#checkpointed = offset;
-    const bytes = serialize({ version: DIGEST_VERSION, offset, header, digest: this.digest });
+    const bytes = serialize({ version: STATE_VERSION, offset, header, state: this.state });
     const checksum = Buffer.alloc(CHECKSUM_BYTES);
     checksum.writeUInt32LE(crc32(bytes));
     tryReplaceFile(checkpointFile(this.paths, this.id), [checksum, bytes]);

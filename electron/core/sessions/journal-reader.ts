@@ -8,8 +8,8 @@ import {
   type Place,
 } from '../../../shared/session/journal';
 import type { ReadPart } from '../../../shared/session/parts';
-import { LineSplitter } from '../lines';
-import { coalesced } from '../timing';
+import { LineSplitter } from '../os/lines';
+import { coalesced } from '../os/timing';
 
 const CHUNK_BYTES = 2 ** 20;
 const MAX_HEADER_BYTES = 4096;

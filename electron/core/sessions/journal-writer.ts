@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { messageOf } from '../../../shared/errors';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
+import { messageOf } from '../../../shared/common/errors';
+import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
 import { journalFile } from './files';
 
 /** Appends to a journal. The first failure ends the recording and nothing else. */

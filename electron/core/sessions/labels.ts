@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DeckError } from '../../../shared/errors';
-import { attempt } from '../attempt';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../paths';
-import { tryReplaceFile } from './replace-file';
+import { DeckError } from '../../../shared/common/errors';
+import { attempt } from '../os/attempt';
+import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
+import { tryReplaceFile } from '../os/replace-file';
 import { namesIn } from './files';
 
 // Each name and each pin is a file of its own, so no two writers can undo each other's change.

@@ -1,9 +1,9 @@
 import { identifyClient } from '../../../shared/clients/identity';
 import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
-import type { Digest, SeenInventory } from '../../../shared/session/digest';
-import { stampOf } from '../../../shared/session/report';
-import { outputFindings } from '../doctor/check-results';
+import { stampOf } from '../../../shared/health/session-summary';
+import type { SeenInventory, SessionState } from '../../../shared/session/state';
+import { outputFindings } from './output-findings';
 import { readInventory } from './read-inventory';
 
 /** The findings that need more of a journal than its digest holds. They are worked out again only when that changes. */
@@ -12,10 +12,10 @@ export class PayloadFindings {
 
   constructor(readonly file: string) {}
 
-  of(server: string, digest: Digest, client = identifyClient(digest.client).id): Finding[] {
-    const seen = digest.inventories.at(-1);
+  of(server: string, state: SessionState, client = identifyClient(state.client).id): Finding[] {
+    const seen = state.inventories.at(-1);
     if (!seen) return [];
-    const { calledTools, toolCalls, run } = digest;
+    const { calledTools, toolCalls, run } = state;
     const sampled = [...run.samples.values()].map(({ structured, plain, failed }) =>
       [...structured, plain, failed].map((position) => position?.place.offset),
     );
@@ -28,7 +28,7 @@ export class PayloadFindings {
       ),
       ...this.#cached('results', seen, sampled, () =>
         sampled.length > 0
-          ? outputFindings(this.file, digest, readInventory(this.file, seen).lists.tools.items)
+          ? outputFindings(this.file, state, readInventory(this.file, seen).lists.tools.items)
           : [],
       ),
     ];

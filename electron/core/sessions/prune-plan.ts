@@ -4,7 +4,7 @@ import { countsToLimit, totalBytes, type StoredSession } from './store';
 const BEHIND = 1.5;
 
 export interface PrunePlan {
-  doomed: StoredSession[];
+  toDelete: StoredSession[];
   /** Live sessions that must stop growing, because deleting cannot make the room. */
   crowding: string[];
 }
@@ -31,14 +31,14 @@ export function planPruning(stored: StoredSession[], limit: number, staying?: Se
     session.bytes > share / live.filter((other) => serverOf(other) === serverOf(session)).length;
   const before = totalBytes(sessions);
   let left = before;
-  const doomed: StoredSession[] = [];
+  const toDelete: StoredSession[] = [];
   for (const session of sessions) {
     if (left <= limit) break;
     if (session.live || staying?.has(session.id) || !isOverShare(session)) continue;
-    doomed.push(session);
+    toDelete.push(session);
     add(session, -session.bytes);
     left -= session.bytes;
   }
   const isFull = left > limit || before > limit * BEHIND;
-  return { doomed, crowding: isFull ? live.filter(isLarge).map(({ id }) => id) : [] };
+  return { toDelete, crowding: isFull ? live.filter(isLarge).map(({ id }) => id) : [] };
 }

@@ -1,14 +1,14 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { asArray, tryParseJson } from '../../../shared/json';
+import { asArray, tryParseJson } from '../../../shared/common/json';
 import type { Pruned } from '../../../shared/session/recording-settings';
 import type { Removal } from '../../../shared/session/removal';
-import { attempt } from '../attempt';
-import type { DataPaths } from '../paths';
+import { attempt } from '../os/attempt';
+import type { DataPaths } from '../os/paths';
+import { tryReplaceFile } from '../os/replace-file';
 import { SessionCatalogue } from './catalogue';
 import { planPruning, serverOf } from './prune-plan';
 import { removeSessions, removeStrayCaches } from './remove';
-import { tryReplaceFile } from './replace-file';
 import { SessionStore, type StoredSession } from './store';
 
 const PRUNED_SERVERS_KEPT = 200;
@@ -42,14 +42,14 @@ export async function pruneRecordings(paths: DataPaths, limit: number): Promise<
   const pruned: Removal = { deleted: [], kept: [], historyLost: [] };
   const tried = new Set<string>();
   // More may be recorded while we read.
-  for (let doomed; (doomed = planPruning(store.list(), limit, tried).doomed).length > 0;) {
-    const ids = doomed.map(({ id }) => id);
+  for (let toDelete; (toDelete = planPruning(store.list(), limit, tried).toDelete).length > 0;) {
+    const ids = toDelete.map(({ id }) => id);
     const { deleted, kept } = await removeSessions(catalogue, ids, { sparesPinned: true });
     for (const id of ids) tried.add(id);
     const gone = new Set(deleted);
     notePruned(
       paths,
-      doomed.filter(({ id }) => gone.has(id)),
+      toDelete.filter(({ id }) => gone.has(id)),
     );
     pruned.deleted = pruned.deleted.concat(deleted);
     pruned.kept = pruned.kept.concat(kept);

@@ -1,9 +1,9 @@
+import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/common/json';
 import type { Inventory, InventoryList } from '../../../shared/inventory/inventory';
 import { LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
-import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/json';
-import type { SeenInventory } from '../../../shared/session/digest';
 import type { Place } from '../../../shared/session/journal';
 import { messageOfPart } from '../../../shared/session/parts';
+import type { SeenInventory } from '../../../shared/session/state';
 import { readPart } from './journal-reader';
 
 function resultAt(file: string, { place, member }: { place: Place; member: number }): JsonObject {

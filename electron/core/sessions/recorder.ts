@@ -8,16 +8,16 @@ import {
   type Source,
 } from '../../../shared/session/journal';
 import { PayloadFilter } from '../../../shared/session/omit-payloads';
-import { attempt } from '../attempt';
-import type { LineSplitter } from '../lines';
-import type { DataPaths } from '../paths';
-import { sleep } from '../timing';
+import { attempt } from '../os/attempt';
+import type { LineSplitter } from '../os/lines';
+import type { DataPaths } from '../os/paths';
+import { sleep } from '../os/timing';
+import { StoredPolicy } from '../settings/stored-policy';
 import { DiskGuard } from './disk-guard';
 import { EncoderThread, type DelegatedJob } from './encoder-thread';
 import { newSessionId } from './files';
 import { JournalWriter } from './journal-writer';
 import { SessionLimit } from './session-limit';
-import { StoredPolicy } from './stored-policy';
 import { encodeEvent, maskedAgain, StreamEncoder, type EncoderContext } from './stream-encoder';
 
 const NEWLINE = 0x0a;

@@ -1,13 +1,13 @@
 import { existsSync, rmSync } from 'node:fs';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import type { KeptSession, Removal } from '../../../shared/session/removal';
-import { attempt } from '../attempt';
-import { hasSupervisor, livenessCheck } from '../control/liveness';
-import { fileProblem } from '../file-problem';
-import type { DataPaths } from '../paths';
+import { attempt } from '../os/attempt';
+import { fileProblem } from '../os/file-problem';
+import type { DataPaths } from '../os/paths';
 import type { SessionCatalogue } from './catalogue';
 import { checkpointFile, indexFile, journalFile, sessionIds } from './files';
 import { isPinned, setLabel, setPinned } from './labels';
+import { hasSupervisor, livenessCheck } from './liveness';
 import { cacheFiles } from './store';
 
 interface RemovalOptions {

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalHeader } from '../../../shared/session/journal';
-import { livenessCheck } from '../control/liveness';
-import type { DataPaths } from '../paths';
+import type { DataPaths } from '../os/paths';
 import { journalFile, namesIn, sessionIds } from './files';
 import { readHeader } from './journal-reader';
 import { pinnedIds } from './labels';
+import { livenessCheck } from './liveness';
 
 /** With the ending of one that a killed process left half written. */
 const CACHE_NAME = /^(.+)\.(?:digest|rows)(?:\.\d+-\d+)?$/;

@@ -1,10 +1,10 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { tryParseJson } from '../../../shared/json';
+import { tryParseJson } from '../../../shared/common/json';
 import { LineMasker } from '../../../shared/masking/line-masker';
 import type { Masker } from '../../../shared/masking/masker';
 import { envelopeOf } from '../../../shared/protocol/envelope';
 import { MAX_MESSAGE_BYTES, type DeckEvent, type Mark, type Source } from '../../../shared/session/journal';
-import { LineSplitter } from '../lines';
+import { LineSplitter } from '../os/lines';
 import { SessionLimit } from './session-limit';
 
 const UNFINISHED_START_BYTES = 300;

@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, type JSONPath } from 'jsonc-parser';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
-import { valueAt } from '../../../shared/configs/entry-shapes';
+import { DeckError } from '../../../shared/common/errors';
+import { asObject, isObject, valueAt, type JsonObject } from '../../../shared/common/json';
+import { parseJsonc } from '../../../shared/common/jsonc';
 import { PREFERENCE_FIELDS, type StoredPreferences } from '../../../shared/desktop/preferences';
-import { DeckError } from '../../../shared/errors';
-import { asObject, isObject, type JsonObject } from '../../../shared/json';
-import { parseJsonc } from '../../../shared/jsonc';
+import { LIMIT_FIELDS } from '../../../shared/health/sessions-api';
 import {
   SERVER_FIELDS,
   serverName,
@@ -13,7 +13,6 @@ import {
   validated,
   type ServerDefinition,
 } from '../../../shared/servers/definition';
-import { LIMIT_FIELDS } from '../../../shared/session/api';
 import type { RecordingSettings } from '../../../shared/session/recording-settings';
 import { savedCall, type SavedCall } from '../../../shared/workbench/api';
 import { persona, type Persona } from '../../../shared/workbench/persona';

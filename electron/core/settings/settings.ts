@@ -1,16 +1,15 @@
-import { statSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
 import type Conf from 'conf';
 import type { Options } from 'conf';
+import { statSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { valueAt } from '../../../shared/configs/entry-shapes';
-import { DeckError, messageOf } from '../../../shared/errors';
-import { asObject, type JsonObject } from '../../../shared/json';
-import { parseJsonc } from '../../../shared/jsonc';
+import { DeckError, messageOf } from '../../../shared/common/errors';
+import { asObject, valueAt, type JsonObject } from '../../../shared/common/json';
+import { parseJsonc } from '../../../shared/common/jsonc';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import { serverDefinition, validated, type ServerDefinition } from '../../../shared/servers/definition';
 import type { RecordingSettings } from '../../../shared/session/recording-settings';
-import { attempt } from '../attempt';
+import { attempt } from '../os/attempt';
 import {
   expandHome,
   makePrivateFolder,
@@ -18,7 +17,7 @@ import {
   SETTINGS_NAME,
   settingsFile,
   type DataPaths,
-} from '../paths';
+} from '../os/paths';
 import { carriedOver, readSettings, rewriteSettings, toStored, type SettingsValue } from './format';
 
 const LOCK_RETRIES = { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true };

@@ -1,18 +1,18 @@
-import type { InstanceStatus } from '../../../shared/lifecycle';
+import { plainLine } from '../../../shared/common/terminal-text';
 import type { Control, Exit, Launch, StopReason } from '../../../shared/session/journal';
-import { plainLine } from '../../../shared/terminal-text';
-import { attempt } from '../attempt';
+import type { InstanceStatus } from '../../../shared/session/lifecycle';
 import { ControlServer, type InstanceActions } from '../control/server';
-import { commitOf } from '../history/git-commit';
-import type { ServerSpec, UrlSpec } from '../http/spec';
-import type { DataPaths } from '../paths';
+import { attempt } from '../os/attempt';
+import type { DataPaths } from '../os/paths';
 import type { Relay } from '../relay/relay';
+import { OutputTail } from '../run/output-tail';
+import { Run, type Channel } from '../run/run';
+import { SpawnFailure, type CommandSpec } from '../run/spawn-failure';
+import type { ServerSpec, UrlSpec } from '../run/spec';
+import { startProcess, type StartedProcess } from '../run/start-process';
 import { Recorder, type RecordedStream, type RecorderOptions } from '../sessions/recorder';
-import { ExtraVariables } from './extra-variables';
-import { OutputTail } from './output-tail';
-import { Run, type Channel } from './run';
-import { SpawnFailure, type CommandSpec } from './spawn-failure';
-import { startProcess, type StartedProcess } from './start-process';
+import { ExtraVariables } from '../settings/extra-variables';
+import { commitOf } from './git-commit';
 
 const SHOWN_LINES = 30;
 

@@ -5,8 +5,8 @@ import { crc32 } from 'node:zlib';
 import type { JournalHeader } from '../../../shared/session/journal';
 import { CHUNK_BYTES, ROW_BYTES, Rows, type SavedRows } from '../../../shared/traffic/rows';
 import { Timeline, TIMELINE_VERSION, type TimelineState } from '../../../shared/traffic/timeline';
-import { attempt } from '../attempt';
-import { makePrivateFolder, PRIVATE_FILE } from '../paths';
+import { attempt } from '../os/attempt';
+import { makePrivateFolder, PRIVATE_FILE } from '../os/paths';
 import { readBytes } from '../sessions/journal-reader';
 
 /** The file is the chunks of rows, then this serialised, then its length and checksum. */

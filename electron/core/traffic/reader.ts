@@ -1,15 +1,15 @@
-import { DeckError } from '../../../shared/errors';
-import { formatBytes, truncate } from '../../../shared/format';
+import { DeckError } from '../../../shared/common/errors';
+import { formatBytes, truncate } from '../../../shared/common/format';
+import { plainLine } from '../../../shared/common/terminal-text';
+import { listKindOf } from '../../../shared/inventory/lists';
 import type { Exchange } from '../../../shared/session/http';
 import type { Part } from '../../../shared/session/journal';
 import { MARK_WORDS, messageOfPart, textOfPart, type ReadPart } from '../../../shared/session/parts';
-import { plainLine } from '../../../shared/terminal-text';
 import type { TrafficDetail, TrafficPart, TrafficRow } from '../../../shared/traffic/api';
 import { describeRow, progressOf, type Description } from '../../../shared/traffic/describe';
 import type { RowFacts } from '../../../shared/traffic/row-facts';
 import { firstWhere } from '../../../shared/traffic/selection';
 import { isProblem } from '../../../shared/traffic/traits';
-import { listKindOf } from '../../../shared/inventory/lists';
 import { readBytes, readPart } from '../sessions/journal-reader';
 import type { SessionTraffic } from './session-traffic';
 

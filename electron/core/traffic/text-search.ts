@@ -1,14 +1,14 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { runInNewContext } from 'node:vm';
-import { codeOf } from '../../../shared/errors';
+import { codeOf } from '../../../shared/common/errors';
+import { plainLine } from '../../../shared/common/terminal-text';
 import { describeEvent } from '../../../shared/session/events';
 import { parseRecord, rawMessage } from '../../../shared/session/journal';
 import type { Needle } from '../../../shared/traffic/filter';
 import { badFilter } from '../../../shared/traffic/filter-keys';
 import type { FoundLines } from '../../../shared/traffic/selection';
-import { plainLine } from '../../../shared/terminal-text';
-import { coalesced } from '../timing';
+import { coalesced } from '../os/timing';
 
 /** Small enough to stay in the processor's cache from the read to the search. */
 const BLOCK_BYTES = 2 ** 16;

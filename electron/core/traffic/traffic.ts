@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import type { DeckApi } from '../../../shared/api';
-import { codeOf, DeckError } from '../../../shared/errors';
+import { codeOf, DeckError } from '../../../shared/common/errors';
 import type { TRAFFIC_ARGUMENTS, TrafficQuery } from '../../../shared/traffic/api';
 import { everyRow, mergedPosition, mergedSlice } from '../../../shared/traffic/selection';
-import type { DataPaths } from '../paths';
+import type { DataPaths } from '../os/paths';
+import { settlesWithin } from '../os/timing';
 import { indexFile, sessionIds } from '../sessions/files';
-import { settlesWithin } from '../timing';
 import { DamagedIndex } from './index-file';
 import { RowReader } from './reader';
 import { SessionTraffic } from './session-traffic';
@@ -76,7 +76,7 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
       if (codeOf(error) === 'bad-filter') mine.failed = work;
     });
     const isDone = await isDoneSoon(work);
-    return { lanes: mine.view.lanes, indexed: isDone ? 1 : Math.min(0.99, mine.view.progress) };
+    return { allViewed: mine.view.allViewed, indexed: isDone ? 1 : Math.min(0.99, mine.view.progress) };
   }
 
   async function read(id: string) {
@@ -111,24 +111,24 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
 
   return {
     traffic: mending(async (query, from, count) => {
-      const { lanes, indexed } = await viewOf(query);
+      const { allViewed, indexed } = await viewOf(query);
       const total = (counts: number[]) => counts.reduce((sum, some) => sum + some, 0);
-      const matching = total(lanes.map(({ selection }) => selection.count));
+      const matching = total(allViewed.map(({ selection }) => selection.count));
       const start = Math.max(0, Math.min(from ?? Infinity, matching - count));
       return {
         ...{ start, indexed, shown: matching },
-        rows: mergedSlice(lanes, start, count).map(({ lane: { traffic }, row }) =>
+        rows: mergedSlice(allViewed, start, count).map(({ session: { traffic }, row }) =>
           reader.row(traffic, traffic.facts(liveIds().has(traffic.id)), row),
         ),
-        total: total(lanes.map(({ traffic }) => everyRow(traffic.timeline, query.folds).count)),
+        total: total(allViewed.map(({ traffic }) => everyRow(traffic.timeline, query.folds).count)),
       };
     }),
     trafficPosition: mending(async (query, id, row) => {
-      const { lanes } = await viewOf(query);
-      const own = lanes.find(({ traffic }) => traffic.id === id);
+      const { allViewed } = await viewOf(query);
+      const own = allViewed.find(({ traffic }) => traffic.id === id);
       if (!own || row >= own.traffic.timeline.rows.count) return 0;
       return mergedPosition(
-        lanes,
+        allViewed,
         own,
         (query.folds ? own.traffic.facts(true).at(row).parent : undefined) ?? row,
       );

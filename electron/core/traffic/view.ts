@@ -1,16 +1,16 @@
 import { statSync } from 'node:fs';
-import { codeOf } from '../../../shared/errors';
+import { codeOf } from '../../../shared/common/errors';
 import type { TrafficQuery } from '../../../shared/traffic/api';
 import { parseFilter, type Term } from '../../../shared/traffic/filter';
-import { everyRow, matchingRows, type Lane, type Selection } from '../../../shared/traffic/selection';
-import { coalesced } from '../timing';
+import { everyRow, matchingRows, type Selection, type SessionRows } from '../../../shared/traffic/selection';
+import { coalesced } from '../os/timing';
 import type { SessionTraffic } from './session-traffic';
 import { TextSearch } from './text-search';
 
 /** For terms that the clock decides. */
 const STALE_MS = 1000;
 
-export interface SessionLane extends Lane {
+export interface ViewedSession extends SessionRows {
   traffic: SessionTraffic;
 }
 
@@ -81,7 +81,7 @@ export class TrafficView {
     return all === 0 ? 0 : done / all;
   }
 
-  get lanes(): SessionLane[] {
+  get allViewed(): ViewedSession[] {
     return Array.from(this.#searched.values(), (searched) => {
       const { traffic } = searched;
       return {

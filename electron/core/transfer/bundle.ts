@@ -1,16 +1,16 @@
 import { release } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { version } from '../../../package.json';
+import { asObject } from '../../../shared/common/json';
 import type { DoctorResults } from '../../../shared/doctor/api';
 import type { Examination } from '../../../shared/doctor/examination';
 import type { Finding } from '../../../shared/doctor/finding';
-import { asObject } from '../../../shared/json';
 import type { Masker } from '../../../shared/masking/masker';
 import { Reviewer } from '../../../shared/masking/review';
-import { emptyDigest, pushBounded } from '../../../shared/session/digest';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseHeader, parseRecord } from '../../../shared/session/journal';
 import { textOfPart } from '../../../shared/session/parts';
+import { emptySessionState, pushBounded } from '../../../shared/session/state';
 import { maskedForSharing } from './second-pass';
 import { SourceFile } from './source-file';
 import { scanForTokens } from './token-scanner';
@@ -31,7 +31,7 @@ export interface BundleParts {
 
 async function readJournal(file: string, masker: Masker) {
   const journal = new SourceFile(file, file, Infinity);
-  const digest = emptyDigest();
+  const state = emptySessionState();
   const first: object[] = [];
   const last: object[] = [];
   let count = 0;
@@ -39,7 +39,7 @@ async function readJournal(file: string, masker: Masker) {
     for (const line of records) {
       const record = parseRecord(line);
       // Nothing is read back from its place.
-      foldRecord(digest, record, { offset: 0, length: line.length });
+      foldRecord(state, record, { offset: 0, length: line.length });
       if (record.from === 'stderr') continue;
       const text = textOfPart({ record, line });
       const cut = text.length > RECORD_CHARACTERS && { cutFrom: text.length };
@@ -54,7 +54,7 @@ async function readJournal(file: string, masker: Masker) {
   }
   const leftOut = count - first.length - last.length;
   return {
-    digest,
+    state,
     header: parseHeader(journal.sample[0] ?? ''),
     wire: [...first, ...(leftOut > 0 ? [{ leftOut }] : []), ...last],
   };
@@ -71,9 +71,9 @@ export async function failureBundle(
       value.length >= MIN_ECHOED_LENGTH && !isAbsolute(value) ? value : [],
     ),
   );
-  const { digest, header, wire = [] } = journal ? await readJournal(journal, masker) : {};
-  const { launch, http, stderrTail = [] } = digest?.run ?? {};
-  const { server, protocolVersion } = digest?.inventories.at(-1) ?? {};
+  const { state, header, wire = [] } = journal ? await readJournal(journal, masker) : {};
+  const { launch, http, stderrTail = [] } = state?.run ?? {};
+  const { server, protocolVersion } = state?.inventories.at(-1) ?? {};
   const { node, electron } = process.versions;
   const bundle = {
     format: 1,
@@ -81,7 +81,7 @@ export async function failureBundle(
     server: examination?.server ?? header?.name,
     versions: {
       ...{ mcpdeck: version, node, electron, system: `${process.platform} ${release()} ${process.arch}` },
-      ...{ server, client: digest?.client, protocolVersion },
+      ...{ server, client: state?.client, protocolVersion },
     },
     findings,
     startedAs: examination?.startedAs,
@@ -92,8 +92,8 @@ export async function failureBundle(
       name: variable,
       bytes: env && Buffer.byteLength(env[variable] ?? ''),
     })),
-    exit: digest?.lastExit && { ...digest.lastExit, time: new Date(digest.lastExit.time) },
-    stderr: digest?.lastCrash?.stderrTail ?? stderrTail,
+    exit: state?.lastExit && { ...state.lastExit, time: new Date(state.lastExit.time) },
+    stderr: state?.lastCrash?.stderrTail ?? stderrTail,
   };
   // The wire is masked already, where each value stood. Cut, it would read as running text.
   const rest = JSON.stringify(bundle);

@@ -1,4 +1,4 @@
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import type { Masker } from '../../../shared/masking/masker';
 import { Reviewer } from '../../../shared/masking/review';
 import { parseHeader } from '../../../shared/session/journal';

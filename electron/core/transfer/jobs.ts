@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import type {
   ExportFormat,
   ExportPiece,
@@ -11,7 +11,7 @@ import type {
   Upload,
 } from '../../../shared/transfer/api';
 import { Discovery, type DiscoveryOptions } from '../discovery/discovery';
-import { PRIVATE_FILE } from '../paths';
+import { PRIVATE_FILE } from '../os/paths';
 import { journalFile } from '../sessions/files';
 import type { SettingsValue } from '../settings/format';
 import { failureBundle, type BundleParts } from './bundle';

@@ -2,7 +2,7 @@ import type { ConfigEntry } from '../../../shared/configs/entries';
 import { httpSecrets } from '../../../shared/masking/http';
 import type { Masker } from '../../../shared/masking/masker';
 import type { ServerDefinition } from '../../../shared/servers/definition';
-import { maskerFor } from '../configs/present';
+import { maskerFor } from '../discovery/configs/present';
 
 /** Knows the secrets in the clients' configs and in the user's own servers. */
 export function maskerOfUser(entries: ConfigEntry[], own: ServerDefinition[]): Masker {

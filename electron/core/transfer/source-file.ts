@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { DeckError } from '../../../shared/errors';
+import { DeckError } from '../../../shared/common/errors';
 import { MAX_MESSAGE_BYTES } from '../../../shared/session/journal';
 import { MAX_IMPORT_BYTES } from '../../../shared/transfer/api';
-import { isBlank, type Input, type Line } from '../../../shared/transfer/format';
-import { LineSplitter } from '../lines';
+import { isBlank, type Input, type SourceLine } from '../../../shared/transfer/format';
+import { LineSplitter } from '../os/lines';
 import { readBytes } from '../sessions/journal-reader';
 
 const CHUNK_BYTES = 2 ** 18;
@@ -51,11 +51,11 @@ export class SourceFile implements Input {
     if (this.sample.length === 0) throw new DeckError('empty', `${name} is empty`);
   }
 
-  get lines(): Iterable<Line> {
+  get lines(): Iterable<SourceLine> {
     return this.#read();
   }
 
-  *#read(): Iterable<Line> {
+  *#read(): Iterable<SourceLine> {
     this.bytesRead = this.garbled = 0;
     // It drops a BOM, also where files were joined.
     const decoder = new TextDecoder();

@@ -1,8 +1,8 @@
 import type { DeckApi } from '../../../shared/api';
 import type { TRANSFER_ARGUMENTS } from '../../../shared/transfer/api';
 import type { DiscoveryOptions } from '../discovery/discovery';
+import { Thread } from '../os/threads';
 import type { SettingsValue } from '../settings/format';
-import { Thread } from '../threads';
 import type { BundleParts } from './bundle';
 import type { TransferJobs } from './jobs';
 

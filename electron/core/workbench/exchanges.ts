@@ -1,8 +1,6 @@
-import { stepsOf } from '../../../shared/compare/change';
-import { valueAt } from '../../../shared/configs/entry-shapes';
-import { codeOf, DeckError, messageOf } from '../../../shared/errors';
-import { stringifyExact } from '../../../shared/exact-json';
-import { limitDepth, type JsonObject } from '../../../shared/json';
+import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
+import { stringifyExact } from '../../../shared/common/exact-json';
+import { limitDepth, stepsOf, valueAt, type JsonObject } from '../../../shared/common/json';
 import { abridge } from '../../../shared/workbench/abridge';
 import type { Ask, Exchange, RunningCall } from '../../../shared/workbench/api';
 import { paramsOf } from '../../../shared/workbench/asks';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { asString, isObject, type JsonObject } from '../../../shared/common/json';
 import { CHARACTERS_PER_TOKEN } from '../../../shared/inventory/items';
-import { asString, isObject, type JsonObject } from '../../../shared/json';
 
 /** A few milliseconds of counting. */
 const VALUES_PER_TURN = 100_000;

@@ -1,7 +1,7 @@
 import type { PastCall } from '../../../shared/workbench/api';
 import { askOf } from '../../../shared/workbench/asks';
 import { readCalls, requestOf } from '../compare/read-calls';
-import type { DataPaths } from '../paths';
+import type { DataPaths } from '../os/paths';
 import { journalFile, sessionIds } from '../sessions/files';
 import { readHeader, readPart } from '../sessions/journal-reader';
 

@@ -1,4 +1,4 @@
-import { asObject, asString } from '../../../shared/json';
+import { asObject, asString } from '../../../shared/common/json';
 import type { Exchange } from '../../../shared/workbench/api';
 import { api } from '../../app/deck.svelte';
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asArray, isSameJson } from '../../../shared/json';
+  import { asArray, isSameJson } from '../../../shared/common/json';
   import type { Variant } from '../../../shared/workbench/form-fields';
 
   interface Props {

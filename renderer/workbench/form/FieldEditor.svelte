@@ -1,9 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { stepsOf } from '../../../shared/compare/change';
-  import { valueAt } from '../../../shared/configs/entry-shapes';
   import { fieldPath } from '../../../shared/inventory/items';
-  import { isSameJson } from '../../../shared/json';
+  import { isSameJson, stepsOf, valueAt } from '../../../shared/common/json';
   import { blankOf, converted, MAX_FORM_DEPTH, variantFor } from '../../../shared/workbench/form';
   import { JSON_VARIANT, type Field, type Variant } from '../../../shared/workbench/form-fields';
   import Sentence from '../../common/Sentence.svelte';

@@ -1,6 +1,6 @@
 <script lang="ts">
   import { fieldPath } from '../../../shared/inventory/items';
-  import { asArray } from '../../../shared/json';
+  import { asArray } from '../../../shared/common/json';
   import { moved, newItem } from '../../../shared/workbench/form';
   import { fieldOf, type Variant } from '../../../shared/workbench/form-fields';
   import ShowMore from '../../common/ShowMore.svelte';

@@ -1,7 +1,6 @@
 <script lang="ts">
-  import { valueAt } from '../../../shared/configs/entry-shapes';
   import { fieldPath } from '../../../shared/inventory/items';
-  import { asObject } from '../../../shared/json';
+  import { asObject, valueAt } from '../../../shared/common/json';
   import { newItem, withField } from '../../../shared/workbench/form';
   import { fieldOf, type Variant } from '../../../shared/workbench/form-fields';
   import ShowMore from '../../common/ShowMore.svelte';

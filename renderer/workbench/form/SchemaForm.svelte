@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asObject, limitDepth, MAX_JSON_DEPTH, type JsonObject } from '../../../shared/json';
+  import { asObject, limitDepth, MAX_JSON_DEPTH, type JsonObject } from '../../../shared/common/json';
   import type { Violation } from '../../../shared/workbench/api';
   import { fillDefaults, maskedPlaces, readForm, writeForm } from '../../../shared/workbench/form';
   import { rootField } from '../../../shared/workbench/form-fields';

@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { tryParseExact } from '../../../shared/exact-json';
-  import { asString, isSameJson } from '../../../shared/json';
+  import { tryParseExact } from '../../../shared/common/exact-json';
+  import { asString, isSameJson } from '../../../shared/common/json';
   import { typedNumber, writeForm } from '../../../shared/workbench/form';
   import type { Variant } from '../../../shared/workbench/form-fields';
   import { load } from '../../common/load.svelte';

@@ -1,4 +1,4 @@
-import { stepsOf } from '../../../shared/compare/change';
+import { stepsOf } from '../../../shared/common/json';
 import type { Violation } from '../../../shared/workbench/api';
 
 export type Suggest = (field: string, typed: string) => Promise<string[]>;

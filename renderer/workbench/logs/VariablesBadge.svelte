@@ -1,6 +1,6 @@
 <script lang="ts">
-  import type { InstanceView } from '../../../shared/api';
-  import { truncate } from '../../../shared/format';
+  import type { InstanceView } from '../../../shared/health/instance-view';
+  import { truncate } from '../../../shared/common/format';
   import { editVariables } from '../../instance/actions';
 
   const { view }: { view: InstanceView } = $props();

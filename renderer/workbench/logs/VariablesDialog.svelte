@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors';
+  import { messageOf } from '../../../shared/common/errors';
   import { isSecretVariable } from '../../../shared/masking/names';
   import { formatVariableLines, parseVariableLines } from '../../../shared/workbench/variable-lines';
   import { api, deck } from '../../app/deck.svelte';

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { InstanceView } from '../../../shared/api';
+  import type { InstanceView } from '../../../shared/health/instance-view';
   import type { Persona } from '../../../shared/workbench/persona';
   import { api, attempt } from '../../app/deck.svelte';
   import PersonaDialog from './PersonaDialog.svelte';

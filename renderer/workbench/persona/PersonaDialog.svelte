@@ -1,6 +1,6 @@
 <script lang="ts">
   import { clientById } from '../../../shared/clients/identity';
-  import { isSameJson } from '../../../shared/json';
+  import { isSameJson } from '../../../shared/common/json';
   import { MODERN_VERSION } from '../../../shared/protocol/messages';
   import { PRESETS, type Persona } from '../../../shared/workbench/persona';
   import { api } from '../../app/deck.svelte';

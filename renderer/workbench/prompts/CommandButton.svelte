@@ -1,6 +1,6 @@
 <script lang="ts">
   import { formatWords } from '../../../shared/servers/command-line';
-  import { escapeControls } from '../../../shared/terminal-text';
+  import { escapeControls } from '../../../shared/common/terminal-text';
   import CopyButton from '../../common/CopyButton.svelte';
 
   const { words, target }: { words: string[]; target: string[] } = $props();

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors';
-  import { truncate } from '../../../shared/format';
+  import { messageOf } from '../../../shared/common/errors';
+  import { truncate } from '../../../shared/common/format';
   import { fieldPath } from '../../../shared/inventory/items';
-  import type { JsonObject } from '../../../shared/json';
+  import type { JsonObject } from '../../../shared/common/json';
   import type { ServerRef } from '../../../shared/servers/reference';
-  import type { Bench } from '../../../shared/workbench/api';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import { readForm, withField, writeForm } from '../../../shared/workbench/form';
   import { api, attempt } from '../../app/deck.svelte';
   import { withTrust } from '../../clients/actions';
@@ -12,7 +12,7 @@
 
   interface Props {
     ref: ServerRef;
-    bench?: Bench;
+    bench?: WorkbenchState;
     /** The prompt or template, as `completion/complete` names it. */
     subject: JsonObject;
     fields: { name: string; title?: string; description?: string; isRequired: boolean }[];
@@ -64,7 +64,7 @@
     set(name, value.slice(0, selectionStart ?? 0) + text + value.slice(selectionEnd ?? 0));
   }
 
-  const connect = ({ entry }: Bench) =>
+  const connect = ({ entry }: WorkbenchState) =>
     withTrust(entry, () => attempt(api.openBench(ref, { fingerprint: entry?.fingerprint })));
 </script>
 

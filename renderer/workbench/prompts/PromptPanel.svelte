@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asArray, asObject, asString } from '../../../shared/json';
+  import { asArray, asObject, asString } from '../../../shared/common/json';
   import type { ServerRef } from '../../../shared/servers/reference';
   import { readForm } from '../../../shared/workbench/form';
   import AnswerView from '../AnswerView.svelte';

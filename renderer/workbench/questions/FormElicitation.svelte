@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asObject, asString, limitDepth, tryParseJson, type JsonObject } from '../../../shared/json';
+  import { asObject, asString, limitDepth, tryParseJson, type JsonObject } from '../../../shared/common/json';
   import { fillDefaults } from '../../../shared/workbench/form';
   import { api } from '../../app/deck.svelte';
   import { load } from '../../common/load.svelte';

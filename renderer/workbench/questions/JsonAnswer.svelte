@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { tryParseJson } from '../../../shared/json';
+  import { tryParseJson } from '../../../shared/common/json';
 
   let { label, json = $bindable() }: { label: string; json: string } = $props();
 </script>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { limitDepth, type JsonObject } from '../../../shared/json';
+  import { limitDepth, type JsonObject } from '../../../shared/common/json';
   import JsonText from '../../common/JsonText.svelte';
 
   interface Props {

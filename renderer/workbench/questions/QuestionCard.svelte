@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors';
+  import { messageOf } from '../../../shared/common/errors';
   import type { Question } from '../../../shared/workbench/api';
   import { api } from '../../app/deck.svelte';
   import FormElicitation from './FormElicitation.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { tick } from 'svelte';
   import { SvelteSet } from 'svelte/reactivity';
-  import { plural } from '../../../shared/format';
+  import { plural } from '../../../shared/common/format';
   import type { Question } from '../../../shared/workbench/api';
   import { deck } from '../../app/deck.svelte';
   import QuestionCard from './QuestionCard.svelte';

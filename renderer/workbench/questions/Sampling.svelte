@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asObject, tryParseJson, type JsonObject } from '../../../shared/json';
+  import { asObject, tryParseJson, type JsonObject } from '../../../shared/common/json';
   import { fillDefaults } from '../../../shared/workbench/form';
   import { samplingResult, STOP_REASONS } from '../../../shared/workbench/sampling';
   import Switch from '../../common/Switch.svelte';

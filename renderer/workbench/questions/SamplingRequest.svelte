@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/json';
+  import { asArray, asObject, asString, limitDepth, type JsonObject } from '../../../shared/common/json';
   import { samplingWishes } from '../../../shared/workbench/sampling';
   import JsonText from '../../common/JsonText.svelte';
   import ShowMore from '../../common/ShowMore.svelte';

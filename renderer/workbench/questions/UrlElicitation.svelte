@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { asString, type JsonObject } from '../../../shared/json';
-  import { escapeControls } from '../../../shared/terminal-text';
+  import { asString, type JsonObject } from '../../../shared/common/json';
+  import { escapeControls } from '../../../shared/common/terminal-text';
   import CommandLine from '../../common/CommandLine.svelte';
   import QuestionBody from './QuestionBody.svelte';
   import Refusals from './Refusals.svelte';

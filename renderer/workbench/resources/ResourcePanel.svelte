@@ -1,8 +1,8 @@
 <script lang="ts">
-  import { messageOf } from '../../../shared/errors';
-  import { asObject, asString } from '../../../shared/json';
+  import { messageOf } from '../../../shared/common/errors';
+  import { asObject, asString } from '../../../shared/common/json';
   import type { ServerRef } from '../../../shared/servers/reference';
-  import type { Bench } from '../../../shared/workbench/api';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import { readForm } from '../../../shared/workbench/form';
   import { parseUriTemplate, type UriTemplate } from '../../../shared/workbench/uri-template';
   import { api, attempt } from '../../app/deck.svelte';
@@ -58,7 +58,7 @@
     read(uri);
   }
 
-  function toggleSubscription({ entry }: Bench) {
+  function toggleSubscription({ entry }: WorkbenchState) {
     const change = [ref, uri, !isSubscribed] as const;
     withTrust(entry, () =>
       attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }).then(() => api.subscribe(...change))),

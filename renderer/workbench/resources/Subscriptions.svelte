@@ -1,15 +1,15 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { formatClock, plural } from '../../../shared/format';
+  import { formatClock, plural } from '../../../shared/common/format';
   import type { ServerRef } from '../../../shared/servers/reference';
-  import type { Bench } from '../../../shared/workbench/api';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import { api, attempt } from '../../app/deck.svelte';
   import type { Asking } from '../asking.svelte';
 
   interface Props {
     ref: ServerRef;
     asking: Asking;
-    subscriptions: Bench['subscriptions'];
+    subscriptions: WorkbenchState['subscriptions'];
     onread: (uri: string) => void;
   }
 

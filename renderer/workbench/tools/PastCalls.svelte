@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { formatDateTime, truncate } from '../../../shared/format';
+  import { formatDateTime, truncate } from '../../../shared/common/format';
   import { api } from '../../app/deck.svelte';
   import { href } from '../../app/route.svelte';
   import Empty from '../../common/Empty.svelte';

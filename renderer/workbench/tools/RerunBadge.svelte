@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { plural } from '../../../shared/format';
+  import { plural } from '../../../shared/common/format';
   import { href } from '../../app/route.svelte';
   import { rerunsOf } from './reruns.svelte';
 

@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { Bench } from '../../../shared/workbench/api';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import { api, attempt } from '../../app/deck.svelte';
   import Dialog from '../../common/Dialog.svelte';
   import type { Asking } from '../asking.svelte';
   import { fillDraft } from '../resend';
 
-  const { asking, bench, canSave }: { asking: Asking; bench: Bench; canSave: boolean } = $props();
+  const { asking, bench, canSave }: { asking: Asking; bench: WorkbenchState; canSave: boolean } = $props();
   let label = $state<string>();
 
   const saved = $derived(

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { isObject, type JsonObject } from '../../../shared/json';
-  import type { Bench } from '../../../shared/workbench/api';
+  import { isObject, type JsonObject } from '../../../shared/common/json';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import Empty from '../../common/Empty.svelte';
   import Switch from '../../common/Switch.svelte';
   import AnswerView from '../AnswerView.svelte';
@@ -12,7 +12,7 @@
   interface Props {
     asking: Asking;
     tool: JsonObject;
-    bench?: Bench;
+    bench?: WorkbenchState;
     heading: Snippet;
     definition: Snippet;
   }

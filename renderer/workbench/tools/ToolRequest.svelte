@@ -5,11 +5,11 @@
 
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { messageOf } from '../../../shared/errors';
-  import { stringifyExact } from '../../../shared/exact-json';
-  import { plural } from '../../../shared/format';
-  import { asObject, type JsonObject } from '../../../shared/json';
-  import type { Bench } from '../../../shared/workbench/api';
+  import { messageOf } from '../../../shared/common/errors';
+  import { stringifyExact } from '../../../shared/common/exact-json';
+  import { plural } from '../../../shared/common/format';
+  import { asObject, type JsonObject } from '../../../shared/common/json';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
   import { maskedPlaces, readForm } from '../../../shared/workbench/form';
   import { api } from '../../app/deck.svelte';
   import { load } from '../../common/load.svelte';
@@ -24,7 +24,7 @@
   interface Props {
     asking: Asking;
     tool: JsonObject;
-    bench?: Bench;
+    bench?: WorkbenchState;
     heading: Snippet;
     onsend: () => void;
   }

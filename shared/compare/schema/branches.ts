@@ -1,6 +1,13 @@
-import { valueAt } from '../../configs/entry-shapes';
-import { asArray, asObject, isObject, isSameJson, sortedJson, type JsonObject } from '../../json';
-import { stepsOf } from '../change';
+import {
+  asArray,
+  asObject,
+  isObject,
+  isSameJson,
+  sortedJson,
+  stepsOf,
+  valueAt,
+  type JsonObject,
+} from '../../common/json';
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
 

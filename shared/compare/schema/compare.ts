@@ -1,5 +1,5 @@
-import { isSameJson } from '../../json';
-import { quoted, quotedValues, type SideName } from '../change';
+import { quoted, quotedValues, type SideName } from '../../changes/change';
+import { isSameJson } from '../../common/json';
 import { ALL_TYPES, areDisjoint, isNumeric, normalise, tagsOf, type Branch, type Normal } from './branches';
 import { constraintDifferences, numberDifferences, valueDifferences } from './constraints';
 import { difference, under, type Difference, type Direction } from './difference';

@@ -1,6 +1,6 @@
-import { plural } from '../../format';
-import { isSameJson, type JsonObject } from '../../json';
-import { quoted, quotedValues } from '../change';
+import { quoted, quotedValues } from '../../changes/change';
+import { plural } from '../../common/format';
+import { isSameJson, type JsonObject } from '../../common/json';
 import type { Branch } from './branches';
 import { difference, type Difference } from './difference';
 

@@ -1,4 +1,4 @@
-import type { Severity } from '../change';
+import type { Severity } from '../../changes/change';
 
 /** What a difference does to the set of values that a schema allows. Whether that breaks anyone depends on the direction. */
 export type Effect = 'narrowed' | 'widened' | 'removed' | 'extended' | 'unknown' | 'harmless';

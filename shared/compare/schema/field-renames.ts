@@ -1,4 +1,4 @@
-import { overlap, wordsIn } from '../similarity';
+import { overlap, wordsIn } from '../../changes/similarity';
 import { isNumeric, type Normal } from './branches';
 
 /** A shorter opening sentence, such as "Optional.", says nothing of what a field is. */

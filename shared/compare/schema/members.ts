@@ -1,6 +1,6 @@
-import { asArray, asObject, type JsonObject } from '../../json';
-import { pointer, quoted } from '../change';
-import { findRenames } from '../similarity';
+import { quoted } from '../../changes/change';
+import { findRenames } from '../../changes/similarity';
+import { asArray, asObject, pointer, type JsonObject } from '../../common/json';
 import { difference, under, type Difference } from './difference';
 import { profileOf, renameScore } from './field-renames';
 import { ownField, type Walk } from './walk';

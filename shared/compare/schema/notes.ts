@@ -1,5 +1,5 @@
-import { isSameJson } from '../../json';
-import { pointer, quoted, quotedValues } from '../change';
+import { quoted, quotedValues } from '../../changes/change';
+import { isSameJson, pointer } from '../../common/json';
 import { NOTES, type Normal } from './branches';
 import { difference, type Difference } from './difference';
 

@@ -1,5 +1,5 @@
-import { isObject, isSameJson, type JsonObject } from '../../json';
-import { pointer, quoted } from '../change';
+import { quoted } from '../../changes/change';
+import { isObject, isSameJson, pointer, type JsonObject } from '../../common/json';
 import { CONSTRAINTS } from './constraints';
 import { difference, type Difference } from './difference';
 import { STRUCTURE } from './members';

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../json';
-import type { SideName } from '../change';
+import type { SideName } from '../../changes/change';
+import type { JsonObject } from '../../common/json';
 import type { Normal } from './branches';
 import type { Difference, Direction } from './difference';
 

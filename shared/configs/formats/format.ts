@@ -1,4 +1,4 @@
-import type { KeyPath } from '../entry-shapes';
+import type { KeyPath } from '../../common/json';
 
 export interface Span {
   start: number;

@@ -1,6 +1,6 @@
 import { parseTree, visit, type Node } from 'jsonc-parser';
-import { parseJsonc } from '../../jsonc';
-import type { KeyPath } from '../entry-shapes';
+import type { KeyPath } from '../../common/json';
+import { parseJsonc } from '../../common/jsonc';
 import { gapLike, insertion, type Format, type Part } from './format';
 
 const spanOf = ({ offset, length }: Node) => ({ start: offset, end: offset + length });

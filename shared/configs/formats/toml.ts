@@ -1,7 +1,6 @@
-import { getStaticTOMLValue, parseTOML, ParseError, type AST } from 'toml-eslint-parser';
-import { isSameJson } from '../../json';
-import { syntaxError } from '../../jsonc';
-import type { KeyPath } from '../entry-shapes';
+import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
+import { isSameJson, type KeyPath } from '../../common/json';
+import { syntaxError } from '../../common/jsonc';
 import { endOfLine, gapLike, insertion, lineEndOf, type Format, type Part } from './format';
 
 /** The newer grammar only adds to the older, and Codex reads it. */

@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
-import { syntaxError } from '../../jsonc';
-import type { KeyPath } from '../entry-shapes';
+import type { KeyPath } from '../../common/json';
+import { syntaxError } from '../../common/jsonc';
 import { endOfLine, gapLike, insertion, leadOf, lineEndOf, type Format, type Part } from './format';
 
 const parse = (text: string) => parseDocument(text, { merge: true, prettyErrors: false, uniqueKeys: false });

@@ -1,6 +1,6 @@
-import { asArray } from '../../json';
-import type { Rule, Verdict } from '../finding';
-import type { EditStep } from '../remedy';
+import { asArray } from '../../common/json';
+import type { EditStep } from '../../configs/remedy';
+import type { Rule, RuleMatch } from '../finding';
 import { EARLY_END, insertWord, removeWord, runnerAt, setWord, type EntryFacts } from './facts';
 import { variableIn } from './paths';
 
@@ -58,7 +58,7 @@ function withoutFlags(flags: Flag[], { words }: EntryFacts): EditStep[] {
 
 function dockerRule(
   entry: Omit<Rule<EntryFacts>, 'check'>,
-  check: (run: DockerRun, facts: EntryFacts) => Verdict | Verdict[] | false | undefined,
+  check: (run: DockerRun, facts: EntryFacts) => RuleMatch | RuleMatch[] | false | undefined,
 ): Rule<EntryFacts> {
   return {
     ...entry,

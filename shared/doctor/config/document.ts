@@ -1,10 +1,10 @@
 import type { ConfigHabits } from '../../clients/client';
-import type { KeyPath } from '../../configs/entry-shapes';
+import { groupBy } from '../../common/group-by';
+import type { KeyPath } from '../../common/json';
 import { formatOf } from '../../configs/formats';
 import type { Part } from '../../configs/formats/format';
-import { groupBy } from '../../group-by';
 import type { Masker } from '../../masking/masker';
-import { quoteLine, type Shown } from './quote';
+import { quoteLine, type QuotedEvidence } from './quote';
 
 export interface ConfigFile {
   file: string;
@@ -58,7 +58,7 @@ export class ConfigDocument {
   }
 
   /** The line of the part at `path`, or of the nearest one that holds it. */
-  quote(path: KeyPath, masker?: Masker): Shown {
+  quote(path: KeyPath, masker?: Masker): QuotedEvidence {
     for (let length = path.length; length > 0; length--) {
       const part =
         this.parts.get(JSON.stringify(path.slice(0, length)))?.at(-1) ?? this.#firstBelow(path, length);
@@ -67,7 +67,7 @@ export class ConfigDocument {
     return this.quoteAt(0);
   }
 
-  quoteAt(start: number, end = start): Shown {
+  quoteAt(start: number, end = start): QuotedEvidence {
     return quoteLine(this.file, this.text, { start, end });
   }
 

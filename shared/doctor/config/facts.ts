@@ -1,18 +1,18 @@
 import type { ClientEntry, ConfigHabits } from '../../clients/client';
 import { UNKNOWN_CLIENT } from '../../clients/identity';
 import { knownClient } from '../../clients/registry';
+import { expandVariables } from '../../clients/variables';
 import type { TapProblem } from '../../configs/configured';
 import type { ConfigEntry } from '../../configs/entries';
-import { expandVariables } from '../../configs/variables';
+import type { EditStep } from '../../configs/remedy';
 import { baseName, programOf, type Program } from '../../processes/program';
-import type { EditStep } from '../remedy';
 import { hasFolder, isAbsolute, within, type Host } from './paths';
-import type { Shown } from './quote';
+import type { QuotedEvidence } from './quote';
 
 /** A word of the command line, with the command at 0, a variable, a header, or another field of the entry. */
-export type Spot = number | { variable: string } | { header: string } | { field: string };
+export type EntryPart = number | { variable: string } | { header: string } | { field: string };
 
-export interface Examined {
+export interface EntryUnderCheck {
   command?: string;
   args: string[];
   /** Only the server's own. */
@@ -25,10 +25,10 @@ export interface Examined {
   /** The entry of this name that the client uses instead. */
   winner?: ConfigEntry;
   tapProblem?: TapProblem;
-  show: (spot: Spot) => Shown;
+  show: (spot: EntryPart) => QuotedEvidence;
 }
 
-export interface EntryFacts extends Examined {
+export interface EntryFacts extends EntryUnderCheck {
   host: Host;
   client?: ClientEntry;
   label: string;
@@ -104,7 +104,7 @@ function scriptOf(words: string[], { kind, subject, args }: Program, at: number)
 }
 
 function startFolder(
-  { entry, cwd }: Examined,
+  { entry, cwd }: EntryUnderCheck,
   client: ClientEntry | undefined,
   expand: EntryFacts['expand'],
   host: Host,
@@ -118,7 +118,7 @@ function startFolder(
   return client?.launch?.cwd === 'project' ? entry.project : undefined;
 }
 
-export function factsOf(examined: Examined, host: Host): EntryFacts {
+export function factsOf(examined: EntryUnderCheck, host: Host): EntryFacts {
   const { entry, command, args } = examined;
   const client = knownClient(entry?.client);
   const context = {

@@ -1,11 +1,11 @@
 import { visit } from 'jsonc-parser';
 import { clientById, UNKNOWN_CLIENT } from '../../clients/identity';
 import { knownClient } from '../../clients/registry';
+import { messageOf } from '../../common/errors';
+import { tryParseJson } from '../../common/json';
+import { ConfigSyntaxError, lineNumberAt } from '../../common/jsonc';
 import { formatOf } from '../../configs/formats';
 import { json } from '../../configs/formats/json';
-import { messageOf } from '../../errors';
-import { tryParseJson } from '../../json';
-import { ConfigSyntaxError, lineNumberAt } from '../../jsonc';
 import { applyRules, type Finding, type Rule } from '../finding';
 import type { ConfigDocument, ConfigFile, FileFacts } from './document';
 import { LAYOUT_RULES } from './layout-rules';

@@ -2,7 +2,7 @@ import type { Masker } from '../../masking/masker';
 import { applyRules, rootCauses, type Finding, type RuleEntry } from '../finding';
 import { COMMAND_RULES } from './command-rules';
 import { DOCKER_RULES } from './docker-rules';
-import { factsOf, type Examined } from './facts';
+import { factsOf, type EntryUnderCheck } from './facts';
 import { FILE_RULES } from './file-rules';
 import { PATH_RULES } from './path-rules';
 import type { Host } from './paths';
@@ -46,7 +46,7 @@ export function maskFinding(finding: Finding, masker: Masker): Finding {
 }
 
 /** The root causes in one server's definition, masked. */
-export function examineServer(examined: Examined, host: Host, masker: Masker): Finding[] {
+export function examineServer(examined: EntryUnderCheck, host: Host, masker: Masker): Finding[] {
   const { entry, command = '', args } = examined;
   if (entry?.disabled) return [];
   // What is in a whole command line cannot be told by its place.

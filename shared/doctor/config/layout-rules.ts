@@ -1,8 +1,7 @@
 import { UNKNOWN_CLIENT } from '../../clients/identity';
-import { valueAt, type KeyPath } from '../../configs/entry-shapes';
+import { asArray, asObject, asString, isObject, valueAt, type KeyPath } from '../../common/json';
 import type { Part } from '../../configs/formats/format';
-import { asArray, asObject, asString, isObject } from '../../json';
-import type { Rule, Verdict } from '../finding';
+import type { Rule, RuleMatch } from '../finding';
 import { followsRoot, type FileFacts } from './document';
 
 const MAX_PER_RULE = 20;
@@ -46,7 +45,7 @@ function strayRoots({ file, roots, content, isNamed }: FileFacts): KeyPath[] {
 
 const ownRoot = ({ roots }: FileFacts) => roots.find((root) => root.length === 1)?.[0];
 
-function wrongRoot(facts: FileFacts): Verdict | undefined {
+function wrongRoot(facts: FileFacts): RuleMatch | undefined {
   const { file, client, label, roots, content, document } = facts;
   const key = ownRoot(facts);
   const [path] = key === undefined ? [] : strayRoots(facts);

@@ -1,4 +1,4 @@
-import type { Rule, Verdict } from '../finding';
+import type { Rule, RuleMatch } from '../finding';
 import { commandPath } from './command-rules';
 import {
   EARLY_END,
@@ -25,7 +25,7 @@ const PROTECTED_FOLDERS = [
   'Library/CloudStorage',
 ];
 
-function relativePath(facts: EntryFacts): Verdict | undefined {
+function relativePath(facts: EntryFacts): RuleMatch | undefined {
   const { entry, client, label, words, script, folderAt, program, startsIn, host, habits, show } = facts;
   const mayUseCwd = entry?.cwd !== undefined && !habits.ignoresCwd;
   if (!entry || startsIn || mayUseCwd || entry.project || entry.scope === 'extension' || isCommandLine(facts))

@@ -1,10 +1,10 @@
+import { lineNumberAt } from '../../common/jsonc';
 import { endOfLine, leadOf, type Span } from '../../configs/formats/format';
-import { lineNumberAt } from '../../jsonc';
 import { withBlanksMasked, withSecretsBlanked } from '../../masking/config-text';
 import { Masker } from '../../masking/masker';
 import type { Finding } from '../finding';
 
-export type Shown = Pick<Finding, 'evidence' | 'location'>;
+export type QuotedEvidence = Pick<Finding, 'evidence' | 'location'>;
 
 /** How far around a place secrets are looked for. A flag may be on the line before its value. */
 const REACH = 4096;
@@ -15,7 +15,7 @@ const KEY = /["'”]\s*:|\w\s*=\s*["'[{]|\w:\s/g;
  * The config line at `span`, masked. Of a line that holds several fields, only this one is shown. There is no
  * `masker` where the file could not be read as entries.
  */
-export function quoteLine(file: string, text: string, span: Span, masker?: Masker): Shown {
+export function quoteLine(file: string, text: string, span: Span, masker?: Masker): QuotedEvidence {
   const from = Math.max(0, span.start - REACH);
   const near = withSecretsBlanked(text.slice(from, span.start + REACH), masker ?? new Masker(), !masker);
   const start = span.start - from;

@@ -1,9 +1,8 @@
-import { valueAt } from '../../configs/entry-shapes';
-import { asArray, asObject, asString, isObject, isSameJson } from '../../json';
+import { asArray, asObject, asString, isObject, isSameJson, valueAt } from '../../common/json';
+import type { EditStep } from '../../configs/remedy';
 import { isSecretVariable } from '../../masking/names';
 import { parseAssignment, splitWords } from '../../servers/command-line';
 import type { Rule } from '../finding';
-import type { EditStep } from '../remedy';
 import { insertWord, setWord, UNKNOWN, type EntryFacts } from './facts';
 import { serversIn } from './layout-rules';
 import { hasFolder, isAbsolute, programAt } from './paths';

@@ -1,8 +1,8 @@
-import { expandVariables, referenceTo } from '../../configs/variables';
+import { expandVariables, referenceTo } from '../../clients/variables';
+import type { EditStep } from '../../configs/remedy';
 import { isSecretVariable } from '../../masking/names';
 import { baseName } from '../../processes/program';
-import type { Rule, Verdict } from '../finding';
-import type { EditStep } from '../remedy';
+import type { Rule, RuleMatch } from '../finding';
 import {
   EARLY_END,
   isPlaceholderPath,
@@ -10,13 +10,13 @@ import {
   setWord,
   valueOf,
   type EntryFacts,
-  type Spot,
+  type EntryPart,
 } from './facts';
 import { variableIn } from './paths';
 
 /** One text of an entry, with what is needed to speak of it and to change it. */
 interface Value {
-  spot: Spot;
+  spot: EntryPart;
   name: string;
   written: string;
   /** What comes of it if it is wrong, where the server cannot start without it. */
@@ -90,7 +90,7 @@ function severityOf({ symptoms }: Value, { habits, client, entry }: EntryFacts) 
   return symptoms && isSure ? 'error' : 'warning';
 }
 
-function unexpandedVariable(value: Value, facts: EntryFacts): Verdict | [] {
+function unexpandedVariable(value: Value, facts: EntryFacts): RuleMatch | [] {
   const { entry, env, words, label, host, expand, show } = facts;
   const [found, ...groups] = VARIABLE.exec(expand(value.written)) ?? [];
   if (!found) return [];

@@ -1,10 +1,10 @@
+import { quoted } from '../../changes/change';
 import type { ClientEntry } from '../../clients/client';
 import { CLIENTS, knownClient } from '../../clients/registry';
-import { quoted } from '../../compare/change';
-import { formatCount, plural, truncate } from '../../format';
-import { groupBy } from '../../group-by';
+import { formatCount, plural, truncate } from '../../common/format';
+import { groupBy } from '../../common/group-by';
 import { LISTS } from '../../inventory/lists';
-import type { Evidence, Rule, RuleEntry, Severity, Verdict } from '../finding';
+import type { Evidence, Rule, RuleEntry, RuleMatch, Severity } from '../finding';
 import { reactionTo, toll } from './losses';
 import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
 
@@ -64,7 +64,7 @@ function byRootCause(faults: Fault[]): Group[] {
   return [...groupBy(faults, ({ item, trait, fix }) => `${item.kind} ${trait} ${fix}`).values()];
 }
 
-function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): Verdict {
+function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): RuleMatch {
   const [first] = faults;
   const items = [...new Set(faults.map(({ item }) => item))];
   const { noun } = LISTS[first.item.kind];

@@ -1,10 +1,10 @@
+import { quoted } from '../../changes/change';
 import type { ToolTrait } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
-import { pointer, quoted } from '../../compare/change';
-import { plural } from '../../format';
+import { plural } from '../../common/format';
+import { asArray, asObject, asString, pointer } from '../../common/json';
 import { describeValue, fieldFaults, fieldPath, itemKey, type FieldFault } from '../../inventory/items';
 import { LIST_KINDS, LISTS } from '../../inventory/lists';
-import { asArray, asObject, asString } from '../../json';
 import type { FaultRule } from './fault-rule';
 import { roomForName } from './losses';
 import { allItems, isLegacy, itemsOf, once, type Fault, type InventorySubject, type Item } from './subject';

@@ -1,6 +1,6 @@
-import { pointer, quoted } from '../../compare/change';
+import { quoted } from '../../changes/change';
+import { asObject, isObject, pointer } from '../../common/json';
 import { describeValue } from '../../inventory/items';
-import { asObject, isObject } from '../../json';
 import { holdingOf, isSchema, type Draft } from './schema-walk';
 
 export interface KeywordFault {

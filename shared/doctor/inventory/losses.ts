@@ -1,7 +1,7 @@
+import { quoted } from '../../changes/change';
 import type { ClientEntry, Reaction, ToolLimits } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
-import { quoted } from '../../compare/change';
-import { plural } from '../../format';
+import { plural } from '../../common/format';
 import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
 
 export interface ClientLoss {

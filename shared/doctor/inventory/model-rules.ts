@@ -1,13 +1,13 @@
+import { quoted } from '../../changes/change';
+import { wordsIn } from '../../changes/similarity';
 import { CLIENTS } from '../../clients/registry';
-import { pointer, quoted } from '../../compare/change';
-import { wordsIn } from '../../compare/similarity';
-import { formatCount, plural, truncate } from '../../format';
+import { formatCount, plural, truncate } from '../../common/format';
+import { asArray, asObject, isObject, pointer, type JsonObject } from '../../common/json';
 import { toolTokens } from '../../inventory/items';
-import { asArray, asObject, isObject, type JsonObject } from '../../json';
 import type { Rule } from '../finding';
 import { evidenceOf, namesOf, toRule, type FaultRule } from './fault-rule';
+import { findTwins } from './similar-tools';
 import { itemsOf, type Fault, type InventorySubject } from './subject';
-import { findTwins } from './twins';
 
 const MANY_TOOLS = 40;
 const MANY_TOKENS = 10_000;

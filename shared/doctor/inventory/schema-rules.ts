@@ -1,6 +1,6 @@
+import { quoted } from '../../changes/change';
 import type { ToolTrait } from '../../clients/client';
-import { pointer, quoted } from '../../compare/change';
-import { asArray, asObject, isObject } from '../../json';
+import { asArray, asObject, isObject, pointer } from '../../common/json';
 import type { FaultRule } from './fault-rule';
 import { malformed } from './item-rules';
 import { keywordFaults, type KeywordFault } from './keywords';

@@ -1,5 +1,4 @@
-import { pointer, stepsOf } from '../../compare/change';
-import { asString, isObject, MAX_JSON_DEPTH, type JsonObject } from '../../json';
+import { asString, isObject, MAX_JSON_DEPTH, pointer, stepsOf, type JsonObject } from '../../common/json';
 
 /** In order of age. 2019-09 is 2019. */
 export type Draft = 3 | 4 | 6 | 7 | 2019 | 2020;
@@ -14,10 +13,10 @@ export interface SchemaNode {
   base: JsonObject;
 }
 
-type Holding = 'schema' | 'list' | 'map';
+type SubschemaKind = 'schema' | 'list' | 'map';
 
 /** The keywords that hold schemas, each with the draft that brought it. All else is data. */
-const APPLICATORS = new Map<string, [Holding, Draft]>([
+const APPLICATORS = new Map<string, [SubschemaKind, Draft]>([
   ['properties', ['map', 3]],
   ['patternProperties', ['map', 3]],
   ['dependencies', ['map', 3]],
@@ -42,7 +41,7 @@ const APPLICATORS = new Map<string, [Holding, Draft]>([
   ['unevaluatedProperties', ['schema', 2019]],
 ]);
 
-export function holdingOf(keyword: string, draft: Draft): Holding | undefined {
+export function holdingOf(keyword: string, draft: Draft): SubschemaKind | undefined {
   const entry = APPLICATORS.get(keyword);
   return entry && entry[1] <= draft ? entry[0] : undefined;
 }

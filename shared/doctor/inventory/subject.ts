@@ -1,8 +1,8 @@
 import type { ToolTrait } from '../../clients/client';
+import { asObject, type JsonObject } from '../../common/json';
 import type { Inventory } from '../../inventory/inventory';
 import { itemKey, itemLabel } from '../../inventory/items';
 import { mapLists, type ListKind } from '../../inventory/lists';
-import { asObject, type JsonObject } from '../../json';
 import { MODERN_VERSION } from '../../protocol/messages';
 
 export interface InventorySubject {

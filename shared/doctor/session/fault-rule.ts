@@ -1,7 +1,7 @@
+import { escapeControls } from '../../common/terminal-text';
 import type { Fault, FaultKind } from '../../session/faults';
-import { escapeControls } from '../../terminal-text';
-import type { Evidence, RuleEntry, Verdict } from '../finding';
-import type { SessionRule, Situation } from './situation';
+import type { Evidence, RuleEntry, RuleMatch } from '../finding';
+import type { SessionContext, SessionRule } from './context';
 
 /** What a client sees when answers do not reach it. */
 export const SILENCE = ['silent', 'id-zero-ignored', 'unanswered', 'client-gave-up', 'ignores-probe'];
@@ -23,17 +23,17 @@ interface FaultRule extends RuleEntry {
   seen: string;
   verdict: (
     fault: Fault,
-    situation: Situation,
-  ) => (Omit<Verdict, 'evidence' | 'severity'> & Partial<Verdict>) | false;
+    context: SessionContext,
+  ) => (Omit<RuleMatch, 'evidence' | 'severity'> & Partial<RuleMatch>) | false;
 }
 
 /** A rule that reports a fault which the fold has noted. Unless the verdict says, it has its first severity. */
 export function faultRule({ fault: kind, seen, verdict, ...entry }: FaultRule): SessionRule {
   return {
     ...entry,
-    check(situation) {
-      const fault = situation.digest.run.faults[kind];
-      const found = fault && verdict(fault, situation);
+    check(context) {
+      const fault = context.state.run.faults[kind];
+      const found = fault && verdict(fault, context);
       return (
         found && {
           severity: entry.severities[0] ?? 'warning',

@@ -1,9 +1,9 @@
-import { formatBytes } from '../../format';
-import type { RunDigest } from '../../session/digest';
+import { formatBytes } from '../../common/format';
 import type { LossKind } from '../../session/faults';
-import type { RuleEntry, Verdict } from '../finding';
+import type { RunState } from '../../session/state';
+import type { RuleEntry, RuleMatch } from '../finding';
+import { clientOf, stderrEvidence, type SessionRule } from './context';
 import { faultEvidence, faultRule, quote, SILENCE } from './fault-rule';
-import { clientOf, stderrEvidence, type SessionRule } from './situation';
 import { handshakeWait } from './start-rules';
 import { setVariable, writerOf } from './stray-writers';
 
@@ -19,13 +19,13 @@ const MISREAD = [
 ];
 const BURSTS_TO_BE_SURE = 2;
 
-function forPython({ launch }: RunDigest, variable: string): Verdict['remedies'] {
+function forPython({ launch }: RunState, variable: string): RuleMatch['remedies'] {
   const words = launch ? [launch.command, ...launch.args] : [];
   const isPython = words.some((word) => /(^|[\\/])(python[\d.]*|py|uvx?|pipx)(\.exe)?$|\.py$/.test(word));
   return isPython && !launch?.envNames.includes(variable) ? [setVariable(variable, '1')] : undefined;
 }
 
-function blame({ launch }: RunDigest, lines: string[]) {
+function blame({ launch }: RunState, lines: string[]) {
   const writer = writerOf(lines);
   const remedy = launch && writer?.remedy?.(launch);
   return { writer, fix: writer?.fix ?? LOG_TO_STDERR, remedies: remedy ? [remedy] : undefined };
@@ -34,12 +34,12 @@ function blame({ launch }: RunDigest, lines: string[]) {
 export function lossRule(
   kind: LossKind,
   entry: Omit<RuleEntry, 'severities'>,
-  verdict: (sample: string, run: RunDigest) => Omit<Verdict, 'severity' | 'evidence'>,
+  verdict: (sample: string, run: RunState) => Omit<RuleMatch, 'severity' | 'evidence'>,
 ): SessionRule {
   return {
     ...entry,
     severities: ['error'],
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       const loss = run.losses.get(kind);
       return (
         loss && {
@@ -52,7 +52,7 @@ export function lossRule(
   };
 }
 
-function brokenReply(sample: string, run: RunDigest): Pick<Verdict, 'cause' | 'fix' | 'remedies'> {
+function brokenReply(sample: string, run: RunState): Pick<RuleMatch, 'cause' | 'fix' | 'remedies'> {
   if (sample.startsWith('data:'))
     return {
       cause: 'It frames its answers as server-sent events, which belong to HTTP.',
@@ -91,7 +91,7 @@ export const FRAMING_RULES: SessionRule[] = [
     when: 'Messages come with `Content-Length` headers.',
     fault: 'length-headers',
     seen: 'On stdout',
-    verdict: (_, { digest: { run } }) =>
+    verdict: (_, { state: { run } }) =>
       (run.connectedAt === undefined || run.unfinishedStdout !== undefined || run.losses.size > 0) && {
         title: 'Messages framed with Content-Length',
         cause: 'It frames messages as a language server does, but MCP has one JSON message to a line.',
@@ -141,13 +141,13 @@ export const FRAMING_RULES: SessionRule[] = [
     id: 'no-newline',
     severities: ['warning', 'error'],
     when: 'Output is waiting on stdout for its newline; an error if it is an answer or the handshake is overdue.',
-    check(situation) {
-      const { run } = situation.digest;
+    check(context) {
+      const { run } = context.state;
       if (!run.unfinishedStdout) return false;
       const { start, bytes } = run.unfinishedStdout;
       if (start.trim() === '' && start.length === bytes) return false;
       const isMessage = /^\{\s*"(jsonrpc|id|result|error)"/.test(start);
-      const isBlocking = /"jsonrpc"/.test(start) || isMessage || handshakeWait(situation) !== undefined;
+      const isBlocking = /"jsonrpc"/.test(start) || isMessage || handshakeWait(context) !== undefined;
       return {
         severity: isBlocking ? 'error' : 'warning',
         title: 'Output on stdout with no newline',
@@ -166,7 +166,7 @@ export const FRAMING_RULES: SessionRule[] = [
     id: 'buffered-output',
     severities: ['error'],
     when: 'Answers come only once stdin has closed, or only when the next request arrives.',
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       const held = run.faults['held-until-end'];
       if (!held && run.pace.bursts.length < BURSTS_TO_BE_SURE) return false;
       return {
@@ -192,8 +192,8 @@ export const FRAMING_RULES: SessionRule[] = [
     when: 'A message is over 10 MiB; a warning for a client that is not built on the TypeScript SDK.',
     fault: 'oversized',
     seen: 'It starts',
-    verdict: ({ subject }, situation) => ({
-      severity: clientOf(situation).ownReader ? 'warning' : 'error',
+    verdict: ({ subject }, context) => ({
+      severity: clientOf(context).ownReader ? 'warning' : 'error',
       title: `A message of ${subject}`,
       cause: 'Clients built on the TypeScript SDK close the connection at a message over 10 MiB.',
       fix: 'Return a page at a time, or a resource link in place of the data.',
@@ -206,10 +206,10 @@ export const FRAMING_RULES: SessionRule[] = [
     when: 'A line on stdout is not JSON; an error if the client then left in mid-handshake and is not known to skip such lines.',
     fault: 'text',
     seen: 'On stdout',
-    verdict({ samples }, situation) {
-      const { run } = situation.digest;
+    verdict({ samples }, context) {
+      const { run } = context.state;
       const { writer, fix, remedies } = blame(run, samples);
-      const { skipsText, label } = clientOf(situation);
+      const { skipsText, label } = clientOf(context);
       // A client that leaves after a long wait, or before the text, has another reason.
       const leftAfter = (run.clientLeftAt ?? Infinity) - (run.firstTextAt ?? Infinity);
       const droveOff =
@@ -247,7 +247,7 @@ export const FRAMING_RULES: SessionRule[] = [
     when: 'stdout carried bytes that are not UTF-8.',
     fault: 'not-utf8',
     seen: 'On stdout',
-    verdict: (_, { digest: { run } }) => ({
+    verdict: (_, { state: { run } }) => ({
       title: 'Output that is not UTF-8',
       cause: 'TypeScript clients garble such bytes, and Python clients fail on them.',
       fix: 'Write stdout as UTF-8. For Python, set PYTHONUTF8=1.',
@@ -260,7 +260,7 @@ export const FRAMING_RULES: SessionRule[] = [
     when: 'The client sent a line that is not JSON; an error if no handshake followed.',
     fault: 'client-text',
     seen: 'On stdin',
-    verdict({ samples: [first = ''] }, { digest: { run } }) {
+    verdict({ samples: [first = ''] }, { state: { run } }) {
       const isFatal = run.connectedAt === undefined;
       const what = first.startsWith('\ufeff')
         ? 'a byte-order mark'

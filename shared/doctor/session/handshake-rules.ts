@@ -1,11 +1,11 @@
 import { DECK_CLIENT } from '../../clients/identity';
-import { formatAge, formatDuration } from '../../format';
+import { formatAge, formatDuration } from '../../common/format';
 import { MODERN_VERSION } from '../../protocol/messages';
 import { describeExit } from '../../session/events';
 import { SLOW_HANDSHAKE_MS } from '../../session/fold-framing';
-import type { Verdict } from '../finding';
+import type { RuleMatch } from '../finding';
+import { clientOf, stderrEvidence, type SessionContext, type SessionRule } from './context';
 import { faultEvidence, faultRule, quote } from './fault-rule';
-import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 import { handshakeWait } from './start-rules';
 
 /** What both TypeScript SDKs accept in answer to `initialize`. */
@@ -14,7 +14,7 @@ const CONFIRMATION_MS = 5000;
 const FIRST_REQUEST_MS = 30_000;
 const ANSWER_THE_PROBE = 'Answer a method that it does not know with error -32601, and keep reading.';
 
-function missingStep({ digest: { run, lastSwap, gap }, now, live }: Situation): Verdict | false {
+function missingStep({ state: { run, lastSwap, gap }, now, live }: SessionContext): RuleMatch | false {
   const { greeting, connectedAt, clientLeftAt, faults } = run;
   if (lastSwap || gap) return false;
   const skipped = faults['refused-early'] ?? faults['skipped-step'];
@@ -68,7 +68,7 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     severities: ['error'],
     when: 'It answers `initialize` with a protocol version that clients do not know.',
     check({
-      digest: {
+      state: {
         run: { greeting },
       },
     }) {
@@ -96,7 +96,7 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     when: 'It refuses the protocol version of a modern request, and no other was agreed.',
     fault: 'version-refused',
     seen: 'Its error',
-    verdict: (_, { digest: { run } }) =>
+    verdict: (_, { state: { run } }) =>
       !run.greeting && {
         title: "It refuses the client's protocol version",
         cause: 'The client and the server have no revision in common.',
@@ -120,15 +120,15 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     id: 'exits-on-probe',
     severities: ['hint', 'warning', 'error'],
     when: 'It exits or hangs at `server/discover`; an error for a client that then gives up, a hint for MCP Deck.',
-    check(situation) {
-      const { run, probeFailure, lastCrash } = situation.digest;
+    check(context) {
+      const { run, probeFailure, lastCrash } = context.state;
       // Any crash at start follows the probe, so it takes a run that works without it, or the server's own word.
       const admitsIt =
         !run.wentPastProbe &&
         lastCrash?.stderrTail.some((line) => /server\/discover|expect\w* initiali/i.test(line));
       const failure = run.connectedAt === undefined ? admitsIt && lastCrash : probeFailure;
       if (!failure) return false;
-      const { id, label, afterProbeExit } = clientOf(situation);
+      const { id, label, afterProbeExit } = clientOf(context);
       return {
         severity: afterProbeExit === 'gives up' ? 'error' : id === DECK_CLIENT ? 'hint' : 'warning',
         title: `${failure.exit ? describeExit(failure.exit) : 'Hung'} at server/discover`,
@@ -145,8 +145,8 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     when: 'It answers `initialize` but not `server/discover`; a warning for a client that is known to wait for that.',
     fault: 'ignored-probe',
     seen: 'Never answered',
-    verdict: (_, situation) => ({
-      severity: clientOf(situation).afterProbeExit ? 'warning' : 'hint',
+    verdict: (_, context) => ({
+      severity: clientOf(context).afterProbeExit ? 'warning' : 'hint',
       title: 'No answer to server/discover',
       cause: 'Newer clients wait seconds for that answer at every start, and some go on without the server.',
       fix: ANSWER_THE_PROBE,
@@ -156,13 +156,13 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     id: 'id-zero-ignored',
     severities: ['warning', 'error'],
     when: 'It answers another request, but not an `initialize` with id 0.',
-    check(situation) {
-      const { run, answeredProbe } = situation.digest;
+    check(context) {
+      const { run, answeredProbe } = context.state;
       const isIgnored =
         run.open.client.get(0)?.method === 'initialize' && (answeredProbe || run.pace.answerAt > 0);
       return (
         isIgnored &&
-        handshakeWait(situation) !== undefined && {
+        handshakeWait(context) !== undefined && {
           severity: 'warning',
           title: 'No answer to initialize, which has id 0',
           cause:
@@ -184,13 +184,13 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     id: 'slow-handshake',
     severities: ['hint', 'error'],
     when: "The handshake took 10 s or more; an error beyond the client's limit.",
-    check(situation) {
-      const { run, lastSwap } = situation.digest;
+    check(context) {
+      const { run, lastSwap } = context.state;
       const took = (run.connectedAt ?? 0) - (run.firstRequestAt ?? Infinity);
       if (took < SLOW_HANDSHAKE_MS || lastSwap || run.faults['ignored-probe']) return false;
-      const { label, launch } = clientOf(situation);
+      const { label, launch } = clientOf(context);
       // A client that went on has a longer limit than its default.
-      const limit = situation.client ? launch?.startupLimitMs : undefined;
+      const limit = context.client ? launch?.startupLimitMs : undefined;
       return {
         severity: took > (limit ?? Infinity) ? 'error' : 'hint',
         title: `The handshake took ${formatDuration(took)}`,

@@ -1,6 +1,6 @@
 import { mediaTypeOf, type Exchange } from '../../session/http';
-import type { Verdict } from '../finding';
-import { sentence, type SessionRule } from './situation';
+import type { RuleMatch } from '../finding';
+import { sentence, type SessionRule } from './context';
 
 /** A failed exchange, with what the causes ask of it most. */
 export interface Failure extends Exchange {
@@ -13,7 +13,7 @@ export interface Failure extends Exchange {
 
 interface Cause extends Pick<SessionRule, 'id' | 'when'> {
   fits(failure: Failure): boolean;
-  explain: (failure: Failure) => Pick<Verdict, 'title' | 'cause' | 'fix'>;
+  explain: (failure: Failure) => Pick<RuleMatch, 'title' | 'cause' | 'fix'>;
 }
 
 const GIVE_A_TOKEN = "--header 'Authorization: Bearer TOKEN', or under Headers in the app";

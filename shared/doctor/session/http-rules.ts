@@ -1,9 +1,9 @@
-import { formatAge } from '../../format';
+import { formatAge } from '../../common/format';
 import { exchangeLines } from '../../session/http';
+import type { SessionContext, SessionRule } from './context';
 import { quote } from './fault-rule';
 import { CAUSES, hostOf, type Failure } from './http-causes';
 import { RECENT_MS } from './lifecycle-rules';
-import type { SessionRule, Situation } from './situation';
 import { handshakeWait } from './start-rules';
 
 const SYMPTOMS = [
@@ -16,7 +16,7 @@ const SYMPTOMS = [
   'calls-cannot-connect',
 ];
 
-function failureOf({ digest: { run, httpTrouble } }: Situation): Failure | undefined {
+function failureOf({ state: { run, httpTrouble } }: SessionContext): Failure | undefined {
   if (!httpTrouble || !run.http) return undefined;
   const { reason, exchange } = httpTrouble;
   const { url = run.http.endpoint.url, status = 0, body = '', error } = exchange ?? {};
@@ -28,10 +28,10 @@ const causeRules = CAUSES.map(({ id, when, explain }): SessionRule => ({
   id,
   when,
   severities: ['warning', 'error'],
-  check(situation) {
-    const failure = failureOf(situation);
+  check(context) {
+    const failure = failureOf(context);
     if (!failure || CAUSES.find((cause) => cause.fits(failure))?.id !== id) return false;
-    const { run, httpTrouble } = situation.digest;
+    const { run, httpTrouble } = context.state;
     const isOneCall = /^(tools\/call|resources\/read|prompts\/get)$/.test(failure.purpose) && !run.exit;
     return {
       ...explain(failure),
@@ -48,9 +48,9 @@ export const HTTP_RULES: SessionRule[] = [
     id: 'http-silent',
     severities: ['warning', 'error'],
     when: 'A server at a URL has not answered the handshake in 10 s; an error once the client gives up.',
-    check(situation) {
-      const { http, handshakeError } = situation.digest.run;
-      const waited = handshakeWait(situation);
+    check(context) {
+      const { http, handshakeError } = context.state.run;
+      const waited = handshakeWait(context);
       if (!http || waited === undefined) return false;
       return {
         severity: handshakeError ? 'error' : 'warning',
@@ -66,7 +66,7 @@ export const HTTP_RULES: SessionRule[] = [
     id: 'health-url-failing',
     severities: ['error'],
     when: 'Its health URL does not answer with a status from 200 to 299 within 5 s.',
-    check({ digest: { run, httpTrouble } }) {
+    check({ state: { run, httpTrouble } }) {
       const { health } = run.http ?? {};
       if (!health || health.isUp || (httpTrouble && run.exit)) return false;
       return {
@@ -82,7 +82,7 @@ export const HTTP_RULES: SessionRule[] = [
     id: 'session-expired',
     severities: ['hint', 'warning'],
     when: 'In the last 5 minutes it forgot a session; a warning if it did not say so with 404, or did so three times in one run.',
-    check({ digest: { run }, now }) {
+    check({ state: { run }, now }) {
       const { expired } = run.http ?? {};
       if (!expired || now - expired.time > RECENT_MS) return false;
       const { exchange, count } = expired;
@@ -102,7 +102,7 @@ export const HTTP_RULES: SessionRule[] = [
     id: 'stray-event',
     severities: ['warning'],
     when: 'An event on one of its streams is not a JSON-RPC message.',
-    check: ({ digest: { run } }) =>
+    check: ({ state: { run } }) =>
       run.http?.strayEvent !== undefined && {
         severity: 'warning',
         title: 'An event is not a JSON-RPC message',

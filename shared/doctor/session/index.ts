@@ -1,4 +1,5 @@
 import { applyRules, type Finding } from '../finding';
+import { STDERR_TITLE, type SessionContext, type SessionRule } from './context';
 import { FRAMING_RULES } from './framing-rules';
 import { HANDSHAKE_RULES } from './handshake-rules';
 import { HTTP_RULES } from './http-rules';
@@ -6,12 +7,11 @@ import { LIFECYCLE_RULES } from './lifecycle-rules';
 import { PROTOCOL_RULES } from './protocol-rules';
 import { RELOAD_RULES } from './reload-rules';
 import { RESULT_RULES } from './result-rules';
-import { STDERR_TITLE, type SessionRule, type Situation } from './situation';
 import { START_RULES } from './start-rules';
 
+export { stderrEvidence, type SessionContext } from './context';
 export { OUTPUT_RULES } from './output-rules';
 export { PROCESS_RULES, processFindings } from './process-rules';
-export { stderrEvidence, type Situation } from './situation';
 
 /** Of two findings that are equally grave, that of the earlier rule is shown first. */
 export const SESSION_RULES: SessionRule[] = [
@@ -40,8 +40,8 @@ function withoutStreams(finding: Finding): Finding {
 }
 
 /** What a recording shows to be wrong, symptoms included. */
-export function sessionFindings(situation: Situation): Finding[] {
-  return situation.digest.run.http
-    ? applyRules(RULES_OVER_HTTP, situation).map(withoutStreams)
-    : applyRules(SESSION_RULES, situation);
+export function sessionFindings(context: SessionContext): Finding[] {
+  return context.state.run.http
+    ? applyRules(RULES_OVER_HTTP, context).map(withoutStreams)
+    : applyRules(SESSION_RULES, context);
 }

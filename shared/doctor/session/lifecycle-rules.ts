@@ -1,10 +1,10 @@
-import { formatAge, formatClock, formatDuration } from '../../format';
+import { formatAge, formatClock, formatDuration } from '../../common/format';
 import { isStream } from '../../protocol/messages';
-import type { OpenCall, RunDigest } from '../../session/digest';
 import { describeExit } from '../../session/events';
+import type { OpenCall, RunState } from '../../session/state';
 import type { Evidence } from '../finding';
+import { clientOf, stderrEvidence, type SessionContext, type SessionRule } from './context';
 import { faultRule, quote } from './fault-rule';
-import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 export const RECENT_MS = 5 * 60_000;
 const UNANSWERED_MS = 30_000;
@@ -18,7 +18,7 @@ const OUTLIVES_MS = 10_000;
 const EXIT_AT_END_OF_INPUT = "Exit when stdin ends: in Node, process.stdin.on('end', () => process.exit()).";
 
 /** The call that has been quiet longest. None while the server itself waits for the client. */
-export function quietestCall(run: RunDigest): OpenCall | undefined {
+export function quietestCall(run: RunState): OpenCall | undefined {
   if (run.connectedAt === undefined || run.open.server.size > 0) return undefined;
   let quietest: OpenCall | undefined;
   for (const call of run.open.client.values()) {
@@ -28,7 +28,7 @@ export function quietestCall(run: RunDigest): OpenCall | undefined {
   return quietest;
 }
 
-function endingEvidence({ inputClosedAt, signals, exit }: RunDigest): Evidence {
+function endingEvidence({ inputClosedAt, signals, exit }: RunState): Evidence {
   const steps: [string, number | undefined][] = [['stdin closed', inputClosedAt], ...signals];
   if (exit) steps.push([describeExit(exit), exit.time]);
   return quote(
@@ -37,7 +37,7 @@ function endingEvidence({ inputClosedAt, signals, exit }: RunDigest): Evidence {
   );
 }
 
-function outlivedFor({ digest: { run }, now, live }: Situation): number | undefined {
+function outlivedFor({ state: { run }, now, live }: SessionContext): number | undefined {
   const since = now - (run.clientLeftAt ?? now);
   return live && !run.exit && since >= OUTLIVES_MS ? since : undefined;
 }
@@ -47,12 +47,12 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     id: 'unanswered',
     severities: ['warning', 'error'],
     when: "A call has had no answer or progress for 30 s; an error from the client's limit, which is 60 s if not known and 5 minutes at most.",
-    check(situation) {
-      const { run } = situation.digest;
+    check(context) {
+      const { run } = context.state;
       const call = quietestCall(run);
-      const quiet = call ? (run.exit?.time ?? situation.now) - call.heardAt : 0;
+      const quiet = call ? (run.exit?.time ?? context.now) - call.heardAt : 0;
       if (!call || quiet < UNANSWERED_MS) return false;
-      const { label, launch } = clientOf(situation);
+      const { label, launch } = clientOf(context);
       const limit = launch?.callLimitMs;
       return {
         severity:
@@ -71,7 +71,7 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     when: 'It answered a call after the client had given up on it.',
     fault: 'late-answer',
     seen: 'Too late',
-    verdict: ({ subject }, { digest: { run }, now, live }) =>
+    verdict: ({ subject }, { state: { run }, now, live }) =>
       (!live || now - (run.abandoned?.time ?? now) <= RECENT_MS) && {
         title: `${subject} was answered after the client gave up`,
         cause: 'The work was done, but the client had reported a time-out and discarded the result.',
@@ -83,7 +83,7 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     id: 'client-gave-up',
     severities: ['warning'],
     when: 'In the last 5 minutes, the client cancelled a call for a time-out or after 10 s of silence.',
-    check: ({ digest: { run }, now }) =>
+    check: ({ state: { run }, now }) =>
       run.abandoned &&
       now - run.abandoned.time <= RECENT_MS && {
         severity: 'warning',
@@ -100,9 +100,9 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     id: 'outlives-client',
     severities: ['warning'],
     when: 'It still runs 10 s after its client closed stdin or sent a signal.',
-    check(situation) {
-      const { run } = situation.digest;
-      const since = outlivedFor(situation);
+    check(context) {
+      const { run } = context.state;
+      const since = outlivedFor(context);
       const ignored = [...(run.inputClosedAt ? ['the end of its input'] : []), ...run.signals.keys()];
       return (
         since !== undefined && {
@@ -120,7 +120,7 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     id: 'ignores-end-of-input',
     severities: ['warning'],
     when: 'With nothing left to answer, it was still running 1 s or more after stdin closed, and had to be signalled.',
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       const { inputClosedAt, signals, connectedAt } = run;
       if (inputClosedAt === undefined || connectedAt === undefined || signals.size === 0) return false;
       // Finishing its calls first is no fault.
@@ -142,7 +142,7 @@ export const LIFECYCLE_RULES: SessionRule[] = [
     id: 'ignores-sigterm',
     severities: ['warning'],
     when: 'It was still running 1 s or more after SIGTERM, and had to be killed.',
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       const { signals, exit } = run;
       const killedAt = signals.get('SIGKILL') ?? (exit?.signal === 'SIGKILL' ? exit.time : 0);
       const waited = killedAt - (signals.get('SIGTERM') ?? Infinity);

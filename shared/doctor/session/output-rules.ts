@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../json';
-import type { Rule, Verdict } from '../finding';
+import type { JsonObject } from '../../common/json';
+import type { Rule, RuleMatch } from '../finding';
 import { quote } from './fault-rule';
 
 /** A recorded result of a tool that has an `outputSchema`. */
@@ -47,7 +47,7 @@ export const OUTPUT_RULES: Rule<CheckedResult[]>[] = [
     id: 'output-mismatch',
     severities: ['warning', 'error'],
     when: "A result's `structuredContent` breaks the tool's `outputSchema`; a warning if only error results do.",
-    check(results): Verdict | false {
+    check(results): RuleMatch | false {
       const broken = results.filter(({ violations }) => violations.length > 0);
       const onlyErrors = broken.every(({ result }) => result.isError === true);
       const lines = new Set(

@@ -1,4 +1,4 @@
-import { formatAge, formatBytes, formatDateTime } from '../../format';
+import { formatAge, formatBytes, formatDateTime } from '../../common/format';
 import type { ObservedInstance, ProcessFacts } from '../../processes/facts';
 import { applyRules, type Evidence, type Finding, type Rule } from '../finding';
 

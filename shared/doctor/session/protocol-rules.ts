@@ -1,28 +1,28 @@
 import { DECK_CLIENT } from '../../clients/identity';
-import { formatClock, plural } from '../../format';
+import { formatClock, plural } from '../../common/format';
+import { escapeControls } from '../../common/terminal-text';
 import { CAPABILITIES, LIST_KINDS, LISTS, type ListKind } from '../../inventory/lists';
 import { isHandshake } from '../../protocol/messages';
-import { currentInventory, type Rejection, type SeenList } from '../../session/digest';
-import { escapeControls } from '../../terminal-text';
-import type { Verdict } from '../finding';
+import { currentInventory, type Rejection, type SeenList } from '../../session/state';
+import type { RuleMatch } from '../finding';
+import { clientOf, stderrEvidence, type SessionContext, type SessionRule } from './context';
 import { faultRule, quote, SILENCE } from './fault-rule';
 import { lossRule } from './framing-rules';
 import { RELIST_GRACE_MS } from './reload-rules';
-import { clientOf, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 /** Version 2 of the TypeScript SDK fails a list that has more. */
 const SDK_PAGES = 64;
 
 const eachList =
-  (judge: (list: SeenList, kind: ListKind, situation: Situation) => Verdict | false) =>
-  (situation: Situation) =>
+  (judge: (list: SeenList, kind: ListKind, context: SessionContext) => RuleMatch | false) =>
+  (context: SessionContext) =>
     LIST_KINDS.flatMap((kind) => {
-      const list = currentInventory(situation.digest)?.lists[kind];
-      return (list && judge(list, kind, situation)) || [];
+      const list = currentInventory(context.state)?.lists[kind];
+      return (list && judge(list, kind, context)) || [];
     });
 
 /** Whether the client has had time to act on something, and was there to do so. */
-function hadTimeSince(time: number, { digest: { run }, now }: Situation): boolean {
+function hadTimeSince(time: number, { state: { run }, now }: SessionContext): boolean {
   const isBusy = [...run.open.client.values()].some(
     ({ method }) => method === 'tools/call' || method.endsWith('/list'),
   );
@@ -46,7 +46,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
     id: 'invalid-message',
     severities: ['warning', 'error'],
     when: 'A message has a form that the SDK clients reject; an error if it is an answer.',
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       const all = [...run.rejections.values()];
       const worst = all.find(({ isAnswer }) => isAnswer) ?? all[0];
       if (!worst) return false;
@@ -124,7 +124,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
     when: 'It wrote to stdout a message that only a client sends.',
     fault: 'wrong-direction',
     seen: 'On stdout',
-    verdict: ({ subject }, { digest: { run } }) => ({
+    verdict: ({ subject }, { state: { run } }) => ({
       title: "The client's messages come back on stdout",
       cause: `Only a client sends ${subject}, so the server is logging its input to stdout, or a terminal echoes it.`,
       fix: 'Log to stderr, and start the server without a terminal: no -t for docker or ssh.',
@@ -138,10 +138,10 @@ export const PROTOCOL_RULES: SessionRule[] = [
     id: 'undeclared-capability',
     severities: ['warning', 'error'],
     when: 'It serves tools, resources or prompts that its handshake does not declare; an error for tools.',
-    check({ digest }) {
-      const { offers, lists = {} } = currentInventory(digest) ?? {};
+    check({ state }) {
+      const { offers, lists = {} } = currentInventory(state) ?? {};
       const isServed = (name: string) =>
-        (name === 'tools' && digest.run.samples.size > 0) ||
+        (name === 'tools' && state.run.samples.size > 0) ||
         LIST_KINDS.some((kind) => LISTS[kind].capability === name && lists[kind]?.paging.count);
       const missing = CAPABILITIES.filter((name) => offers?.includes(name) === false && isServed(name));
       return (
@@ -160,8 +160,8 @@ export const PROTOCOL_RULES: SessionRule[] = [
     id: 'no-capabilities',
     severities: ['warning'],
     when: 'Its handshake declares no tools, resources or prompts.',
-    check({ digest }) {
-      const offers = digest.run.announces && currentInventory(digest)?.offers;
+    check({ state }) {
+      const offers = state.run.announces && currentInventory(state)?.offers;
       return (
         offers &&
         !CAPABILITIES.some((name) => offers.includes(name)) && {
@@ -180,9 +180,9 @@ export const PROTOCOL_RULES: SessionRule[] = [
     when: 'It asked for sampling, elicitation or roots, which the client did not declare.',
     fault: 'client-lacks',
     seen: 'It asked',
-    verdict: ({ subject }, { digest }) => ({
+    verdict: ({ subject }, { state }) => ({
       title: `It asks for ${subject}, which the client lacks`,
-      cause: `The client declared ${escapeControls(digest.clientCapabilities?.join(', ') ?? '') || 'no capabilities'}, so it refuses or ignores the request.`,
+      cause: `The client declared ${escapeControls(state.clientCapabilities?.join(', ') ?? '') || 'no capabilities'}, so it refuses or ignores the request.`,
       fix: `Check the client's capabilities first, and do without ${subject} where it is missing.`,
     }),
   }),
@@ -190,7 +190,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
     id: 'bad-list',
     severities: ['warning', 'error'],
     when: 'A list that the server offers fails, never ends or has over 64 pages; an error if tools cannot be listed whole.',
-    check: eachList(({ error, paging, pages }, kind, { digest }) => {
+    check: eachList(({ error, paging, pages }, kind, { state }) => {
       const { method, noun } = LISTS[kind];
       const title =
         error ?? paging.problem ?? (pages.length > SDK_PAGES && `${method} has ${pages.length} pages`);
@@ -204,7 +204,7 @@ export const PROTOCOL_RULES: SessionRule[] = [
               : `Some clients fail a list of more than ${SDK_PAGES} pages.`,
           evidence: [
             error
-              ? stderrEvidence(digest.run)
+              ? stderrEvidence(state.run)
               : quote('Received', [`${plural(paging.count, noun)} in ${plural(pages.length, 'page')}`]),
           ],
           fix: error
@@ -219,10 +219,10 @@ export const PROTOCOL_RULES: SessionRule[] = [
     severities: ['hint', 'warning'],
     when: 'The client did not fetch the next page of a list; a warning for tools.',
     check: eachList(
-      ({ paging, error, listedAt }, kind, situation) =>
+      ({ paging, error, listedAt }, kind, context) =>
         paging.nextCursor !== undefined &&
         !error &&
-        hadTimeSince(listedAt, situation) && {
+        hadTimeSince(listedAt, context) && {
           severity: kind === 'tools' ? 'warning' : 'hint',
           title: `The client fetched only the first ${plural(paging.count, LISTS[kind].noun)}`,
           cause: 'The list has a further page, which this client did not ask for.',
@@ -237,20 +237,20 @@ export const PROTOCOL_RULES: SessionRule[] = [
     id: 'list-change-ignored',
     severities: ['warning'],
     when: '3 s after the server announced a change to its tools, the client has not listed them again.',
-    check(situation) {
-      const { digest } = situation;
-      const { toolsChangedAt, announces } = digest.run;
-      const { id, label, ignoresListChanged } = clientOf(situation);
+    check(context) {
+      const { state } = context;
+      const { toolsChangedAt, announces } = state.run;
+      const { id, label, ignoresListChanged } = clientOf(context);
       if (
-        !currentInventory(digest)?.lists.tools?.outdated ||
+        !currentInventory(state)?.lists.tools?.outdated ||
         toolsChangedAt === undefined ||
-        digest.lastSwap ||
+        state.lastSwap ||
         id === DECK_CLIENT
       )
         return false;
       const isUndeclared = announces?.includes('tools') === false;
       return (
-        hadTimeSince(toolsChangedAt, situation) && {
+        hadTimeSince(toolsChangedAt, context) && {
           severity: 'warning',
           title: `${label} has not seen the changed tools`,
           cause: isUndeclared

@@ -1,15 +1,15 @@
 import { LISTS, type ListKind } from '../../inventory/lists';
-import { currentInventory, type Digest } from '../../session/digest';
 import { describeEvent, describeFailure } from '../../session/events';
-import { clientOf, sentence, type SessionRule } from './situation';
+import { currentInventory, type SessionState } from '../../session/state';
+import { clientOf, sentence, type SessionRule } from './context';
 
 /** Clients that listen fetch at once, or after the call that is running. */
 export const RELIST_GRACE_MS = 3000;
 
 /** The lists that the last restart changed, and that the client had fetched before but has not since. */
-export function missedLists(digest: Digest): ListKind[] {
-  const { changes = [], time = 0 } = digest.lastSwap ?? {};
-  const lists = currentInventory(digest)?.lists;
+export function missedLists(state: SessionState): ListKind[] {
+  const { changes = [], time = 0 } = state.lastSwap ?? {};
+  const lists = currentInventory(state)?.lists;
   return changes.flatMap(({ kind }) => ((lists?.[kind]?.listedAt ?? Infinity) < time ? kind : []));
 }
 
@@ -18,7 +18,7 @@ export const RELOAD_RULES: SessionRule[] = [
     id: 'restart-failed',
     severities: ['warning', 'error'],
     when: 'A build or a new run failed; an error if no previous run was kept.',
-    check({ digest: { failedRestart: failure }, live }) {
+    check({ state: { failedRestart: failure }, live }) {
       if (!failure || (failure.kept && !live)) return false;
       const what = failure.step === 'build' ? 'The build failed' : 'New build failed to start';
       return {
@@ -36,10 +36,10 @@ export const RELOAD_RULES: SessionRule[] = [
     id: 'reconnect',
     severities: ['warning'],
     when: 'The new build has other capabilities or another protocol version.',
-    check(situation) {
-      const { lastSwap } = situation.digest;
-      if (!lastSwap?.renegotiated || !situation.live) return false;
-      const { label } = clientOf(situation);
+    check(context) {
+      const { lastSwap } = context.state;
+      if (!lastSwap?.renegotiated || !context.live) return false;
+      const { label } = clientOf(context);
       return {
         severity: 'warning',
         title: `Reconnect ${label} once`,
@@ -54,13 +54,13 @@ export const RELOAD_RULES: SessionRule[] = [
     id: 'not-listed-again',
     severities: ['warning'],
     when: '3 s after a restart, the client has not fetched a list that changed.',
-    check(situation) {
-      const { digest, now, live } = situation;
-      const { lastSwap } = digest;
+    check(context) {
+      const { state, now, live } = context;
+      const { lastSwap } = state;
       if (!lastSwap || !live || now - lastSwap.time < RELIST_GRACE_MS) return false;
-      const missed = [...new Set(missedLists(digest).map((kind) => LISTS[kind].capability))].join(' and ');
+      const missed = [...new Set(missedLists(state).map((kind) => LISTS[kind].capability))].join(' and ');
       if (missed === '') return false;
-      const { label, ignoresListChanged } = clientOf(situation);
+      const { label, ignoresListChanged } = clientOf(context);
       const fix = ignoresListChanged
         ? `${label} is known to ignore the notification, so reconnect it whenever they change.`
         : lastSwap.unheard

@@ -1,9 +1,9 @@
 import { DECK_CLIENT } from '../../clients/identity';
-import { formatCount } from '../../format';
-import type { Outcome } from '../../session/digest';
+import { formatCount } from '../../common/format';
+import type { CallOutcome } from '../../session/state';
+import { clientOf, sentence, type SessionContext, type SessionRule } from './context';
 import { faultRule, quote } from './fault-rule';
 import { RECENT_MS } from './lifecycle-rules';
-import { clientOf, sentence, type SessionRule, type Situation } from './situation';
 
 const CALLS_JUDGED = 20;
 const MIN_FAILURES = 3;
@@ -62,11 +62,11 @@ const SHARED_CAUSES = [
   },
 ];
 
-function recentCalls({ digest: { run }, now }: Situation): Outcome[] {
+function recentCalls({ state: { run }, now }: SessionContext): CallOutcome[] {
   return run.outcomes.slice(-CALLS_JUDGED).filter(({ time }) => now - time <= RECENT_MS);
 }
 
-const failureEvidence = (failed: Outcome[]) =>
+const failureEvidence = (failed: CallOutcome[]) =>
   quote(
     'Latest failures',
     failed.slice(-5).map(({ label, failure }) => `${label}: ${failure}`),
@@ -76,10 +76,10 @@ const sharedCauseRules = SHARED_CAUSES.map(({ id, pattern, what, cause, fix }): 
   id,
   severities: ['warning', 'error'],
   when: `A tool keeps failing because ${what}; an error if 3 or more calls did and none succeeded.`,
-  check(situation) {
-    const calls = recentCalls(situation).filter(({ label }) => !label.endsWith('/list'));
+  check(sessionContext) {
+    const calls = recentCalls(sessionContext).filter(({ label }) => !label.endsWith('/list'));
     const failed = calls.filter(({ failure }) => failure !== undefined);
-    const hasWorkedSince = (call: Outcome) =>
+    const hasWorkedSince = (call: CallOutcome) =>
       calls
         .slice(calls.indexOf(call))
         .some(({ label, failure }) => label === call.label && failure === undefined);
@@ -91,7 +91,7 @@ const sharedCauseRules = SHARED_CAUSES.map(({ id, pattern, what, cause, fix }): 
         cause,
         evidence: [
           failureEvidence(alike),
-          quote('Working directory', [situation.digest.run.launch?.cwd ?? '(unknown)']),
+          quote('Working directory', [sessionContext.state.run.launch?.cwd ?? '(unknown)']),
         ],
         fix,
         explains: failed.length - alike.length < MIN_FAILURES ? ['error-rate'] : undefined,
@@ -106,8 +106,8 @@ export const RESULT_RULES: SessionRule[] = [
     id: 'error-rate',
     severities: ['warning', 'error'],
     when: 'Of the last 20 calls within 5 minutes, at least 3 and a quarter failed; an error if all did.',
-    check(situation) {
-      const calls = recentCalls(situation);
+    check(sessionContext) {
+      const calls = recentCalls(sessionContext);
       const failed = calls.filter(({ failure }) => failure !== undefined);
       if (failed.length < MIN_FAILURES || failed.length < calls.length / 4) return false;
       const evidence = failureEvidence(failed);
@@ -161,9 +161,9 @@ export const RESULT_RULES: SessionRule[] = [
     id: 'result-too-large',
     severities: ['hint', 'warning'],
     when: "A result's text is over the client's cap, or over 100,000 characters if that is not known.",
-    check(situation) {
-      const { longestResult: result, launch } = situation.digest.run;
-      const { id, label, resultCap: cap } = clientOf(situation);
+    check(sessionContext) {
+      const { longestResult: result, launch } = sessionContext.state.run;
+      const { id, label, resultCap: cap } = clientOf(sessionContext);
       if (!result || result.length <= (cap?.characters ?? COMMON_CAP)) return false;
       const isInDoubt =
         id === DECK_CLIENT ||

@@ -1,12 +1,12 @@
-import { formatAge } from '../../format';
+import { formatAge } from '../../common/format';
 import { causeIn } from '../../reload/failure';
-import type { Crash, Digest, RunDigest } from '../../session/digest';
 import { describeExit } from '../../session/events';
 import { SLOW_HANDSHAKE_MS } from '../../session/fold-framing';
 import type { SpawnErrorCode } from '../../session/journal';
-import type { Evidence, Verdict } from '../finding';
+import type { Crash, RunState, SessionState } from '../../session/state';
+import type { Evidence, RuleMatch } from '../finding';
+import { clientOf, sentence, stderrEvidence, type SessionContext, type SessionRule } from './context';
 import { faultEvidence, quote } from './fault-rule';
-import { clientOf, sentence, stderrEvidence, type SessionRule, type Situation } from './situation';
 
 const SILENT_HANDSHAKE_MS = 30_000;
 const RECENT_CRASH_MS = 60_000;
@@ -34,7 +34,7 @@ const spawnRules = Object.entries(SPAWN_ERRORS).map(([id, { when, fix }]): Sessi
   id,
   severities: ['error'],
   when,
-  check: ({ digest: { run } }) =>
+  check: ({ state: { run } }) =>
     run.spawnError?.code === id && {
       severity: 'error',
       title: run.spawnError.reason,
@@ -49,7 +49,7 @@ const spawnRules = Object.entries(SPAWN_ERRORS).map(([id, { when, fix }]): Sessi
     },
 }));
 
-function crashVerdict(crash: Crash): Verdict {
+function crashVerdict(crash: Crash): RuleMatch {
   const words = causeIn(crash.stderrTail);
   return {
     severity: 'error',
@@ -65,12 +65,12 @@ function crashVerdict(crash: Crash): Verdict {
 }
 
 /** Until a new run has shown that it works, the crash is the best evidence there is. */
-function standingCrash({ run, lastCrash, crashLoop }: Digest): Crash | undefined {
+function standingCrash({ run, lastCrash, crashLoop }: SessionState): Crash | undefined {
   if (!lastCrash || run.handshakeError || crashLoop) return undefined;
   return run.connectedAt === undefined || run.connectedAt <= lastCrash.time ? lastCrash : undefined;
 }
 
-function handshakeEvidence(run: RunDigest): Evidence[] {
+function handshakeEvidence(run: RunState): Evidence[] {
   const ending = run.exit ? [{ title: 'Once asked to end', lines: [describeExit(run.exit)] }] : [];
   const late = run.faults['late-handshake'];
   const open = [...run.open.client]
@@ -85,7 +85,7 @@ function handshakeEvidence(run: RunDigest): Evidence[] {
 }
 
 /** How long the handshake has gone unanswered, once that is too long. */
-export function handshakeWait({ digest: { run }, now }: Situation): number | undefined {
+export function handshakeWait({ state: { run }, now }: SessionContext): number | undefined {
   if (run.connectedAt !== undefined || run.firstRequestAt === undefined) return undefined;
   if (run.handshakeError?.timedOut === false || run.firstRequestAt <= (run.unreadableAt ?? -1))
     return undefined;
@@ -99,8 +99,8 @@ export const START_RULES: SessionRule[] = [
     id: 'exited-before-handshake',
     severities: ['error'],
     when: 'It exited unasked before it answered the handshake, and no later run has connected.',
-    check({ digest }) {
-      const crash = standingCrash(digest);
+    check({ state }) {
+      const crash = standingCrash(state);
       return crash?.when === 'before the handshake' && { ...crashVerdict(crash), explains: ['silent'] };
     },
   },
@@ -108,8 +108,8 @@ export const START_RULES: SessionRule[] = [
     id: 'crashed',
     severities: ['error'],
     when: 'It exited unasked after the handshake, and no later run has connected.',
-    check({ digest }) {
-      const crash = standingCrash(digest);
+    check({ state }) {
+      const crash = standingCrash(state);
       return (
         crash && crash.when !== 'before the handshake' && { ...crashVerdict(crash), explains: ['no-newline'] }
       );
@@ -119,7 +119,7 @@ export const START_RULES: SessionRule[] = [
     id: 'crash-loop',
     severities: ['error'],
     when: 'It used up its restarts.',
-    check({ digest: { run, lastCrash, crashLoop } }) {
+    check({ state: { run, lastCrash, crashLoop } }) {
       if (!lastCrash || !crashLoop || run.handshakeError) return false;
       const verdict = crashVerdict(lastCrash);
       const last = verdict.title.replace(/^./, (letter) => letter.toLowerCase());
@@ -130,7 +130,7 @@ export const START_RULES: SessionRule[] = [
     id: 'handshake-refused',
     severities: ['error'],
     when: 'It gave an error or an invalid answer to `initialize`.',
-    check({ digest: { run } }) {
+    check({ state: { run } }) {
       if (run.handshakeError?.timedOut !== false) return false;
       const { reason } = run.handshakeError;
       // Without an initialize, it was the user's choice of era that it turned down.
@@ -160,11 +160,11 @@ export const START_RULES: SessionRule[] = [
     id: 'silent',
     severities: ['warning', 'error'],
     when: 'The handshake has had no answer for 10 s; an error once the client gives up, or from its limit, which is 30 s if not known.',
-    check(situation) {
-      const { run } = situation.digest;
-      const waited = handshakeWait(situation);
+    check(context) {
+      const { run } = context.state;
+      const waited = handshakeWait(context);
       if (waited === undefined) return false;
-      const limit = clientOf(situation).launch?.startupLimitMs ?? SILENT_HANDSHAKE_MS;
+      const limit = clientOf(context).launch?.startupLimitMs ?? SILENT_HANDSHAKE_MS;
       return {
         severity: run.handshakeError || run.exit || run.clientLeftAt || waited >= limit ? 'error' : 'warning',
         title: run.handshakeError?.reason ?? `No answer to the handshake in ${formatAge(waited)}`,
@@ -180,7 +180,7 @@ export const START_RULES: SessionRule[] = [
     id: 'recovered',
     severities: ['warning'],
     when: 'It crashed in the last minute and is back.',
-    check({ digest: { run, lastCrash }, now }) {
+    check({ state: { run, lastCrash }, now }) {
       if (!lastCrash || run.connectedAt === undefined || run.connectedAt <= lastCrash.time) return false;
       const verdict = crashVerdict(lastCrash);
       return (

@@ -1,6 +1,6 @@
 /* eslint-disable no-control-regex -- a terminal's escape codes give their writer away */
+import type { Remedy } from '../../configs/remedy';
 import type { Launch } from '../../session/journal';
-import type { Remedy } from '../remedy';
 
 interface Writer {
   name: string;

@@ -1,7 +1,7 @@
-import { formatDuration } from '../../format';
+import { formatDuration } from '../../common/format';
 import { baseName, programOf } from '../../processes/program';
 import { placeIn } from '../../reload/failure';
-import { quote, sign } from './sign';
+import { known, quote } from './pattern';
 
 const FAULTS: Record<string, string> = {
   SIGSEGV: 'a bad memory access',
@@ -16,7 +16,7 @@ const THROWN =
 /** Beyond this, a server that ends with status 0 has done more than fall off the end of its script. */
 const AT_ONCE_MS = 10_000;
 
-export const OUT_OF_MEMORY = sign({
+export const OUT_OF_MEMORY = known({
   id: 'out-of-memory',
   when: 'The runtime reports that it ran out of memory.',
   patterns: [
@@ -31,7 +31,7 @@ export const OUT_OF_MEMORY = sign({
 
 /** How a run ended, for when nothing that it said names a cause outside its code. */
 export const ENDING_RULES = [
-  sign({
+  known({
     id: 'syntax-error',
     when: "The server's source does not parse or compile.",
     patterns: [
@@ -45,7 +45,7 @@ export const ENDING_RULES = [
       fix: 'Correct that line. If it is sound, the runtime that ran it is too old for it.',
     }),
   }),
-  sign({
+  known({
     id: 'uncaught-exception',
     when: 'The server ends with an exception or a panic that nothing caught.',
     isInCode: true,
@@ -63,7 +63,7 @@ export const ENDING_RULES = [
       };
     },
   }),
-  sign({
+  known({
     id: 'native-crash',
     when: 'The system ends the server for a fault in compiled code.',
     explain(_, { exit }) {
@@ -76,7 +76,7 @@ export const ENDING_RULES = [
       };
     },
   }),
-  sign({
+  known({
     id: 'exits-at-once',
     when: 'The server ends with status 0 and no error before it has answered.',
     explain(_, { exit, launch, text, waitedMs = 0 }) {
@@ -101,7 +101,7 @@ export const ENDING_RULES = [
 
 /** Why a run that is still alive has not answered. */
 export const SILENCE_RULES = [
-  sign({
+  known({
     id: 'waiting-at-prompt',
     when: 'The last thing that a silent server printed asks a person for input or a sign-in.',
     during: 'silence',
@@ -118,7 +118,7 @@ export const SILENCE_RULES = [
       };
     },
   }),
-  sign({
+  known({
     id: 'serves-http',
     when: 'A silent server says that it listens on a port, and does not mention stdio.',
     during: 'silence',
@@ -134,7 +134,7 @@ export const SILENCE_RULES = [
         fix: 'Choose its stdio transport (often --transport stdio), or run it yourself and give the client its URL.',
       },
   }),
-  sign({
+  known({
     id: 'slow-install',
     when: 'A silent server is still being downloaded, installed or compiled by its package manager.',
     during: 'silence',

@@ -1,10 +1,10 @@
 import { applyRules, type Finding, type Rule, type RuleEntry } from '../finding';
 import { ENDING_RULES, OUT_OF_MEMORY, SILENCE_RULES } from './endings';
 import { LOADING_RULES } from './loading';
-import type { StartupSubject } from './sign';
+import type { StartupSubject } from './pattern';
 import { SURROUNDINGS_RULES } from './surroundings';
 
-export { START_SYMPTOMS, type StartupSubject } from './sign';
+export { START_SYMPTOMS, type StartupSubject } from './pattern';
 
 /** The more telling sign comes first: most failures also end in an uncaught exception. */
 export const STARTUP_RULES: Rule<StartupSubject>[] = [

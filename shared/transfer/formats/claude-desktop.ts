@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from '../../json';
+import { isObject, tryParseJson } from '../../common/json';
 import { envelopeOf } from '../../protocol/envelope';
 import type { Peer } from '../../protocol/messages';
 import type { DeckEvent } from '../../session/journal';

@@ -1,7 +1,7 @@
-import { DeckError } from '../../errors';
-import { asObject, tryParseJson } from '../../json';
+import { DeckError } from '../../common/errors';
+import { asObject, tryParseJson } from '../../common/json';
 import type { Message, Peer, RequestId } from '../../protocol/messages';
-import { clientLeaning, Dialogue, messagesOfText, otherPeer } from '../directions';
+import { clientLeaning, DirectionGuesser, messagesOfText, otherPeer } from '../directions';
 import { isBlank, unreadable, type Entry, type ImportFormat, type Input } from '../format';
 import { elementsOf, firstElement } from '../json-text';
 
@@ -11,7 +11,7 @@ function* parsed({ lines }: Input) {
 }
 
 function* read(input: Input): Iterable<Entry> {
-  const dialogue = new Dialogue();
+  const dialogue = new DirectionGuesser();
   for (const { text, flags, messages } of parsed(input)) {
     const from = messages[0] && dialogue.senderOf(messages[0]);
     if (from) dialogue.follow(from, messages);
@@ -20,7 +20,12 @@ function* read(input: Input): Iterable<Entry> {
 }
 
 /** Which of the two next lines came first. An answer follows its request as soon as it can. */
-function nextSender(dialogue: Dialogue, cancelled: Set<unknown>, client?: Message, server?: Message): Peer {
+function nextSender(
+  dialogue: DirectionGuesser,
+  cancelled: Set<unknown>,
+  client?: Message,
+  server?: Message,
+): Peer {
   const wasAsked = (from: Peer, id: RequestId) =>
     [id, String(id), Number(id)].some((key) => dialogue.open[otherPeer(from)].has(key));
   const isEarly = (from: Peer, message: Message) =>
@@ -43,7 +48,7 @@ function* readPair(first: Input, second: Input): Iterable<Entry> {
     throw new DeckError('same-direction', 'The two files are not the two directions of one connection');
   const streams = { client: parsed(a > b ? first : second), server: parsed(a > b ? second : first) };
   const next = { client: streams.client.next().value, server: streams.server.next().value };
-  const dialogue = new Dialogue();
+  const dialogue = new DirectionGuesser();
   const cancelled = new Set<unknown>();
   for (;;) {
     const { client, server } = next;

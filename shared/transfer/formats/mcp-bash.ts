@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../json';
+import { tryParseJson } from '../../common/json';
 import { isBlank, matching, note, unreadable, type ImportFormat } from '../format';
 
 /** `seconds|category|key|status|payload`. The payload may hold `|`. */

@@ -1,9 +1,9 @@
-import { asObject, isObject, tryParseJson } from '../../json';
-import { memberNamed } from '../../json-outline';
+import { asObject, isObject, tryParseJson } from '../../common/json';
+import { memberNamed } from '../../common/json-outline';
 import { asRecord, parseHeader } from '../../session/journal';
+import { otherPeer } from '../directions';
 import { isBlank, matching, timeOf, unreadable, type Entry, type ImportFormat } from '../format';
 import { elementsOf, firstElement } from '../json-text';
-import { otherPeer } from '../directions';
 
 const FLAGS = ['masked', 'notUtf8', 'unfinished', 'partial', 'untimed'] as const;
 

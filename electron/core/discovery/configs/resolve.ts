@@ -1,0 +1,162 @@
+import { dirname, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
+import { expandVariables, type VariableContext } from '../../../../shared/clients/variables';
+import { DeckError, messageOf } from '../../../../shared/common/errors';
+import type { ConfigEntry } from '../../../../shared/configs/entries';
+import { isSecretVariable } from '../../../../shared/masking/names';
+import { programOf, type Program } from '../../../../shared/processes/program';
+import { ANY } from '../../../../shared/processes/recognise';
+import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../../shared/servers/address';
+import { attempt } from '../../os/attempt';
+import { expandHome } from '../../os/paths';
+import type { ServerSpec, UrlSpec } from '../../run/spec';
+import type { Machine } from './locations';
+import { readConfig } from './read-config';
+
+function expander(
+  entry: ConfigEntry,
+  { home, env }: Machine,
+  unresolved: (variable: string) => string,
+  project: string | undefined,
+  readFile: VariableContext['readFile'],
+) {
+  const context = { env, home, project, separator: sep, extension: entry.extension, readFile };
+  return (text: string) => expandVariables(text, entry.variables, context, unresolved);
+}
+
+/** What an entry's process would look like. The client's environment is not ours, so its variables match anything. */
+export function expectedOf(entry: ConfigEntry, machine: Machine): ExpectedProcess[] {
+  if (entry.command === undefined) return [];
+  const { variables } = entry;
+  const expand = expander(
+    entry,
+    { ...machine, env: {} },
+    () => ANY,
+    entry.project,
+    () => undefined,
+  );
+  const anyDefault = (word: string) =>
+    variables.includes('${V}') ? word.replace(/\$\{\w+:-[^}]*\}/g, ANY) : word;
+  const cwd =
+    entry.cwd === undefined ? entry.project : resolve(entry.project ?? machine.home, expand(entry.cwd));
+  return [
+    {
+      entry,
+      program: programOf([entry.command, ...entry.args].map(anyDefault).map(expand)),
+      cwd: cwd?.includes(ANY) ? undefined : cwd,
+    },
+  ];
+}
+
+/** Where starting an entry as its client does differs from starting it ourselves. */
+export interface ClientLaunchRules {
+  /** What the server gets of the environment that the entry is expanded in. */
+  passed: NodeJS.ProcessEnv;
+  /** What stands for a reference with no value. Undefined if the client has a value that we lack. */
+  unset: (reference: string) => string | undefined;
+}
+
+function requireValues(entry: ConfigEntry, missing: Set<string>): void {
+  if (missing.size > 0) {
+    const advice = 'Start MCP Deck from a shell that has it, or give it to the CLI with --env';
+    throw new DeckError(
+      'missing-variable',
+      `${entry.name} needs a value for ${[...missing].join(', ')}, which MCP Deck does not have. ${advice}`,
+    );
+  }
+}
+
+function urlSpecOf(
+  entry: ConfigEntry,
+  expand: (text: string) => string,
+  env: NodeJS.ProcessEnv,
+  unresolved: (variable: string) => string,
+): UrlSpec {
+  if (!entry.url) throw new DeckError('bad-config', `${entry.name}: ${entry.problem}`);
+  const written = Object.entries(entry.headers).map(([name, value]) => [name, expand(value)] as const);
+  // Codex leaves out a header whose variable is not set, but insists on the bearer token.
+  const named = entry.headerVariables.flatMap(({ header, variable, prefix = '' }) =>
+    env[variable] || prefix ? [[header, prefix + (env[variable] || unresolved(variable))] as const] : [],
+  );
+  const [url, headers] = [
+    expand(entry.url),
+    withHeaders(Object.fromEntries(written), Object.fromEntries(named)),
+  ];
+  const sent = [url, ...Object.values(headers)].join('\n');
+  const secrets = Object.entries(env).flatMap(([name, value]) =>
+    value && isSecretVariable(name) && sent.includes(value) ? value : [],
+  );
+  return { url, headers, transport: entry.transport, secrets };
+}
+
+function checked({ name }: ConfigEntry, spec: UrlSpec): UrlSpec {
+  const [bad] =
+    Object.entries(spec.headers).find(
+      ([key, value]) => !HEADER_NAME.test(key) || !HEADER_VALUE.test(value),
+    ) ?? [];
+  if (bad !== undefined)
+    throw new DeckError(
+      'bad-config',
+      `The header "${bad}" of ${name} holds a character that HTTP cannot send`,
+    );
+  if (!isHttpUrl(spec.url))
+    throw new DeckError('bad-config', `The URL of ${name} is not a valid http:// or https:// URL`);
+  return spec;
+}
+
+/**
+ * How to start or reach an entry ourselves, with values read now and kept nowhere. `given` takes the place of the
+ * entry's own variables, and `folder` stands for the project of an entry that has none.
+ */
+export function resolveEntry(
+  entry: ConfigEntry,
+  machine: Machine,
+  given: Record<string, string> = {},
+  folder = machine.home,
+  ways?: ClientLaunchRules,
+): ServerSpec {
+  const missing = new Set<string>();
+  const project = entry.project ?? folder;
+  const readFile = (path: string) =>
+    attempt(() => readConfig(resolve(dirname(entry.file), expandHome(path))).text);
+  const env = { ...machine.env, ...given };
+  const unresolved = (variable: string) => ways?.unset(variable) ?? (missing.add(variable), '');
+  const expand = expander(entry, { ...machine, env }, unresolved, project, readFile);
+  if (entry.command === undefined) {
+    const spec = urlSpecOf(entry, expand, env, unresolved);
+    requireValues(entry, missing);
+    return checked(entry, spec);
+  }
+  const own = Object.entries(entry.env).flatMap(([name, value]) =>
+    name in given ? [] : [[name, expand(value)] as const],
+  );
+  const [command, args, cwd] = [
+    expand(entry.command),
+    entry.args.map(expand),
+    resolve(project, expand(entry.cwd ?? '')),
+  ];
+  const envFile = entry.envFile && resolve(project, expand(entry.envFile));
+  requireValues(entry, missing);
+  try {
+    return {
+      command,
+      args,
+      cwd,
+      env: {
+        ...(ways?.passed ?? machine.env),
+        ...(envFile && parseEnv(readConfig(envFile).text)),
+        ...Object.fromEntries(own),
+        ...given,
+      },
+    };
+  } catch (error) {
+    throw new DeckError('bad-config', `Cannot read the envFile of ${entry.name}: ${messageOf(error)}`);
+  }
+}
+
+/** A config entry with its variables expanded as far as we can. */
+export interface ExpectedProcess {
+  entry: ConfigEntry;
+  program: Program;
+  cwd?: string;
+}

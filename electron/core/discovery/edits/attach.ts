@@ -1,0 +1,194 @@
+import { realpathSync, statSync } from 'node:fs';
+import { CLIENTS } from '../../../../shared/clients/registry';
+import { DeckError, messageOf, toErrorData } from '../../../../shared/common/errors';
+import type {
+  AttachPlan,
+  AttachResult,
+  Direction,
+  PlannedChange,
+  SkippedEntry,
+} from '../../../../shared/configs/configured';
+import type { ConfigEntry } from '../../../../shared/configs/entries';
+import { formatOf } from '../../../../shared/configs/formats';
+import { unwrapEntry, wrapEntry, type Edit, type Undo } from '../../../../shared/configs/wrap';
+import { attempt } from '../../os/attempt';
+import { fileProblem } from '../../os/file-problem';
+import { hashOf } from '../../os/hash';
+import type { DataPaths } from '../../os/paths';
+import type { Machine } from '../configs/locations';
+import { maskerFor, placeId } from '../configs/present';
+import { EditableConfig, excerpt } from './editable';
+import { installLauncher, launcherFile, launcherPrefix } from './launcher';
+import { changedMeanwhile, notWritten, writeConfig } from './safe-write';
+import { TapCheck } from './tap-check';
+import { UndoStore, type AttachNote } from './undo-store';
+
+export interface AttachContext {
+  paths: DataPaths;
+  machine: Machine;
+  runtime: string;
+}
+
+interface FileWrite {
+  file: string;
+  names: string[];
+  before: Buffer;
+  after: Buffer;
+  undo: Map<string, AttachNote | undefined>;
+}
+
+function reasonToSkip(
+  direction: Direction,
+  entry: ConfigEntry,
+): Pick<SkippedEntry, 'reason' | 'done'> | undefined {
+  if (direction === 'detach')
+    return entry.attached ? undefined : { reason: 'It is not attached', done: true };
+  if (entry.attached) return { reason: 'It is already attached', done: true };
+  if (entry.command) return undefined;
+  return { reason: entry.url ? 'It has a URL, and the tap is for stdio servers' : (entry.problem ?? '') };
+}
+
+/** The same for every link to a file. Some file systems on Windows number no files. */
+function identityOf(file: string): string {
+  const { dev, ino } = statSync(file, { bigint: true });
+  return ino > 0 ? `${dev} ${ino}` : realpathSync(file);
+}
+
+/** An attach or detach, worked out in full so that it can be shown before anything is written. */
+export class Attachment {
+  readonly plan: AttachPlan = { files: [], skipped: [], notes: [], stamp: '' };
+  readonly #writes: FileWrite[] = [];
+  readonly #undoStore: UndoStore;
+
+  constructor(
+    readonly context: AttachContext,
+    readonly direction: Direction,
+    readonly entries: ConfigEntry[],
+  ) {
+    this.#undoStore = new UndoStore(context.paths);
+    // Several clients may read one file, under one name or through links.
+    const byFile = new Map<string, Map<string, ConfigEntry>>();
+    for (const entry of entries) {
+      const target = identityOf(entry.file);
+      const inFile = byFile.get(target) ?? new Map<string, ConfigEntry>();
+      if (!inFile.has(String(entry.path))) byFile.set(target, inFile.set(String(entry.path), entry));
+    }
+    for (const inFile of byFile.values()) this.#planFile([...inFile.values()]);
+
+    this.plan.notes = this.#notesFor(this.#writes);
+    this.plan.stamp = hashOf(direction, ...this.#writes.flatMap(({ file, before }) => [file, before]));
+    if (direction === 'attach') {
+      const check = new TapCheck(launcherFile(context.paths, context.machine));
+      const problems = entries.map((entry) => check.problemOf(entry));
+      this.plan.repair = problems.find((problem) => problem?.isRepairable)?.reason;
+    }
+  }
+
+  /**
+   * With the `stamp` of a plan that the user was shown, nothing is written unless it is still that plan.
+   * A file that cannot be written stops no other.
+   */
+  apply(stamp = this.plan.stamp): AttachResult {
+    if (stamp !== this.plan.stamp) throw changedMeanwhile('A file');
+    const attaches = this.direction === 'attach';
+    // For snippets too, which name it.
+    if (attaches && this.entries.some(({ command }) => command)) this.#installLauncher();
+    const files = this.#writes.map((write) => {
+      const { file, names } = write;
+      try {
+        this.#write(write);
+        return { file, names };
+      } catch (error) {
+        return { file, names, error: toErrorData(error) };
+      }
+    });
+    // Detaching also settles an entry that its client had already written back.
+    for (const entry of attaches ? [] : this.entries)
+      if (!entry.attached) attempt(() => this.#undoStore.set(placeId(entry), undefined));
+    return { files, notes: this.#notesFor(files.filter(({ error }) => !error)) };
+  }
+
+  #installLauncher(): void {
+    const { paths, machine, runtime } = this.context;
+    try {
+      installLauncher(paths, machine, runtime);
+    } catch (error) {
+      throw new DeckError(
+        'write-failed',
+        `No config was changed, because the launcher ${launcherFile(paths, machine)} could not be set up: ${fileProblem(error)}`,
+      );
+    }
+  }
+
+  /** An entry has its note for as long as it is attached, so a note is saved first and removed last. */
+  #write({ file, before, after, undo }: FileWrite): void {
+    const store = this.#undoStore;
+    const earlier = Array.from(undo.keys(), (id) => [id, store.get(id)] as const);
+    try {
+      for (const [id, note] of undo) if (note) store.set(id, note);
+      writeConfig(this.context.paths, file, before, after);
+    } catch (error) {
+      for (const [id, note] of earlier) attempt(() => store.set(id, note));
+      if (error instanceof DeckError) throw error;
+      throw notWritten(file, `what detaching needs could not be saved: ${fileProblem(error)}`);
+    }
+    for (const [id, note] of undo) if (!note) attempt(() => store.set(id, undefined));
+  }
+
+  #notesFor(written: { file: string }[]): string[] {
+    const changed = this.entries.filter(({ file }) => written.some((write) => write.file === file));
+    return CLIENTS.filter(({ id }) => changed.some(({ client }) => client === id)).map(
+      ({ label, takesEffect }) => `${label}: ${takesEffect}`,
+    );
+  }
+
+  #planFile(entries: ConfigEntry[]): void {
+    const { file = '' } = entries[0] ?? {};
+    const config = new EditableConfig(file);
+    const masker = maskerFor(entries);
+    const changes: PlannedChange[] = [];
+    const undo: FileWrite['undo'] = new Map();
+    let { text } = config;
+
+    for (const entry of entries) {
+      const { name, client } = entry;
+      const skip = reasonToSkip(this.direction, entry);
+      let wanted = [entry.command ?? '', ...entry.args];
+      try {
+        if (skip) {
+          this.plan.skipped.push({ name, client, file, ...skip });
+          continue;
+        }
+        const prefix =
+          this.direction === 'attach'
+            ? launcherPrefix(this.context.paths, this.context.machine, name, wanted)
+            : undefined;
+        wanted = [...(prefix ?? []), ...wanted];
+        if (entry.readOnly) throw new DeckError('cannot-edit', entry.readOnly);
+        if (changes.length === 0) config.checkSavable();
+
+        const format = formatOf(file);
+        const edit: Edit & { undo?: Undo } = prefix
+          ? wrapEntry(format, text, entry.path, prefix)
+          : unwrapEntry(format, text, entry.path, this.#undoStore.get(placeId(entry)));
+        changes.push({ name, client, ...excerpt(text, edit, masker) });
+        undo.set(placeId(entry), edit.undo && { ...edit.undo, project: entry.project, file });
+        text = edit.text;
+      } catch (error) {
+        const isUseful =
+          entry.scope !== 'extension' &&
+          (this.direction === 'detach' || wanted.length > entry.args.length + 1);
+        const [command, ...args] = masker.args(wanted);
+        const snippet = isUseful
+          ? `"command": ${JSON.stringify(command)},\n"args": ${JSON.stringify(args)}`
+          : undefined;
+        const blocked = !entry.readOnly || undefined;
+        this.plan.skipped.push({ name, client, file, reason: messageOf(error), blocked, snippet });
+      }
+    }
+    if (changes.length === 0) return;
+    this.plan.files.push({ file, changes });
+    const names = changes.map(({ name }) => name);
+    this.#writes.push({ file, names, before: config.bytes, after: config.encode(text), undo });
+  }
+}

@@ -1,0 +1,100 @@
+import { formatWords } from '../../../../shared/servers/command-line';
+import { DESCRIPTORS_VARIABLE, GIVEN_PREFIX } from '../../os/environment';
+import { ESCAPE_MARK, RUNTIME_FLAGS } from './launcher-escapes';
+
+export interface LauncherFacts {
+  /** Node, or Electron run as Node. */
+  runtime: string;
+  cli: string;
+  /** A file whose absence means that the app is gone. Inside an archive, `cli` cannot be tested. */
+  app: string;
+  data: string;
+}
+
+/** Meant for the server, these would act on the tap's runtime too. The tap gets them under other names. */
+const RUNTIME_VARIABLES =
+  'ELECTRON_RUN_AS_NODE NODE_OPTIONS NODE_PATH NODE_DEBUG NODE_DEBUG_NATIVE NODE_EXTRA_CA_CERTS NODE_V8_COVERAGE NODE_COMPILE_CACHE NODE_ICU_DATA NODE_PRESERVE_SYMLINKS OPENSSL_CONF LD_PRELOAD LD_LIBRARY_PATH'.split(
+    ' ',
+  );
+
+/** A shell sets or clears these before a script's first line. Only the prompt can span lines, so it is last. */
+const SHELL_VARIABLES = ['PWD', 'OLDPWD', 'SHLVL', '_', 'PS1'];
+
+/**
+ * `env -S` notes the shell's variables before the shell starts, in one word because macOS splits a #! line
+ * at spaces. It is bash because dash drops names such as `my-key`; `-p` keeps it from reading BASH_ENV.
+ */
+export function exactShebang(bash: string): string {
+  return `#!/usr/bin/env -S MCPDECK_SHELL=${SHELL_VARIABLES.map((name) => `\${${name}}`).join('\\n')} ${bash} --norc -p`;
+}
+
+export function posixLauncher(shebang: string, { runtime, cli, app, data }: LauncherFacts): string {
+  const quoted = (word: string) => formatWords([word]);
+  return `${shebang}
+# Written by MCP Deck. Runs the command after -- through the tap, or by itself if MCP Deck is gone.
+if [ -x ${quoted(runtime)} ] && [ -e ${quoted(app)} ] && [ -d ${quoted(data)} ]; then
+  for MCPDECK_NAME in ${RUNTIME_VARIABLES.join(' ')}; do
+    eval "[ -z \\"\\\${$MCPDECK_NAME+set}\\" ] || export ${GIVEN_PREFIX}$MCPDECK_NAME=\\"\\$$MCPDECK_NAME\\""
+    unset "$MCPDECK_NAME"
+  done
+  # The runtime would take these of the server's flags for its own.
+  for MCPDECK_VALUE; do
+    shift
+    case $MCPDECK_VALUE in ${RUNTIME_FLAGS.map((flag) => `--${flag}*`).join(' | ')})
+      MCPDECK_VALUE=${ESCAPE_MARK}\${MCPDECK_VALUE#--} ;;
+    esac
+    set -- "$@" "$MCPDECK_VALUE"
+  done
+  # Once the runtime has started, the client's descriptors cannot be told from its own.
+  ${DESCRIPTORS_VARIABLE}=
+  for MCPDECK_VALUE in /dev/fd/*; do
+    [ ! -e "$MCPDECK_VALUE" ] || [ "$MCPDECK_VALUE" -ef "$0" ] ||
+      ${DESCRIPTORS_VARIABLE}="$${DESCRIPTORS_VARIABLE} \${MCPDECK_VALUE##*/}"
+  done
+  export ${DESCRIPTORS_VARIABLE} ELECTRON_RUN_AS_NODE=1 ${GIVEN_PREFIX}=1
+  set -- ${formatWords([runtime, cli, 'tap', '--data', data])} "$@"
+else
+  while [ $# -gt 1 ] && [ "$1" != -- ]; do shift; done
+  shift
+fi
+[ -n "\${MCPDECK_SHELL+set}" ] || exec "$@"
+
+# env would take such a command for a variable or an option. This nice only runs it.
+case $1 in *=* | -*) set -- "$(command -pv nice || command -v nice)" -n 0 -- "$@" ;; esac
+
+# Undoes what the shell did to the environment.
+for MCPDECK_NAME in ${SHELL_VARIABLES.slice(0, -1).join(' ')}; do
+  MCPDECK_VALUE=\${MCPDECK_SHELL%%$'\\n'*}
+  MCPDECK_SHELL=\${MCPDECK_SHELL#*$'\\n'}
+  [ -z "$MCPDECK_VALUE" ] || set -- "$MCPDECK_NAME=$MCPDECK_VALUE" "$@"
+done
+[ -z "$MCPDECK_SHELL" ] || set -- "PS1=$MCPDECK_SHELL" "$@"
+exec /usr/bin/env ${['MCPDECK_SHELL', ...SHELL_VARIABLES].map((name) => `-u ${name}`).join(' ')} "$@"
+`;
+}
+
+export function quotedForBatch(path: string): string {
+  return `"${path.replaceAll('%', '%%')}"`;
+}
+
+export function windowsLauncher({ runtime, cli, app, data }: LauncherFacts): string {
+  return [
+    '@echo off',
+    'rem Written by MCP Deck. Runs the command after -- through the tap, or by itself if MCP Deck is gone.',
+    ...[runtime, app, data].map((path) => `if not exist ${quotedForBatch(path)} goto alone`),
+    ...RUNTIME_VARIABLES.map(
+      (name) => `if defined ${name} set "${GIVEN_PREFIX}${name}=%${name}%" & set "${name}="`,
+    ),
+    `set "ELECTRON_RUN_AS_NODE=1" & set "${GIVEN_PREFIX}=1"`,
+    'setlocal',
+    'set MCPDECK_LINE= %*',
+    ...RUNTIME_FLAGS.map((flag) => `set MCPDECK_LINE=%MCPDECK_LINE:--${flag}=${ESCAPE_MARK}${flag}%`),
+    `endlocal & ${quotedForBatch(runtime)} ${quotedForBatch(cli)} tap --data ${quotedForBatch(data)}%MCPDECK_LINE%`,
+    'exit /b',
+    ':alone',
+    'setlocal',
+    'set MCPDECK_LINE= %*',
+    'endlocal & %MCPDECK_LINE:* -- =%',
+    '',
+  ].join('\r\n');
+}

@@ -1,0 +1,65 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, fchmodSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, win32 } from 'node:path';
+import { DeckError } from '../../../../shared/common/errors';
+import { LAUNCHER_NAME } from '../../../../shared/configs/tap-prefix';
+import { appArchive } from '../../os/app-location';
+import { hashOf } from '../../os/hash';
+import { builtFile, makePrivateFolder, type DataPaths } from '../../os/paths';
+import type { Machine } from '../configs/locations';
+import { exactShebang, posixLauncher, windowsLauncher } from './launcher-scripts';
+import { replaceFile } from './safe-write';
+
+const BASHES = ['/bin/bash', '/usr/local/bin/bash', '/run/current-system/sw/bin/bash'];
+/** cmd.exe would act on these instead of passing them on. */
+const CMD_SYNTAX = /[&|<>^%"\r\n]/;
+
+/**
+ * What attached entries start. It has a place of its own, since it must outlast the app and its data, and
+ * there is one for each data folder.
+ */
+export function launcherFile(paths: DataPaths, { platform, home, env }: Machine): string {
+  const name =
+    LAUNCHER_NAME + (paths.root === join(homedir(), '.mcpdeck') ? '' : `-${hashOf(paths.root).slice(0, 8)}`);
+  if (platform === 'win32') return win32.join(env.LOCALAPPDATA || home, LAUNCHER_NAME, `${name}.cmd`);
+  return join(home, '.local/share/mcpdeck', name);
+}
+
+export function checkSafeForCmd(words: string[]): void {
+  const unsafe = words.find((word) => CMD_SYNTAX.test(word));
+  if (unsafe)
+    throw new DeckError(
+      'cannot-edit',
+      `It has ${CMD_SYNTAX.exec(unsafe)?.[0]} in its command, which cmd.exe would act on`,
+    );
+}
+
+/** The words to put before a server's own. */
+export function launcherPrefix(paths: DataPaths, machine: Machine, name: string, words: string[]): string[] {
+  const prefix = [launcherFile(paths, machine), `--name=${name}`, '--'];
+  if (machine.platform !== 'win32') return prefix;
+  checkSafeForCmd([...prefix, ...words]);
+  // Clients cannot start a .cmd file themselves. Without `call`, cmd strips the quotes from a path with spaces.
+  return [machine.env.ComSpec || 'cmd.exe', '/d', '/c', 'call', ...prefix];
+}
+
+/** BusyBox's `env` has no -S, and some systems have no bash. */
+function shebang(): string {
+  const bash = BASHES.find((path) => existsSync(path));
+  return bash && spawnSync('/usr/bin/env', ['-S', `${bash} -c true`]).status === 0
+    ? exactShebang(bash)
+    : '#!/bin/sh';
+}
+
+/** Writes the launcher, or brings it up to date with where the app now is. */
+export function installLauncher(paths: DataPaths, machine: Machine, runtime: string): void {
+  const cli = builtFile('cli.cjs');
+  const facts = { runtime, cli, app: appArchive() ?? cli, data: paths.root };
+  const script = machine.platform === 'win32' ? windowsLauncher(facts) : posixLauncher(shebang(), facts);
+  const file = launcherFile(paths, machine);
+  makePrivateFolder(paths.root);
+  if (existsSync(file) && readFileSync(file, 'utf8') === script) return;
+  makePrivateFolder(dirname(file));
+  replaceFile(file, script, (fd) => fchmodSync(fd, 0o700));
+}

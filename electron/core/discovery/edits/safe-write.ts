@@ -1,0 +1,97 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { codeOf, DeckError } from '../../../../shared/common/errors';
+import { attempt } from '../../os/attempt';
+import { fileProblem } from '../../os/file-problem';
+import { hashOf } from '../../os/hash';
+import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../../os/paths';
+import { HalfWritten, overwrite } from './overwrite';
+
+const BACKUPS_KEPT = 10;
+/** The file is a mount point or held open, its folder takes no new file, or we cannot give one its owner. */
+const CANNOT_REPLACE = new Set<unknown>(['EBUSY', 'EXDEV', 'EACCES', 'EPERM', 'EROFS', 'EINVAL', 'ENOTSUP']);
+
+export const changedMeanwhile = (file: string) =>
+  new DeckError('file-changed', `${file} changed after it was read, so it was not written. Try again`);
+
+export const notWritten = (file: string, why: string) =>
+  new DeckError('write-failed', `${file} is unchanged, because ${why}`);
+
+/** Writes beside `file` and renames, so that a reader sees all of the old or all of the new. */
+export function replaceFile(file: string, data: string | Buffer, prepare: (fd: number) => void): void {
+  const temporary = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
+  // A killed process with our PID may have left one.
+  fs.rmSync(temporary, { force: true });
+  const fd = fs.openSync(temporary, 'wx', PRIVATE_FILE);
+  try {
+    try {
+      fs.writeFileSync(fd, data);
+      fs.fsyncSync(fd);
+      prepare(fd);
+    } finally {
+      fs.closeSync(fd);
+    }
+    fs.renameSync(temporary, file);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+function backUp(paths: DataPaths, file: string, bytes: Buffer): string {
+  const folder = join(paths.backups, `${basename(file).replace(/^\./, '')}-${hashOf(file).slice(0, 8)}`);
+  const backup = join(folder, new Date().toISOString().replaceAll(':', '-'));
+  try {
+    makePrivateFolder(folder);
+    replaceFile(backup, bytes, () => {});
+  } catch (error) {
+    throw notWritten(file, `its backup could not be saved in ${paths.backups}: ${fileProblem(error)}`);
+  }
+  return backup;
+}
+
+/** The first backup of a file is kept for good, with the latest few. */
+function removeOldBackups(folder: string): void {
+  const backups = fs.readdirSync(folder).filter((name) => !name.startsWith('.'));
+  for (const old of backups.sort().slice(1, -BACKUPS_KEPT)) fs.rmSync(join(folder, old));
+}
+
+/** By a rename, unless that would break a hard link or cannot be done. */
+function changeFile(file: string, before: Buffer, after: Buffer): void {
+  const target = fs.realpathSync(file);
+  const { mode, uid, gid, nlink } = fs.statSync(target);
+  // Called last of all, to leave a client the least time to slip a write in.
+  const checkUnchanged = () => {
+    if (!fs.readFileSync(target).equals(before)) throw changedMeanwhile(file);
+  };
+  try {
+    if (nlink === 1)
+      return replaceFile(target, after, (fd) => {
+        const created = fs.fstatSync(fd);
+        if (created.uid !== uid || created.gid !== gid) fs.fchownSync(fd, uid, gid);
+        fs.fchmodSync(fd, mode);
+        checkUnchanged();
+      });
+  } catch (error) {
+    if (!CANNOT_REPLACE.has(codeOf(error))) throw error;
+  }
+  checkUnchanged();
+  overwrite(target, before, after);
+}
+
+/** Changes a client's file, if it still holds `before`. Its mode and owner stay, and so do links to it. */
+export function writeConfig(paths: DataPaths, file: string, before: Buffer, after: Buffer): void {
+  const backup = backUp(paths, file, before);
+  try {
+    changeFile(file, before, after);
+  } catch (error) {
+    if (error instanceof HalfWritten)
+      throw new DeckError(
+        'half-written',
+        `${file} is half written: ${fileProblem(error.cause)}. Copy ${backup} over it`,
+      );
+    // Failed tries must not push out the backups of real edits.
+    attempt(() => fs.rmSync(backup));
+    throw error instanceof DeckError ? error : notWritten(file, fileProblem(error));
+  }
+  attempt(() => removeOldBackups(dirname(backup)));
+}

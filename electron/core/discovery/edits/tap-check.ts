@@ -1,0 +1,61 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { TapProblem } from '../../../../shared/configs/configured';
+import type { ConfigEntry } from '../../../../shared/configs/entries';
+import { readEntry } from '../../../../shared/configs/entry-shapes';
+import { isLauncher, tapPrefixLength, tapProgramIn } from '../../../../shared/configs/tap-prefix';
+import { splitWords } from '../../../../shared/servers/command-line';
+import { attempt } from '../../os/attempt';
+import { readConfig } from '../configs/read-config';
+
+const POSIX_TESTS = /^if \[ -x (.+?) \] && \[ -e (.+?) \] && \[ -d (.+?) \]/ms;
+const WINDOWS_TEST = /^if not exist "(.+)" goto alone/gm;
+
+const isExecutable = (file: string) => attempt(() => accessSync(file, constants.X_OK) ?? true) ?? false;
+
+/** The runtime, app and data folder that a launcher looks for before it starts the tap. */
+function pathsTestedBy(script: string): (string | undefined)[] {
+  const words = POSIX_TESTS.exec(script)?.slice(1);
+  if (words) return words.map((word) => attempt(() => splitWords(word)[0]));
+  return Array.from(script.matchAll(WINDOWS_TEST), ([, path]) => path?.replaceAll('%%', '%'));
+}
+
+type Fault = Pick<TapProblem, 'reason' | 'startsServer'>;
+
+function launcherFault(launcher: string): Fault | undefined {
+  const cannotStart = (how: string) => ({ reason: `The launcher ${launcher} ${how}`, startsServer: false });
+  const runsAlone = (what: string) => ({ reason: `${what} is gone`, startsServer: true });
+  if (!existsSync(launcher)) return cannotStart('is gone');
+  const script = attempt(() => readConfig(launcher).text);
+  if (script === undefined || !isExecutable(launcher)) return cannotStart('cannot be run');
+  const [runtime, app, data] = pathsTestedBy(script);
+  if (!runtime || !app || !data) return cannotStart('is damaged');
+  if (!isExecutable(runtime)) return runsAlone(`The launcher's runtime ${runtime}`);
+  if (!existsSync(app)) return runsAlone(`The app at ${app}`);
+  return existsSync(data) ? undefined : runsAlone(`The data folder ${data}`);
+}
+
+/** Tells whether attached entries would really start the tap. Each launcher is looked at once. */
+export class TapCheck {
+  readonly #faults = new Map<string, Fault | undefined>();
+
+  /** `ownLauncher` is the one that attaching writes. */
+  constructor(readonly ownLauncher?: string) {}
+
+  problemOf({ attached, raw }: ConfigEntry): TapProblem | undefined {
+    const { command, args = [] } = (attached && attempt(() => readEntry(raw))) || {};
+    if (command === undefined) return undefined;
+    const words = [command, ...args];
+    const program = tapProgramIn(words.slice(0, tapPrefixLength(words))) ?? '';
+    // Anything else is for the client to expand or to find on its PATH.
+    const isKnown = (path: string) => isAbsolute(path) && !/\$\{|\{env:/.test(path);
+    if (!isLauncher(program)) {
+      const gone = [command, program].find((path) => isKnown(path) && !existsSync(path));
+      return gone ? { reason: `${gone} is gone`, startsServer: false, isRepairable: false } : undefined;
+    }
+    if (!isKnown(program)) return undefined;
+    if (!this.#faults.has(program)) this.#faults.set(program, launcherFault(program));
+    const fault = this.#faults.get(program);
+    return fault && { ...fault, isRepairable: program === this.ownLauncher };
+  }
+}

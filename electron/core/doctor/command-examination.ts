@@ -1,0 +1,138 @@
+import { knownClient } from '../../../shared/clients/registry';
+import { programOf } from '../../../shared/processes/program';
+import type { Connection } from '../connection/connection';
+import { settlesWithin } from '../os/timing';
+import type { CommandSpec } from '../run/spawn-failure';
+import { CopyExamination, WATCH_MS, type CopyExaminationOptions } from './copy-examination';
+import { findOpening } from './silence';
+
+const LOST_MS = 500;
+/** After this long with no answer, other ways of asking are tried beside the wait. */
+const SILENCE_MS = 3000;
+/** At each stage of ending it, as in the SDK clients. */
+const EXIT_GRACE_MS = 2000;
+
+export type CommandExaminationOptions = CopyExaminationOptions<CommandSpec>;
+
+/** Takes one copy of a command up the ladder. */
+export class CommandExamination extends CopyExamination<CommandSpec> {
+  #lostSince?: number;
+
+  /** Resolves to the climb that counts: a second one, if the probe was all that hung the first. */
+  async run(): Promise<CommandExamination> {
+    const isSecond = this.seen.answered === 'usual';
+    try {
+      const connection = await this.#connect();
+      if (connection && !this.broken) await this.list(connection);
+      if (connection && !this.broken) await this.#end();
+    } finally {
+      await this.copy.close();
+    }
+    return !isSecond && this.seen.answered === 'usual'
+      ? new CommandExamination(this.options, this.seen).run()
+      : this;
+  }
+
+  async #connect(): Promise<Connection | undefined> {
+    const { spec, client, timeoutMs, onProgress } = this.options;
+    const { launch } = knownClient(client) ?? {};
+    const skipsProbe = launch !== undefined && !launch.opensWithProbe;
+    onProgress(this.done, 'Waiting for the handshake');
+    const era = skipsProbe || this.seen.answered ? 'legacy' : undefined;
+    const opening = this.copy.connect(spec, { timeoutMs, era });
+    await this.#watch(opening);
+    const opened = await opening;
+
+    const { run } = this.copy.sessionContext.state;
+    const spawnedAt = this.copy.supervisor.recorder.header.startedAt;
+    this.done.command = { note: spec.command };
+    this.done.process = run.spawn && { ms: run.startedAt - spawnedAt, note: `PID ${run.spawn.pid}` };
+    this.done.stdout = {};
+    if (opened.outcome !== 'connected') {
+      const step = run.spawnError ? 'command' : opened.outcome === 'exited' ? 'process' : 'handshake';
+      this.note(step);
+      this.judge(step);
+      return undefined;
+    }
+    this.seen.refusedLegacy = launch?.opensWithProbe === false && opened.era === 'modern';
+    // It was only slow.
+    if (this.seen.answered !== 'usual') this.seen.answered = undefined;
+    this.note('handshake', opened.connection.client.protocolVersion);
+    this.judge('handshake');
+    return opened.connection;
+  }
+
+  /** Ends the wait for a handshake as soon as it is clear that none will come. */
+  async #watch(opening: Promise<unknown>): Promise<void> {
+    const { spec, timeoutMs } = this.options;
+    const over = new AbortController();
+    // Copies of an installer would each download into one cache.
+    const installs = ['package', 'image'].includes(programOf([spec.command, ...spec.args]).kind);
+    const searchAt =
+      installs || this.seen.answered ? Infinity : Date.now() + Math.min(SILENCE_MS, timeoutMs / 4);
+    let search: Promise<void> | undefined;
+    let isHopeless = false;
+
+    while (!isHopeless && !(await settlesWithin(opening, WATCH_MS))) {
+      const { unfinishedStdout, connectedAt } = this.copy.sessionContext.state.run;
+      const hasSpoken = unfinishedStdout !== undefined || connectedAt !== undefined;
+      if (Date.now() >= searchAt && !hasSpoken) {
+        search ??= findOpening(spec, over.signal).then((answered) => {
+          if (!answered || over.signal.aborted) return;
+          this.seen.answered = answered;
+          isHopeless = true;
+        });
+      }
+      isHopeless ||= this.isAnswerLost();
+    }
+    over.abort();
+    if (isHopeless) {
+      this.seen.closedStdout = this.#hasClosedStdout();
+      const reason = 'No usable answer to the handshake';
+      this.copy.supervisor.recorder.event({ type: 'handshake-failed', timedOut: true, reason });
+      await this.copy.stop();
+    }
+    await search;
+  }
+
+  #hasClosedStdout(): boolean {
+    const run = this.copy.supervisor.serving?.process;
+    return run !== undefined && run.stdout.readableEnded && !run.hasExited;
+  }
+
+  /** What looks like a lost answer may be a log of one that is about to come, so it has to last a while. */
+  protected override isAnswerLost(): boolean {
+    const { losses, faults, rejections, unfinishedStdout } = this.copy.sessionContext.state.run;
+    const isUnreadable = faults['utf-16'] ?? faults['length-headers'] ?? faults['byte-order-mark'];
+    const isRefused = [...rejections.values()].some(
+      ({ isAnswer, method }) => isAnswer && method !== 'server/discover',
+    );
+    const looksLost =
+      losses.size > 0 ||
+      isRefused ||
+      this.#hasClosedStdout() ||
+      isUnreadable ||
+      unfinishedStdout?.start.startsWith('{');
+    this.#lostSince = looksLost ? (this.#lostSince ?? Date.now()) : undefined;
+    return Date.now() - (this.#lostSince ?? Infinity) >= LOST_MS;
+  }
+
+  /** Ends it as a client does, and records that as the tap would, so that the same rules judge it. */
+  async #end(): Promise<void> {
+    const { serving, recorder } = this.copy.supervisor;
+    if (!serving?.process) return this.judge('exit');
+    this.options.onProgress(this.done, 'Waiting for it to exit');
+    const { process: run, finished } = serving;
+    await run.survey();
+    recorder.event({ type: 'client-closed' });
+    run.stdin.end();
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      if (await settlesWithin(run.exited, EXIT_GRACE_MS)) break;
+      recorder.event({ type: 'signal', signal });
+      run.signal(signal);
+    }
+    await finished;
+    this.note('exit');
+    this.judge('exit');
+  }
+}

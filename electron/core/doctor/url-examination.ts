@@ -1,0 +1,117 @@
+import { knownClient } from '../../../shared/clients/registry';
+import { plural } from '../../../shared/common/format';
+import { stepsFor, type Step } from '../../../shared/doctor/examination';
+import { applyRules, type Finding } from '../../../shared/doctor/finding';
+import { HTTP_PROBE_RULES, NO_ENDPOINT } from '../../../shared/doctor/http-probe-rules';
+import type { Probed, Reply } from '../../../shared/doctor/http-probes';
+import { sessionFindings } from '../../../shared/doctor/session';
+import type { Exchange } from '../../../shared/session/http';
+import type { Connection } from '../connection/connection';
+import type { UrlSpec } from '../run/spec';
+import { CopyExamination } from './copy-examination';
+import { replyOf, UrlProbeClient } from './url-probe-client';
+import { probeOtherHost, probePaths, probeSessions } from './url-probes';
+
+/** The server has shown by then that it answers, so a request that it swallows need not cost the whole time-out. */
+const PROBE_TIMEOUT_MS = 10_000;
+
+/** The step at which each cause of a failed request ends the ladder. Any other ends it at the handshake. */
+const BREAKS: [Step, string[]][] = [
+  ['reached', ['connection-refused', 'host-not-found', 'host-unreachable']],
+  ['tls', ['ca-file-unusable', 'certificate-rejected', 'wrong-scheme']],
+  ['endpoint', [...NO_ENDPOINT, 'host-refused', 'origin-refused']],
+];
+
+/** Takes one connection to a URL up the ladder, and then tries what a single connection cannot show. */
+export class UrlExamination extends CopyExamination<UrlSpec> {
+  #probed: Probed = {};
+  readonly #asker = new UrlProbeClient(
+    this.options.spec,
+    this.copy.supervisor.recorder,
+    Math.min(this.options.timeoutMs, PROBE_TIMEOUT_MS),
+    this.options.signal,
+  );
+
+  async run(): Promise<this> {
+    try {
+      const connection = await this.#connect();
+      if (!connection) return await this.#explainRefusal();
+      if (!this.broken) await this.list(connection);
+      // A shared transport can fail from its second request on.
+      if (!this.broken || (this.#failed?.status ?? 0) >= 500) await this.#trySessions(connection);
+      return this;
+    } finally {
+      await this.#asker.close();
+      await this.copy.close();
+    }
+  }
+
+  protected override probed(): Finding[] {
+    return applyRules(HTTP_PROBE_RULES, this.#probed);
+  }
+
+  get #failed(): Exchange | undefined {
+    return this.copy.sessionContext.state.httpTrouble?.exchange;
+  }
+
+  /** `initialize` goes first: sessions belong to its era, and server/discover could use up a server's only one. */
+  async #connect(): Promise<Connection | undefined> {
+    const { spec, client, timeoutMs, onProgress } = this.options;
+    onProgress(this.done, 'Waiting for the handshake');
+    let opened = await this.copy.connect(spec, { timeoutMs, era: 'legacy' });
+    if (opened.outcome !== 'connected' && this.#failed?.status === 400)
+      opened = await this.copy.connect(spec, { timeoutMs, era: 'modern' });
+
+    const { host, pathname } = new URL(spec.url);
+    const passed = {
+      reached: host,
+      tls: spec.acceptSelfSigned ? 'The certificate was not checked' : undefined,
+      endpoint: `${pathname}, ${this.copy.sessionContext.state.run.http?.isSse ? 'HTTP+SSE' : 'Streamable HTTP'}`,
+    };
+    for (const [step, note] of Object.entries(passed)) this.done[step as Step] = { note };
+    if (opened.outcome !== 'connected') return undefined;
+
+    const { era, protocolVersion } = opened.connection.client;
+    const { launch } = knownClient(client) ?? {};
+    this.seen.refusedLegacy = launch?.opensWithProbe === false && era === 'modern';
+    this.note('handshake', protocolVersion);
+    this.judge('handshake');
+    return opened.connection;
+  }
+
+  async #explainRefusal(): Promise<this> {
+    const { spec, onProgress } = this.options;
+    const [failed, seen] = [this.#failed, sessionFindings(this.copy.sessionContext)];
+    const has = (rules: string[]) => seen.some(({ rule }) => rules.includes(rule));
+    const [usual = 'handshake'] = BREAKS.find(([, rules]) => has(rules)) ?? [];
+    const step = stepsFor(spec.url).includes(usual) ? usual : 'reached';
+    this.note(step);
+    if (failed?.status) this.#probed = { openings: [replyOf(failed)] };
+
+    const isShared = this.probed().some(({ severity }) => severity === 'error');
+    if (has(['host-refused'])) {
+      onProgress(this.done, 'Trying another name for this machine');
+      Object.assign(this.#probed, await probeOtherHost(this.#asker));
+    } else if (!isShared && has(NO_ENDPOINT)) {
+      onProgress(this.done, 'Trying the usual paths');
+      Object.assign(this.#probed, await probePaths(this.#asker));
+    }
+    this.judge(isShared ? 'handshake' : step);
+    return this;
+  }
+
+  async #trySessions({ client: { era } }: Connection): Promise<void> {
+    this.options.onProgress(this.done, 'Opening further sessions');
+    const { isSse, session } = this.copy.sessionContext.state.run.http ?? {};
+    const how = isSse ? 'sse' : era;
+    const asked = { sse: 'GET event stream', legacy: 'POST initialize', modern: 'POST server/discover' }[how];
+    const own: Reply = { asked, status: 200, outcome: 'result', sessionId: session?.id };
+    this.#probed = await probeSessions(this.#asker, how, own);
+    const opened = plural(
+      this.#probed.openings?.filter(({ outcome }) => outcome === 'result').length ?? 0,
+      'session',
+    );
+    this.note('sessions', (session ?? isSse) ? opened : 'It keeps none');
+    this.judge(this.broken?.step ?? 'sessions');
+  }
+}

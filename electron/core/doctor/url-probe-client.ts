@@ -1,0 +1,162 @@
+import { truncate } from '../../../shared/common/format';
+import { asObject, asString, tryParseJson, type JsonObject } from '../../../shared/common/json';
+import type { Reply } from '../../../shared/doctor/http-probes';
+import { maskUrl } from '../../../shared/masking/http';
+import { messagesIn, MODERN_VERSION, type Response as Answer } from '../../../shared/protocol/messages';
+import { mediaTypeOf, SESSION_HEADER, type Exchange } from '../../../shared/session/http';
+import { envelopeFor } from '../connection/modern';
+import { eventsOf, readBody } from '../http/body';
+import { EVENT_STREAM, HttpCaller, JSON_TYPE, type HttpCall } from '../http/caller';
+import type { UrlSpec } from '../run/spec';
+import type { Recorder } from '../sessions/recorder';
+import { timeLimit } from './time-limit';
+import { HELLO } from './trial';
+
+const GOODBYE_MS = 2000;
+const SAID_LENGTH = 200;
+/** No run has this number, so the recording shows these requests and does not count them as the copy's. */
+const NO_RUN = 0;
+
+/** The ways in which a client's first request can look. */
+export type Opening = 'legacy' | 'modern' | 'sse';
+
+type Request = Omit<HttpCall, 'signal'>;
+
+const answerIn = (text: string) =>
+  messagesIn(tryParseJson(text)).find((message): message is Answer => message.kind === 'response');
+
+async function readAnswer(response: Response, exchange: Exchange): Promise<Answer | undefined> {
+  if (mediaTypeOf(exchange) === JSON_TYPE) return answerIn(await readBody(response));
+  for await (const { data } of eventsOf(response)) {
+    const answer = answerIn(data);
+    if (answer) return answer;
+  }
+  return undefined;
+}
+
+/** An error page has its reason somewhere among its tags. */
+const plainText = (body: string) =>
+  body
+    .replace(/<[^<>]*>|&nbsp;/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** `said` must be masked, as the exchange is. */
+export function replyOf(exchange: Exchange, said?: string): Reply {
+  const { method, purpose, status, body = '', error, redirectedFrom } = exchange;
+  const text =
+    said ??
+    error?.message ??
+    asString(asObject(asObject(tryParseJson(body)).error).message) ??
+    plainText(body);
+  return {
+    ...{ asked: `${method} ${purpose}`, status, said: truncate(text, SAID_LENGTH) || undefined },
+    wasRedirected: redirectedFrom !== undefined,
+  };
+}
+
+/** Single requests to a server's URL, with no recovery: what goes wrong is the point. */
+export class UrlProbeClient {
+  readonly #exchanger: HttpCaller;
+  /** The sessions that have yet to be ended, and the URL of each. */
+  readonly #open = new Map<string, string>();
+  #version = HELLO.protocolVersion;
+  #lastId = 0;
+
+  constructor(
+    readonly spec: UrlSpec,
+    readonly recorder: Recorder,
+    readonly timeoutMs: number,
+    readonly signal?: AbortSignal,
+  ) {
+    const mask = (text: string) => recorder.mask(text);
+    this.#exchanger = new HttpCaller(spec, NO_RUN, (event) => recorder.event(event), mask);
+  }
+
+  /** A session that comes of it stays open until `end` or `close`. */
+  async open(how: Opening, url = this.spec.url, headers: Record<string, string> = {}): Promise<Reply> {
+    if (how === 'sse') return this.#openStream(url, headers);
+    if (how === 'modern') {
+      const modern = { ...headers, 'mcp-protocol-version': MODERN_VERSION, 'mcp-method': 'server/discover' };
+      return this.#ask(this.#post(url, modern, 'server/discover', { _meta: envelopeFor({}) }));
+    }
+    const reply = await this.#ask(this.#post(url, headers, 'initialize', HELLO));
+    if (reply.sessionId && reply.outcome === 'result') {
+      const body = JSON.stringify({ jsonrpc: '2.0', method: 'notifications/initialized' });
+      const request = this.#post(url, this.#within(reply.sessionId), 'notifications/initialized');
+      await this.#ask({ ...request, body, id: undefined, wants: undefined });
+    }
+    return reply;
+  }
+
+  async ping(session: string): Promise<Reply> {
+    const reply = await this.#ask(this.#post(this.spec.url, this.#within(session), 'ping'));
+    return { ...reply, asked: `POST ping in session ${session}`, sessionId: undefined };
+  }
+
+  async end(session: string, signal = this.#patience()): Promise<Reply> {
+    const url = this.#open.get(session);
+    const request = { url, method: 'DELETE', purpose: 'end of session', headers: this.#within(session) };
+    const reply = await this.#ask(request, signal);
+    if (reply.status) this.#open.delete(session);
+    return { ...reply, asked: `DELETE session ${session}`, sessionId: undefined };
+  }
+
+  /** Ends the sessions even after a cancellation. */
+  async close(): Promise<void> {
+    const deadline = timeLimit(GOODBYE_MS);
+    await Promise.all([...this.#open.keys()].map((session) => this.end(session, deadline)));
+    await this.#exchanger.fetch.close();
+  }
+
+  #patience(): AbortSignal {
+    return timeLimit(this.timeoutMs, this.signal);
+  }
+
+  #within(session: string): Record<string, string> {
+    return { [SESSION_HEADER]: session, 'mcp-protocol-version': this.#version };
+  }
+
+  #post(url: string, headers: Record<string, string>, method: string, params?: JsonObject): Request {
+    const id = ++this.#lastId;
+    return {
+      ...{ url, id, method: 'POST', purpose: method, wants: [JSON_TYPE, EVENT_STREAM] },
+      headers: { accept: `${JSON_TYPE}, ${EVENT_STREAM}`, 'content-type': JSON_TYPE, ...headers },
+      body: JSON.stringify({ jsonrpc: '2.0', id, method, params }),
+    };
+  }
+
+  #replyOf({ method, purpose }: Request, exchange?: Exchange, said?: string): Reply {
+    return exchange ? replyOf(exchange, said && this.recorder.mask(said)) : { asked: `${method} ${purpose}` };
+  }
+
+  async #ask(request: Request, signal = this.#patience()): Promise<Reply> {
+    const sent = await this.#exchanger.send({ ...request, signal }).catch(() => undefined);
+    if (!sent) return this.#replyOf(request);
+    const { exchange, response, text } = sent;
+    const sessionId = exchange.received[SESSION_HEADER];
+    const isOpening = request.purpose === 'initialize' && sent.isOk;
+    if (isOpening && sessionId) this.#open.set(sessionId, request.url ?? this.spec.url);
+    const answer = response ? await readAnswer(response, exchange).catch(() => undefined) : answerIn(text);
+    if (isOpening) this.#version = asString(answer?.result.protocolVersion) ?? this.#version;
+    const outcome = answer && sent.isOk ? (answer.error ? 'error' : 'result') : undefined;
+    const said = answer?.error?.message ?? (response && !answer ? 'and no answer in its body' : undefined);
+    return { ...this.#replyOf(request, exchange, said), sessionId, outcome };
+  }
+
+  /** The stream is the session, so it is left open. */
+  async #openStream(url: string, headers: Record<string, string>): Promise<Reply> {
+    const request = { url, method: 'GET', purpose: 'event stream', wants: [EVENT_STREAM] };
+    const sent = await this.#exchanger
+      .send({ ...request, headers: { ...headers, accept: EVENT_STREAM }, signal: this.#patience() })
+      .catch(() => undefined);
+    const first = await (sent?.response &&
+      eventsOf(sent.response)
+        .next()
+        .catch(() => undefined));
+    const reply = this.#replyOf(request, sent?.exchange);
+    return first?.value?.event === 'endpoint'
+      ? { ...reply, outcome: 'result', sessionId: truncate(maskUrl(first.value.data), SAID_LENGTH) }
+      : reply;
+  }
+}

@@ -1,0 +1,115 @@
+import { STATUS_CODES } from 'node:http';
+import { truncate } from '../../../shared/common/format';
+import { asObject, asString, tryParseJson } from '../../../shared/common/json';
+import { maskHeaders, maskUrl } from '../../../shared/masking/http';
+import { mediaTypeOf, type Exchange, type HttpEvent } from '../../../shared/session/http';
+import type { UrlSpec } from '../run/spec';
+import { readStart } from './body';
+import { httpFetch, networkErrorOf, type HttpFetch, type HttpRequest } from './fetch';
+
+export const EVENT_STREAM = 'text/event-stream';
+export const JSON_TYPE = 'application/json';
+const SHOWN_BODY_LENGTH = 1000;
+
+export interface HttpCall extends Omit<HttpRequest, 'onSend'>, Pick<Exchange, 'purpose' | 'id'> {
+  method: string;
+  url?: string;
+  /** The media types that are of use. Without any, the body is not wanted. */
+  wants?: string[];
+  /** What to record in place of some of `headers`. */
+  shown?: Record<string, string>;
+}
+
+export interface Reply {
+  exchange: Exchange;
+  isOk: boolean;
+  /** Set when its body is as wanted, and yet to be read. */
+  response?: Response;
+  /** Otherwise, the start of the body. */
+  text: string;
+}
+
+function reasonOf(exchange: Exchange): string {
+  const { status = 0, error } = exchange;
+  if (error) return error.message;
+  if (status >= 300) return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  return `HTTP ${status} with ${mediaTypeOf(exchange) || 'no content type'} and no answer in it`;
+}
+
+/** A message did not get through, or its answer did not come. */
+export class Undelivered extends Error {
+  constructor(
+    readonly exchange: Exchange,
+    reason = reasonOf(exchange),
+  ) {
+    super(reason);
+  }
+
+  /** With what the server said, if it said it in words and not as a page. */
+  get explained(): string {
+    const { body = '' } = this.exchange;
+    const words = asString(asObject(asObject(tryParseJson(body)).error).message) ?? body;
+    return words && mediaTypeOf(this.exchange) !== 'text/html' ? `${this.message}: ${words}` : this.message;
+  }
+}
+
+/** Makes one run's HTTP requests, and records each. */
+export class HttpCaller {
+  readonly fetch: HttpFetch;
+  readonly #seen = new Set<string>();
+
+  constructor(
+    readonly spec: UrlSpec,
+    readonly run: number,
+    readonly record: (event: HttpEvent) => void,
+    readonly mask: (text: string) => string,
+  ) {
+    this.fetch = httpFetch(spec);
+  }
+
+  /** Rejects only when it is aborted. */
+  async send({ url = this.spec.url, purpose, id, wants, shown, ...request }: HttpCall): Promise<Reply> {
+    const { method, signal } = request;
+    const exchange: Exchange = { method, url: maskUrl(url), purpose, id, took: 0, sent: {}, received: {} };
+    let sentAt = Date.now();
+    const noteAnswer = ({ status, headers }: Response) =>
+      Object.assign(exchange, { status, received: maskHeaders(Object.fromEntries(headers)) });
+    const onSend: HttpRequest['onSend'] = (to, headers, redirect) => {
+      if (redirect) {
+        this.#note(noteAnswer(redirect), sentAt);
+        Object.assign(exchange, { redirectedFrom: exchange.url, status: undefined, received: {} });
+      }
+      Object.assign(exchange, { url: maskUrl(to), sent: maskHeaders({ ...headers, ...shown }) });
+      sentAt = Date.now();
+    };
+
+    const reply: Reply = { exchange, isOk: false, text: '' };
+    try {
+      const response = await this.fetch(url, { ...request, onSend });
+      noteAnswer(response);
+      reply.isOk = response.ok;
+      if (response.ok && wants?.includes(mediaTypeOf(exchange))) reply.response = response;
+      else if (response.ok && !wants) await response.body?.cancel();
+      else exchange.body = this.excerpt((reply.text = await readStart(response)));
+    } catch (error) {
+      signal?.throwIfAborted();
+      exchange.error = networkErrorOf(error);
+    }
+    this.#note(exchange, sentAt);
+    return reply;
+  }
+
+  /** Masked before it is cut, since half a secret cannot be. */
+  excerpt(body: string): string | undefined {
+    return body.trim() ? truncate(this.mask(body.slice(0, 2 ** 16).trim()), SHOWN_BODY_LENGTH) : undefined;
+  }
+
+  #note(exchange: Exchange, sentAt: number): void {
+    const { method, status = 0, purpose, url } = exchange;
+    exchange.took = Date.now() - sentAt;
+    const kind = String([method, url, status]);
+    const isRoutine = this.#seen.has(kind) && status >= 200 && status < 400 && purpose !== 'initialize';
+    this.#seen.add(kind);
+    this.record({ type: 'http', run: this.run, ...exchange, routine: isRoutine || undefined });
+  }
+}

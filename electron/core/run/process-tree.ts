@@ -1,0 +1,100 @@
+import { outputOf, signalProcess } from '../os/spawn';
+import { sleep } from '../os/timing';
+import { descendantsOf, readProcessTable, type ProcessTable } from '../processes/table';
+import { guardGroups } from './watchdog';
+
+/** From SIGTERM to SIGKILL, as in the SDK clients. */
+const TERM_GRACE_MS = 2000;
+const KILL_GRACE_MS = 500;
+const POLL_MS = 25;
+const TASKKILL_TIMEOUT_MS = 10_000;
+
+/** A reading that is already under way may have missed a process. */
+function readFreshProcessTable(): Promise<ProcessTable> {
+  return readProcessTable().then(readProcessTable);
+}
+
+/** A process that leads its own group, with everything that descends from it. */
+export class ProcessTree {
+  #groups: number[];
+  #rootExited = false;
+  #terminated?: Promise<void>;
+
+  /** The watchdog already knows the root's group under `guard`. */
+  constructor(
+    readonly root: number,
+    readonly guard: object,
+  ) {
+    this.#groups = [root];
+  }
+
+  /** From here on the root's id may be given to another process. */
+  noteRootExit(): void {
+    this.#rootExited = true;
+  }
+
+  /** Notes descendants that moved to a group of their own, as browsers do, while they can still be traced. */
+  survey(table: ProcessTable): void {
+    if (process.platform === 'win32' || this.#rootExited || this.#terminated) return;
+    const members = this.#groups.flatMap((group) => table.byGroup.get(group) ?? []).map(({ pid }) => pid);
+    const groups = [...new Set([this.root, ...descendantsOf(table, members).map(({ group }) => group)])];
+    if (String(groups) !== String(this.#groups)) guardGroups(this.guard, (this.#groups = groups));
+  }
+
+  /** SIGTERM, then SIGKILL for whatever is left. */
+  terminate(graceMs = TERM_GRACE_MS): Promise<void> {
+    return (this.#terminated ??=
+      process.platform === 'win32' ? this.#taskkill() : this.#signalGroups(graceMs));
+  }
+
+  /** SIGKILL at once, so that no exit handler runs anywhere in the tree. */
+  async kill(): Promise<void> {
+    if (process.platform === 'win32') return this.#taskkill();
+    // Suspended, no process can start another or act on the death of its parent.
+    for (let suspended = ''; suspended !== String(this.#groups);) {
+      suspended = String(this.#groups);
+      for (const group of this.#groups) signalProcess(-group, 'SIGSTOP');
+      await readFreshProcessTable().then(
+        (table) => this.survey(table),
+        () => {},
+      );
+    }
+    // Children first: the system wakes a suspended group whose parent has died.
+    for (const group of this.#groups.toReversed()) signalProcess(-group, 'SIGKILL');
+  }
+
+  async #taskkill(): Promise<void> {
+    if (!this.#rootExited)
+      await outputOf('taskkill', ['/pid', String(this.root), '/t', '/f'], TASKKILL_TIMEOUT_MS);
+  }
+
+  async #signalGroups(graceMs: number): Promise<void> {
+    this.#signal('SIGTERM');
+    // A suspended process handles no signal until it continues.
+    this.#signal('SIGCONT');
+    if (!(await this.#emptiesWithin(graceMs))) {
+      this.#signal('SIGKILL');
+      await this.#emptiesWithin(KILL_GRACE_MS);
+    }
+    guardGroups(this.guard, []);
+  }
+
+  #signal(signal: NodeJS.Signals | 0): void {
+    this.#groups = this.#groups.filter((group) => signalProcess(-group, signal));
+  }
+
+  async #emptiesWithin(ms: number): Promise<boolean> {
+    const deadline = Date.now() + ms;
+    // Most processes go within milliseconds, so the first looks come sooner.
+    for (let pauseMs = 1; this.#groups.length > 0; pauseMs = Math.min(2 * pauseMs, POLL_MS)) {
+      if (Date.now() > deadline) return false;
+      await sleep(pauseMs);
+      this.#signal(0);
+      if (pauseMs < POLL_MS) continue;
+      // Zombies still answer to a signal, for ever in a container whose PID 1 reaps nothing.
+      const table = await readProcessTable().catch(() => undefined);
+      if (table) this.#groups = this.#groups.filter((group) => table.byGroup.has(group));
+    }
+    return true;
+  }
+}

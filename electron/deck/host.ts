@@ -1,0 +1,196 @@
+import { createBirpc } from 'birpc';
+import { version } from '../../package.json';
+import {
+  CALL_ARGUMENTS,
+  type CallName,
+  type DeckApi,
+  type DeckState,
+  type RendererEvents,
+} from '../../shared/api';
+import { DeckError } from '../../shared/common/errors';
+import { hasChanges, Packer } from '../../shared/common/packing';
+import { callee, overChannel, type Callee, type Channel } from '../../shared/common/rpc';
+import type { DesktopFacts } from '../../shared/desktop/api';
+import type { CommandId } from '../../shared/desktop/commands';
+import { DEFAULT_PREFERENCES, type Preferences } from '../../shared/desktop/preferences';
+import type { Muted } from '../../shared/doctor/muting';
+import type { InstanceView } from '../../shared/health/instance-view';
+import { validated } from '../../shared/servers/definition';
+import { thisMachine, type Machine } from '../core/discovery/configs/locations';
+import { commandStatus, installCommand, removeCommand } from '../core/install/command';
+import { cliWords } from '../core/os/app-location';
+import { loginEnvironment } from '../core/os/environment';
+import { dataPaths } from '../core/os/paths';
+import { coalesced } from '../core/os/timing';
+import type { OpenStore } from '../core/settings/settings';
+import { Deck, type DeckOptions, type HostCall } from './deck';
+import { startDemo, type Demo } from './demo';
+
+function checkArguments(name: string, args: unknown[]): unknown[] {
+  if (!Object.hasOwn(CALL_ARGUMENTS, name)) throw new DeckError('bad-call', `There is no call named ${name}`);
+  return validated<unknown[]>(CALL_ARGUMENTS[name as CallName], args, 'bad-call');
+}
+
+/** What a renderer has been sent. */
+class Published {
+  readonly instances = new Packer<InstanceView>();
+  rest = '';
+}
+
+/** What needs Electron. A browser has none of it. */
+interface Desktop {
+  /** The window has loaded. Servers wait for it, so that none is forked while Chromium opens channels to its helpers. */
+  shown: Promise<unknown>;
+  facts(): Promise<DesktopFacts>;
+  setStartsAtLogin(isOn: boolean): void;
+}
+
+/** Serves the Deck API to any number of renderers, from the user's deck or the demo. */
+export class DeckHost {
+  readonly #options: Omit<DeckOptions, 'paths' | 'machine'>;
+  readonly #renderers = new Map<RendererEvents, Published>();
+  readonly #desktop?: Desktop;
+  #watcher?: (state: DeckState) => void;
+  #deck?: Deck;
+  #demo?: Demo;
+  #wantsDemo: boolean;
+  #closed = false;
+
+  constructor({
+    openStore,
+    demo,
+    runtime = process.execPath,
+    desktop,
+  }: {
+    openStore: OpenStore;
+    demo: boolean;
+    runtime?: string;
+    desktop?: Desktop;
+  }) {
+    this.#options = {
+      openStore,
+      runtime,
+      shell: loginEnvironment(),
+      shown: desktop?.shown,
+      onChange: () => this.#publish(),
+    };
+    this.#desktop = desktop;
+    this.#wantsDemo = demo;
+    // A failure shows when the window first asks for the state.
+    this.#settle().catch(() => {});
+  }
+
+  /** Returns what disconnects the renderer. */
+  serve(channel: Channel): () => void {
+    const own: Pick<DeckApi, HostCall> = {
+      state: async () => {
+        await this.#settle();
+        // A page that was reloaded has none of what was sent before.
+        if (this.#renderers.has(renderer)) this.#renderers.set(renderer, new Published());
+        return this.#state();
+      },
+      setDemo: (wanted) => {
+        this.#wantsDemo = wanted;
+        return this.#settle();
+      },
+      settingsView: async () => ({
+        version,
+        dataFolder: this.#opened.options.paths.root,
+        muted: this.muted,
+        command: commandStatus(await this.#machineInTerminal()),
+        desktop: await this.#desktop?.facts(),
+      }),
+      setPreferences: (change) => (this.#deck ?? this.#opened).setPreferences(change),
+      setCommandInstalled: async (isWanted) =>
+        (isWanted ? installCommand : removeCommand)(await this.#machineInTerminal()),
+      setStartsAtLogin: (isOn) => {
+        if (!this.#desktop) throw new DeckError('unsupported', 'Only the desktop app can start at login');
+        return Promise.resolve(this.#desktop.setStartsAtLogin(isOn));
+      },
+    };
+    const call: Callee['call'] = (name, args) =>
+      callee({ ...this.#shown?.api, ...own }, checkArguments).call(name, args);
+    const renderer = createBirpc<RendererEvents, Callee>(
+      { call },
+      { ...overChannel(channel), eventNames: ['stateChanged', 'command'] },
+    );
+    this.#renderers.set(renderer, new Published());
+    return () => this.#renderers.delete(renderer);
+  }
+
+  get api(): Deck['api'] | undefined {
+    return this.#shown?.api;
+  }
+
+  get isDemo(): boolean {
+    return this.#demo !== undefined;
+  }
+
+  /** The user's own, also while the demo is shown in front of their deck. */
+  get preferences(): Preferences {
+    return { ...DEFAULT_PREFERENCES, ...(this.#deck ?? this.#shown)?.settings.preferences };
+  }
+
+  get muted(): Muted {
+    return this.#shown?.settings.muted ?? {};
+  }
+
+  /** Tells of the state at each refresh, whether or not there is a renderer. */
+  watch(watcher: (state: DeckState) => void): void {
+    this.#watcher = watcher;
+    this.#publish();
+  }
+
+  command(id: CommandId): void {
+    for (const renderer of this.#renderers.keys()) renderer.command(id);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#renderers.clear();
+    await this.#settle();
+  }
+
+  get #shown(): Deck | undefined {
+    return this.#demo?.deck ?? this.#deck;
+  }
+
+  get #opened(): Deck {
+    if (!this.#shown) throw new DeckError('closed', 'MCP Deck is closing');
+    return this.#shown;
+  }
+
+  async #machineInTerminal(): Promise<Machine> {
+    return { ...thisMachine(), env: await this.#options.shell };
+  }
+
+  /** Opens and closes decks until they are as wanted. The user's own keeps running behind the demo. */
+  readonly #settle = coalesced(async () => {
+    const [demo, deck] = [this.#demo, this.#deck];
+    if (this.#closed || !this.#wantsDemo) this.#demo = undefined;
+    if (this.#closed) this.#deck = undefined;
+    else if (this.#wantsDemo) this.#demo ??= await startDemo(this.#options);
+    else this.#deck ??= new Deck({ ...this.#options, paths: dataPaths(), machine: thisMachine() });
+    await this.#shown?.ready;
+    this.#publish();
+    await Promise.all([this.#demo ? undefined : demo?.close(), this.#deck ? undefined : deck?.close()]);
+  });
+
+  #state(): DeckState {
+    const cli = cliWords(this.#options.runtime);
+    return { ...this.#opened.snapshot, demo: this.isDemo, preferences: this.preferences, cli };
+  }
+
+  #publish(): void {
+    if (!this.#shown || this.#closed) return;
+    const { instances, ...state } = this.#state();
+    this.#watcher?.({ ...state, instances });
+    if (this.#renderers.size === 0) return;
+    const rest = JSON.stringify([state, instances.map(({ key }) => key)]);
+    for (const [renderer, published] of this.#renderers) {
+      const packed = published.instances.pack(instances.map((view) => [view.key, view]));
+      if (rest !== published.rest || hasChanges(packed)) renderer.stateChanged(state, packed);
+      published.rest = rest;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { truncate } from '../common/format';
+
+export const SEVERITIES = ['breaking', 'review', 'compatible'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export type SideName = 'before' | 'after';
+
+/** One difference within an item. In `message`, backticks enclose names and values. */
+export interface ItemChange {
+  severity: Severity;
+  /** A JSON Pointer, as if every `$ref` were written out in place. */
+  path: string;
+  message: string;
+  /** The old name of the parameter at `path`, if it was renamed. */
+  renamedParameter?: string;
+}
+
+export interface Change extends ItemChange {
+  kind: 'tool' | 'resource' | 'template' | 'prompt' | 'server' | 'call';
+  name: string;
+  change: 'added' | 'removed' | 'renamed' | 'changed';
+  /** The old name of what was renamed. */
+  from?: string;
+}
+
+export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }) =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+
+export function countBySeverity(changes: { severity: Severity }[]): Record<Severity, number> {
+  const count = (severity: Severity) => changes.filter((change) => change.severity === severity).length;
+  return { breaking: count('breaking'), review: count('review'), compatible: count('compatible') };
+}
+
+export const SEVERITY_WORDS: Record<Severity, string> = {
+  breaking: 'breaking',
+  review: 'to review',
+  compatible: 'compatible',
+};
+
+/** A server's name or value, for a message. Backticks of its own would end the quotation. */
+export function quoted(text: string): string {
+  const line = text.replace(/\s+/g, ' ').replaceAll('`', "'");
+  return `\`${truncate(line, 80) || '""'}\``;
+}
+
+export function quotedValues(values: unknown[]): string {
+  const shown = values.slice(0, 6).map((value) => quoted(JSON.stringify(value) ?? 'nothing'));
+  return shown.join(', ') + (values.length > shown.length ? ` and ${values.length - shown.length} more` : '');
+}

@@ -1,0 +1,37 @@
+import type { ClientIdentity } from '../clients/identity';
+import type { Finding } from '../doctor/finding';
+import type { ObservedInstance, ProcessFacts } from '../processes/facts';
+import type { Control } from '../session/journal';
+import type { InstanceState, InstanceStatus } from '../session/lifecycle';
+import type { Health } from './health';
+import type { SessionSummary } from './session-summary';
+
+/** A row of the overview: an instance, or one of the user's servers that is not running. */
+export interface InstanceView {
+  /** `server:NAME` for the user's own servers, so that it outlasts their sessions; else the session id. */
+  key: string;
+  /** Its session's id, or an observed instance's own. */
+  id?: string;
+  name: string;
+  /** Set for the user's own servers. */
+  own: boolean;
+  control: Control | 'observed';
+  client: ClientIdentity;
+  state: InstanceState;
+  health: Health;
+  /** Its errors and warnings, worst first, muted ones too. */
+  findings: Finding[];
+  live: boolean;
+  canRestart: boolean;
+  reload?: InstanceStatus['reload'];
+  extraVariables?: InstanceStatus['extraVariables'];
+  pid?: number;
+  process?: ProcessFacts;
+  observed?: ObservedInstance;
+  session?: SessionSummary;
+}
+
+/** Whether it has a run now: a process, or a connection to its URL. */
+export function isUp({ pid, state, session }: InstanceView): boolean {
+  return session?.http ? state === 'running' : pid !== undefined;
+}

@@ -1,0 +1,47 @@
+import { CONFIG_RULES } from '../doctor/config';
+import { EXAMINATION_RULES } from '../doctor/examination-rules';
+import type { RuleEntry } from '../doctor/finding';
+import { HTTP_PROBE_RULES } from '../doctor/http-probe-rules';
+import { INVENTORY_RULES } from '../doctor/inventory';
+import { NOT_RECORDING } from '../doctor/recording-rule';
+import { PROCESS_RULES } from '../doctor/session';
+import { FRAMING_RULES } from '../doctor/session/framing-rules';
+import { HANDSHAKE_RULES } from '../doctor/session/handshake-rules';
+import { HTTP_RULES } from '../doctor/session/http-rules';
+import { LIFECYCLE_RULES } from '../doctor/session/lifecycle-rules';
+import { OUTPUT_RULES } from '../doctor/session/output-rules';
+import { PROTOCOL_RULES } from '../doctor/session/protocol-rules';
+import { RELOAD_RULES } from '../doctor/session/reload-rules';
+import { RESULT_RULES } from '../doctor/session/result-rules';
+import { START_RULES } from '../doctor/session/start-rules';
+import { NARROWING_RULES, STARTUP_RULES } from '../doctor/startup';
+
+/** Every rule, under the heading that it has in docs/rules.md. */
+export const RULE_GROUPS: Record<string, RuleEntry[]> = {
+  Config: CONFIG_RULES,
+  'Starting and staying up': START_RULES,
+  'Why it did not start': STARTUP_RULES,
+  'Found by experiment': [...NARROWING_RULES, ...EXAMINATION_RULES],
+  'Found by asking a URL': HTTP_PROBE_RULES,
+  Framing: FRAMING_RULES,
+  HTTP: HTTP_RULES,
+  Protocol: [...HANDSHAKE_RULES, ...PROTOCOL_RULES],
+  Inventory: INVENTORY_RULES,
+  Results: [...RESULT_RULES, ...OUTPUT_RULES],
+  Lifecycle: LIFECYCLE_RULES,
+  Restarts: RELOAD_RULES,
+  Processes: [...PROCESS_RULES, NOT_RECORDING],
+};
+
+export function ruleReference(): string {
+  const sections = Object.entries(RULE_GROUPS).map(([heading, rules]) => {
+    const rows = rules.map(
+      ({ id, severities, when }) =>
+        `| \`${id}\` | ${severities.join(', ')} | ${when.replaceAll('|', '\\|')} |`,
+    );
+    return [`## ${heading}`, '', '| Rule | Severity | When |', '| --- | --- | --- |', ...rows].join('\n');
+  });
+  const lead =
+    'Every rule of the [doctor](doctor.md). Where several severities are given, the client or the evidence decides.\nA rule under "Found by experiment" that is also listed elsewhere is confirmed there on further copies.\n\n<!-- Generated from shared/doctor by: npm test -- core doctor-reference --update -->';
+  return `${['# Rules', lead, ...sections].join('\n\n')}\n`;
+}

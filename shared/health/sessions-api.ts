@@ -1,0 +1,96 @@
+import * as z from 'zod/mini';
+import type { ClientIdentity } from '../clients/identity';
+import { MAX_LIMIT_MIB, type Limits, type Pruned } from '../session/recording-settings';
+import type { Removal } from '../session/removal';
+import type { Health } from './health';
+
+export interface SessionRow {
+  id: string;
+  /** Its server's. For a file that cannot be read, the file's. */
+  name: string;
+  /** The name that the user gave it. */
+  label?: string;
+  pinned: boolean;
+  imported: boolean;
+  live: boolean;
+  bytes: number;
+  startedAt: number;
+  /** Why it cannot be read. */
+  problem?: string;
+  /** Absent until it has been read. */
+  facts?: {
+    client: ClientIdentity;
+    version?: string;
+    health: Health;
+    lasted: number;
+    messages: number;
+  };
+}
+
+export interface Usage {
+  count: number;
+  bytes: number;
+}
+
+export interface SessionPage {
+  start: number;
+  rows: SessionRow[];
+  shown: number;
+  total: number;
+  /** How many are still to be read; ask again. */
+  unread: number;
+  /** Largest first. `bytes` is what counts towards the limit. */
+  servers: (Usage & { name: string })[];
+  clients: { id: string; label: string }[];
+  kinds: Record<'pinned' | 'imported' | 'unreadable', Usage>;
+  pruned: Pruned[];
+}
+
+/** Any name, so that a stray file can be deleted. It is looked for among the sessions, and never used as a path. */
+const id = z.string().check(z.maxLength(255));
+const ids = z.array(id);
+const index = z.int().check(z.minimum(0));
+const server = z.string().check(z.maxLength(4096));
+const SIZE = `must be a whole number of MiB from 1 to ${MAX_LIMIT_MIB}`;
+const mib = z.optional(z.int(SIZE).check(z.minimum(1, SIZE), z.maximum(MAX_LIMIT_MIB, SIZE)));
+export const LIMIT_FIELDS = { sessionMiB: mib, totalMiB: mib };
+
+const query = z.object({
+  text: z.string().check(z.maxLength(1000)),
+  server: z.optional(server),
+  client: z.optional(server),
+  kind: z.optional(z.enum(['pinned', 'imported', 'unreadable'])),
+});
+
+export type SessionQuery = z.output<typeof query>;
+
+export const BROWSING_ARGUMENTS = {
+  /** Newest first. */
+  sessionPage: z.tuple([query, index, index.check(z.maximum(500))]),
+  /** All that match, for acting on them together. */
+  matchingSessions: z.tuple([query]),
+  /** An empty name takes it away. */
+  nameSession: z.tuple([id, z.string()]),
+  pinSessions: z.tuple([ids, z.boolean()]),
+  /** Deletes none if one is live. `force`: also those whose inventories cannot be saved to the history. */
+  deleteSessions: z.tuple([ids, z.optional(z.object({ force: z.boolean() }))]),
+  dismissPruned: z.tuple([]),
+};
+
+export const RECORDING_ARGUMENTS = {
+  limits: z.tuple([]),
+  /** One that is left out goes back to its default. What no longer fits is pruned at once. */
+  setLimits: z.tuple([z.object(LIMIT_FIELDS)]),
+  recordsPayloads: z.tuple([server]),
+  setRecordsPayloads: z.tuple([server, z.boolean()]),
+};
+
+export type PickedSession = Omit<SessionRow, 'facts'>;
+
+export interface SessionResults {
+  sessionPage: SessionPage;
+  matchingSessions: PickedSession[];
+  deleteSessions: Removal;
+  limits: Limits;
+  recordsPayloads: boolean;
+}

@@ -1,0 +1,240 @@
+import type { JsonObject } from '../common/json';
+import type { ListKind } from '../inventory/lists';
+import type { Paging } from '../inventory/paging';
+import type { Era, Implementation, RequestId } from '../protocol/messages';
+import { noOpenRequests, type OpenRequests } from '../protocol/pairing';
+import type { Fault, FaultKind, Loss, LossKind } from './faults';
+import type { HttpState, HttpTrouble } from './http';
+import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
+
+/** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
+export const STATE_VERSION = 5;
+
+export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
+
+export interface OpenCall {
+  method: string;
+  label: string;
+  sentAt: number;
+  /** When it was sent, or last reported progress. */
+  heardAt: number;
+  cursor?: string;
+  progressToken?: RequestId;
+  /** Set on a request of the modern era. */
+  protocolVersion?: string;
+  /** The step of the handshake that should have come before it. */
+  skipped?: string;
+  /** Set when the client cancelled it for taking too long. */
+  timedOut?: true;
+}
+
+export interface Position {
+  time: number;
+  place: Place;
+  /** The message's position in its batch. */
+  member: number;
+}
+
+export interface CallOutcome {
+  time: number;
+  label: string;
+  took: number;
+  failure?: string;
+}
+
+export interface SeenList {
+  paging: Paging;
+  pages: { place: Place; member: number; count: number }[];
+  outdated: boolean;
+  listedAt: number;
+  error?: string;
+}
+
+/** What one run showed its client. The items stay in the journal; this says where. */
+export interface SeenInventory {
+  run: number;
+  /** The last run that it holds for: one that a swap showed to offer the same. */
+  through: number;
+  time: number;
+  era: Era;
+  protocolVersion?: string;
+  server?: Implementation;
+  handshake?: { place: Place; member: number };
+  /** The capabilities that the handshake named. */
+  offers?: string[];
+  lists: Partial<Record<ListKind, SeenList>>;
+  clientCapabilities?: string[];
+  declared?: JsonObject;
+  commit?: string;
+  /** How it stood before the server announced a change to its tools in mid-run. */
+  superseded?: SeenInventory[];
+  /** What we found at a swap, which the client may not have fetched. */
+  offered?: SeenInventory['lists'];
+}
+
+/** One way in which messages differ from what strict clients accept. */
+export interface Rejection {
+  method: string;
+  isAnswer: boolean;
+  /** Set on an answer that clients drop unread, so that they go on waiting. */
+  isDropped?: boolean;
+  path: string;
+  problem: string;
+  count: number;
+  sample: string;
+}
+
+/** Where some results of one tool lie, to be checked against its `outputSchema`. */
+interface ResultSamples {
+  structured: Position[];
+  /** How many structured results there have been. */
+  seen: number;
+  /** The first success without structured content, and the first error with it. */
+  plain?: Position;
+  failed?: Position;
+}
+
+export interface RunState {
+  number: number;
+  startedAt: number;
+  launch?: Launch;
+  /** Set, in place of `launch` and `spawn`, on a connection to a URL. */
+  http?: HttpState;
+  spawn?: EventOf<'spawn'>;
+  spawnError?: EventOf<'spawn-error'>;
+  firstRequestAt?: number;
+  /** Whether the client has sent anything but `server/discover`. */
+  wentPastProbe: boolean;
+  connectedAt?: number;
+  handshakeError?: { timedOut: boolean; reason: string };
+  open: OpenRequests<OpenCall>;
+  progress: Map<RequestId, OpenCall>;
+  cancelled: Map<RequestId, OpenCall>;
+  /** Our own exchanges with the run, which are no part of the client's. */
+  privateListing?: SessionState;
+  abandoned?: CallOutcome;
+  outcomes: CallOutcome[];
+  /** The legacy handshake: both sides' versions, and whether the client has confirmed it. */
+  greeting?: { asked?: string; answered?: string; isConfirmed: boolean };
+  /** The capabilities whose changes the handshake promised to announce. */
+  announces?: string[];
+  toolsChangedAt?: number;
+  /** The id of the last answer, until the client sends another request. */
+  justAnswered?: RequestId;
+  lastNotification?: string;
+  /** `nudgeAt` is the last request after a pause; `bursts`, the answers in a row that came only at one. */
+  pace: { requestAt: number; nudgeAt: number; answerAt: number; bursts: string[] };
+  faults: Partial<Record<FaultKind, Fault>>;
+  losses: Map<LossKind, Loss>;
+  rejections: Map<string, Rejection>;
+  samples: Map<string, ResultSamples>;
+  longestResult?: { label: string; length: number; start: string };
+  firstTextAt?: number;
+  /** The last line of an imported log that could not be read, and so may have been an answer. */
+  unreadableAt?: number;
+  /** The outer lines of indented JSON that is being written to stdout. */
+  block?: string[];
+  unfinishedStdout?: EventOf<'unfinished-line'>;
+  unfinishedStderr?: string;
+  stderrTail: string[];
+  stop?: StopReason;
+  stoppedAt?: number;
+  inputClosedAt?: number;
+  /** When each was first sent. */
+  signals: Map<string, number>;
+  /** When the client closed stdin or sent a signal. */
+  clientLeftAt?: number;
+  exit?: Exit & { time: number };
+}
+
+export interface Crash {
+  time: number;
+  exit: Exit;
+  /** The words that follow the exit status, such as "before the handshake". */
+  when: string;
+  stderrTail: string[];
+}
+
+/** Everything that health and the overview need from a session, kept small however long it gets. */
+export interface SessionState {
+  lastTime: number;
+  messages: number;
+  maskedRecords: number;
+  toolCalls: number;
+  /** The first 2,000 names. */
+  calledTools: Set<string>;
+  clientSentSecret?: true;
+  /** Whether a run that we started again without `server/discover` had answered it. */
+  answeredProbe?: boolean;
+  /** How such a run ended, if it had not. */
+  probeFailure?: { exit?: Exit; stderrTail: string[] };
+  client?: Implementation;
+  clientCapabilities?: string[];
+  /** The same in full, as of the handshake. */
+  declared?: JsonObject;
+  run: RunState;
+  /** A run that is being readied, with a digest of its own until it takes over. */
+  standby?: SessionState;
+  lastSwap?: EventOf<'swap'> & { time: number };
+  /** Cleared when a restart succeeds. */
+  failedRestart?: EventOf<'restart-failed'>;
+  inventories: SeenInventory[];
+  lastExit?: Exit & { time: number };
+  /** Cleared when the user restarts. */
+  lastCrash?: Crash;
+  httpTrouble?: HttpTrouble;
+  crashLoop?: EventOf<'crash-loop'>;
+  /** Calls by the start of their time slot. */
+  activity: Map<number, number>;
+  gap?: EventOf<'gap'>;
+  /** Set if it is another program's log, which may begin and end anywhere. */
+  imported?: EventOf<'imported'>;
+  lacksPayloads?: true;
+  ended: boolean;
+}
+
+export function newRun(number: number, startedAt: number): RunState {
+  return {
+    number,
+    startedAt,
+    wentPastProbe: false,
+    open: noOpenRequests(),
+    progress: new Map(),
+    cancelled: new Map(),
+    outcomes: [],
+    pace: { requestAt: 0, nudgeAt: 0, answerAt: 0, bursts: [] },
+    faults: {},
+    losses: new Map(),
+    rejections: new Map(),
+    samples: new Map(),
+    signals: new Map(),
+    stderrTail: [],
+  };
+}
+
+export function emptySessionState(): SessionState {
+  return {
+    lastTime: 0,
+    messages: 0,
+    maskedRecords: 0,
+    toolCalls: 0,
+    calledTools: new Set(),
+    run: newRun(0, 0),
+    inventories: [],
+    activity: new Map(),
+    ended: false,
+  };
+}
+
+export function currentInventory({ inventories, run }: SessionState): SeenInventory | undefined {
+  const latest = inventories.at(-1);
+  return latest?.through === run.number ? latest : undefined;
+}
+
+export function hasExactTimes({ imported }: SessionState): boolean {
+  return (imported?.times ?? 'exact') === 'exact';
+}
+
+export function pushBounded<T>(list: T[], item: T, limit: number): void {
+  if (list.push(item) > limit) list.shift();
+}
