@@ -17,6 +17,8 @@ import { BROWSING_ARGUMENTS, RECORDING_ARGUMENTS, type SessionResults } from './
 import type { Inventory } from './inventory/inventory';
 import type { ReloadSettings } from './reload/settings';
 import { serverDefinition, type ServerDefinition } from './servers/definition';
+import type { ServerId } from './servers/identity';
+import { serverId, serverRef } from './servers/reference';
 import type { Endpoint } from './session/http';
 import type { Launch } from './session/journal';
 import { TRAFFIC_ARGUMENTS, type TrafficResults } from './traffic/api';
@@ -38,7 +40,7 @@ export interface DeckState {
   /** `bytes` leaves out pinned and imported sessions, as the limit does. */
   recordings: { count: number; bytes: number; limit?: number };
   /** The servers whose tools have changed since the user last looked. */
-  changedTools?: string[];
+  changedTools?: ServerId[];
   replay?: { done: number; total: number };
   /** Set while the app's echo server runs. */
   echo?: { url: string; recordingProblem?: string };
@@ -46,7 +48,7 @@ export interface DeckState {
   cli: string[];
 }
 
-export interface SessionList {
+export interface RecentSessions {
   sessions: SessionSummary[];
   unreadable: { file: string; reason: string }[];
 }
@@ -72,18 +74,9 @@ const direction = z.enum(['attach', 'detach']);
 const name = z.string().check(z.maxLength(200));
 const index = z.int().check(z.minimum(0));
 const texts = z.array(z.string());
-const side = z.string().check(z.maxLength(400));
+const side = z.string().check(z.maxLength(5400));
 const callsQuery = z.object({ before: side, after: side, muted: texts, folds: z.boolean() });
-const target = z.union([
-  z.object({ own: name }),
-  z.object({ configured: id }),
-  z.object({ command: z.string() }),
-]);
-
 export type CallsQuery = z.output<typeof callsQuery>;
-/** A server to start a fresh copy of. */
-export type Target = z.output<typeof target>;
-
 export const COMPARE_ARGUMENTS = {
   openSnapshot: z.tuple([z.string(), z.string()]),
   compareInventories: z.tuple([side, side]),
@@ -99,9 +92,9 @@ export const COMPARE_ARGUMENTS = {
   compareAspect: z.tuple([callsQuery, z.enum(['handshake', 'stderr'])]),
   replayOffer: z.tuple([side]),
   histories: z.tuple([]),
-  history: z.tuple([name]),
-  labelHistoryEntry: z.tuple([name, side, name]),
-  markHistorySeen: z.tuple([name]),
+  history: z.tuple([serverId]),
+  labelHistoryEntry: z.tuple([serverId, side, name]),
+  markHistorySeen: z.tuple([serverId]),
 };
 
 /** The arguments of every call. Both transports check them here before anything runs. */
@@ -116,7 +109,8 @@ export const CALL_ARGUMENTS = {
   stop: z.tuple([session]),
   restart: z.tuple([session]),
   dismiss: z.tuple([session]),
-  sessions: z.tuple([]),
+  /** The newest of each server, and those that are named. */
+  sessions: z.tuple([z.optional(texts)]),
   ...BROWSING_ARGUMENTS,
   ...RECORDING_ARGUMENTS,
   report: z.tuple([session]),
@@ -132,12 +126,12 @@ export const CALL_ARGUMENTS = {
   ...TRANSFER_ARGUMENTS,
   ...WORKBENCH_ARGUMENTS,
   /** The second is the side that it will be compared with, or empty. */
-  recordInventory: z.tuple([target, z.string()]),
-  replay: z.tuple([side, target, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
+  recordInventory: z.tuple([serverRef, z.string()]),
+  replay: z.tuple([side, serverRef, z.object({ allowed: texts, values: z.record(z.string(), z.string()) })]),
   cancelExperiment: z.tuple([]),
-  reloadSettings: z.tuple([name]),
+  reloadSettings: z.tuple([serverId]),
   setReloadSettings: z.tuple([
-    name,
+    serverId,
     z.object({
       on: z.boolean(),
       watch: texts,
@@ -174,7 +168,7 @@ interface CallResults
   /** One of the user's servers as it would be started, masked. */
   launchOf: Launch | Endpoint;
   report: SessionReport;
-  sessions: SessionList;
+  sessions: RecentSessions;
   inventory: Inventory | undefined;
   /** For the palette, which has no use for the schemas. */
   toolNames: string[];

@@ -1,4 +1,4 @@
-import { withoutEscapes } from '../core/discovery/edits/launcher-escapes';
+import { withoutEscapes } from '../core/os/launcher-escapes';
 import { parseTapOptions } from '../tap/options';
 import { runTap } from '../tap/tap';
 

@@ -1,9 +1,10 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { codeOf, DeckError, toErrorData } from '../../shared/common/errors';
-import type { Invocation } from './command';
+import { commandContext } from '../core/services/context';
 import { COMMANDS } from './commands';
-import { printError, printJson } from './output';
+import type { EntryOptions } from './common/command';
+import { printError, printJson } from './common/output';
 
 const EPILOGUE = `
 With no command, mcpdeck opens the app. Data lives in ~/.mcpdeck, or MCPDECK_HOME.
@@ -50,8 +51,15 @@ export async function runProgram(words: string[]): Promise<void> {
       `\nExamples:\n${definition.examples.map((example) => `  mcpdeck ${example}`).join('\n')}`,
     );
     sub.action(async () => {
-      const invocation: Invocation = { operands: sub.args, command, options: sub.opts() };
-      process.exitCode = (await definition.run(invocation)) ?? 0;
+      const options = sub.opts<EntryOptions>();
+      const onWarning = (message: string) => printError(`warning: ${message}`);
+      const context = commandContext({
+        config: options.config,
+        keepsBroken: definition.keepsBrokenConfigs,
+        onWarning,
+      });
+      process.exitCode =
+        (await definition.run({ operands: sub.args, command, options: options as never }, context)) ?? 0;
     });
   }
 

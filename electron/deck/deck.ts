@@ -1,43 +1,51 @@
 import { COMPARE_ARGUMENTS, type DeckApi, type DeckState } from '../../shared/api';
 import { DeckError } from '../../shared/common/errors';
-import { Unpacker } from '../../shared/common/packing';
+import type { EditStep } from '../../shared/configs/remedy';
 import type { SETTINGS_ARGUMENTS } from '../../shared/desktop/api';
 import type { StoredPreferences } from '../../shared/desktop/preferences';
-import type { SessionSummary } from '../../shared/health/session-summary';
 import { BROWSING_ARGUMENTS } from '../../shared/health/sessions-api';
-import { limitsOf, recordsPayloads } from '../../shared/session/recording-settings';
+import type { ServerRef } from '../../shared/servers/reference';
+import { limitsOf } from '../../shared/session/recording-settings';
+import { removalProblem } from '../../shared/session/removal';
 import { TRAFFIC_ARGUMENTS } from '../../shared/traffic/api';
-import { RemoteInstances, type InstanceHandle } from '../core/control/client';
-import type { Machine } from '../core/discovery/configs/locations';
-import { withPathOf } from '../core/os/environment';
+import type { Machine } from '../core/os/machine';
 import type { DataPaths } from '../core/os/paths';
-import { Thread } from '../core/os/threads';
 import { coalesced, settlesWithin } from '../core/os/timing';
-import { maskedLaunchOf } from '../core/run/own-spec';
-import { DoctorDesk } from '../core/services/doctor-desk';
-import { EchoHost } from '../core/services/echo-host';
-import { Experiments } from '../core/services/experiments';
-import type { LibraryApi, Overview } from '../core/services/library';
+import { recordInventory, replay, type CopyRequest } from '../core/services/copies';
+import { EchoHost } from '../core/services/echo';
+import { Examinations } from '../core/services/examinations';
+import { addServers } from '../core/services/identities';
+import { LaunchedInstances } from '../core/services/launched-instances';
+import { LiveInstances } from '../core/services/live-instances';
 import { MachineWatch } from '../core/services/machine-watch';
-import { OwnServers } from '../core/services/own-servers';
-import { ServerRefs } from '../core/services/server-refs';
-import { failureViews, healthContextOf, LiveViews, observedView, stoppedView } from '../core/services/views';
+import { resolveServer, shownLaunchOf, type ResolvedServer } from '../core/services/resolve-server';
+import {
+  reloadSettings,
+  setFolder,
+  setLimits,
+  setMuted,
+  setRecordsPayloads,
+  setReloadSettings,
+} from '../core/services/server-settings';
+import { TransferThread } from '../core/services/transfer-thread';
 import { Workbench } from '../core/services/workbench';
+import { workerContext } from '../core/services/worker-context';
 import type { SettingsValue } from '../core/settings/format';
-import { Settings, type OpenStore } from '../core/settings/settings';
-import { Transfers } from '../core/transfer/transfers';
+import type { OpenStore } from '../core/settings/settings';
 
 const REFRESH_MS = 500;
 /** How long the first picture waits for the first survey, so that it does not open empty and then fill. */
 const FIRST_SURVEY_MS = 400;
 const DISMISSED_KEPT = 100;
+/** Long enough for `npx` to install a version that is being tried for the first time. */
+const COPY_TIMEOUT_MS = 120_000;
 
 export interface DeckOptions {
   paths: DataPaths;
   machine: Machine;
   /** The program that runs the tap for attached entries. */
   runtime: string;
-  openStore: OpenStore;
+  openStore?: OpenStore;
   /** The environment of the user's login shell. */
   shell: Promise<NodeJS.ProcessEnv>;
   /** Servers that start with the app wait for it. */
@@ -50,112 +58,65 @@ export type DeckSnapshot = Omit<DeckState, 'demo' | 'cli' | 'preferences'>;
 /** The calls that are about more than one deck. */
 export type HostCall = 'state' | 'setDemo' | keyof typeof SETTINGS_ARGUMENTS;
 
-/** Everything in one data folder: its servers, instances and recordings. */
+/** The window's front end for one data folder. It calls the services, and keeps a snapshot of their state fresh. */
 export class Deck {
   snapshot: DeckSnapshot = { instances: [], recordings: { count: 0, bytes: 0 } };
   /** The first snapshot has been taken. */
   readonly ready: Promise<unknown>;
   readonly api: Omit<DeckApi, HostCall>;
-  readonly #own: OwnServers;
-  readonly #remote: RemoteInstances;
-  readonly #library: Thread<LibraryApi>;
+  readonly #services: ReturnType<typeof workerContext>;
+  readonly #launched: LaunchedInstances;
+  readonly #instances: LiveInstances;
   readonly #machine: MachineWatch;
-  readonly #experiments: Experiments;
-  readonly #doctor: DoctorDesk;
+  readonly #examinations: Examinations;
   readonly #echo: EchoHost;
   readonly #workbench: Workbench;
-  readonly #transfers: Transfers;
+  readonly #transfers: TransferThread;
   readonly #timer: NodeJS.Timeout;
-  readonly #unpacker = new Unpacker<SessionSummary>();
-  readonly #liveViews = new LiveViews();
-  #overview: Omit<Overview, 'sessions'> & { sessions: Map<string, SessionSummary> } = {
-    sessions: new Map(),
-    recordings: { count: 0, bytes: 0 },
-  };
+  /** The copies that Compare has started. */
+  readonly #copies = new Map<Promise<unknown>, AbortController>();
+  #replayProgress: DeckState['replay'];
   #closed = false;
 
   constructor(readonly options: DeckOptions) {
     const { paths, machine, runtime, openStore, shell } = options;
     const refreshSoon = () => void this.#refresh();
-    const settings = new Settings(paths, openStore);
-    const own = (this.#own = new OwnServers(paths, settings, shell.then(withPathOf), refreshSoon));
-    this.#remote = new RemoteInstances(paths, refreshSoon);
-    this.#library = new Thread('library-worker.cjs', paths);
-    const statuses = async () => (await this.#discover()).map(({ status }) => status);
-    this.#machine = new MachineWatch({ paths, machine, runtime }, shell, own, statuses, this.#refresh);
-    this.#experiments = new Experiments(own, this.#machine, this.#library.api);
-    const refs = new ServerRefs(() => this.snapshot.instances, own, this.#machine, this.#library.api);
-    this.#transfers = new Transfers({ paths, machine, runtime }, () => own.value);
-    this.#doctor = new DoctorDesk(refs, this.#library.api, this.#transfers, machine, this.#refresh);
+    this.#services = workerContext({ paths, machine, runtime }, shell, openStore);
+    const { context, settings } = this.#services;
+    this.#launched = new LaunchedInstances(context, settings, refreshSoon);
+    this.#instances = new LiveInstances(context, this.#launched, refreshSoon);
+    this.#machine = new MachineWatch(this.#instances, shell, this.#refresh);
+    this.#transfers = new TransferThread({ paths, machine, runtime });
+    this.#examinations = new Examinations(context, this.#refresh);
     this.#echo = new EchoHost(paths, this.#refresh);
     this.#workbench = new Workbench(
-      refs,
-      this.#library.api,
-      (session) => this.#instance(session),
+      this.#launched,
+      this.#instances,
+      () => this.snapshot.instances,
       this.#refresh,
     );
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
-    void Promise.resolve(options.shown).then(() => own.autostart());
-
-    // The window has the new state by the time that a change is answered.
-    const changing =
-      <Args extends unknown[]>(change: (...args: Args) => Promise<void>) =>
-      (...args: Args) =>
-        change(...args).finally(this.#refresh);
-    const library = this.#library.api;
-    const { sessions, report, inventory, toolNames, console } = library;
-    const inLibrary = <Name extends keyof LibraryApi>(calls: Record<Name, unknown>) =>
-      Object.fromEntries(Object.keys(calls).map((name) => [name, library[name as Name]])) as Pick<
-        typeof library,
-        Name
-      >;
+    void Promise.resolve(options.shown).then(() => this.#launched.autostart());
     this.api = {
-      ...{ sessions, report, inventory, toolNames, console },
-      ...inLibrary({ ...BROWSING_ARGUMENTS, ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       ...this.#echo.api,
       ...this.#transfers.api,
-      ...this.#experiments.api,
-      ...this.#machine.api,
-      ...this.#doctor.api,
       ...this.#workbench.api,
-      definition: (name) => Promise.resolve(settings.server(name)),
-      launchOf: (name) => Promise.resolve(maskedLaunchOf(settings.server(name))),
-      addServers: changing((servers) => settings.addServers(servers)),
-      editServer: changing((name, server) => own.edit(name, server)),
-      removeServer: changing((name) => own.remove(name)),
-      start: changing((name) => own.start(name)),
-      stop: changing((session) => this.#instance(session).stop()),
-      restart: changing((session) => this.#instance(session).restart()),
-      reloadSettings: (name) => Promise.resolve(settings.reloadSettings(name)),
-      setReloadSettings: changing(async (name, reload) => {
-        await settings.setReloadSettings(name, reload);
-        await Promise.all(
-          this.#instances
-            .filter(({ status }) => status.name === name && status.canRestart)
-            .map((instance) => instance.reconfigure()),
-        );
-      }),
-      limits: () => Promise.resolve(limitsOf(settings.read())),
-      setLimits: changing(async ({ sessionMiB, totalMiB }) => {
-        await settings.setLimits({ sessionMiB, totalMiB });
-        await library.prune(limitsOf(settings.read()).totalBytes);
-      }),
-      recordsPayloads: (name) => Promise.resolve(recordsPayloads(settings.read(), name)),
-      setRecordsPayloads: (name, isOn) => settings.setRecordsPayloads(name, isOn),
-      dismiss: changing((session) =>
-        settings.update(({ dismissed }) => ({ dismissed: [...dismissed, session].slice(-DISMISSED_KEPT) })),
-      ),
+      ...this.#serverCalls(),
+      ...this.#recordingCalls(),
+      ...this.#doctorCalls(),
     };
   }
 
   /** The last that could be read. */
   get settings(): SettingsValue {
-    return this.#own.value;
+    return this.#services.settings.latest.value;
   }
 
   async setPreferences(change: StoredPreferences): Promise<void> {
-    await this.#own.settings.update(({ preferences }) => ({ preferences: { ...preferences, ...change } }));
+    await this.#services.settings.update(({ preferences }) => ({
+      preferences: { ...preferences, ...change },
+    }));
     await this.#refresh();
   }
 
@@ -163,73 +124,152 @@ export class Deck {
   async close(): Promise<void> {
     await this.#echo.close();
     await this.#transfers.close();
-    await Promise.all([this.#own.close(), this.#experiments.cancel(), this.#doctor.close()]);
+    await Promise.all([this.#launched.close(), this.#cancelCopies(), this.#examinations.cancel()]);
     clearInterval(this.#timer);
     this.#closed = true;
+    this.#machine.close();
     // Waits for a refresh that is under way.
     await this.#refresh();
-    this.#remote.close();
-    await Promise.all([this.#library.close(), this.#machine.close()]);
+    this.#instances.close();
+    await this.#services.close();
   }
 
-  get #instances(): InstanceHandle[] {
-    return [...this.#own.instances, ...this.#remote.all];
+  #serverCalls() {
+    const { context, settings } = this.#services;
+    const { discovery } = context;
+    const launched = this.#launched;
+    const instances = this.#instances;
+    // The window has the new state by the time that a change is answered.
+    const refresh = this.#refresh;
+    const survey = this.#machine.refresh;
+    return {
+      definition: (name) => Promise.resolve(settings.server(name)),
+      launchOf: (name) => Promise.resolve(shownLaunchOf(settings.server(name))),
+      addServers: (servers) => addServers(context, servers).finally(refresh),
+      editServer: (name, server) => launched.edit(name, server).finally(refresh),
+      removeServer: (name) => launched.remove(name).finally(refresh),
+      start: (own) => launched.start({ own }).finally(refresh),
+      startConfigured: (configured, fingerprint) => launched.start({ configured }, fingerprint).then(survey),
+      stop: async (session) => instances.handleOf(session).stop().finally(refresh),
+      restart: async (session) => instances.handleOf(session).restart().finally(refresh),
+      stopObserved: (id) => discovery.stopObserved(id).finally(survey),
+      dismiss: (session) =>
+        settings
+          .update(({ dismissed }) => ({ dismissed: [...dismissed, session].slice(-DISMISSED_KEPT) }))
+          .finally(refresh),
+      reloadSettings: (id) => reloadSettings(context, id),
+      setReloadSettings: (id, reload) => setReloadSettings(context, instances, id, reload).finally(refresh),
+      usageHistory: (id) => Promise.resolve(this.#machine.usage.of(id)),
+      configs: () => discovery.configs(),
+      planAttach: discovery.planAttach,
+      applyAttach: (...args) => discovery.applyAttach(...args).finally(survey),
+      clientLog: discovery.clientLog,
+      setFolder: (folder, isWanted) => setFolder(context, folder, isWanted).finally(survey),
+    } satisfies Partial<DeckApi>;
   }
 
-  async #discover(): Promise<InstanceHandle[]> {
-    if (this.#closed) throw new DeckError('closed', 'MCP Deck is closing');
-    await this.#remote.discover((id) => this.#own.launched.has(id));
-    return this.#instances;
+  #recordingCalls() {
+    const { context, settings, library } = this.#services;
+    const { sessions, report, inventory, toolNames, console, validate } = library;
+    const inLibrary = <Name extends keyof typeof library>(calls: Record<Name, unknown>) =>
+      Object.fromEntries(Object.keys(calls).map((name) => [name, library[name as Name]])) as Pick<
+        typeof library,
+        Name
+      >;
+    return {
+      ...{ sessions, report, inventory, toolNames, console, validate },
+      ...inLibrary({ ...BROWSING_ARGUMENTS, ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
+      pastCalls: (id) =>
+        Promise.all(this.#launched.all.map((one) => one.flush())).then(() => library.pastCalls(id)),
+      limits: () => Promise.resolve(limitsOf(settings.read())),
+      setLimits: async ({ sessionMiB, totalMiB }) => {
+        await setLimits(context, { sessionMiB, totalMiB });
+        const problem = removalProblem((await library.prune().finally(this.#refresh)).removal);
+        if (problem) throw new DeckError(problem.code, problem.message);
+      },
+      recordsPayloads: (name) => Promise.resolve(settings.file.recordsPayloads(name)),
+      setRecordsPayloads: (name, isOn) => setRecordsPayloads(context, name, isOn),
+      recordInventory: (ref, otherSide) =>
+        this.#withCopy(ref, (server, request) => recordInventory(context, server, request, otherSide)),
+      replay: (side, ref, choices) => {
+        const onProgress = (done: number, total: number) => (this.#replayProgress = { done, total });
+        return this.#withCopy(ref, (server, request) =>
+          replay(context, side, server, { ...request, choices, onProgress }),
+        ).finally(() => (this.#replayProgress = undefined));
+      },
+      cancelExperiment: () => this.#cancelCopies(),
+    } satisfies Partial<DeckApi>;
   }
 
-  #instance(session: string): InstanceHandle {
-    const instance = this.#instances.find(({ status }) => status.session === session);
-    if (!instance) throw new DeckError('not-running', 'That instance has already ended');
-    return instance;
+  #doctorCalls() {
+    const { context } = this.#services;
+    const examinations = this.#examinations;
+    // Loaded when first asked for, so that the app starts without the rules and parsers.
+    const doctor = () => import('../core/services/doctor');
+    const fixOf = async (server: ResolvedServer, steps: EditStep[]) =>
+      (await doctor()).planFix(context, server, steps, (name, fixed) => this.#launched.edit(name, fixed));
+    return {
+      findings: async () =>
+        (await doctor()).allFindings(context, this.snapshot.instances, this.#machine.survey?.findings ?? []),
+      chart: async (ref) => examinations.diagnosis(await this.#resolve(ref), ref),
+      examine: async (ref, request) =>
+        examinations.examine(await this.#resolve(ref), request).finally(this.#refresh),
+      cancelExamination: async (ref) => examinations.cancel((await this.#resolve(ref)).entryId),
+      muteRule: (...args) => setMuted(context, ...args).finally(this.#refresh),
+      planFix: async (ref, steps) => (await fixOf(await this.#resolve(ref), steps)).plan,
+      applyFix: async (ref, steps, { stamp, allowSecrets }) => {
+        const server = await this.#resolve(ref);
+        await (await fixOf(server, steps)).apply(stamp, allowSecrets);
+        examinations.noteFix(server);
+        await this.#machine.refresh();
+      },
+      failureBundle: async (ref) =>
+        this.#transfers.failureBundle(await examinations.bundleParts(await this.#resolve(ref), ref)),
+    } satisfies Partial<DeckApi>;
+  }
+
+  #resolve(ref: ServerRef): Promise<ResolvedServer> {
+    return resolveServer(this.#services.context, ref, this.snapshot.instances);
+  }
+
+  #withCopy<Result>(
+    ref: ServerRef,
+    use: (server: ResolvedServer, request: CopyRequest) => Promise<Result>,
+  ): Promise<Result> {
+    const cancel = new AbortController();
+    const request = {
+      timeoutMs: COPY_TIMEOUT_MS,
+      signal: cancel.signal,
+      trial: 'command' in ref || undefined,
+    };
+    const work = this.#resolve(ref).then((server) => use(server, request));
+    this.#copies.set(work, cancel);
+    return work.finally(() => this.#copies.delete(work));
+  }
+
+  /** Resolves once their servers have ended. */
+  async #cancelCopies(): Promise<void> {
+    for (const cancel of this.#copies.values()) cancel.abort();
+    await Promise.allSettled(this.#copies.keys());
   }
 
   readonly #refresh = coalesced(async () => {
     if (this.#closed) return;
-    this.#own.reload();
-    const statuses = (await this.#discover()).map(({ status }) => ({ ...status }));
-    // If it fails, what it last said stands until the next refresh.
-    const liveIds = new Set(statuses.map(({ session }) => session));
-    this.#overview = await this.#library.api
-      .overview([...liveIds])
-      .then((overview) => ({ ...overview, sessions: this.#unpacker.unpack(overview.sessions) }))
-      .catch(() => this.#overview);
-
-    const { sessions, recordings, changedTools } = this.#overview;
-    const recent = [...sessions.values()].filter(({ id }) => !liveIds.has(id));
-    const { servers, dismissed, muted } = this.#own.value;
-    const { supervised, observed = [], configs, findings = [] } = this.#machine.survey ?? {};
-    const knowledge = healthContextOf(muted, findings, (...args) => this.#doctor.causesFor(...args));
-    const running = statuses.map((status) =>
-      this.#liveViews.of(
-        status,
-        sessions.get(status.session),
-        supervised?.get(status.pid ?? -1),
-        knowledge,
-        this.#own.isOwn(status),
-      ),
-    );
-    const stopped = servers.filter(({ name }) => !running.some((view) => view.own && view.name === name));
-    const instances = [
-      ...running,
-      ...observed.map((instance) => observedView(instance, knowledge)),
-      ...stopped.map(({ name }) => stoppedView(name, recent)),
-      ...failureViews(recent, running, dismissed, knowledge),
-    ];
+    const { survey } = this.#machine;
+    const instances = await this.#instances.list({
+      survey,
+      withEnded: true,
+      examined: this.#examinations.causesFor,
+    });
     this.snapshot = {
       instances,
-      recordings,
-      configs,
-      changedTools,
+      ...this.#instances.overview,
+      configs: survey?.configs,
       workbench: this.#workbench.state,
-      examining: this.#doctor.activities,
-      replay: this.#experiments.progress,
+      examining: this.#examinations.activities,
+      replay: this.#replayProgress,
       echo: this.#echo.state,
-      settingsProblem: this.#own.problem,
+      settingsProblem: this.#services.settings.latest.problem?.message,
     };
     this.options.onChange();
   });

@@ -16,15 +16,15 @@ import { DEFAULT_PREFERENCES, type Preferences } from '../../shared/desktop/pref
 import type { Muted } from '../../shared/doctor/muting';
 import type { InstanceView } from '../../shared/health/instance-view';
 import { validated } from '../../shared/servers/definition';
-import { thisMachine, type Machine } from '../core/discovery/configs/locations';
-import { commandStatus, installCommand, removeCommand } from '../core/install/command';
 import { cliWords } from '../core/os/app-location';
 import { loginEnvironment } from '../core/os/environment';
+import { thisMachine, type Machine } from '../core/os/machine';
 import { dataPaths } from '../core/os/paths';
 import { coalesced } from '../core/os/timing';
+import { startDemo } from '../core/services/demo';
+import { commandStatus, installCommand, removeCommand } from '../core/services/install/command';
 import type { OpenStore } from '../core/settings/settings';
 import { Deck, type DeckOptions, type HostCall } from './deck';
-import { startDemo, type Demo } from './demo';
 
 function checkArguments(name: string, args: unknown[]): unknown[] {
   if (!Object.hasOwn(CALL_ARGUMENTS, name)) throw new DeckError('bad-call', `There is no call named ${name}`);
@@ -52,7 +52,7 @@ export class DeckHost {
   readonly #desktop?: Desktop;
   #watcher?: (state: DeckState) => void;
   #deck?: Deck;
-  #demo?: Demo;
+  #demo?: { deck: Deck; close(): Promise<void> };
   #wantsDemo: boolean;
   #closed = false;
 
@@ -62,7 +62,7 @@ export class DeckHost {
     runtime = process.execPath,
     desktop,
   }: {
-    openStore: OpenStore;
+    openStore?: OpenStore;
     demo: boolean;
     runtime?: string;
     desktop?: Desktop;
@@ -169,12 +169,18 @@ export class DeckHost {
     const [demo, deck] = [this.#demo, this.#deck];
     if (this.#closed || !this.#wantsDemo) this.#demo = undefined;
     if (this.#closed) this.#deck = undefined;
-    else if (this.#wantsDemo) this.#demo ??= await startDemo(this.#options);
+    else if (this.#wantsDemo) this.#demo ??= await this.#openDemo();
     else this.#deck ??= new Deck({ ...this.#options, paths: dataPaths(), machine: thisMachine() });
     await this.#shown?.ready;
     this.#publish();
     await Promise.all([this.#demo ? undefined : demo?.close(), this.#deck ? undefined : deck?.close()]);
   });
+
+  async #openDemo() {
+    const demo = await startDemo();
+    const deck = new Deck({ ...this.#options, paths: demo.paths, machine: demo.machine });
+    return { deck, close: () => deck.close().then(demo.close) };
+  }
 
   #state(): DeckState {
     const cli = cliWords(this.#options.runtime);

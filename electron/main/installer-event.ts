@@ -1,5 +1,5 @@
 import { messageOf } from '../../shared/common/errors';
-import { SQUIRREL_EVENTS } from '../core/install/squirrel';
+import { SQUIRREL_EVENTS } from '../core/services/install/squirrel';
 
 const handle = SQUIRREL_EVENTS.get(process.argv[1]);
 if (handle) {

@@ -1,12 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Exit } from '../../shared/session/journal';
 import type { AttachedInstance } from '../core/instances/attached';
 import { inheritedEnvironment } from '../core/os/environment';
-import { dataPaths, type DataPaths } from '../core/os/paths';
+import { dataPaths, settingsFile, type DataPaths } from '../core/os/paths';
 import { startProcess } from '../core/run/start-process';
-import { ExtraVariables } from '../core/settings/extra-variables';
-import { storedForServer } from '../core/settings/stored-for-server';
-import { settingsMentioning } from '../core/settings/stored-settings';
 import { clientDescriptors } from './client-descriptors';
 import type { TapOptions } from './options';
 import { relayUnrecorded } from './unrecorded';
@@ -29,13 +27,10 @@ async function nameOf({ name, command, args }: TapOptions): Promise<string> {
   return name ?? (await import('../../shared/servers/name')).suggestName(command, args);
 }
 
-/** What the user has set for this server that decides how it starts. */
+/** What the user has set for this server that decides how it starts. Most taps need load nothing for that. */
 async function storedStart(paths: DataPaths, options: TapOptions) {
-  if (!settingsMentioning(paths, 'variables') && !settingsMentioning(paths, 'reload')) return undefined;
-  const variables = new ExtraVariables(paths, await nameOf(options));
-  await variables.renew();
-  const { on } = await storedForServer(paths, 'reload', variables.name);
-  return { variables, isReloadOn: on === true };
+  if (!/"(variables|reload)"/.test(readFileSync(settingsFile(paths), 'latin1'))) return undefined;
+  return (await import('./stored-start')).storedStart(paths, await nameOf(options), options);
 }
 
 /**

@@ -25,3 +25,14 @@ export function codeOf(error: unknown): unknown {
 export function toErrorData(error: unknown): ErrorData {
   return { code: error instanceof DeckError ? error.code : 'failed', message: messageOf(error) };
 }
+
+/** A JSON-RPC error: the other side did answer. */
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: unknown,
+  ) {
+    super(message);
+  }
+}

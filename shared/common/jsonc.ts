@@ -30,6 +30,9 @@ export function parseJsonc(text: string): unknown {
   throw syntaxError(text, offset, cause);
 }
 
+/** Whatever can be made out of JSON with errors in it. */
+export const parseBrokenJsonc = (text: string): unknown => parse(text, [], { allowTrailingComma: true });
+
 export class ConfigSyntaxError extends DeckError {
   constructor(
     message: string,

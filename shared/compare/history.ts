@@ -1,6 +1,7 @@
 import type { Severity } from '../changes/change';
 import type { JsonObject } from '../common/json';
 import type { Era } from '../protocol/messages';
+import type { ServerId } from '../servers/identity';
 import { SETTLING_MS } from '../session/fold-inventory';
 
 /** One time that a server showed an inventory. */
@@ -35,6 +36,7 @@ export interface HistoryEntry extends SeenVersion {
 
 export interface ServerHistory {
   name: string;
+  serverId: ServerId;
   /** Oldest first. */
   entries: HistoryEntry[];
   lookedAt: number;

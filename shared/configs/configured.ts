@@ -17,6 +17,8 @@ export function describeTapProblem({ reason, startsServer }: TapProblem): string
 
 /** A config entry as it is shown: without the tap, and masked. */
 export interface ConfiguredServer {
+  /** A `ServerId`. */
+  serverId: string;
   id: string;
   name: string;
   client: string;

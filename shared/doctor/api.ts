@@ -2,13 +2,15 @@ import * as z from 'zod/mini';
 import type { ConfiguredServer } from '../configs/configured';
 import { editStep, type FixPlan } from '../configs/remedy';
 import type { MaskingReview } from '../masking/review';
-import { serverRef, type ServerRef } from '../servers/reference';
+import type { ServerId } from '../servers/identity';
+import { serverId, serverRef, type ServerRef } from '../servers/reference';
 import type { Examination } from './examination';
 import type { Finding } from './finding';
 
 /** A finding among those of other servers. One about a whole config file has no server. */
 export interface PlacedFinding extends Finding {
   server?: string;
+  serverId?: ServerId;
   client?: string;
   ref?: ServerRef;
   muted?: boolean;
@@ -39,7 +41,7 @@ export const DOCTOR_ARGUMENTS = {
   /** As which client, if any, and the fingerprint of the entry that the user saw. */
   examine: z.tuple([serverRef, z.object({ client: z.optional(word), fingerprint: z.optional(word) })]),
   cancelExamination: z.tuple([serverRef]),
-  muteRule: z.tuple([word, word, z.boolean()]),
+  muteRule: z.tuple([serverId, word, z.boolean()]),
   planFix: z.tuple([serverRef, steps]),
   applyFix: z.tuple([serverRef, steps, z.object({ stamp: word, allowSecrets: z.boolean() })]),
   failureBundle: z.tuple([serverRef]),

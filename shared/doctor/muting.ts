@@ -1,6 +1,6 @@
-/** By server name, the rules whose findings are not to count. */
-export type Muted = Record<string, string[]>;
+import { settingFor, type ServerId } from '../servers/identity';
 
-export function mutedRules(muted: Muted, server: string): string[] {
-  return (Object.hasOwn(muted, server) && muted[server]) || [];
-}
+/** The rules whose findings are not to count. */
+export type Muted = Record<ServerId, string[]>;
+
+export const mutedRules = (muted: Muted, server: ServerId) => settingFor(muted, server) ?? [];

@@ -1,6 +1,7 @@
 import type { ClientIdentity } from '../clients/identity';
 import type { Finding } from '../doctor/finding';
 import type { ObservedInstance, ProcessFacts } from '../processes/facts';
+import type { ServerId } from '../servers/identity';
 import type { Control } from '../session/journal';
 import type { InstanceState, InstanceStatus } from '../session/lifecycle';
 import type { Health } from './health';
@@ -13,6 +14,9 @@ export interface InstanceView {
   /** Its session's id, or an observed instance's own. */
   id?: string;
   name: string;
+  serverId: ServerId;
+  /** For one that is launched or observed: the id of its config entry, or the key of one of the user's own. */
+  entryId?: string;
   /** Set for the user's own servers. */
   own: boolean;
   control: Control | 'observed';

@@ -4,6 +4,7 @@ import type { Finding } from '../doctor/finding';
 import { missedLists } from '../doctor/session/reload-rules';
 import { mapLists, type ListKind } from '../inventory/lists';
 import type { Era, Implementation } from '../protocol/messages';
+import type { ServerId } from '../servers/identity';
 import { describeEvent } from '../session/events';
 import { ACTIVITY_SLOT_MS, ACTIVITY_SLOTS } from '../session/fold-wire';
 import type { HttpState } from '../session/http';
@@ -25,7 +26,11 @@ export interface ComparableRun {
 export interface SessionSummary extends Assessment {
   id: string;
   name: string;
+  serverId: ServerId;
   control: Control;
+  trial?: true;
+  /** Where its last run was started. */
+  folder?: string;
   imported?: JournalHeader['imported'];
   client: ClientIdentity;
   server?: Implementation;
@@ -105,6 +110,9 @@ export function summarise(
     live,
     id: header.id,
     name: header.name,
+    serverId: header.serverId ?? header.name,
+    trial: header.trial,
+    folder: run.launch?.cwd,
     control: header.control,
     imported: header.imported,
     startedAt: header.startedAt,

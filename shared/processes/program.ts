@@ -113,3 +113,6 @@ const GENERIC =
   /^(index|main|server|cli|app|mcp|stdio|__main__|dist|build|out|lib|src|bin|target|release|debug|start|dev|\.*)$/i;
 
 export const isGenericName = (name: string) => GENERIC.test(name);
+
+/** Stands in a config's words for a variable whose value we do not know. */
+export const UNKNOWN_VALUE = '\0';

@@ -1,9 +1,6 @@
 import type { ClientEntry } from '../clients/client';
 import { CLIENTS } from '../clients/registry';
-import { baseName, isGenericName, type Program } from './program';
-
-/** Stands in a config's words for a variable whose value we do not know. */
-export const ANY = '\0';
+import { baseName, isGenericName, UNKNOWN_VALUE, type Program } from './program';
 
 /** Programs that are given a server's name or file without being one, and MCP tools that are no servers. */
 const NOT_A_SERVER =
@@ -40,7 +37,7 @@ export function serverEvidence(program: Program): string | undefined {
 }
 
 function matchesWithAny(pattern: string, text: string): boolean {
-  const [first = '', ...rest] = pattern.split(ANY);
+  const [first = '', ...rest] = pattern.split(UNKNOWN_VALUE);
   const last = rest.pop();
   if (last === undefined) return pattern === text;
   const end = rest.reduce(
@@ -52,7 +49,7 @@ function matchesWithAny(pattern: string, text: string): boolean {
 
 /** Whether a process runs what a config entry says. Words are joined, since macOS and npm lose their bounds. */
 export function runsEntry(running: Program, configured: Program): boolean {
-  if (configured.subject.replaceAll(ANY, '') === '') return false;
+  if (configured.subject.replaceAll(UNKNOWN_VALUE, '') === '') return false;
   // A bare command is found on PATH, and if it is a script the process shows its interpreter and full path.
   const isBare = configured.kind === 'binary' && !/[\\/]/.test(configured.subject);
   const line = ({ subject, args }: Program) => [isBare ? baseName(subject) : subject, ...args].join(' ');

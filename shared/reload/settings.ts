@@ -2,7 +2,7 @@ import { asArray, asObject, asString } from '../common/json';
 
 export const DEFAULT_DRAIN_MS = 30_000;
 
-/** How a server is restarted. It is kept by the server's name, and applies under every client. */
+/** How a server is restarted. It applies under every client. */
 export interface ReloadSettings {
   /** Restart on rebuild. */
   on: boolean;

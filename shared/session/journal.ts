@@ -24,9 +24,11 @@ export interface JournalHeader {
   format: number;
   id: string;
   name: string;
+  /** Absent in an import, and in what version 0.1.0 recorded. */
+  serverId?: string;
   control: Control;
   startedAt: number;
-  /** Another build was tried for a comparison, so what it offers is no part of this server's history. */
+  /** A copy for the doctor, a replay or a comparison. It is no run of the server's own, nor part of its history. */
   trial?: true;
   /** Set if it was not recorded here: the format and the name of the file that it came from. */
   imported?: { format: string; file: string };
@@ -196,6 +198,7 @@ export function parseHeader(line: string): JournalHeader {
     format,
     id: asString(id) ?? '',
     name: asString(name) ?? '',
+    serverId: asString(header.serverId),
     control: control === 'launched' ? control : 'attached',
     startedAt: isTime(startedAt) ? startedAt : 0,
     ...(imported !== undefined && {

@@ -6,6 +6,8 @@ export type InstanceState = 'starting' | 'running' | 'restarting' | 'stopped' | 
 export interface InstanceStatus {
   session: string;
   name: string;
+  /** Absent for the echo server, and for a tap that version 0.1.0 started. */
+  serverId?: string;
   control: Control;
   state: InstanceState;
   /** The process that was started, which may be a wrapper around the server. */

@@ -1,5 +1,5 @@
 import { formatBytes, formatDateTime, plural } from '../common/format';
-import { asArray, asObject } from '../common/json';
+import { asObject } from '../common/json';
 import { MAX_RECORDINGS_BYTES, MAX_SESSION_BYTES } from './journal';
 
 const MIB = 2 ** 20;
@@ -9,7 +9,7 @@ export const MAX_LIMIT_MIB = 2 ** 24;
 export interface RecordingSettings {
   sessionMiB?: number;
   totalMiB?: number;
-  /** Servers, by name. */
+  /** By name alone, so that a server's payloads stay out whatever becomes of its command. */
   withoutPayloads?: string[];
 }
 
@@ -28,10 +28,6 @@ export function limitsOf({ recording }: { recording?: unknown }): Limits {
     sessionBytes: bytesOr(sessionMiB, MAX_SESSION_BYTES),
     totalBytes: bytesOr(totalMiB, MAX_RECORDINGS_BYTES),
   };
-}
-
-export function recordsPayloads({ recording }: { recording?: unknown }, server: string): boolean {
-  return !asArray(asObject(recording).withoutPayloads).includes(server);
 }
 
 /** In the units in which limits are set. */

@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 import type { JsonObject } from '../common/json';
 import type { ConfiguredServer } from '../configs/configured';
 import type { Era } from '../protocol/messages';
-import { serverRef } from '../servers/reference';
+import type { ServerId } from '../servers/identity';
+import { serverId, serverRef } from '../servers/reference';
 import { LOG_LEVELS, type LogLevel } from './log-levels';
 import { persona, type Persona } from './persona';
 
@@ -17,6 +18,7 @@ export type SavedCall = z.output<typeof savedCall>;
 
 /** The connection of our own on which a server is tried. */
 export interface WorkbenchState {
+  serverId: ServerId;
   server: string;
   /** The server on screen is another client's, or has ended, so requests go to a launched copy. */
   isCopy: boolean;
@@ -104,7 +106,7 @@ export const WORKBENCH_ARGUMENTS = {
   cancelCall: z.tuple([id]),
   /** Up to a million characters, from an offset, of the string at a pointer in an answer, or else of the JSON there. */
   answerText: z.tuple([id, z.string(), z.int().check(z.minimum(0))]),
-  pastCalls: z.tuple([name]),
+  pastCalls: z.tuple([serverId]),
   /** With the params of `completion/complete`. Nothing, unless the bench is open and the server completes. */
   complete: z.tuple([serverRef, z.record(z.string(), z.unknown())]),
   subscribe: z.tuple([serverRef, z.string(), z.boolean()]),
@@ -112,12 +114,12 @@ export const WORKBENCH_ARGUMENTS = {
   /** With the result as JSON text, or null to refuse with an error. */
   answerQuestion: z.tuple([id, z.nullable(z.string())]),
   /** Connects again, unless only the list of roots changed. */
-  setPersona: z.tuple([name, persona]),
+  setPersona: z.tuple([serverId, persona]),
   /** Replaces the saved call of that label, or with null removes it. */
-  saveCall: z.tuple([name, name, z.nullable(ask)]),
+  saveCall: z.tuple([serverId, name, z.nullable(ask)]),
   /** A schema and a value, as JSON text. */
   validate: z.tuple([z.string(), z.string()]),
-  extraVariables: z.tuple([name]),
+  extraVariables: z.tuple([serverId]),
   /** Restarts the session's instance with these on top of its environment. None switches them off. */
   setExtraVariables: z.tuple([
     id,

@@ -1,6 +1,6 @@
 // Bundled and run among 2,000 processes by discovery.js.
 import { execFileSync } from 'node:child_process';
-import { thisMachine } from '../../electron/core/discovery/configs/locations';
+import { thisMachine } from '../../electron/core/os/machine';
 import { Discovery } from '../../electron/core/discovery/discovery';
 import { dataPaths } from '../../electron/core/os/paths';
 import { interleaved, timed } from './measure.js';

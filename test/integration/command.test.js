@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { commandStatus, installCommand, removeCommand } from '../../electron/core/install/command';
+import { commandStatus, installCommand, removeCommand } from '../../electron/core/services/install/command';
 import { test } from '../support/test.js';
 
 const machineOf = (box, PATH = '/usr/bin') => ({ platform: 'linux', home: box.home, env: { PATH } });

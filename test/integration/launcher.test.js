@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { ESCAPE_MARK, RUNTIME_FLAGS } from '../../electron/core/discovery/edits/launcher-escapes';
+import { ESCAPE_MARK, RUNTIME_FLAGS } from '../../electron/core/os/launcher-escapes';
 import { exactShebang, posixLauncher } from '../../electron/core/discovery/edits/launcher-scripts';
 import { expectExactEnvironment } from '../support/launcher.js';
 import { CLI, fixture, NODE, ROOT, wire } from '../support/sandbox.js';

@@ -1,6 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dataPaths } from '../../electron/core/os/paths';
-import { journalFile } from '../../electron/core/sessions/files';
+import { dataPaths, journalFile } from '../../electron/core/os/paths';
 
 export const START = 1_798_876_800_000;
 

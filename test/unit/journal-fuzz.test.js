@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { FORMS } from '../../electron/cli/log/forms';
+import { FORMS } from '../../electron/cli/commands/log/forms';
 import { dataPaths } from '../../electron/core/os/paths';
 import { IndexedSession } from '../../electron/core/sessions/indexed-session';
 import { SessionLimit } from '../../electron/core/sessions/session-limit';

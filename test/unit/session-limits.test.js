@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { dataPaths } from '../../electron/core/os/paths';
-import { journalFile, sessionIds } from '../../electron/core/sessions/files';
+import { dataPaths, journalFile } from '../../electron/core/os/paths';
+import { sessionIds } from '../../electron/core/sessions/files';
 import { setPinned } from '../../electron/core/sessions/labels';
 import { pruneRecordings, readPruned } from '../../electron/core/sessions/prune';
 import { planPruning } from '../../electron/core/sessions/prune-plan';

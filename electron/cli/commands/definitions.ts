@@ -10,12 +10,26 @@ import {
   onlyOperand,
   type CliCommand,
   type Invocation,
-} from '../command';
-import { print, printJson } from '../output';
-import { openSettings } from '../settings';
-import { refuseUrlOptions, URL_OPTIONS, validUrl, withUrlOptions } from '../url-options';
+  type JsonOption,
+} from '../common/command';
+import { print, printJson } from '../common/output';
+import {
+  refuseUrlOptions,
+  URL_OPTIONS,
+  validUrl,
+  withUrlOptions,
+  type UrlOptions,
+} from '../common/url-options';
 
-function definitionOf(invocation: Invocation): ServerDefinition {
+interface AddOptions extends JsonOption, UrlOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  autostart?: boolean;
+}
+
+const service = () => import('../../core/services/identities');
+
+function definitionOf(invocation: Invocation<AddOptions>): ServerDefinition {
   const { operands, options } = invocation;
   const { env = {}, cwd = '.', autostart = false } = options;
   const [command, ...args] = invocation.command ?? [];
@@ -32,7 +46,7 @@ function definitionOf(invocation: Invocation): ServerDefinition {
   return { name, autostart, ...withUrlOptions({ url: validUrl(url), headers: {} }, options) };
 }
 
-export const add: CliCommand = {
+export const add: CliCommand<AddOptions> = {
   usage: 'NAME (URL | -- COMMAND...)',
   summary: 'Add a server of your own',
   description:
@@ -49,10 +63,10 @@ export const add: CliCommand = {
     'add orders --env PORT=8080 --autostart -- node dist/index.js',
     `add search https://search.example.com/mcp --header 'Authorization: Bearer TOKEN'`,
   ],
-  async run(invocation) {
+  async run(invocation, context) {
     const server = definitionOf(invocation);
     const { name } = server;
-    await (await openSettings()).addServers([server]);
+    await (await service()).addServers(context, [server]);
     if (invocation.options.json) printJson({ added: name });
     else
       print(
@@ -61,16 +75,16 @@ export const add: CliCommand = {
   },
 };
 
-export const remove: CliCommand = {
+export const remove: CliCommand<JsonOption> = {
   usage: 'NAME',
   summary: 'Remove a server of your own',
   description:
-    'Remove a server of your own. Its recordings stay, and a running instance runs on until it is stopped.',
+    'Remove a server of your own, with its settings. Its recordings stay, and a running instance runs on until it is stopped.',
   options: [JSON_OPTION],
   examples: ['remove memory'],
-  async run(invocation) {
+  async run(invocation, context) {
     const name = onlyOperand(invocation, 'the name of a server');
-    await (await openSettings()).removeServer(name);
+    await (await service()).removeServer(context, name);
     if (invocation.options.json) printJson({ removed: name });
     else print(`Removed ${name}.`);
   },

@@ -3,10 +3,17 @@ import { DeckError } from '../../../shared/common/errors';
 import { formatClock } from '../../../shared/common/format';
 import { ECHO_PORT } from '../../../shared/echo/port';
 import type { LoggedRequest } from '../../core/echo/exchange';
+import { serveEchoOnHttp } from '../../core/echo/http';
+import { serveEchoOnStdio } from '../../core/echo/stdio';
 import { dataPaths } from '../../core/os/paths';
-import { wholeNumber, type CliCommand, type Options } from '../command';
-import { print, printError, printJson, styled } from '../output';
-import { endSignal } from '../signals';
+import { wholeNumber, type CliCommand, type JsonOption } from '../common/command';
+import { print, printError, printJson, styled } from '../common/output';
+import { endSignal } from '../common/signals';
+
+interface EchoOptions extends JsonOption {
+  http?: boolean;
+  port?: number;
+}
 
 const recordingOptions = () => ({
   paths: dataPaths(),
@@ -33,13 +40,12 @@ function describe({
   return `\n${lines.filter(Boolean).join('\n')}\n`;
 }
 
-async function serveHttp({ port: given, json }: Options): Promise<void> {
+async function serveHttp({ port: given, json }: EchoOptions): Promise<void> {
   const { PORT, HOST } = process.env;
   const isBadPort = PORT && !(/^\d+$/.test(PORT) && Number(PORT) <= 65_535);
   if (given === undefined && isBadPort)
     throw new DeckError('usage', `PORT is "${PORT}". It must be a whole number from 0 to 65535`);
   const log = json ? process.stderr : process.stdout;
-  const { serveEchoOnHttp } = await import('../../core/echo/http');
   const echo = await serveEchoOnHttp({
     ...recordingOptions(),
     host: HOST?.replace(/^\[(.*)\]$/, '$1') || '127.0.0.1',
@@ -54,7 +60,7 @@ async function serveHttp({ port: given, json }: Options): Promise<void> {
   await echo.close();
 }
 
-export const echo: CliCommand = {
+export const echo: CliCommand<EchoOptions> = {
   summary: 'Run a server that reports what a client sends it',
   description:
     'Run a server that reports what a client sends it, on stdio or over HTTP. Its tools are debug_echo, debug_inspect and debug_server_info. Every session is recorded.',
@@ -70,6 +76,6 @@ export const echo: CliCommand = {
     if (options.http) return serveHttp(options);
     if (options.port !== undefined) throw new DeckError('usage', '--port needs --http');
     if (process.stdin.isTTY) printError('Waiting for JSON-RPC on stdin. For a URL, add --http');
-    await (await import('../../core/echo/stdio')).serveEchoOnStdio(recordingOptions());
+    await serveEchoOnStdio(recordingOptions());
   },
 };

@@ -1,4 +1,4 @@
-import type { CliCommand } from '../command';
+import type { CliCommand } from '../common/command';
 
 /** By name, in the order of the help. Each is loaded when it is needed, so that none slows another's start. */
 export const COMMANDS: Record<string, () => Promise<CliCommand>> = {
@@ -17,8 +17,8 @@ export const COMMANDS: Record<string, () => Promise<CliCommand>> = {
   call: async () => (await import('./requests')).call,
   read: async () => (await import('./requests')).read,
   prompt: async () => (await import('./requests')).prompt,
-  diff: async () => (await import('./diff')).diff,
-  replay: async () => (await import('./diff')).replay,
+  diff: async () => (await import('./compare')).diff,
+  replay: async () => (await import('./compare')).replay,
   sessions: async () => (await import('./sessions')).sessions,
   log: async () => (await import('./log')).log,
   export: async () => (await import('./transfer')).exportCommand,

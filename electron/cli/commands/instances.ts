@@ -5,8 +5,8 @@ import { formatBytes, NONE, plural } from '../../../shared/common/format';
 import { byTrouble, explainHealth } from '../../../shared/health/health';
 import type { InstanceView } from '../../../shared/health/instance-view';
 import { formatCommandLine } from '../../../shared/servers/command-line';
-import type { Discovery } from '../../core/discovery/discovery';
-import type { LiveInstance } from '../../core/services/survey';
+import type { Context } from '../../core/services/context';
+import type { LiveInstances } from '../../core/services/live-instances';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,
@@ -14,21 +14,34 @@ import {
   onlyOperand,
   wholeNumber,
   type CliCommand,
+  type EntryOptions,
   type Invocation,
-} from '../command';
-import { confirm } from '../confirm';
-import { openDiscovery, warnOfUnreadable } from '../discovery';
-import { healthCell, print, printError, printJson, printTable, right } from '../output';
+} from '../common/command';
+import { confirm } from '../common/confirm';
+import {
+  healthCell,
+  print,
+  printError,
+  printJson,
+  printTable,
+  right,
+  warnOfUnreadable,
+} from '../common/output';
 
-async function look<T>(
-  { options }: Invocation,
-  use: (instances: LiveInstance[], discovery: Discovery) => Promise<T> | T,
-): Promise<T> {
-  const [{ withLiveInstances }, { discovery }] = await Promise.all([
-    import('../../core/services/survey'),
-    openDiscovery(options),
-  ]);
-  return withLiveInstances(discovery, (instances) => use(instances, discovery));
+interface PickOptions extends EntryOptions {
+  pid?: number;
+  orphans?: boolean;
+  yes?: boolean;
+}
+
+async function withViews<Result>(
+  context: Context,
+  use: (views: InstanceView[], instances: LiveInstances) => Promise<Result>,
+): Promise<Result> {
+  const { withLiveInstances } = await import('../../core/services/live-instances');
+  return withLiveInstances(context, async (instances) =>
+    use((await instances.surveyAndList()).views, instances),
+  );
 }
 
 function asJson(view: InstanceView) {
@@ -57,16 +70,16 @@ function asJson(view: InstanceView) {
   };
 }
 
-export const ps: CliCommand = {
+export const ps: CliCommand<EntryOptions> = {
   summary: 'List every running server, with its client and health',
   options: [CONFIG_OPTION, JSON_OPTION],
   examples: ['ps', `ps --json | jq '.[] | select(.health == "failing")'`],
-  run: (invocation) =>
-    look(invocation, (instances, discovery) => {
+  run: (invocation, context) =>
+    withViews(context, async (views) => {
       // Some servers are recognised only by their entry.
-      const { problems } = discovery.scan();
+      const { problems } = await context.discovery.scan();
       warnOfUnreadable(problems);
-      const views = instances.map(({ view }) => view).sort(byTrouble);
+      views.sort(byTrouble);
       if (invocation.options.json) return printJson(views.map(asJson));
       if (views.length === 0 && problems.length > 0)
         return print(
@@ -96,33 +109,38 @@ const PICK_OPTIONS = [
   JSON_OPTION,
 ];
 
-const describe = ({ view }: LiveInstance) => `${view.name} (${view.client.id}, PID ${view.pid ?? NONE})`;
+const describe = (view: InstanceView) =>
+  `${view.name} (${view.client.id}${view.pid === undefined ? '' : `, PID ${view.pid}`})`;
 
-function pick(instances: LiveInstance[], invocation: Invocation): LiveInstance[] {
+function pick(
+  views: InstanceView[],
+  instances: LiveInstances,
+  invocation: Invocation<PickOptions>,
+): InstanceView[] {
   const { client, pid, orphans } = invocation.options;
   const needsName = (pid === undefined && !orphans) || invocation.operands.length > 0;
   const name = needsName ? onlyOperand(invocation, 'the name of a server') : undefined;
-  const matching = instances.filter(
-    ({ view, pids }) =>
+  const matching = views.filter(
+    (view) =>
       (name === undefined || view.name === name) &&
       (client === undefined || view.client.id === client) &&
-      (pid === undefined || pids.includes(pid)),
+      (pid === undefined || instances.pidsOf(view).includes(pid)),
   );
-  if (orphans) return matching.filter(({ view }) => asJson(view).orphan);
+  if (orphans) return matching.filter((view) => asJson(view).orphan);
 
   // A name can be a guess for a process that we did not start, so that takes its PID.
-  const picked = matching.filter(({ view }) => !view.observed || pid !== undefined);
+  const picked = matching.filter((view) => !view.observed || pid !== undefined);
   if (picked.length > 0) return picked;
   if (matching.length > 0)
     throw new DeckError(
       'needs-pid',
       `Only observed instances match: ${matching.map(describe).join(', ')}. Pick one with --pid`,
     );
-  const live = instances.length > 0 ? `Live: ${instances.map(describe).join(', ')}` : 'Nothing is running';
+  const live = views.length > 0 ? `Live: ${views.map(describe).join(', ')}` : 'Nothing is running';
   throw new DeckError('not-running', `No live instance matches. ${live}`);
 }
 
-export const stop: CliCommand = {
+export const stop: CliCommand<PickOptions> = {
   usage: 'NAME | --orphans',
   summary: "Stop a server's live instances",
   description:
@@ -133,16 +151,16 @@ export const stop: CliCommand = {
     ...PICK_OPTIONS,
   ],
   examples: ['stop orders', 'stop orders --client cursor', 'stop --orphans'],
-  run: (invocation) =>
-    look(invocation, async (instances) => {
+  run: (invocation, context) =>
+    withViews(context, async (views, instances) => {
       const { orphans, yes, json } = invocation.options;
-      const picked = pick(instances, invocation);
+      const picked = pick(views, instances, invocation);
       if (orphans && !yes && picked.length > 0)
         await confirm(`Stop ${picked.map(describe).join(', ')}?`, 'Nothing was stopped');
-      await Promise.all(picked.map((instance) => instance.stop()));
+      await Promise.all(picked.map((view) => instances.stop(view)));
       if (json)
         printJson(
-          picked.map(({ view }) => ({
+          picked.map((view) => ({
             ...asJson(view),
             state: 'stopped',
             health: 'unknown',
@@ -156,26 +174,31 @@ export const stop: CliCommand = {
     }),
 };
 
-export const restart: CliCommand = {
+export const restart: CliCommand<PickOptions> = {
   usage: 'NAME',
   summary: "Restart a server's live instances, with their clients still connected",
   description:
     "Restart a server's live instances, with their clients still connected. The old run finishes its calls, and keeps serving if the new one fails. Returns when the new run has taken over; exits 1 with its stderr if it could not.",
   options: PICK_OPTIONS,
   examples: ['restart orders'],
-  run: (invocation) =>
-    look(invocation, async (instances) => {
-      const picked = pick(instances, invocation).filter(({ view }) => view.canRestart);
+  run: (invocation, context) =>
+    withViews(context, async (views, instances) => {
+      const picked = pick(views, instances, invocation).filter((view) => view.canRestart);
       if (picked.length === 0)
         throw new DeckError(
           'unsupported',
           'Only launched and attached instances can be restarted. See mcpdeck attach',
         );
       const errors = await Promise.all(
-        picked.map(async (instance) => instance.restart?.().then(() => undefined, toErrorData)),
+        picked.map(async ({ id }) =>
+          instances
+            .handleOf(id)
+            .restart()
+            .then(() => undefined, toErrorData),
+        ),
       );
-      const after = await look(invocation, (all) => all.map(({ view }) => view));
-      const results = picked.map(({ view }, index) => ({
+      const after = await withViews(context, (all) => Promise.resolve(all));
+      const results = picked.map((view, index) => ({
         view: after.find(({ id }) => id === view.id) ?? view,
         error: errors[index],
       }));
@@ -184,7 +207,9 @@ export const restart: CliCommand = {
       for (const { view, error } of results) {
         if (error)
           printError(
-            error.code === 'bad-build' ? error.message : `${error.message}. ${explainHealth(view.health)}`,
+            error.code === 'bad-build' || view.health.level !== 'failing'
+              ? error.message
+              : `${error.message}. ${explainHealth(view.health)}`,
           );
         else if (!invocation.options.json)
           print(

@@ -3,12 +3,10 @@ import { plural, truncate } from '../../../shared/common/format';
 import { asObject, asString } from '../../../shared/common/json';
 import { itemLabel, itemProblem } from '../../../shared/inventory/items';
 import { LIST_KINDS, LISTS, mapLists, type ListKind } from '../../../shared/inventory/lists';
-import { Masker } from '../../../shared/masking/masker';
 import type { Implementation } from '../../../shared/protocol/messages';
-import { secretsOf } from '../../core/run/spec';
-import type { CliCommand } from '../command';
-import { formatJson, print, printTable, type Cell } from '../output';
-import { TARGET_HELP, TARGET_OPTIONS, withTarget } from '../target';
+import type { CliCommand } from '../common/command';
+import { formatJson, print, printTable, type Cell } from '../common/output';
+import { TARGET_HELP, TARGET_OPTIONS, withTarget, type TargetOptions } from '../common/target';
 
 /** A server that has only been listed has nothing to save, and many ignore the end of input. */
 const EOF_GRACE_MS = 20;
@@ -33,16 +31,17 @@ function printSnapshot(snapshot: Snapshot): void {
   }
 }
 
-export const list: CliCommand = {
+export const list: CliCommand<TargetOptions> = {
   usage: 'TARGET',
   summary: "Show a server's tools, resources, templates and prompts",
   description: `Show a server's tools, resources, templates and prompts. Exits 1 if a list could not be read whole.\n\n${TARGET_HELP}`,
   options: TARGET_OPTIONS,
   examples: ['list orders', 'list --json -- node dist/index.js > tools.json'],
-  run: (invocation) =>
-    withTarget(invocation, EOF_GRACE_MS, async (connection, { spec, timeoutMs }) => {
-      const { server, protocolVersion, capabilities, instructions, lists } =
-        await connection.inventory(timeoutMs);
+  run: (invocation, context) =>
+    withTarget(invocation, context, EOF_GRACE_MS, async (connection, spec) => {
+      const { server, protocolVersion, capabilities, instructions, lists } = await connection.inventory(
+        invocation.options.timeout,
+      );
       const found = {
         server: { name: server?.name ?? null, version: server?.version ?? null },
         protocolVersion,
@@ -51,10 +50,8 @@ export const list: CliCommand = {
         ...mapLists((kind) => lists[kind].items),
       };
 
-      // Snapshots get committed, so they are masked like recordings.
-      const masker = new Masker();
-      masker.learn(...secretsOf(spec));
-      const snapshot = masker.json(formatJson(found), 'inventory');
+      const { maskedSnapshot } = await import('../../core/services/copies');
+      const snapshot = maskedSnapshot(formatJson(found), spec);
       if (invocation.options.json) print(snapshot);
       else printSnapshot(tryParseExact(snapshot) as Snapshot);
       return Object.values(lists).some(({ problem }) => problem) ? 1 : 0;

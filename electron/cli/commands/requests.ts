@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { writeFileSync } from 'node:fs';
-import { DeckError } from '../../../shared/common/errors';
+import { DeckError, RpcError } from '../../../shared/common/errors';
 import { tryParseExact } from '../../../shared/common/exact-json';
 import { formatBytes } from '../../../shared/common/format';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../../shared/common/json';
@@ -8,13 +8,17 @@ import { itemKey } from '../../../shared/inventory/items';
 import { splitPair } from '../../../shared/servers/pair';
 import { typedArgument } from '../../../shared/workbench/arguments';
 import type { Connection, Watch } from '../../core/connection/connection';
-import { RpcError } from '../../core/connection/sdk';
-import type { CliCommand, Invocation } from '../command';
-import { print, printError, printJson, statusLine } from '../output';
-import { TARGET_HELP, TARGET_OPTIONS, withTarget } from '../target';
+import type { Context } from '../../core/services/context';
+import type { CliCommand, Invocation } from '../common/command';
+import { print, printError, printJson, statusLine } from '../common/output';
+import { TARGET_HELP, TARGET_OPTIONS, withTarget, type TargetOptions } from '../common/target';
 
 /** The answer is printed and the user is waiting, but the tool may have left something to save. */
 const EOF_GRACE_MS = 500;
+
+interface RequestOptions extends TargetOptions {
+  args?: string;
+}
 
 function printBlock(block: unknown): void {
   const part = asObject(block);
@@ -47,12 +51,14 @@ const showProgress: Watch['onUpdate'] = ({ progress, task }) => {
 
 /** Sends one request to a fresh copy. The exit status is 1 if the answer is an error of either kind. */
 function ask(
-  invocation: Invocation,
+  invocation: Invocation<TargetOptions>,
+  context: Context,
   method: string,
   paramsFor: (connection: Connection, timeoutMs: number) => Promise<JsonObject> | JsonObject,
   use: (result: JsonObject) => void = invocation.options.json ? printJson : printResult,
 ): Promise<number> {
-  return withTarget(invocation, EOF_GRACE_MS, async (connection, { timeoutMs }) => {
+  return withTarget(invocation, context, EOF_GRACE_MS, async (connection) => {
+    const timeoutMs = invocation.options.timeout;
     const params = await paramsFor(connection, timeoutMs);
     try {
       const result = await connection
@@ -77,7 +83,10 @@ function parsePair(word: string): [name: string, text: string] {
 }
 
 /** Takes `NAME [K=V…] TARGET` apart. A URL is a target even if its query has an equals sign. */
-function withArguments({ operands: [name, ...rest], command, options }: Invocation, what: string) {
+function withArguments(
+  { operands: [name, ...rest], command, options }: Invocation<RequestOptions>,
+  what: string,
+) {
   if (name === undefined) throw new DeckError('usage', `Give the name of ${what}`);
   const operands = command || /^(?!https?:\/\/).*=/is.test(rest.at(-1) ?? '') ? [] : rest.splice(-1);
   const given = tryParseExact(options.args ?? '{}');
@@ -90,7 +99,7 @@ const ARGS_OPTION = new Option(
   'arguments as a JSON object, sent as they are; K=V overrides them',
 );
 
-export const call: CliCommand = {
+export const call: CliCommand<RequestOptions> = {
   usage: 'TOOL [K=V...] TARGET',
   summary: 'Call one tool',
   description: `Call one tool. Each K=V gets the type that the tool's schema gives it; write arrays and objects as JSON. A task is followed to its result. Exits 1 on a tool error or a JSON-RPC error.\n\n${TARGET_HELP}`,
@@ -99,9 +108,9 @@ export const call: CliCommand = {
     'call find_orders status=late limit=5 orders',
     'call echo message=hello -- npx -y @modelcontextprotocol/server-everything',
   ],
-  run(invocation) {
+  run(invocation, context) {
     const { name, given, pairs, target } = withArguments(invocation, 'a tool');
-    return ask(target, 'tools/call', async (connection, timeoutMs) => {
+    return ask(target, context, 'tools/call', async (connection, timeoutMs) => {
       const { era, capabilities } = connection.client;
       const needsTool = pairs.length > 0 || capabilities.tasks !== undefined;
       const { items } = needsTool ? await connection.list('tools', timeoutMs) : { items: [] };
@@ -126,7 +135,7 @@ function saveContents(file: string, { contents }: JsonObject): void {
   writeFileSync(file, blob === undefined ? (asString(only.text) ?? '') : Buffer.from(blob, 'base64'));
 }
 
-export const read: CliCommand = {
+export const read: CliCommand<TargetOptions & { output?: string }> = {
   usage: 'URI TARGET',
   summary: 'Read one resource',
   description: `Read one resource. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,
@@ -135,23 +144,23 @@ export const read: CliCommand = {
     ...TARGET_OPTIONS,
   ],
   examples: ['read orders://2041 orders', 'read orders://2041/invoice -o invoice.pdf orders'],
-  run({ operands: [uri, ...operands], command, options }) {
+  run({ operands: [uri, ...operands], command, options }, context) {
     if (uri === undefined) throw new DeckError('usage', 'Give the URI of a resource');
     const { output } = options;
     const save = output === undefined ? undefined : (result: JsonObject) => saveContents(output, result);
-    return ask({ operands, command, options }, 'resources/read', () => ({ uri }), save);
+    return ask({ operands, command, options }, context, 'resources/read', () => ({ uri }), save);
   },
 };
 
-export const prompt: CliCommand = {
+export const prompt: CliCommand<RequestOptions> = {
   usage: 'NAME [K=V...] TARGET',
   summary: "Get one prompt's messages",
   description: `Get one prompt's messages. Each K=V is sent as text. Exits 1 on a JSON-RPC error.\n\n${TARGET_HELP}`,
   options: [ARGS_OPTION, ...TARGET_OPTIONS],
   examples: ['prompt summarise order=2041 orders'],
-  run(invocation) {
+  run(invocation, context) {
     const { name, given, pairs, target } = withArguments(invocation, 'a prompt');
-    return ask(target, 'prompts/get', () => ({
+    return ask(target, context, 'prompts/get', () => ({
       name,
       arguments: { ...given, ...Object.fromEntries(pairs) },
     }));

@@ -9,12 +9,16 @@ import {
 } from '../../../shared/configs/configured';
 import { formatCommandLine, formatWords } from '../../../shared/servers/command-line';
 import { settingsFile } from '../../core/os/paths';
-import { maskedLaunchOf } from '../../core/run/own-spec';
-import { CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION, type CliCommand } from '../command';
-import { openDiscovery, warnOfUnreadable } from '../discovery';
-import { print, printJson, printTable } from '../output';
+import {
+  CLIENT_OPTION,
+  CONFIG_OPTION,
+  JSON_OPTION,
+  type CliCommand,
+  type EntryOptions,
+} from '../common/command';
+import { print, printJson, printTable, warnOfUnreadable } from '../common/output';
 
-type Listed = Omit<ConfiguredServer, 'id' | 'fingerprint' | 'needsTrust'>;
+type Listed = Omit<ConfiguredServer, 'id' | 'serverId' | 'fingerprint' | 'needsTrust'>;
 
 function asJson({
   name,
@@ -65,26 +69,26 @@ function printTapProblems(listed: Listed[]): void {
   }
 }
 
-export const servers: CliCommand = {
+export const servers: CliCommand<EntryOptions> = {
   summary: "List the servers in every client's config, and your own",
   description:
     "List the servers in every client's config, and your own, without the tap and with secrets masked. Nothing is started.",
   options: [CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION],
   examples: ['servers', 'servers --client cursor --json'],
-  async run({ options }) {
-    const { discovery, settings } = await openDiscovery(options);
-    await discovery.findClients();
-    const configs = discovery.configs();
-    const own = (settings?.servers ?? []).map((server): Listed => {
+  async run({ options }, context) {
+    const { shownLaunchOf } = await import('../../core/services/resolve-server');
+    await context.discovery.findClients();
+    const configs = await context.discovery.configs();
+    const own = (await context.settings()).latest.value.servers.map((server): Listed => {
       const flags = { attached: false, disabled: false, overwritten: false };
       return {
         name: server.name,
         client: DECK_CLIENT,
-        file: settingsFile(discovery.options.paths),
+        file: settingsFile(context.paths),
         scope: 'user',
         args: [],
         envNames: [],
-        ...maskedLaunchOf(server),
+        ...shownLaunchOf(server),
         ...flags,
       };
     });

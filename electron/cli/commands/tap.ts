@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { DeckError } from '../../../shared/common/errors';
 import { DEFAULT_DRAIN_MS } from '../../../shared/reload/settings';
-import { CWD_OPTION, ENV_OPTION, wholeNumber, type CliCommand } from '../command';
+import { CWD_OPTION, ENV_OPTION, wholeNumber, type CliCommand } from '../common/command';
 
 /** Help and usage errors only: the entry point runs a valid tap command itself. */
 export const tap: CliCommand = {

@@ -8,27 +8,15 @@ import { unmasked } from '../../../shared/compare/replay-plan';
 import { CALLS_NOT_COMPARED, toMarkdown, type Report } from '../../../shared/compare/report';
 import { differingPaths } from '../../../shared/compare/results';
 import { sideBySide, sideBySideLines } from '../../../shared/compare/side-by-side';
-import { readSnapshot } from '../../../shared/compare/snapshot';
 import type { CallRow, ItemRow } from '../../../shared/compare/views';
 import { byName } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { readOnlyTools } from '../../../shared/inventory/read-only';
-import { hashOf } from '../os/hash';
-import { PATIENCE_MS, type SessionCatalogue } from '../sessions/catalogue';
-import { readCalls, requestsToReplay, type Recording } from './read-calls';
-import type { Replay } from './replay';
-import { SessionDiff } from './session-diff';
-import { compareSides, historySide, sessionSide, splitRun, type Side } from './sides';
+import type { SessionDiff } from './session-diff';
+import type { Side, Sides } from './sides';
 
 /** Equal calls shown on each side of a difference, when the rest are folded. */
 const CONTEXT_CALLS = 1;
-
-export type Comparer = CompareApi & {
-  replayRequests(side: string): Promise<Pick<Replay, 'requests' | 'tools' | 'declared'>>;
-  declaredTo(side: string): Promise<Side['declared']>;
-  /** So that calls that were skipped do not show as missing from the replay. */
-  noteReplay(before: string, after: string, skipped: number[]): Promise<void>;
-};
 
 function wordFor(changes: Change[]): string | undefined {
   const [worst] = changes;
@@ -75,36 +63,12 @@ function layoutOf({ rows }: SessionDiff, folds: boolean): number[] {
   return layout;
 }
 
-/**
- * Answers the Compare screen. A side is `SESSION`, `SESSION.RUN`, `@ENTRY@SERVER` for a history entry, or
- * `#ID` for a snapshot file that was opened.
- */
-export function createComparer(catalogue: SessionCatalogue): Comparer {
-  const { history } = catalogue;
-  const snapshots = new Map<string, Side>();
-  const replays = new Map<string, number[]>();
+type HistoryCall = 'histories' | 'history' | 'labelHistoryEntry' | 'markHistorySeen';
+
+/** Lays comparisons out for the Compare screen. */
+export function createComparer(sides: Sides): Omit<CompareApi, HistoryCall | 'openSnapshot'> {
+  const { sideOf } = sides;
   let current: { key: string; diff: Promise<SessionDiff>; layouts: Map<boolean, number[]> } | undefined;
-
-  const takeFrom = () => catalogue.list(new Set(), PATIENCE_MS);
-
-  async function sideOf(value: string): Promise<Side> {
-    const [, entryId, name = ''] = /^@([\w-]+)@(.*)$/s.exec(value) ?? [];
-    const entry = entryId && history.of(name).entries.find(({ id }) => id === entryId);
-    const [session, run] = splitRun(value);
-    const side = entry
-      ? historySide(history, name, entry)
-      : /^[\w-]+$/.test(session)
-        ? sessionSide(await catalogue.open(session), run)
-        : snapshots.get(value);
-    if (!side) throw new DeckError('not-found', 'That side is no longer there. Pick another');
-    return side;
-  }
-
-  async function recordingOf(value: string): Promise<Recording> {
-    const { recording } = await sideOf(value);
-    if (!recording) throw new DeckError('no-calls', 'That side is an inventory alone, with no calls');
-    return recording;
-  }
 
   /** The latest comparison is kept, since the window asks for its rows a page at a time. */
   async function sessionDiff(
@@ -112,40 +76,24 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
     afresh = false,
   ) {
     const key = JSON.stringify([before, after, muted]);
-    const read = async () =>
-      new SessionDiff(
-        await readCalls(await recordingOf(before), muted),
-        await readCalls(await recordingOf(after), muted),
-        replays.get(`${before} ${after}`),
-      );
     const kept =
       current?.key === key && !afresh
         ? current
-        : (current = { key, diff: read(), layouts: new Map<boolean, number[]>() });
+        : (current = {
+            key,
+            diff: sides.diffCalls(before, after, muted),
+            layouts: new Map<boolean, number[]>(),
+          });
     const diff = await kept.diff;
     if (diff.lacksPayloads) throw new DeckError('no-payloads', CALLS_NOT_COMPARED);
     if (!kept.layouts.has(folds)) kept.layouts.set(folds, layoutOf(diff, folds));
     return { diff, layout: kept.layouts.get(folds) ?? [] };
   }
 
-  async function replayRequests(value: string) {
-    const [{ inventory, declared }, recording] = [await sideOf(value), await recordingOf(value)];
-    const requests = requestsToReplay(await readCalls(recording));
-    return { requests, tools: inventory.lists.tools.items, declared };
-  }
-
   return {
-    replayRequests,
-    declaredTo: async (side) => (await sideOf(side)).declared,
-    noteReplay: (before, after, skipped) => Promise.resolve(void replays.set(`${before} ${after}`, skipped)),
-    openSnapshot(label, text) {
-      const value = `#${hashOf(label, text)}`;
-      snapshots.set(value, { label, inventory: readSnapshot(text, label) });
-      return Promise.resolve(value);
-    },
     async compareInventories(before, after) {
       const [a, b] = [await sideOf(before), await sideOf(after)];
-      const report = await compareSides(a, b, () => catalogue.list(new Set()));
+      const report = await sides.compare(before, after);
       const { labels, impacts, notes, tokens, hidden } = report;
       const rows = rowsOf(report, b).sort((x, y) =>
         x.severity && y.severity
@@ -217,7 +165,7 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
         : sideBySide(canonical(a.handshake), canonical(b.handshake));
     },
     async replayOffer(value) {
-      const { requests, tools } = await replayRequests(value);
+      const { requests, tools } = await sides.replayRequests(value);
       const [readOnly, masked, calls] = [readOnlyTools(tools), new Set<string>(), new Map<string, number>()];
       for (const { method, label, params } of requests) {
         unmasked({ ...params, _meta: undefined }, {}, masked);
@@ -234,9 +182,5 @@ export function createComparer(catalogue: SessionCatalogue): Comparer {
         maskedFields: [...masked],
       };
     },
-    histories: () => takeFrom().then(() => history.all()),
-    history: (name) => takeFrom().then(() => history.of(name)),
-    labelHistoryEntry: (name, entry, label) => Promise.resolve(history.label(name, entry, label)),
-    markHistorySeen: (name) => Promise.resolve(history.markLooked(name)),
   };
 }

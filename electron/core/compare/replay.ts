@@ -6,7 +6,7 @@ import { itemKey } from '../../../shared/inventory/items';
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { readOnlyTools } from '../../../shared/inventory/read-only';
 import { withServer, type OneShot } from '../instances/one-shot';
-import { StoredPolicy } from '../settings/stored-policy';
+import { SettingsFile } from '../settings/settings-file';
 
 export interface Replay {
   requests: RecordedRequest[];
@@ -25,19 +25,13 @@ export interface Replayed {
   skipped: (Skipped & { index: number })[];
 }
 
-/** Starts a fresh copy of a server, lists all that it has, and gives the id of that recording. */
-export async function recordInventory(target: OneShot, declared?: JsonObject): Promise<string> {
-  const choices = { allowed: [], values: {} };
-  return (await replayCalls(target, { requests: [], tools: [], declared, choices })).session;
-}
-
 /** Sends a recording's calls to a fresh copy of a server, one at a time and in order. */
 export async function replayCalls(
   target: OneShot,
   { requests, tools, declared, choices, onProgress, signal }: Replay,
 ): Promise<Replayed> {
   if (target.signal?.aborted) throw new DeckError('stopped', 'It was cancelled');
-  if (requests.length > 0 && !(await new StoredPolicy(target.paths, target.name).refresh()).recordsPayloads)
+  if (requests.length > 0 && !new SettingsFile(target.paths).recordsPayloads(target.name))
     throw new DeckError(
       'no-payloads',
       `Payloads are not recorded for ${target.name}, so its answers cannot be compared`,

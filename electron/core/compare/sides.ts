@@ -1,16 +1,22 @@
+import type { Change } from '../../../shared/changes/change';
 import { DeckError } from '../../../shared/common/errors';
 import type { JsonObject } from '../../../shared/common/json';
 import { describeUnequalClients, isEquallyAskable } from '../../../shared/compare/askable';
-import type { HistoryEntry } from '../../../shared/compare/history';
 import { diffInventories } from '../../../shared/compare/inventory';
-import { CALLS_NOT_COMPARED, type Report } from '../../../shared/compare/report';
-import type { SessionSummary } from '../../../shared/health/session-summary';
+import { CALLS_NOT_COMPARED, type Impact, type Report } from '../../../shared/compare/report';
+import { parseSide, PREVIOUS } from '../../../shared/compare/side';
+import { readSnapshot, snapshotOf } from '../../../shared/compare/snapshot';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
-import type { History } from '../sessions/history';
+import type { ServerId } from '../../../shared/servers/identity';
+import { hashOf } from '../os/hash';
+import { journalFile } from '../os/paths';
+import type { SessionCatalogue } from '../sessions/catalogue';
 import type { IndexedSession } from '../sessions/indexed-session';
-import { readInventory } from '../sessions/read-inventory';
-import type { Recording } from './read-calls';
+import type { ListedSession } from '../sessions/session-list';
+import { isOwnRun, newestFirst } from '../sessions/stored-session';
+import type { RecordedCalls, Recording } from './read-calls';
+import type { SessionDiff } from './session-diff';
 
 /** Recorded calls are taken from this many of a server's latest sessions. */
 const SESSIONS_CHECKED = 50;
@@ -18,8 +24,8 @@ const SESSIONS_CHECKED = 50;
 /** One side of a comparison. */
 export interface Side {
   label: string;
-  /** The server, if we know it by name. */
-  name?: string;
+  /** A snapshot does not say. */
+  serverId?: ServerId;
   inventory: Inventory;
   /** The capabilities of the client that was shown it. A snapshot does not say. */
   declared?: JsonObject;
@@ -27,85 +33,180 @@ export interface Side {
   lacksPayloads?: true;
 }
 
-export type RecordedSide = Side & { recording: Recording };
-
-/** Asked for only when there are calls to look for, since it reads every recording. */
-type ListSessions = () => Promise<{ sessions: SessionSummary[] }>;
-
-/** `SESSION` or `SESSION.RUN`. */
-export function splitRun(word: string): [session: string, run?: number] {
-  const [, session = word, run] = /^([\w-]+)\.(\d+)$/.exec(word) ?? [];
-  return [session, run === undefined ? undefined : Number(run)];
-}
-
 const labelOf = (name: string, { server }: Inventory) => `${name} ${server?.version ?? ''}`.trim();
 
 /** A session as its client last saw it, or the run of it that has this number. */
-export function sessionSide({ id, tail, state }: IndexedSession, run?: number): RecordedSide {
-  const name = tail.header?.name ?? id;
+async function sessionSide({ id, serverId, tail, state }: IndexedSession, run?: number): Promise<Side> {
+  const { readInventory } = await import('../sessions/read-inventory');
   const seen = state.inventories.findLast((inventory) => inventory.run <= (run ?? Infinity));
   if (run !== undefined && (!seen || run > seen.through))
     throw new DeckError('not-found', `Session ${id} has no run ${run} that connected`);
   const unseen = { lists: mapLists(() => ({ items: [], coverage: 'unseen' as const, outdated: false })) };
   const inventory = seen ? readInventory(tail.file, { ...seen, lists: seen.offered ?? seen.lists }) : unseen;
-  const label = labelOf(name, inventory) + (run === undefined ? '' : `, run ${run}`);
+  const label = labelOf(tail.header?.name ?? id, inventory) + (run === undefined ? '' : `, run ${run}`);
+  const { lacksPayloads } = state;
   return {
     label,
-    name,
+    serverId,
     inventory,
+    lacksPayloads,
     declared: seen?.declared,
-    lacksPayloads: state.lacksPayloads,
     recording: { file: tail.file, run },
   };
 }
 
-export function historySide(history: History, name: string, entry: HistoryEntry): Side {
-  const inventory = history.inventory(name, entry.content);
-  return {
-    label: entry.label ?? labelOf(name, inventory),
-    name,
-    inventory,
-    declared: entry.declared,
+async function historySide(catalogue: SessionCatalogue, serverId: ServerId, wanted: string): Promise<Side> {
+  const { name, entries } = await catalogue.historyOf(serverId);
+  const entry =
+    wanted === PREVIOUS ? catalogue.history.previous(serverId) : entries.find(({ id }) => id === wanted);
+  if (!entry) {
+    const held =
+      wanted !== PREVIOUS ? 'no such entry' : entries.length > 0 ? 'only one inventory' : 'no inventory';
+    throw new DeckError('not-found', `${name} has ${held} in its history`);
+  }
+  const inventory = catalogue.history.inventory(serverId, entry.content);
+  return { label: entry.label ?? labelOf(name, inventory), serverId, inventory, declared: entry.declared };
+}
+
+/** The other recordings of the first side's server at its version. A snapshot's server goes by what it calls itself. */
+async function otherRecordings(catalogue: SessionCatalogue, before: Side, after: Side): Promise<Recording[]> {
+  const { name, version = null } = before.inventory.server ?? {};
+  const isCandidate = (session: ListedSession) =>
+    isOwnRun(session) &&
+    ![before, after].some(({ recording }) => recording?.file === journalFile(catalogue.paths, session.id));
+  const matching = async (sessions: ListedSession[]) => {
+    const candidates = sessions.filter(isCandidate);
+    await catalogue.readFacts(candidates);
+    return candidates.filter(
+      ({ facts }) => facts?.versions.includes(version) && (before.serverId || facts.server?.name === name),
+    );
   };
+  const known = before.serverId ?? after.serverId;
+  const own = known === undefined ? [] : await matching(catalogue.sessionsOf(known));
+  const hasNoCalls =
+    before.serverId === undefined && !own.some(({ header }) => header?.control === 'attached');
+  const found = hasNoCalls ? await matching(newestFirst(catalogue.list.scan())) : own;
+  return found.slice(0, SESSIONS_CHECKED).map(({ id }) => ({ file: journalFile(catalogue.paths, id) }));
 }
 
-/** The calls to try against the new schemas: the first side's own, or else those recorded for its server. */
-async function recordingsFor(before: Side, after: Side, list: ListSessions): Promise<Recording[]> {
-  const known = before.inventory.server;
-  const { sessions } = before.name === undefined && !known ? { sessions: [] } : await list();
-  const isOfBefore = ({ name, server, comparable }: SessionSummary) =>
-    (before.name === undefined ? server?.name === known?.name : name === before.name) &&
-    [server, ...comparable].some((one) => one?.version === known?.version);
-  const others = sessions.filter(
-    (session) =>
-      !session.imported &&
-      isOfBefore(session) &&
-      ![before, after].some(({ recording }) => recording?.file === session.file),
-  );
-  return [
-    ...(before.recording ? [before.recording] : []),
-    ...others.slice(0, SESSIONS_CHECKED).map(({ file }) => ({ file })),
-  ];
-}
+export type Sides = ReturnType<typeof createSides>;
 
-export async function compareSides(before: Side, after: Side, list: ListSessions): Promise<Report> {
-  const diff = diffInventories(before.inventory, after.inventory);
-  const mayBreakCalls = diff.changes.some(
-    ({ kind, severity }) => kind === 'tool' && severity !== 'compatible',
-  );
-  const recordings = mayBreakCalls ? await recordingsFor(before, after, list) : [];
-  // The validator is loaded only when there is something to check.
-  const impacts =
-    recordings.length > 0
-      ? await (
-          await import('./check-calls')
-        ).checkCalls(recordings, before.inventory, after.inventory, diff.changes)
-      : [];
-  const [a, b] = [before, after].map(({ declared }) => declared && Object.keys(declared));
-  const notes = [
-    ...diff.notes,
-    ...(a && b && diff.changes.length > 0 && !isEquallyAskable(a, b) ? [describeUnequalClients(a, b)] : []),
-    ...(before.lacksPayloads || after.lacksPayloads ? [CALLS_NOT_COMPARED] : []),
-  ];
-  return { ...diff, notes, labels: [before.label, after.label], impacts };
+/**
+ * Reads and compares the sides that are on disk or have been opened. Two snapshots need nothing that reads
+ * recordings, so all of that is loaded on demand.
+ */
+export function createSides(openCatalogue: () => Promise<SessionCatalogue>) {
+  const opened = new Map<string, Side>();
+  /** The calls of a replay's original: how many it had then, and which of those were not sent. */
+  const replays = new Map<string, { count: number; skipped: number[] }>();
+
+  function keep(side: Side, ...content: unknown[]): string {
+    const id = `#${hashOf(side.label, ...content)}`;
+    opened.set(id, side);
+    return id;
+  }
+
+  async function sideOf(text: string): Promise<Side> {
+    const parsed = parseSide(text);
+    if (parsed.kind === 'history') return historySide(await openCatalogue(), parsed.server, parsed.entry);
+    if (parsed.kind === 'word' && !/[\\/]/.test(text))
+      return sessionSide(await (await openCatalogue()).open(parsed.word), parsed.run);
+    const side = opened.get(text);
+    if (!side) throw new DeckError('not-found', 'That side is no longer there. Pick another');
+    return side;
+  }
+
+  async function callsOf(text: string, muted?: string[]): Promise<RecordedCalls> {
+    const { recording, label } = await sideOf(text);
+    if (!recording)
+      throw new DeckError('no-calls', `${label} is an inventory alone, which holds no calls. Give a session`);
+    return (await import('./read-calls')).readCalls(recording, muted);
+  }
+
+  async function diffCalls(before: string, after: string, muted?: string[]): Promise<SessionDiff> {
+    const { SessionDiff } = await import('./session-diff');
+    const { count, skipped } = replays.get(`${before} ${after}`) ?? {};
+    const original = await callsOf(before, muted);
+    return new SessionDiff(
+      { ...original, calls: original.calls.slice(0, count) },
+      await callsOf(after, muted),
+      skipped,
+    );
+  }
+
+  async function impactsOn(before: Side, after: Side, changes: Change[]): Promise<Impact[]> {
+    if (!changes.some(({ kind, severity }) => kind === 'tool' && severity !== 'compatible')) return [];
+    const isKnown = before.serverId !== undefined || before.inventory.server !== undefined;
+    const others = isKnown ? await otherRecordings(await openCatalogue(), before, after) : [];
+    const recordings = [...(before.recording ? [before.recording] : []), ...others];
+    if (recordings.length === 0) return [];
+    return (await import('./check-calls')).checkCalls(recordings, before.inventory, after.inventory, changes);
+  }
+
+  return {
+    sideOf,
+    diffCalls,
+
+    openSnapshot: (label: string, text: string) =>
+      keep({ label, inventory: readSnapshot(text, label) }, text),
+
+    openParsedSnapshot: (label: string, json: unknown) =>
+      keep({ label, inventory: snapshotOf(json, label) }, opened.size),
+
+    /** A journal that is not among the recordings. */
+    async openJournal(label: string, file: string): Promise<string> {
+      const [{ IndexedSession }, { paths }] = await Promise.all([
+        import('../sessions/indexed-session'),
+        openCatalogue(),
+      ]);
+      const session = new IndexedSession(paths, label, file);
+      await session.tail.catchUp();
+      return keep(await sessionSide(session), file);
+    },
+
+    /** What a fresh copy must be told to be shown the same. Of a server's history, the latest entry counts. */
+    async declaredTo(text: string): Promise<Side['declared']> {
+      const parsed = parseSide(text);
+      if (parsed.kind !== 'history' || parsed.entry !== PREVIOUS) return (await sideOf(text)).declared;
+      const { entries } = await (await openCatalogue()).historyOf(parsed.server);
+      return entries.toSorted((a, b) => b.lastSeen - a.lastSeen)[0]?.declared;
+    },
+
+    async hasCalls(text: string): Promise<boolean> {
+      const { calls, lacksPayloads } = await callsOf(text);
+      return calls.length > 0 || Boolean(lacksPayloads);
+    },
+
+    async replayRequests(text: string) {
+      const { inventory, declared, label } = await sideOf(text);
+      const requests = (await import('./read-calls')).requestsToReplay(await callsOf(text));
+      return { requests, declared, label, tools: inventory.lists.tools.items };
+    },
+
+    /** So that calls that were skipped, or made since, do not show as missing from the replay. */
+    noteReplay(before: string, after: string, count: number, skipped: number[]): void {
+      replays.set(`${before} ${after}`, { count, skipped });
+    },
+
+    /** With `calls`, two recordings are also compared call by call. */
+    async compare(beforeText: string, afterText: string, calls?: { muted?: string[] }): Promise<Report> {
+      const [before, after] = [await sideOf(beforeText), await sideOf(afterText)];
+      const diff = diffInventories(before.inventory, after.inventory);
+      const [a, b] = [before, after].map(({ declared }) => declared && Object.keys(declared));
+      const notes = [
+        ...diff.notes,
+        ...(a && b && diff.changes.length > 0 && !isEquallyAskable(a, b)
+          ? [describeUnequalClients(a, b)]
+          : []),
+        ...(before.lacksPayloads || after.lacksPayloads ? [CALLS_NOT_COMPARED] : []),
+      ];
+      const impacts = await impactsOn(before, after, diff.changes);
+      const ofCalls =
+        calls && before.recording && after.recording
+          ? await diffCalls(beforeText, afterText, calls.muted)
+          : undefined;
+      const changes = diff.changes.concat(ofCalls?.changes() ?? []);
+      return { ...diff, changes, notes, impacts, labels: [before.label, after.label] };
+    },
+  };
 }

@@ -1,4 +1,4 @@
-import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
+import { codeOf, DeckError, messageOf, RpcError } from '../../../shared/common/errors';
 import { formatDuration } from '../../../shared/common/format';
 import { asString, limitDepth, type JsonObject } from '../../../shared/common/json';
 import type { Inventory, InventoryList } from '../../../shared/inventory/inventory';
@@ -7,7 +7,7 @@ import { acceptPage, startPaging } from '../../../shared/inventory/paging';
 import { METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
 import type { RunningCall } from '../../../shared/workbench/api';
 import { converse } from './converse';
-import { NO_SDK_TIMEOUT, RpcError, type Answer, type SdkClient } from './sdk';
+import { NO_SDK_TIMEOUT, type Answer, type SdkClient } from './sdk';
 import type { RelayTransport } from './transport';
 
 export interface Watch {

@@ -1,9 +1,9 @@
-import { DeckError } from '../../../shared/common/errors';
+import { DeckError, RpcError } from '../../../shared/common/errors';
 import { asObject, asString, isObject, type JsonObject } from '../../../shared/common/json';
 import { INTERNAL_ERROR } from '../../../shared/protocol/messages';
 import type { RunningCall } from '../../../shared/workbench/api';
 import { settlesWithin } from '../os/timing';
-import { RpcError, type Answer, type SdkClient } from './sdk';
+import type { Answer, SdkClient } from './sdk';
 
 /** A server that only ever asks for more would keep a call going for good. */
 const MOST_ROUNDS = 50;

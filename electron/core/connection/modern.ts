@@ -1,4 +1,4 @@
-import { DeckError } from '../../../shared/common/errors';
+import { DeckError, RpcError } from '../../../shared/common/errors';
 import { asArray, asObject, asString, type JsonObject } from '../../../shared/common/json';
 import { CAPABILITIES } from '../../../shared/inventory/lists';
 import {
@@ -11,7 +11,7 @@ import {
 } from '../../../shared/protocol/messages';
 import { noOpenRequests, takeAnswered } from '../../../shared/protocol/pairing';
 import type { LogLevel } from '../../../shared/workbench/log-levels';
-import { capabilitiesOf, clientInfoOf, RpcError, type Introduction, type SdkClient } from './sdk';
+import { capabilitiesOf, clientInfoOf, type Introduction, type SdkClient } from './sdk';
 import type { RelayTransport } from './transport';
 
 interface Pending {

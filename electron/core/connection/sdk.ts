@@ -10,17 +10,6 @@ export const CLIENT_INFO = { name: DECK_CLIENT, version };
 /** Our own time-outs decide, so that a server's error code is never mistaken for one. */
 export const NO_SDK_TIMEOUT = 2 ** 31 - 1;
 
-/** A JSON-RPC error: the other side did answer. */
-export class RpcError extends Error {
-  constructor(
-    readonly code: number,
-    message: string,
-    readonly data?: unknown,
-  ) {
-    super(message);
-  }
-}
-
 /** Answers a server's request for elicitation, sampling or roots. `signal`: it no longer wants to know. */
 export type Answer = (method: string, params: JsonObject, signal: AbortSignal) => Promise<JsonObject>;
 

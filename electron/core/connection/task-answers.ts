@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { RpcError } from '../../../shared/common/errors';
 import { asString, type JsonObject } from '../../../shared/common/json';
 import { INVALID_PARAMS, META } from '../../../shared/protocol/messages';
-import { RpcError, type Answer } from './sdk';
+import type { Answer } from './sdk';
 
 const TASKS_KEPT = 100;
 const POLL_MS = 500;

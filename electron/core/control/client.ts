@@ -20,8 +20,6 @@ const STATUS_TIMEOUT_MS = 2000;
 const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 1000;
 
-export type { InstanceHandle };
-
 /** The instances that other processes supervise, each over its control socket. */
 export class RemoteInstances {
   /** Each session that is being followed, with its connection once there is one. */
@@ -112,13 +110,4 @@ export class RemoteInstances {
       ]);
     await Promise.race([remote.status().then(statusChanged), closed]);
   }
-}
-
-/** The sessions that have a supervisor. */
-export async function liveSessions(paths: DataPaths): Promise<Set<string>> {
-  const remote = new RemoteInstances(paths);
-  await remote.discover();
-  const live = new Set(remote.all.map(({ status }) => status.session));
-  remote.close();
-  return live;
 }

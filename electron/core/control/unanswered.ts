@@ -28,7 +28,7 @@ export async function unansweredInstance(
   /** Any other supervisor has more instances than this one, so it must not be ended. */
   const isTap = control === 'attached' && pid !== undefined;
   const status: InstanceStatus = {
-    ...{ session, name, control, pid },
+    ...{ session, name, control, pid, serverId: recording.serverId },
     state: 'running',
     canRestart: isTap || control === 'launched',
     isUnanswered: true,

@@ -6,11 +6,16 @@ import { Packer, type Packed } from '../../../shared/common/packing';
 import type { AttachPlan, AttachResult, Configs, Direction } from '../../../shared/configs/configured';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { ConfigFinding } from '../../../shared/doctor/config';
-import { mutedRules, type Muted } from '../../../shared/doctor/muting';
+import { mutedRules } from '../../../shared/doctor/muting';
+import type { Masker } from '../../../shared/masking/masker';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
+import type { KnownEntry, ServerId } from '../../../shared/servers/identity';
 import { hashOf } from '../os/hash';
 import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
-import type { ServerSpec } from '../run/spec';
+import { specOfOwn } from '../run/own-spec';
+import { secretsOf } from '../run/spec';
+import type { SettingsValue } from '../settings/format';
+import { Settings } from '../settings/settings';
 import { examineConfigs } from './config-checks';
 import { readClientLog } from './configs/client-log';
 import { ConfigFiles } from './configs/config-files';
@@ -23,7 +28,7 @@ import {
   presentEntry,
   trustKey,
 } from './configs/present';
-import { expectedOf, resolveEntry } from './configs/resolve';
+import { expectedOf, serverIdOfEntry } from './configs/resolve';
 import { scanConfigs, type ConfigScan } from './configs/scan';
 import { Attachment, type AttachContext } from './edits/attach';
 import { installLauncher, launcherFile } from './edits/launcher';
@@ -42,13 +47,8 @@ export interface DiscoveryOptions extends AttachContext {
   folders?: string[];
   /** Config files that the user named. */
   named?: string[];
-}
-
-/** The part of the settings that discovery needs. */
-export interface UserChoices {
-  folders: string[];
-  trusted: string[];
-  muted: Muted;
+  /** For the doctor, to whom a named file that does not parse is a finding and no reason to stop. */
+  keepsBroken?: boolean;
 }
 
 export interface Survey extends Observation {
@@ -56,6 +56,7 @@ export interface Survey extends Observation {
   processes: ProcessInfo[];
   configs: DeckState['configs'];
   findings: ConfigFinding[];
+  entries: KnownEntry[];
 }
 
 type PackedSurvey = Omit<Survey, 'supervised'> & { supervised: Packed<ProcessFacts> };
@@ -66,24 +67,25 @@ export class Discovery {
   readonly #observer: Observer;
   /** A folder stays known after its client has left it, since an orphan may still run from there. */
   readonly #clientFolders = new Set<string>();
-  choices: UserChoices = { folders: [], trusted: [], muted: {} };
-  /** For the doctor, to whom a named file that does not parse is a finding and no reason to stop. */
-  keepsBroken = false;
+  readonly #settings: Settings;
   #shellEnv?: NodeJS.ProcessEnv;
   #examined = { stamp: '', time: 0, findings: [] as ConfigFinding[] };
+  #known = { stamp: '', entries: [] as KnownEntry[] };
   #observed: ObservedInstance[] = [];
   readonly #packer = new Packer<ProcessFacts>();
 
   constructor(readonly options: DiscoveryOptions) {
     const root = options.machine.env.MCPDECK_SCAN_ROOT;
     this.#observer = new Observer(new ProcessView(root ? Number(root) : undefined));
+    this.#settings = new Settings(options.paths);
   }
 
-  choose(choices: UserChoices): void {
-    this.choices = choices;
+  get #choices(): Pick<SettingsValue, 'folders' | 'trusted' | 'muted'> {
+    const { folders, trusted, muted } = this.#settings.latest.value;
+    return { folders, trusted, muted };
   }
 
-  scan(keepsBroken = this.keepsBroken): ConfigScan {
+  scan(keepsBroken = this.options.keepsBroken): ConfigScan {
     const { machine, folders = [], named } = this.options;
     return scanConfigs(this.#files, {
       machine,
@@ -91,7 +93,7 @@ export class Discovery {
       keepsBroken,
       folders: [
         ...folders,
-        ...this.choices.folders,
+        ...this.#choices.folders,
         ...this.#clientFolders,
         ...new UndoStore(this.options.paths).projects(),
       ],
@@ -101,27 +103,59 @@ export class Discovery {
   /** From here on each survey also examines the configs, whose variables a client may take from this. */
   useShell(env: NodeJS.ProcessEnv): void {
     this.#shellEnv = env;
+    this.#known.stamp = '';
   }
 
   findings(given?: NodeJS.ProcessEnv): ConfigFinding[] {
     const { machine } = this.options;
-    return examineConfigs(this.scan(true), {
+    const scan = this.scan(true);
+    const entries = this.entries(scan);
+    const findings = examineConfigs(scan, {
       ...machine,
       env: { ...(this.#shellEnv ?? machine.env), ...given },
     });
+    return findings.map((finding) => ({
+      ...finding,
+      serverId: entries.find(({ id }) => id === finding.entry)?.serverId,
+    }));
   }
 
-  configs(): Configs {
+  entries(scan = this.scan()): KnownEntry[] {
+    return scan.entries.map((entry) => {
+      const { name, client, file, project, attached, overriddenBy } = entry;
+      return {
+        id: entryId(entry),
+        serverId: this.#serverIdOf(entry),
+        name,
+        client,
+        file,
+        project,
+        attached,
+        overriddenBy,
+      };
+    });
+  }
+
+  #serverIdOf(entry: ConfigEntry): ServerId {
+    const { machine } = this.options;
+    return serverIdOfEntry(entry, { ...machine, env: this.#shellEnv ?? machine.env });
+  }
+
+  /** With a name, `servers` holds only those that have it. */
+  configs(name?: string): Configs {
     const scan = this.scan();
     const undoStore = new UndoStore(this.options.paths);
     const attachedByUs = undoStore.ids();
     const tapCheck = this.#tapCheck();
-    const { trusted, folders } = this.choices;
+    const { trusted, folders } = this.#choices;
     return {
-      servers: scan.entries.map((entry) => ({
-        ...presentEntry(entry, trusted, attachedByUs),
-        tapProblem: tapCheck.problemOf(entry),
-      })),
+      servers: scan.entries
+        .filter((entry) => name === undefined || entry.name === name)
+        .map((entry) => ({
+          ...presentEntry(entry, trusted, attachedByUs),
+          serverId: this.#serverIdOf(entry),
+          tapProblem: tapCheck.problemOf(entry),
+        })),
       problems: scan.problems,
       maybeAttached: findMaybeAttached(scan, undoStore.files()),
       files: scan.files,
@@ -158,13 +192,14 @@ export class Discovery {
 
     const attachedByUs = new UndoStore(this.options.paths).ids();
     const overwritten = scan.entries.filter((entry) => isOverwritten(entry, attachedByUs));
-    const stamp = hashOf(scan, [...attachedByUs], tapProblems, findMaybeAttached(scan, []), this.choices);
+    const stamp = hashOf(scan, [...attachedByUs], tapProblems, findMaybeAttached(scan, []), this.#choices);
     if (this.#shellEnv && (stamp !== this.#examined.stamp || now - this.#examined.time > EXAMINE_AGAIN_MS))
       this.#examined = { stamp, time: now, findings: this.findings() };
+    if (stamp !== this.#known.stamp) this.#known = { stamp, entries: this.entries(scan) };
     const { findings } = this.#examined;
     const troubles = findings.filter(
-      ({ severity, server = '', rule }) =>
-        severity === 'error' && !mutedRules(this.choices.muted, server).includes(rule),
+      ({ severity, serverId = '', rule }) =>
+        severity === 'error' && !mutedRules(this.#choices.muted, serverId).includes(rule),
     );
     const configs = {
       stamp,
@@ -174,7 +209,14 @@ export class Discovery {
         ...new Set(troubles.map(({ server, file, title }) => `${server ?? basename(file)}: ${title}`)),
       ],
     };
-    return { ...observation, time: now, processes: [...table.byPid.values()], configs, findings };
+    return {
+      ...observation,
+      time: now,
+      processes: [...table.byPid.values()],
+      configs,
+      findings,
+      entries: this.#known.entries,
+    };
   }
 
   /** For another thread, where copying is most of the cost. */
@@ -205,7 +247,8 @@ export class Discovery {
   /** `fingerprint` is that of the entry as the user saw it. */
   trustedEntry(id: string, fingerprint: string | undefined): { entry: ConfigEntry; trust?: string } {
     const entry = this.entry(id);
-    const isTrusted = !needsTrust(entry, this.choices.trusted);
+    const isTrusted =
+      this.options.named?.includes(entry.file) === true || !needsTrust(entry, this.#choices.trusted);
     if (!isTrusted && fingerprint !== fingerprintOf(entry)) {
       throw new DeckError(
         'not-trusted',
@@ -215,8 +258,11 @@ export class Discovery {
     return { entry, trust: isTrusted ? undefined : trustKey(entry) };
   }
 
-  resolve(entry: ConfigEntry, env: NodeJS.ProcessEnv): ServerSpec {
-    return resolveEntry(entry, { ...this.options.machine, env });
+  /** Knows the secrets in the clients' configs and in the user's own servers. */
+  masker(): Masker {
+    const masker = maskerFor(this.scan().entries);
+    for (const server of this.#settings.latest.value.servers) masker.learn(...secretsOf(specOfOwn(server)));
+    return masker;
   }
 
   stopObserved(id: string): Promise<void> {

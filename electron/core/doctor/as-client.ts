@@ -6,9 +6,9 @@ import { asArray } from '../../../shared/common/json';
 import type { ConfigEntry } from '../../../shared/configs/entries';
 import { isSecretVariable } from '../../../shared/masking/names';
 import type { Launch } from '../../../shared/session/journal';
-import type { Machine } from '../discovery/configs/locations';
 import { resolveEntry } from '../discovery/configs/resolve';
 import { afterLogin } from '../os/environment';
+import type { Machine } from '../os/machine';
 import { isFolder, type CommandSpec } from '../run/spawn-failure';
 
 const LIKE_THE_SDK: LaunchHabits = { startedFrom: 'terminal', passes: 'sdk', cwd: 'project', readsCwd: true };

@@ -45,7 +45,7 @@ export abstract class CopyExamination<Spec> {
     readonly options: CopyExaminationOptions<Spec>,
     seen: Observations = {},
   ) {
-    this.copy = new FreshCopy({ ...options, eofGraceMs: 0, pty: options.client === undefined });
+    this.copy = new FreshCopy({ ...options, trial: true, eofGraceMs: 0, pty: options.client === undefined });
     this.seen = { ...seen, client: options.client };
   }
 

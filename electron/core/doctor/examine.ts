@@ -5,9 +5,10 @@ import { stepResultsOf, stepsFor, type Examination, type Progress } from '../../
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
 import { maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
+import type { ServerId } from '../../../shared/servers/identity';
 import type { Launch } from '../../../shared/session/journal';
-import type { Machine } from '../discovery/configs/locations';
 import { resolveEntry } from '../discovery/configs/resolve';
+import type { Machine } from '../os/machine';
 import type { CommandSpec } from '../run/spawn-failure';
 import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../run/spec';
 import { specAsClient } from './as-client';
@@ -24,6 +25,7 @@ const MIN_TRIAL_MS = 3000;
 
 export interface ExamTarget {
   name: string;
+  serverId: ServerId;
   /** An entry of a client's config, a URL, or a command with only its own variables. */
   source: { entry: ConfigEntry } | { spec: ServerSpec };
   /** What the passive rules say of its definition. */
@@ -120,7 +122,7 @@ export async function examine(
   target: ExamTarget,
   options: ExamineOptions,
 ): Promise<{ examination: Examination; env?: NodeJS.ProcessEnv }> {
-  const { name, client, configFindings } = target;
+  const { name, serverId, client, configFindings } = target;
   let url = urlOf(target);
   const about = {
     server: name,
@@ -155,14 +157,28 @@ export async function examine(
     [url, about.startedAs] = [reach.url, describeReach(reach)];
     masker.learn(...secretsOf(reach));
     const { UrlExamination } = await import('./url-examination');
-    const attempt = await new UrlExamination({ ...options, name, spec: reach, client, onProgress }).run();
+    const attempt = await new UrlExamination({
+      ...options,
+      name,
+      serverId,
+      spec: reach,
+      client,
+      onProgress,
+    }).run();
     return { examination: finished(attempt, attempt.findings) };
   }
 
   const { spec, summary, inShell } = await startsOf(target, options);
   about.startedAs = summary;
   masker.learn({ ...options.shell.env, ...spec.env }, spec.args);
-  const attempt = await new CommandExamination({ ...options, name, spec, client, onProgress }).run();
+  const attempt = await new CommandExamination({
+    ...options,
+    name,
+    serverId,
+    spec,
+    client,
+    onProgress,
+  }).run();
   const report = (activity: string) =>
     options.onProgress?.(shown(attempt.done, attempt.findings, { activity }));
 

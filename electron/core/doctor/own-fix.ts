@@ -3,10 +3,9 @@ import type { EditStep, FixPlan } from '../../../shared/configs/remedy';
 import { applySteps } from '../../../shared/configs/steps';
 import { Masker } from '../../../shared/masking/masker';
 import { formatCommandLine } from '../../../shared/servers/command-line';
-import type { CommandDefinition } from '../../../shared/servers/definition';
+import type { CommandDefinition, ServerDefinition } from '../../../shared/servers/definition';
 import { checkConsent } from '../discovery/edits/fix';
 import { hashOf } from '../os/hash';
-import type { Settings } from '../settings/settings';
 
 /** A remedy for one of the user's own servers, with the same preview and consent as one for a client's entry. */
 export class OwnFix {
@@ -14,15 +13,14 @@ export class OwnFix {
   readonly #fixed: CommandDefinition;
 
   constructor(
-    settings: Settings,
-    name: string,
+    file: string,
+    server: ServerDefinition,
     steps: EditStep[],
     shellEnv: NodeJS.ProcessEnv,
-    readonly save = (fixed: CommandDefinition) => settings.editServer(name, fixed),
+    readonly save: (fixed: CommandDefinition) => Promise<void>,
   ) {
-    const server = settings.server(name);
     if ('url' in server)
-      throw new DeckError('no-remedy', `${name} has a URL, and these edits are for a command`);
+      throw new DeckError('no-remedy', `${server.name} has a URL, and these edits are for a command`);
     const fixed = (this.#fixed = { ...server, ...applySteps(server, steps, shellEnv) });
     const masker = new Masker();
     for (const { env, args } of [server, fixed]) masker.learn(env, args);
@@ -37,7 +35,7 @@ export class OwnFix {
         ...ownVariables(one, other).map(([key, value]) => `${key}=${masker.variable(key, value)}`),
       ].join('\n');
     this.plan = {
-      file: settings.file,
+      file,
       before: ownLines(server, fixed),
       after: ownLines(fixed, server),
       secrets: ownVariables(fixed, server).flatMap(([key, value]) =>

@@ -4,6 +4,7 @@ import { finished } from 'node:stream/promises';
 import { DeckError, messageOf } from '../../../shared/common/errors';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
+import { serverIdFor } from '../identity/server-id';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
 import { Relay } from '../relay/relay';
@@ -11,8 +12,8 @@ import { StderrForwarder } from '../relay/stderr-forwarder';
 import { SpawnFailure, type CommandSpec } from '../run/spawn-failure';
 import type { StartedProcess } from '../run/start-process';
 import type { ExtraVariables, Variables } from '../settings/extra-variables';
-import { settingsMentioning } from '../settings/stored-settings';
-import { isOnStandby, Supervisor, type SupervisedRun } from '../supervisor/supervisor';
+import { SettingsFile } from '../settings/settings-file';
+import { isOnStandby, launchOf, Supervisor, type SupervisedRun } from '../supervisor/supervisor';
 import type { AttachedRestarts } from './attached-restarts';
 
 /** A client that has stopped reading stdout must not keep us from exiting, once the user has asked us to stop. */
@@ -54,7 +55,7 @@ export class AttachedInstance {
   #endAlone: (exit: Exit) => void = () => {};
 
   constructor(readonly options: AttachOptions) {
-    const { paths, name, pty, descriptors, variables, stdio } = options;
+    const { paths, name, spec, pty, descriptors, variables, stdio } = options;
     const actions = {
       stop: () => this.#stop(),
       restart: async (variables?: Variables) => {
@@ -68,6 +69,7 @@ export class AttachedInstance {
     this.#supervisor = new Supervisor({
       paths,
       name,
+      serverId: serverIdFor(name, launchOf(spec)),
       control: 'attached',
       actions,
       descriptors,
@@ -193,8 +195,8 @@ export class AttachedInstance {
       );
     });
     // The server boots meanwhile, and this is done before the event loop can bring a byte from it.
-    if (Object.keys(reload).length > 0 || settingsMentioning(paths, 'reload'))
-      await this.#configured().catch(() => {});
+    const stored = new SettingsFile(paths).forServer('reload', supervisor.options.serverId);
+    if (Object.keys({ ...stored, ...reload }).length > 0) await this.#configured().catch(() => {});
 
     for (; ; ended = supervisor.servingExit()) {
       const end = await Promise.race([ended, endedAlone]);

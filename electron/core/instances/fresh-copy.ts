@@ -1,4 +1,5 @@
 import type { SessionContext } from '../../../shared/doctor/session';
+import type { ServerId } from '../../../shared/servers/identity';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord } from '../../../shared/session/journal';
 import { emptySessionState } from '../../../shared/session/state';
@@ -11,6 +12,7 @@ import { Supervisor } from '../supervisor/supervisor';
 export interface CopyOptions {
   paths: DataPaths;
   name: string;
+  serverId: ServerId;
   trial?: true;
   /** False for a copy that should have no terminal, as under another client. */
   pty?: boolean;
@@ -26,10 +28,11 @@ export class FreshCopy {
   readonly #stopped = new AbortController();
 
   constructor(readonly options: CopyOptions) {
-    const { paths, name, trial, signal, pty = true } = options;
+    const { paths, name, serverId, trial, signal, pty = true } = options;
     this.supervisor = new Supervisor({
       paths,
       name,
+      serverId,
       trial,
       control: 'launched',
       wantsPty: () => pty,

@@ -1,13 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { DeckError } from '../../../shared/common/errors';
 import type { Era } from '../../../shared/protocol/messages';
+import type { ServerId } from '../../../shared/servers/identity';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
 import type { Connection } from '../connection/connection';
 import { openConnection } from '../connection/handshake';
 import { keepCurrent } from '../connection/keep-current';
 import type { Introduction } from '../connection/sdk';
 import { Subscriptions } from '../connection/subscriptions';
-import type { InstanceHandle } from '../control/client';
+import type { InstanceHandle } from '../control/server';
 import type { DataPaths } from '../os/paths';
 import type { ProcessTable } from '../processes/table';
 import type { Relay } from '../relay/relay';
@@ -29,6 +30,7 @@ const HANDSHAKE_TIMEOUT_MS = 120_000;
 export interface LaunchOptions {
   paths: DataPaths;
   name: string;
+  serverId: ServerId;
   spec: ServerSpec;
   /** Asked at each restart by the user, so that edits take effect. */
   currentSpec: () => ServerSpec | Promise<ServerSpec>;
@@ -56,7 +58,7 @@ export class LaunchedInstance implements InstanceHandle {
   #stopped?: Promise<void>;
 
   constructor(readonly options: LaunchOptions) {
-    const { paths, name, spec, onChange } = options;
+    const { paths, name, serverId, spec, onChange } = options;
     const actions = {
       stop: () => this.stop(),
       restart: (variables?: Variables) => this.restart(variables),
@@ -65,6 +67,7 @@ export class LaunchedInstance implements InstanceHandle {
     const supervisor = (this.#supervisor = new Supervisor({
       paths,
       name,
+      serverId,
       control: 'launched',
       actions,
       onStatus: () => {
@@ -80,7 +83,9 @@ export class LaunchedInstance implements InstanceHandle {
       spec: () => (isUrlSpec(this.#spec) ? undefined : this.#spec),
       replace: (replacement) => this.#replace(replacement),
     });
-    this.#starting = supervisor.variables.renew().then(() => this.#connect());
+    supervisor.variables.renew();
+    // Not at once, so that whoever makes the instance has it before its first change.
+    this.#starting = Promise.resolve().then(() => this.#connect());
     this.#restarter.configure();
   }
 
@@ -191,8 +196,8 @@ export class LaunchedInstance implements InstanceHandle {
 
   /** Tries it on a copy, since the run that works must not be given up for one that refuses everyone. */
   async #connectsAfresh({ signal, stopper }: Replacement): Promise<boolean> {
-    const { paths, name } = this.options;
-    const copy = new FreshCopy({ paths, name, eofGraceMs: 0, signal });
+    const { paths, name, serverId } = this.options;
+    const copy = new FreshCopy({ paths, name, serverId, trial: true, eofGraceMs: 0, signal });
     try {
       const { outcome } = await copy.connect(this.#spec, { timeoutMs: HANDSHAKE_TIMEOUT_MS });
       const { serving } = copy.supervisor;

@@ -55,3 +55,9 @@ export const SETTINGS_NAME = 'settings';
 export function settingsFile({ root }: DataPaths): string {
   return join(root, `${SETTINGS_NAME}.json`);
 }
+
+export const JOURNAL_EXTENSION = '.ndjson';
+
+export function journalFile(paths: DataPaths, id: string): string {
+  return join(paths.sessions, id + JOURNAL_EXTENSION);
+}

@@ -1,13 +1,11 @@
 import { DeckError } from '../../../shared/common/errors';
-import { asObject, valueAt } from '../../../shared/common/json';
-import { parseJsonc } from '../../../shared/common/jsonc';
 import { causeIn, locationIn } from '../../../shared/reload/failure';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import type { RestartCause } from '../../../shared/session/journal';
 import { attempt } from '../os/attempt';
 import { settlesWithin } from '../os/timing';
 import type { CommandSpec } from '../run/spawn-failure';
-import { settingsMentioning } from '../settings/stored-settings';
+import { SettingsFile } from '../settings/settings-file';
 import type { Supervisor } from '../supervisor/supervisor';
 import type { Replacement } from './replacement';
 import { RestartFailure } from './restart-failure';
@@ -56,10 +54,9 @@ export class Restarter {
   configure(): void {
     const { supervisor, flags = {} } = this.options;
     const spec = this.options.spec();
-    const { paths, name } = supervisor.options;
-    const text = settingsMentioning(paths, 'reload');
-    const stored = text && attempt(() => valueAt(parseJsonc(text), ['reload', name]));
-    this.settings = reloadSettingsOf(spec ? { ...asObject(stored), ...flags } : {});
+    const { paths, serverId } = supervisor.options;
+    const stored = new SettingsFile(paths).forServer('reload', serverId);
+    this.settings = reloadSettingsOf(spec ? { ...stored, ...flags } : {});
     const configuredAs = JSON.stringify([this.settings, spec?.command, spec?.args, spec?.cwd]);
     if (configuredAs === this.#configuredAs || this.#closed.signal.aborted) return;
     this.#configuredAs = configuredAs;
@@ -154,7 +151,7 @@ export class Restarter {
       // A manual restart always builds anew. After a save, any build of these very sources will do.
       if (cause !== 'crash')
         await this.#build(cause === 'user' ? requestedAt : requestedAt - SHARED_BUILD_MS);
-      if (cause !== 'crash') await supervisor.variables.renew();
+      if (cause !== 'crash') supervisor.variables.renew();
       signal.throwIfAborted();
       return await replace(replacement);
     } catch (error) {

@@ -1,68 +1,64 @@
-import { homedir } from 'node:os';
 import type { DeckApi, DeckState } from '../../../shared/api';
 import { DeckError } from '../../../shared/common/errors';
-import { asArray, asObject, asString, isSameJson, valueAt } from '../../../shared/common/json';
+import { asArray, asObject, asString, isSameJson } from '../../../shared/common/json';
+import type { InstanceView } from '../../../shared/health/instance-view';
+import { mayBeSameServer, settingFor, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
 import type { ServerRef } from '../../../shared/servers/reference';
 import type { SavedCall, WORKBENCH_ARGUMENTS, WorkbenchState } from '../../../shared/workbench/api';
 import type { Persona } from '../../../shared/workbench/persona';
 import type { Connection } from '../connection/connection';
-import type { InstanceHandle } from '../control/client';
 import type { LaunchedInstance } from '../instances/launched';
-import type { Remote } from '../os/threads';
-import { commandSpecOf } from '../run/own-spec';
+import { isUrlSpec } from '../run/spec';
 import { Exchanges } from '../workbench/exchanges';
-import type { LibraryApi } from './library';
-import type { Referred, ServerRefs } from './server-refs';
+import type { LaunchedInstances } from './launched-instances';
+import type { LiveInstances } from './live-instances';
+import { resolveServer, type ResolvedServer } from './resolve-server';
 
 const COMPLETION_MS = 5000;
 const COMPLETIONS_SHOWN = 100;
 
-function targetOf({ name, definition }: Referred): string[] {
-  if ('entry' in definition) return [name, '--client', definition.entry.client];
-  if (!('launch' in definition)) return [name];
-  const { command, args, cwd } = definition.launch;
+/** The words that name it to the CLI. */
+function targetOf({ name, definition }: ResolvedServer): string[] {
+  if (definition.kind === 'entry') return [name, '--client', definition.entry.client];
+  if (definition.kind !== 'unlisted' || isUrlSpec(definition.spec)) return [name];
+  const { command, args, cwd } = definition.spec;
   return [...(cwd ? ['--cwd', cwd] : []), '--', command, ...args];
 }
 
 /** The workbench's side of the Deck API. It speaks only on connections of our own. */
 export class Workbench {
-  readonly api: Pick<DeckApi, keyof typeof WORKBENCH_ARGUMENTS>;
+  readonly api: Omit<Pick<DeckApi, keyof typeof WORKBENCH_ARGUMENTS>, 'validate' | 'pastCalls'>;
   readonly #exchanges: Exchanges;
 
   constructor(
-    readonly refs: ServerRefs,
-    library: Remote<LibraryApi>,
-    instanceOf: (session: string) => InstanceHandle,
+    readonly launched: LaunchedInstances,
+    instances: LiveInstances,
+    readonly views: () => InstanceView[],
     readonly onChange: () => Promise<void>,
   ) {
-    const { own } = refs;
-    const { settings } = own;
+    const { context, settings } = launched;
+    const find = (ref: ServerRef) => resolveServer(context, ref, views());
     this.#exchanges = new Exchanges(() => void onChange());
     const connected = async (ref: ServerRef) => {
-      const instance = await this.#open(await refs.find(ref));
+      const instance = await this.#open(await find(ref));
       return [instance.subscriptions, await this.#connection(instance)] as const;
     };
     this.api = {
-      bench: async (ref) => this.#bench(await refs.find(ref)),
+      bench: async (ref) => this.#bench(await find(ref)),
       openBench: async (ref, { fingerprint }) => {
-        await this.#connection(await this.#open(await refs.find(ref), fingerprint)).finally(onChange);
+        await this.#connection(await this.#open(await find(ref), fingerprint)).finally(onChange);
       },
       send: async (ref, ask, { fingerprint, ...options }) => {
-        const found = await refs.find(ref);
+        const found = await find(ref);
         return this.#exchanges.send({ ...options, ask, server: found.name }, async (signal) =>
           this.#connection(await this.#open(found, fingerprint), signal),
         );
       },
       cancelCall: (id) => Promise.resolve(this.#exchanges.cancel(id)),
       answerText: (...args) => Promise.resolve(this.#exchanges.text(...args)),
-      pastCalls: async (name) => {
-        await Promise.all(own.instances.map((instance) => instance.flush()));
-        return library.pastCalls(name);
-      },
-      validate: library.validate,
       complete: async (ref, params) => {
-        const connection = this.#instance(await refs.find(ref))?.connection;
+        const connection = this.#instance(await find(ref))?.connection;
         // Before 2025-03-26 there was no capability to declare, and an error costs nothing.
         const result = await connection
           ?.request('completion/complete', params, COMPLETION_MS)
@@ -79,10 +75,10 @@ export class Workbench {
         const [subscriptions, connection] = await connected(ref);
         await subscriptions.setLogLevel(connection, level);
       },
-      answerQuestion: (id, json) => Promise.resolve(own.questions.answer(id, json)).then(onChange),
-      setPersona: (name, persona) => this.#setPersona(name, persona),
-      saveCall: async (name, label, ask) => {
-        await settings.setFor('calls', name, (saved: SavedCall[] = []) => {
+      answerQuestion: (id, json) => Promise.resolve(launched.questions.answer(id, json)).then(onChange),
+      setPersona: (id, persona) => this.#setPersona(id, persona),
+      saveCall: async (id, label, ask) => {
+        await settings.setFor('calls', id, (saved: SavedCall[] = []) => {
           const [at, call] = [
             saved.findIndex((other) => other.label === label),
             ask ? [{ label, ...ask }] : [],
@@ -91,72 +87,56 @@ export class Workbench {
         });
         await onChange();
       },
-      extraVariables: (name) =>
-        Promise.resolve(asObject(valueAt(settings.read().variables, [name])) as Record<string, string>),
+      extraVariables: (id) => Promise.resolve(settingFor(settings.read().variables, id) ?? {}),
       setExtraVariables: async (session, variables, duration) => {
-        const instance = instanceOf(session);
+        const instance = instances.handleOf(session);
         const isOnce = duration === 'once' && Object.keys(variables).length > 0;
-        await settings.setFor('variables', instance.status.name, () => (isOnce ? {} : variables));
+        await settings.setFor('variables', instance.status.serverId ?? instance.status.name, () =>
+          isOnce ? {} : variables,
+        );
         await instance.restart(isOnce ? variables : undefined).finally(onChange);
       },
     };
   }
 
   get state(): DeckState['workbench'] {
-    const { own } = this.refs;
-    return { calls: this.#exchanges.running, questions: own.questions.all, stamp: own.changes };
+    const { launched } = this;
+    return {
+      calls: this.#exchanges.running,
+      questions: launched.questions.all,
+      stamp: launched.changes + launched.settings.changes,
+    };
   }
 
-  /** The key under which the launched instance of a server is kept, be it the one on screen or a copy. */
-  #keyOf({ name, definition, view }: Referred): string {
-    const onScreen = this.refs.own.keyOf(view?.id);
-    if (onScreen !== undefined) return onScreen;
-    if ('own' in definition) return ownKey(name);
-    return 'entry' in definition ? definition.entry.id : `copy ${JSON.stringify(definition)}`;
+  /** The launched instance of a server, be it the one on screen or a copy. */
+  #instance({ entryId, view }: ResolvedServer): LaunchedInstance | undefined {
+    return this.launched.running(view?.control === 'launched' ? (view.entryId ?? entryId) : entryId);
   }
 
-  #instance(found: Referred): LaunchedInstance | undefined {
-    return this.refs.own.running(this.#keyOf(found));
-  }
-
-  #bench(found: Referred): WorkbenchState {
+  #bench(found: ResolvedServer): WorkbenchState {
     const { name, definition, view } = found;
-    const { own } = this.refs;
+    const { launched } = this;
     const instance = this.#instance(found);
-    const session = instance?.status.session;
+    const { session, serverId = found.serverId } = instance?.status ?? {};
     const { era, capabilities = {} } = instance?.connection?.client ?? {};
-    own.reload();
     return {
       server: name,
+      serverId,
       isCopy: session === undefined ? !view?.own : session !== view?.id && !view?.own,
-      instance: session ? { session, key: 'own' in definition ? ownKey(name) : session } : undefined,
-      problem: !instance && 'problem' in definition ? definition.problem : undefined,
-      entry: 'entry' in definition ? definition.entry : undefined,
+      instance: session ? { session, key: definition.kind === 'own' ? ownKey(name) : session } : undefined,
+      problem: !instance && definition.kind === 'unknown' ? definition.problem : undefined,
+      entry: definition.kind === 'entry' ? definition.entry : undefined,
       connection: instance && era && { era, capabilities, run: instance.run },
       subscriptions: instance?.subscriptions.resources ?? [],
       logLevel: instance?.subscriptions.logLevel,
-      persona: own.personaOf(name),
-      saved: asArray(valueAt(own.value.calls, [name])) as SavedCall[],
+      persona: launched.personaOf(serverId),
+      saved: settingFor(launched.settings.latest.value.calls, serverId) ?? [],
       target: targetOf(found),
     };
   }
 
-  async #open(found: Referred, fingerprint?: string): Promise<LaunchedInstance> {
-    const { name, definition } = found;
-    const { own, machine } = this.refs;
-    if (!this.#instance(found)) {
-      if ('problem' in definition) throw new DeckError('no-command', definition.problem);
-      if ('own' in definition) await own.start(name);
-      else if ('entry' in definition) await machine.launch(definition.entry.id, fingerprint);
-      else {
-        const { command, args, cwd } = definition.launch;
-        const spec = commandSpecOf(
-          { name, command, args, cwd: cwd || homedir(), env: {}, autostart: false },
-          await own.environment,
-        );
-        own.launch(this.#keyOf(found), { name, spec, currentSpec: () => spec });
-      }
-    }
+  async #open(found: ResolvedServer, fingerprint?: string): Promise<LaunchedInstance> {
+    if (!this.#instance(found)) await this.launched.launch(found, fingerprint);
     const instance = this.#instance(found);
     if (!instance) throw new DeckError('closed', 'MCP Deck is closing');
     return instance;
@@ -167,25 +147,24 @@ export class Workbench {
     if (connection) return connection;
     await instance.flush();
     await this.onChange();
-    const { health } = this.refs.views().find(({ id }) => id === instance.status.session) ?? {};
+    const { health } = this.views().find(({ id }) => id === instance.status.session) ?? {};
     const why = health ? [health.reason, health.advice].filter(Boolean).join('. ') : 'It has stopped';
     throw new DeckError('not-running', `${instance.status.name} is not connected: ${why}`);
   }
 
-  async #setPersona(name: string, persona: Persona): Promise<void> {
-    const { own } = this.refs;
-    const isSameClient = isSameJson({ ...own.personaOf(name), rootList: [] }, { ...persona, rootList: [] });
-    await own.settings.setFor('personas', name, () => persona);
-    own.reload();
-    await Promise.all(
-      own.instances
-        .filter(({ status }) => status.name === name)
-        // Should it fail to connect, its health says why; the choice itself has been saved.
-        .map(async (instance) =>
-          (isSameClient ? instance.connection?.client.announceRoots?.() : instance.reconnect())?.catch(
-            () => {},
-          ),
-        ),
+  async #setPersona(id: ServerId, persona: Persona): Promise<void> {
+    const { launched } = this;
+    const isSameClient = isSameJson(
+      { ...launched.personaOf(id), rootList: [] },
+      { ...persona, rootList: [] },
+    );
+    await launched.settings.setFor('personas', id, () => persona);
+    const affected = launched.all.filter(({ status }) => mayBeSameServer(status.serverId ?? status.name, id));
+    // Should it fail to connect, its health says why; the choice itself has been saved.
+    await Promise.allSettled(
+      affected.map(async (instance) =>
+        isSameClient ? instance.connection?.client.announceRoots?.() : instance.reconnect(),
+      ),
     );
     await this.onChange();
   }

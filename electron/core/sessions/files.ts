@@ -1,18 +1,12 @@
 import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { attempt } from '../os/attempt';
-import type { DataPaths } from '../os/paths';
-
-const EXTENSION = '.ndjson';
+import { JOURNAL_EXTENSION, type DataPaths } from '../os/paths';
 
 /** Sorts by time (UTC), and is short enough for a socket path. */
 export function newSessionId(time: number): string {
   const stamp = new Date(time).toISOString().replace(/[-:]/g, '').replace('T', '-').slice(0, 15);
   return `${stamp}-${Math.random().toString(36).slice(2, 8).padEnd(6, '0')}`;
-}
-
-export function journalFile(paths: DataPaths, id: string): string {
-  return join(paths.sessions, id + EXTENSION);
 }
 
 export function checkpointFile(paths: DataPaths, id: string): string {
@@ -31,5 +25,7 @@ export function namesIn(folder: string, ending = ''): string[] {
 
 /** Oldest first. */
 export function sessionIds(paths: DataPaths): string[] {
-  return namesIn(paths.sessions, EXTENSION).sort();
+  return namesIn(paths.sessions, JOURNAL_EXTENSION).sort();
 }
+
+export const sessionIdOf = (journal: string) => basename(journal, JOURNAL_EXTENSION);

@@ -14,9 +14,11 @@ import { entriesOf } from '../../../shared/compare/history-entries';
 import { diffInventories } from '../../../shared/compare/inventory';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
+import { nameIn, type ServerId } from '../../../shared/servers/identity';
+import { belongingTo, idsThroughTime, readIdentities, type IdChange } from '../identity/identities';
 import { attempt } from '../os/attempt';
 import { hashOf } from '../os/hash';
-import { PRIVATE_FILE, type DataPaths } from '../os/paths';
+import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
 import { replaceOwnFile } from '../os/replace-file';
 import { namesIn } from './files';
 import type { IndexedSession } from './indexed-session';
@@ -25,9 +27,12 @@ import { readInventory } from './read-inventory';
 const HISTORY_FORMAT = 1;
 const LOG_NAME = 'log.ndjson';
 
-/** A line of a server's log. Lines are only ever added, so any number of processes can write at once. */
-type HistoryLine = { format: number; server: string } & (
-  { seen: SeenVersion; stamp: string } | { entry: string; label: string } | { lookedAt: number }
+/**
+ * A line of the log of one name. Lines are only ever added, so any number of processes can write at once. What has
+ * no `serverId` counts for every server of that name, unless a later line gives its `stamp` one.
+ */
+type HistoryLine = { format: number; server: string; serverId?: ServerId } & (
+  { seen?: SeenVersion; stamp: string } | { entry: string; label: string } | { lookedAt: number }
 );
 
 interface Log {
@@ -35,23 +40,33 @@ interface Log {
   /** A full disk cut its last line short, which would swallow the next one. */
   isTorn: boolean;
   lines: HistoryLine[];
-  stamps: Set<string>;
-  history?: ServerHistory;
+  /** The server of each stamp. */
+  stamps: Map<string, ServerId | undefined>;
 }
 
 const isLine = (line: unknown): line is HistoryLine =>
   asObject(line).format === HISTORY_FORMAT && typeof asObject(line).server === 'string';
 
+function addLine(log: Log, line: HistoryLine): void {
+  log.lines.push(line);
+  if ('stamp' in line) log.stamps.set(line.stamp, line.serverId ?? log.stamps.get(line.stamp));
+}
+
+const seenIn = ({ lines, stamps }: Log) =>
+  lines.flatMap((line) =>
+    'stamp' in line && line.seen ? { seen: line.seen, serverId: stamps.get(line.stamp) ?? line.server } : [],
+  );
+
 /** Every distinct inventory of every server, kept apart from the recordings so that it outlives them. */
 export class History {
   readonly #logs = new Map<string, Log>();
+  readonly #assembled = new Map<ServerId, { stamp: string; history: ServerHistory }>();
 
   constructor(readonly paths: DataPaths) {}
 
   /** Takes from a session whatever is not kept yet. Throws if some of that could not be saved. */
-  takeFrom({ id: session, tail, state }: IndexedSession): void {
-    const server = tail.header?.name;
-    if (server === undefined || tail.header?.imported || tail.header?.trial) return;
+  takeFrom({ id: session, serverId, tail, state }: IndexedSession): void {
+    if (serverId === undefined || tail.header?.imported || tail.header?.trial) return;
     for (const found of state.inventories.flatMap((inventory) => [
       ...(inventory.superseded ?? []),
       inventory,
@@ -64,12 +79,14 @@ export class History {
       const lists = Object.values(seen.lists);
       if (lists.length === 0) continue;
       const stamp = `${session} ${String(lists.map(({ pages }) => pages[0]?.place.offset))}`;
-      if (this.#log(server).stamps.has(stamp)) continue;
+      const { stamps } = this.#log(nameIn(serverId));
+      if (stamps.has(stamp) && stamps.get(stamp) === undefined) this.#append(serverId, { stamp });
+      if (stamps.has(stamp)) continue;
 
       const read = readInventory(tail.file, seen);
       const inventory = { ...read, lists: mapLists((kind) => ({ ...read.lists[kind], outdated: false })) };
       const content = hashOf(sortedJson(inventory));
-      this.#store(server, content, inventory);
+      this.#store(nameIn(serverId), content, inventory);
       const time = Math.max(seen.time, ...lists.map(({ listedAt }) => listedAt));
       const { run, era, commit, clientCapabilities = [], declared } = seen;
       const seenVersion = {
@@ -84,61 +101,91 @@ export class History {
         declared,
         commit,
       };
-      this.#append(server, { seen: seenVersion, stamp });
+      this.#append(serverId, { seen: seenVersion, stamp });
     }
   }
 
-  of(name: string): ServerHistory {
-    const log = this.#log(name);
-    return (log.history ??= this.#assemble(name, log.lines));
+  of(id: ServerId): ServerHistory {
+    const { changes } = readIdentities(this.paths);
+    const logs = this.#namesOf(id, changes).map((name) => this.#log(name));
+    const stamp = String([changes.length, ...logs.map(({ size }) => size)]);
+    const known = this.#assembled.get(id);
+    if (known?.stamp === stamp) return known.history;
+    const history = this.#assemble(id, logs, belongingTo(changes, id));
+    this.#assembled.set(id, { stamp, history });
+    return history;
   }
 
-  all(): ServerHistory[] {
-    return namesIn(this.paths.history).flatMap((folder) => {
-      const text = attempt(() => readFileSync(join(this.paths.history, folder, LOG_NAME), 'utf8')) ?? '';
-      const named = text.split('\n').find((line) => isLine(tryParseJson(line)));
-      return named ? this.of((JSON.parse(named) as HistoryLine).server) : [];
-    });
+  /** The servers that have a history, or those with one name. An id that was given up is left out. */
+  servers(name?: string): ServerId[] {
+    const { changes } = readIdentities(this.paths);
+    const names =
+      name === undefined
+        ? namesIn(this.paths.history).flatMap((folder) => this.#nameOfFolder(folder) ?? [])
+        : [name];
+    const latestId = (id: ServerId, time: number): ServerId => {
+      const change = changes.find((one) => one.from === id && one.time > time);
+      return change ? latestId(change.to, change.time) : id;
+    };
+    return [
+      ...new Set(
+        names.flatMap((one) => {
+          const ids = seenIn(this.#log(one)).map(({ serverId, seen }) => latestId(serverId, seen.time));
+          return ids.some((id) => id !== one) ? ids.filter((id) => id !== one) : ids;
+        }),
+      ),
+    ];
   }
 
-  inventory(name: string, content: string): Inventory {
-    const text = attempt(() => readFileSync(join(this.#folder(name), `${content}.json`), 'utf8'));
-    if (text === undefined) throw new DeckError('not-found', `That entry of the history of ${name} is gone`);
-    return JSON.parse(text) as Inventory;
+  inventory(id: ServerId, content: string): Inventory {
+    for (const name of this.#namesOf(id, readIdentities(this.paths).changes)) {
+      const text = attempt(() => readFileSync(join(this.#folder(name), `${content}.json`), 'utf8'));
+      if (text !== undefined) return JSON.parse(text) as Inventory;
+    }
+    throw new DeckError('not-found', `That entry of the history of ${nameIn(id)} is gone`);
   }
 
-  label(name: string, entry: string, label: string): void {
-    if (!this.of(name).entries.some(({ id }) => id === entry))
-      throw new DeckError('not-found', `The history of ${name} has no such entry`);
-    this.#append(name, { entry, label });
+  label(id: ServerId, entry: string, label: string): void {
+    if (!this.of(id).entries.some((one) => one.id === entry))
+      throw new DeckError('not-found', `The history of ${nameIn(id)} has no such entry`);
+    this.#append(id, { entry, label });
   }
 
   /** The latest first. */
-  byLastSeen(name: string): HistoryEntry[] {
-    return this.of(name).entries.toSorted((a, b) => b.lastSeen - a.lastSeen);
+  byLastSeen(id: ServerId): HistoryEntry[] {
+    return this.of(id).entries.toSorted((a, b) => b.lastSeen - a.lastSeen);
   }
 
   /** The distinct inventory before the latest, for the same era and client capabilities if there is one. */
-  previous(name: string): HistoryEntry | undefined {
-    const [latest, ...earlier] = this.byLastSeen(name);
+  previous(id: ServerId): HistoryEntry | undefined {
+    const [latest, ...earlier] = this.byLastSeen(id);
     if (!latest) return undefined;
     // Another client's view of the same build is an entry of its own, but no earlier inventory.
     const differs = ({ version, content, clientCapabilities }: HistoryEntry) =>
       version !== latest.version ||
       (isEquallyAskable(clientCapabilities, latest.clientCapabilities) &&
-        diffInventories(this.inventory(name, content), this.inventory(name, latest.content)).changes.length >
-          0);
+        diffInventories(this.inventory(id, content), this.inventory(id, latest.content)).changes.length > 0);
     return earlier.find((entry) => clientViewOf(entry) === clientViewOf(latest)) ?? earlier.find(differs);
   }
 
   /** Whether its tools have changed since the user last looked. */
-  hasNews(name: string): boolean {
-    const { entries, lookedAt } = this.of(name);
+  hasNews(id: ServerId): boolean {
+    const { entries, lookedAt } = this.of(id);
     return entries.some(({ changedTools, time }) => changedTools && time > lookedAt);
   }
 
-  markLooked(name: string): void {
-    if (this.hasNews(name)) this.#append(name, { lookedAt: Date.now() });
+  markLooked(id: ServerId): void {
+    if (this.hasNews(id)) this.#append(id, { lookedAt: Date.now() });
+  }
+
+  /** Its own comes last, so that its lines are the latest. */
+  #namesOf(id: ServerId, changes: IdChange[]): string[] {
+    return [...new Set([...idsThroughTime(changes, id).keys()].map(nameIn))].reverse();
+  }
+
+  #nameOfFolder(folder: string): string | undefined {
+    const text = attempt(() => readFileSync(join(this.paths.history, folder, LOG_NAME), 'utf8')) ?? '';
+    return text.split('\n').map(tryParseJson).find(isLine)?.server;
   }
 
   #folder(name: string): string {
@@ -150,49 +197,47 @@ export class History {
     if (!existsSync(file)) replaceOwnFile(file, [JSON.stringify(inventory)]);
   }
 
-  #append(server: string, fields: object): void {
-    const file = join(this.#folder(server), LOG_NAME);
-    const line = { format: HISTORY_FORMAT, server, ...fields } as HistoryLine;
+  #append(serverId: ServerId, fields: object): void {
+    const server = nameIn(serverId);
+    const line = { format: HISTORY_FORMAT, server, serverId, ...fields } as HistoryLine;
     const log = this.#log(server);
     const text = `${log.isTorn ? '\n' : ''}${JSON.stringify(line)}\n`;
-    appendFileSync(file, text, { mode: PRIVATE_FILE });
+    makePrivateFolder(this.#folder(server));
+    appendFileSync(join(this.#folder(server), LOG_NAME), text, { mode: PRIVATE_FILE });
     log.size += Buffer.byteLength(text);
     log.isTorn = false;
-    log.lines.push(line);
-    log.history = undefined;
-    if ('stamp' in line) log.stamps.add(line.stamp);
+    addLine(log, line);
   }
 
   #log(name: string): Log {
     const file = join(this.#folder(name), LOG_NAME);
     const size = attempt(() => statSync(file, { throwIfNoEntry: false })?.size) ?? 0;
-    let log = this.#logs.get(name);
-    if (log?.size !== size) {
-      const texts = size === 0 ? [] : readFileSync(file, 'utf8').split('\n');
-      const lines = texts.map(tryParseJson).filter(isLine);
-      this.#logs.set(
-        name,
-        (log = {
-          size,
-          isTorn: Boolean(texts.at(-1)),
-          lines,
-          stamps: new Set(lines.flatMap((line) => ('stamp' in line ? line.stamp : []))),
-        }),
-      );
-    }
+    const known = this.#logs.get(name);
+    if (known?.size === size) return known;
+    const texts = size === 0 ? [] : readFileSync(file, 'utf8').split('\n');
+    const log: Log = { size, isTorn: Boolean(texts.at(-1)), lines: [], stamps: new Map() };
+    for (const line of texts.map(tryParseJson).filter(isLine)) addLine(log, line);
+    this.#logs.set(name, log);
     return log;
   }
 
-  #assemble(name: string, lines: HistoryLine[]): ServerHistory {
+  #assemble(id: ServerId, logs: Log[], isOfServer: ReturnType<typeof belongingTo>): ServerHistory {
+    const lines = logs.flatMap((log) => log.lines);
     const labels = new Map(
       lines.flatMap((line) => ('label' in line ? [[line.entry, line.label] as const] : [])),
     );
-    const seenVersions = lines.flatMap((line) => ('seen' in line ? line.seen : []));
-    const entries = entriesOf(seenVersions, (content) => attempt(() => this.inventory(name, content)));
+    const seen = logs
+      .flatMap(seenIn)
+      .flatMap(({ serverId, seen }) => (isOfServer(serverId, seen.time) ? seen : []));
+    const entries = entriesOf(seen, (content) => attempt(() => this.inventory(id, content)));
+    const looks = lines.flatMap((line) =>
+      'lookedAt' in line && isOfServer(line.serverId ?? line.server, line.lookedAt) ? line.lookedAt : [],
+    );
     return {
-      name,
+      name: nameIn(id),
+      serverId: id,
       entries: entries.map((entry) => ({ ...entry, label: labels.get(entry.id) || undefined })),
-      lookedAt: Math.max(0, ...lines.flatMap((line) => ('lookedAt' in line ? line.lookedAt : []))),
+      lookedAt: Math.max(0, ...looks),
     };
   }
 }

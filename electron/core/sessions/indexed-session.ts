@@ -4,14 +4,16 @@ import { crc32 } from 'node:zlib';
 import type { Finding } from '../../../shared/doctor/finding';
 import { diagnose, HEALTHY } from '../../../shared/health/assess';
 import { summarise, type SessionSummary } from '../../../shared/health/session-summary';
+import type { ServerId } from '../../../shared/servers/identity';
 import { foldRecord } from '../../../shared/session/fold';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
 import { emptySessionState, STATE_VERSION, type SessionState } from '../../../shared/session/state';
-import type { DataPaths } from '../os/paths';
+import { journalFile, type DataPaths } from '../os/paths';
 import { tryReplaceFile } from '../os/replace-file';
-import { checkpointFile, journalFile } from './files';
+import { checkpointFile } from './files';
 import { JournalTail } from './journal-reader';
 import { PayloadFindings } from './payload-findings';
+import { serverIdOfJournal } from './stored-session';
 
 /** Less than this is read again faster than a checkpoint is written. */
 const CHECKPOINT_BYTES = 2 ** 18;
@@ -34,6 +36,7 @@ export class IndexedSession {
   readonly tail: JournalTail;
   readonly #payloads: PayloadFindings;
   #checkpointed = 0;
+  #serverId?: ServerId;
   #last?: { summary: SessionSummary; stamp: string; until: number };
 
   constructor(
@@ -51,6 +54,11 @@ export class IndexedSession {
     if (this.tail.offset - this.#checkpointed >= CHECKPOINT_BYTES) this.#checkpoint();
   }
 
+  get serverId(): ServerId | undefined {
+    const { header, file } = this.tail;
+    return (this.#serverId ??= header && serverIdOfJournal(file, header));
+  }
+
   /** Nothing, until the header has been written. */
   summary(live: boolean): SessionSummary | undefined {
     const { header, file, bytes, progress } = this.tail;
@@ -59,7 +67,7 @@ export class IndexedSession {
     if (this.#last?.stamp === stamp && now < this.#last.until) return this.#last.summary;
     const further = progress === 1 ? this.#payloads.of(header.name, this.state) : [];
     const summary = summarise(
-      { ...header, id: this.id },
+      { ...header, id: this.id, serverId: this.serverId },
       this.state,
       { live, file, bytes, indexed: progress },
       now,

@@ -1,7 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { messageOf } from '../../../shared/common/errors';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
-import { journalFile } from './files';
+import { journalFile, makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
 
 /** Appends to a journal. The first failure ends the recording and nothing else. */
 export class JournalWriter {

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../os/attempt';
 import { socketFolder } from '../os/control-socket';
-import type { DataPaths } from '../os/paths';
+import { journalFile, type DataPaths } from '../os/paths';
 import { signalProcess } from '../os/spawn';
 import { procLink } from '../processes/linux-stdin';
 import { readProcessTable } from '../processes/table';
-import { journalFile, namesIn } from './files';
+import { namesIn } from './files';
 
 // A killed supervisor leaves its marker behind, and its PID may be used again. So a marker proves nothing.
 
@@ -44,12 +44,14 @@ function isMarkedProcessAtWork(paths: DataPaths, session: string, socket?: strin
   });
 }
 
-/** A test for many sessions that asks no supervisor. On macOS and Windows it takes a reused PID for live. */
-export function livenessCheck(paths: DataPaths): (session: string) => boolean {
-  const marked = new Set(namesIn(paths.live));
-  const listening = IS_LINUX ? listeningSockets() : undefined;
-  return (session) =>
-    listening?.has(session) || (marked.has(session) && isMarkedProcessAtWork(paths, session));
+/**
+ * The sessions that a process is recording. It asks no supervisor, so it holds for a suspended one too. On macOS and
+ * Windows it takes a reused PID for live, until `hasSupervisor` has looked closer and the marker is removed.
+ */
+export function liveSessions(paths: DataPaths): Set<string> {
+  const listening = IS_LINUX ? listeningSockets() : new Map<string, string>();
+  const marked = namesIn(paths.live).filter((id) => !listening.has(id) && isMarkedProcessAtWork(paths, id));
+  return new Set([...listening.keys(), ...marked]);
 }
 
 /** The marked PID, if it still belongs to the process that wrote the marker. */
@@ -64,7 +66,7 @@ async function supervisorPid(paths: DataPaths, session: string): Promise<number 
 }
 
 export async function hasSupervisor(paths: DataPaths, session: string): Promise<boolean> {
-  return IS_LINUX ? livenessCheck(paths)(session) : (await supervisorPid(paths, session)) !== undefined;
+  return IS_LINUX ? liveSessions(paths).has(session) : (await supervisorPid(paths, session)) !== undefined;
 }
 
 export async function signalSupervisor(

@@ -6,10 +6,10 @@ import type { Removal } from '../../../shared/session/removal';
 import { attempt } from '../os/attempt';
 import type { DataPaths } from '../os/paths';
 import { tryReplaceFile } from '../os/replace-file';
-import { SessionCatalogue } from './catalogue';
+import type { SessionCatalogue } from './catalogue';
 import { planPruning, serverOf } from './prune-plan';
 import { removeSessions, removeStrayCaches } from './remove';
-import { SessionStore, type StoredSession } from './store';
+import { withDiskUse, type DiskUse, type StoredSession } from './stored-session';
 
 const PRUNED_SERVERS_KEPT = 200;
 
@@ -24,7 +24,7 @@ export function dismissPruned(paths: DataPaths): void {
   rmSync(prunedFile(paths), { force: true });
 }
 
-function notePruned(paths: DataPaths, sessions: StoredSession[]): void {
+function notePruned(paths: DataPaths, sessions: (StoredSession & DiskUse)[]): void {
   const tallies = new Map(readPruned(paths).map((tally) => [tally.server, tally]));
   for (const session of sessions) {
     const server = serverOf(session);
@@ -36,13 +36,15 @@ function notePruned(paths: DataPaths, sessions: StoredSession[]): void {
 }
 
 /** Deletes finished sessions until the recordings fit. `kept` are those that should have gone too. */
-export async function pruneRecordings(paths: DataPaths, limit: number): Promise<Removal> {
-  const store = new SessionStore(paths);
-  const catalogue = new SessionCatalogue(paths);
+export async function pruneRecordings(catalogue: SessionCatalogue, limit: number): Promise<Removal> {
+  const { paths, list } = catalogue;
   const pruned: Removal = { deleted: [], kept: [], historyLost: [] };
   const tried = new Set<string>();
   // More may be recorded while we read.
-  for (let toDelete; (toDelete = planPruning(store.list(), limit, tried).toDelete).length > 0;) {
+  for (
+    let toDelete;
+    (toDelete = planPruning(withDiskUse(paths, list.rescanAll()), limit, tried).toDelete).length > 0;
+  ) {
     const ids = toDelete.map(({ id }) => id);
     const { deleted, kept } = await removeSessions(catalogue, ids, { sparesPinned: true });
     for (const id of ids) tried.add(id);

@@ -1,4 +1,5 @@
 import { Masker } from '../../../shared/masking/masker';
+import type { ServerId } from '../../../shared/servers/identity';
 import {
   JOURNAL_FORMAT,
   type Control,
@@ -12,7 +13,7 @@ import { attempt } from '../os/attempt';
 import type { LineSplitter } from '../os/lines';
 import type { DataPaths } from '../os/paths';
 import { sleep } from '../os/timing';
-import { StoredPolicy } from '../settings/stored-policy';
+import { SettingsFile } from '../settings/settings-file';
 import { DiskGuard } from './disk-guard';
 import { EncoderThread, type DelegatedJob } from './encoder-thread';
 import { newSessionId } from './files';
@@ -34,6 +35,7 @@ const UNFINISHED_AFTER_MS = 1000;
 export interface RecorderOptions {
   paths: DataPaths;
   name: string;
+  serverId?: ServerId;
   control: Control;
   trial?: true;
   onProblem: (reason: string) => void;
@@ -53,7 +55,7 @@ export class Recorder {
   readonly #masker = new Masker();
   readonly #writer: JournalWriter;
   readonly #limit = new SessionLimit();
-  readonly #policy: StoredPolicy;
+  readonly #settings: SettingsFile;
   readonly #guard: DiskGuard;
   #payloadFilter?: PayloadFilter;
   readonly #context: EncoderContext;
@@ -72,11 +74,18 @@ export class Recorder {
 
   constructor(readonly options: RecorderOptions) {
     const startedAt = Date.now();
-    const { name, control, trial, paths, onProblem } = options;
-    this.header = { format: JOURNAL_FORMAT, id: newSessionId(startedAt), name, control, startedAt, trial };
+    const { name, serverId, control, trial, paths, onProblem } = options;
+    this.header = {
+      format: JOURNAL_FORMAT,
+      id: newSessionId(startedAt),
+      name,
+      serverId,
+      control,
+      startedAt,
+      trial,
+    };
     this.#writer = new JournalWriter(paths, this.id, onProblem);
-    this.#policy = new StoredPolicy(paths, name);
-    void this.#policy.refresh();
+    this.#settings = new SettingsFile(paths);
     this.#guard = new DiskGuard(paths, this.id);
     this.#context = {
       masker: this.#masker,
@@ -184,8 +193,6 @@ export class Recorder {
     this.#queue.push(work);
     if (this.#flushTimer) return;
     this.#flushTimer = setTimeout(() => this.#flush(false), FLUSH_DELAY_MS);
-    // Once a batch, so that a change to the settings holds from the next message on.
-    void this.#policy.refresh();
   }
 
   #encodeQueued(): void {
@@ -227,7 +234,8 @@ export class Recorder {
     this.#append(Buffer.from(text));
     if (this.#records.length === 0) this.#knownBefore = masker.known.size;
 
-    const [{ bytes }, { sessionBytes, totalBytes }] = [this.#writer, this.#policy.limits];
+    const { bytes } = this.#writer;
+    const { sessionBytes, totalBytes } = this.#settings.limits;
     const isCrowded = attempt(() => this.#guard.hasRoom(bytes, totalBytes)) === false;
     const gap = this.#limit.advance(bytes, this.options.maxBytes ?? sessionBytes, isCrowded);
     if (gap) {
@@ -238,7 +246,7 @@ export class Recorder {
 
   #append(records: Buffer): void {
     if (records.length === 0) return;
-    this.#payloadFilter = this.#policy.recordsPayloads
+    this.#payloadFilter = this.#settings.recordsPayloads(this.options.name)
       ? undefined
       : (this.#payloadFilter ?? new PayloadFilter(this.#writer.bytes > 0));
     if (this.#writer.bytes === 0) this.#writer.append(Buffer.from(`${JSON.stringify(this.header)}\n`));

@@ -3,12 +3,12 @@ import { DeckError } from '../../../shared/common/errors';
 import type { KeptSession, Removal } from '../../../shared/session/removal';
 import { attempt } from '../os/attempt';
 import { fileProblem } from '../os/file-problem';
-import type { DataPaths } from '../os/paths';
+import { journalFile, type DataPaths } from '../os/paths';
 import type { SessionCatalogue } from './catalogue';
-import { checkpointFile, indexFile, journalFile, sessionIds } from './files';
+import { checkpointFile, indexFile, sessionIds } from './files';
 import { isPinned, setLabel, setPinned } from './labels';
-import { hasSupervisor, livenessCheck } from './liveness';
-import { cacheFiles } from './store';
+import { hasSupervisor, liveSessions } from './liveness';
+import { cacheFiles } from './stored-session';
 
 interface RemovalOptions {
   /** Deletes a session even if its inventories cannot be saved to the history. */
@@ -89,7 +89,8 @@ export async function deleteSessions(
   const { paths } = catalogue;
   const present = new Set(sessionIds(paths));
   const ids = wanted.filter((id) => present.has(id));
-  for (const id of ids.filter(livenessCheck(paths)))
+  const live = liveSessions(paths);
+  for (const id of ids.filter((one) => live.has(one)))
     if (await hasSupervisor(paths, id))
       throw new DeckError('live', `Session ${id} is still being recorded, so nothing was deleted`);
   const removal = await removeSessions(catalogue, ids, options);

@@ -1,6 +1,6 @@
+import type { ServerId } from '../../../shared/servers/identity';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
-import type { DataPaths } from '../os/paths';
-import { storedForServer } from './stored-for-server';
+import type { SettingsFile } from './settings-file';
 
 export type Variables = Record<string, string>;
 
@@ -11,8 +11,8 @@ export class ExtraVariables {
   #forNextRestart?: Variables;
 
   constructor(
-    readonly paths: DataPaths,
-    readonly name: string,
+    readonly settings: SettingsFile,
+    readonly serverId: ServerId,
   ) {}
 
   giveOnce(variables: Variables | undefined): void {
@@ -20,10 +20,10 @@ export class ExtraVariables {
   }
 
   /** Before a start or restart. What was given once is gone at the one after. */
-  async renew(): Promise<void> {
+  renew(): void {
     const once = this.#forNextRestart;
     this.#forNextRestart = undefined;
-    const stored = await storedForServer(this.paths, 'variables', this.name);
+    const stored = this.settings.forServer('variables', this.serverId);
     const entries = Object.entries({ ...stored, ...once }).map(
       ([key, value]) => [key, String(value)] as const,
     );

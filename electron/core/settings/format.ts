@@ -17,7 +17,7 @@ import type { RecordingSettings } from '../../../shared/session/recording-settin
 import { savedCall, type SavedCall } from '../../../shared/workbench/api';
 import { persona, type Persona } from '../../../shared/workbench/persona';
 
-const SETTINGS_FORMAT = 1;
+export const SETTINGS_FORMAT = 2;
 
 const UNSET = Object.fromEntries(SERVER_FIELDS.map((field) => [field, undefined]));
 
@@ -50,10 +50,12 @@ const storedSettings = z.object(
 );
 
 export interface SettingsValue {
+  /** 1 until what it keeps by name has been given to servers. */
+  format: number;
   servers: ServerDefinition[];
-  /** By server name, as stored. `reloadSettingsOf` reads one. */
+  /** This and the next four are by server id. It is as stored, and `reloadSettingsOf` reads one. */
   reload: JsonObject;
-  /** By server name, the rules whose findings the user does not want to hear of. */
+  /** The rules whose findings the user does not want to hear of. */
   muted: Record<string, string[]>;
   personas: Record<string, Persona>;
   calls: Record<string, SavedCall[]>;
@@ -71,35 +73,19 @@ export interface SettingsValue {
 
 export function readSettings(stored: unknown): SettingsValue {
   const { format = SETTINGS_FORMAT } = asObject(stored);
-  if (format !== SETTINGS_FORMAT) {
+  if (format !== 1 && format !== SETTINGS_FORMAT) {
     throw new DeckError(
       'newer-format',
-      `it has format ${JSON.stringify(format)} and this version reads ${SETTINGS_FORMAT}`,
+      `it has format ${JSON.stringify(format)} and this version reads up to ${SETTINGS_FORMAT}`,
     );
   }
   const { servers, ...rest } = validated(storedSettings, stored, 'bad-settings');
-  return { servers: Object.entries(servers).map(([name, fields]) => ({ name, ...fields })), ...rest };
-}
-
-/** Gives a renamed server what was set under its old name. That stays too, as another client's server may share it. */
-export function carriedOver(settings: SettingsValue, from: string, to: string): Partial<SettingsValue> {
-  const copies = (['reload', 'muted', 'personas', 'calls', 'variables'] as const).flatMap((key) => {
-    const value = valueAt(settings[key], [from]);
-    return value === undefined ? [] : [[key, { [to]: value, ...settings[key] }] as const];
-  });
-  const { recording } = settings;
-  const withoutPayloads = recording.withoutPayloads?.includes(from) && [
-    ...new Set([...recording.withoutPayloads, to]),
-  ];
-  return {
-    ...Object.fromEntries(copies),
-    ...(withoutPayloads && { recording: { ...recording, withoutPayloads } }),
-  };
+  return { format, servers: Object.entries(servers).map(([name, fields]) => ({ name, ...fields })), ...rest };
 }
 
 /** What to store for `next`. Untouched servers, and fields that we do not know, stay as they were. */
 export function toStored(stored: JsonObject, current: SettingsValue, next: SettingsValue): JsonObject {
-  const { servers: listed, ...rest } = next;
+  const { format, servers: listed, ...rest } = next;
   const servers = listed.map((server) => {
     const { name, ...fields } = server;
     const old = asObject(asObject(stored.servers)[name]);
@@ -111,7 +97,7 @@ export function toStored(stored: JsonObject, current: SettingsValue, next: Setti
   );
   return {
     ...stored,
-    format: SETTINGS_FORMAT,
+    format,
     servers: Object.fromEntries(servers),
     ...Object.fromEntries(others),
   };

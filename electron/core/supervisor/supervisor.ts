@@ -1,4 +1,5 @@
 import { plainLine } from '../../../shared/common/terminal-text';
+import type { ServerId } from '../../../shared/servers/identity';
 import type { Control, Exit, Launch, StopReason } from '../../../shared/session/journal';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
 import { ControlServer, type InstanceActions } from '../control/server';
@@ -12,6 +13,7 @@ import type { ServerSpec, UrlSpec } from '../run/spec';
 import { startProcess, type StartedProcess } from '../run/start-process';
 import { Recorder, type RecordedStream, type RecorderOptions } from '../sessions/recorder';
 import { ExtraVariables } from '../settings/extra-variables';
+import { SettingsFile } from '../settings/settings-file';
 import { commitOf } from './git-commit';
 
 const SHOWN_LINES = 30;
@@ -19,6 +21,7 @@ const SHOWN_LINES = 30;
 export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords' | 'trial'> {
   paths: DataPaths;
   name: string;
+  serverId: ServerId;
   control: Control;
   actions: InstanceActions;
   /** Asked before each run. Without it, every run gets a terminal. */
@@ -75,13 +78,14 @@ export class Supervisor {
   #onServingExit: ((ended: SupervisedRun & { exit: Exit }) => void)[] = [];
 
   constructor(readonly options: SupervisorOptions) {
-    const { paths, name, control, trial, actions, onRecords } = options;
+    const { paths, name, serverId, control, trial, actions, onRecords } = options;
     const onProblem = (recordingProblem: string) => this.update({ recordingProblem });
-    this.recorder = new Recorder({ paths, name, control, trial, onRecords, onProblem });
-    this.variables = options.variables ?? new ExtraVariables(paths, name);
+    this.recorder = new Recorder({ paths, name, serverId, control, trial, onRecords, onProblem });
+    this.variables = options.variables ?? new ExtraVariables(new SettingsFile(paths), serverId);
     this.status = {
       session: this.recorder.id,
       name,
+      serverId,
       control,
       state: 'starting',
       canRestart: 'restart' in actions,

@@ -1,8 +1,8 @@
 import { parseRecord } from '../../../shared/session/journal';
 import { RowFacts } from '../../../shared/traffic/row-facts';
 import { Timeline } from '../../../shared/traffic/timeline';
-import type { DataPaths } from '../os/paths';
-import { indexFile, journalFile } from '../sessions/files';
+import { journalFile, type DataPaths } from '../os/paths';
+import { indexFile } from '../sessions/files';
 import { JournalTail } from '../sessions/journal-reader';
 import { readIndex, writeIndex } from './index-file';
 

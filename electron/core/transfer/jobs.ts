@@ -11,13 +11,10 @@ import type {
   Upload,
 } from '../../../shared/transfer/api';
 import { Discovery, type DiscoveryOptions } from '../discovery/discovery';
-import { PRIVATE_FILE } from '../os/paths';
-import { journalFile } from '../sessions/files';
-import type { SettingsValue } from '../settings/format';
+import { journalFile, PRIVATE_FILE } from '../os/paths';
 import { failureBundle, type BundleParts } from './bundle';
 import { exportSession } from './export';
 import { checkCount, importSession, type Steps } from './import';
-import { maskerOfUser } from './known-secrets';
 import { checkSize, SourceFile } from './source-file';
 
 /** A page that was closed in mid-transfer says nothing. */
@@ -36,14 +33,14 @@ export class TransferJobs {
 
   constructor(readonly options: DiscoveryOptions) {}
 
-  beginImport(uploads: Upload[], settings: SettingsValue): string {
+  beginImport(uploads: Upload[]): string {
     checkCount(uploads.length);
     for (const { name, bytes } of uploads) checkSize(name, bytes);
     // Uploads are not masked yet, so they stay out of the data folder.
     const folder = mkdtempSync(join(tmpdir(), 'mcpdeck-upload-'));
     const files = uploads.map((file, at) => ({ ...file, path: join(folder, String(at)), received: 0 }));
     for (const { path } of files) writeFileSync(path, '', { mode: PRIVATE_FILE });
-    return this.#begin({ uploads: { folder, files }, importing: this.#import(files, settings) });
+    return this.#begin({ uploads: { folder, files }, importing: this.#import(files) });
   }
 
   uploadChunk(id: string, index: number, base64: string): void {
@@ -62,9 +59,9 @@ export class TransferJobs {
     return { progress: 1, result: step?.value };
   }
 
-  beginExport(session: string, format: ExportFormat, settings: SettingsValue): string {
+  beginExport(session: string, format: ExportFormat): string {
     const journal = new SourceFile(journalFile(this.options.paths, session), session, Infinity);
-    return this.#begin({ exporting: exportSession(journal, format, this.#masker(settings)) });
+    return this.#begin({ exporting: exportSession(journal, format, this.#masker()) });
   }
 
   async advanceExport(id: string): Promise<ExportPiece> {
@@ -78,8 +75,8 @@ export class TransferJobs {
     return piece;
   }
 
-  failureBundle(parts: BundleParts, settings: SettingsValue): ReturnType<typeof failureBundle> {
-    return failureBundle(parts, this.#masker(settings));
+  failureBundle(parts: BundleParts): ReturnType<typeof failureBundle> {
+    return failureBundle(parts, this.#masker());
   }
 
   cancelTransfer(id: string): void {
@@ -94,18 +91,16 @@ export class TransferJobs {
     for (const id of this.#jobs.keys()) this.cancelTransfer(id);
   }
 
-  *#import(files: (Upload & { path: string })[], settings: SettingsValue): Steps<ImportResult> {
+  *#import(files: (Upload & { path: string })[]): Steps<ImportResult> {
     const sources = files.map(({ path, name, modifiedAt }) => {
       utimesSync(path, new Date(), new Date(modifiedAt));
       return new SourceFile(path, name);
     });
-    return yield* importSession(this.options.paths, { sources, masker: this.#masker(settings) });
+    return yield* importSession(this.options.paths, { sources, masker: this.#masker() });
   }
 
-  #masker(settings: SettingsValue) {
-    const discovery = new Discovery(this.options);
-    discovery.choose(settings);
-    return maskerOfUser(discovery.scan().entries, settings.servers);
+  #masker() {
+    return new Discovery(this.options).masker();
   }
 
   #begin(job: Omit<Job, 'timer'>): string {

@@ -1,11 +1,10 @@
-import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
+import { codeOf, DeckError, messageOf, RpcError } from '../../../shared/common/errors';
 import { stringifyExact } from '../../../shared/common/exact-json';
 import { limitDepth, stepsOf, valueAt, type JsonObject } from '../../../shared/common/json';
 import { abridge } from '../../../shared/workbench/abridge';
 import type { Ask, Exchange, RunningCall } from '../../../shared/workbench/api';
 import { paramsOf } from '../../../shared/workbench/asks';
 import type { Connection } from '../connection/connection';
-import { RpcError } from '../connection/sdk';
 import { measure } from './measure';
 
 const TEXT_CHUNK = 1_000_000;

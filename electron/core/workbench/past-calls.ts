@@ -1,22 +1,22 @@
+import type { ServerId } from '../../../shared/servers/identity';
 import type { PastCall } from '../../../shared/workbench/api';
 import { askOf } from '../../../shared/workbench/asks';
 import { readCalls, requestOf } from '../compare/read-calls';
-import type { DataPaths } from '../os/paths';
-import { journalFile, sessionIds } from '../sessions/files';
-import { readHeader, readPart } from '../sessions/journal-reader';
+import { journalFile } from '../os/paths';
+import type { SessionCatalogue } from '../sessions/catalogue';
+import { readPart } from '../sessions/journal-reader';
+import { isOwnRun } from '../sessions/stored-session';
 
 const CALLS_KEPT = 200;
 const SESSIONS_READ = 30;
 const LARGEST_REQUEST_BYTES = 2 ** 18;
 
 /** What MCP Deck itself has asked of a server, in the app or the CLI, newest first. */
-export async function pastCalls(paths: DataPaths, server: string): Promise<PastCall[]> {
+export async function pastCalls(catalogue: SessionCatalogue, id: ServerId): Promise<PastCall[]> {
   const past: PastCall[] = [];
-  let sessionsRead = 0;
-  for (const session of sessionIds(paths).reverse()) {
-    const file = journalFile(paths, session);
-    const header = readHeader(file);
-    if (header?.name !== server || header.control !== 'launched' || header.imported) continue;
+  const ours = catalogue.sessionsOf(id).filter((one) => isOwnRun(one) && one.header?.control === 'launched');
+  for (const { id: session } of ours.slice(0, SESSIONS_READ)) {
+    const file = journalFile(catalogue.paths, session);
     const { calls } = await readCalls({ file });
     for (const call of calls
       .slice(-CALLS_KEPT)
@@ -33,7 +33,7 @@ export async function pastCalls(paths: DataPaths, server: string): Promise<PastC
           failed: call.outcome === 'error' || call.outcome === 'tool error',
         });
     }
-    if (past.length >= CALLS_KEPT || ++sessionsRead >= SESSIONS_READ) break;
+    if (past.length >= CALLS_KEPT) break;
   }
   return past.sort((a, b) => b.time - a.time).slice(0, CALLS_KEPT);
 }

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { DeckError } from '../../../shared/common/errors';
+import { DeckError, RpcError } from '../../../shared/common/errors';
 import { tryParseExact } from '../../../shared/common/exact-json';
 import { isObject, type JsonObject } from '../../../shared/common/json';
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../../shared/protocol/messages';
 import { abridge } from '../../../shared/workbench/abridge';
 import type { Question } from '../../../shared/workbench/api';
 import type { Persona } from '../../../shared/workbench/persona';
-import { RpcError, type Answer } from '../connection/sdk';
+import type { Answer } from '../connection/sdk';
 import { expandHome } from '../os/paths';
 
 /** Per server, so that one that floods us buries no other's question. */

@@ -13,7 +13,13 @@ import { URL_RULES } from './url-rules';
 import { VALUE_RULES } from './value-rules';
 
 /** `server` and `entry`, its id, are unset where the fault is the whole file's. */
-export type ConfigFinding = Finding & { file: string; client: string; server?: string; entry?: string };
+export type ConfigFinding = Finding & {
+  serverId?: string;
+  file: string;
+  client: string;
+  server?: string;
+  entry?: string;
+};
 
 const ENTRY_RULES = [
   ...SHAPE_RULES,

@@ -4,8 +4,9 @@ import { knownClient } from '../../../../shared/clients/registry';
 import { plainLine } from '../../../../shared/common/terminal-text';
 import { LineMasker } from '../../../../shared/masking/line-masker';
 import type { Masker } from '../../../../shared/masking/masker';
+import type { Machine } from '../../os/machine';
 import { readBytes } from '../../sessions/journal-reader';
-import { pathsOf, type Machine } from './locations';
+import { pathsOf } from './locations';
 
 const TAIL_BYTES = 2 ** 16;
 

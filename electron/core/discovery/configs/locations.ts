@@ -1,20 +1,8 @@
 import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { posix, resolve, win32 } from 'node:path';
-import type { PathTemplate, Platform } from '../../../../shared/clients/client';
+import type { PathTemplate } from '../../../../shared/clients/client';
 import { attempt } from '../../os/attempt';
-
-/** What path templates are filled in from. Tests give it another system's. */
-export interface Machine {
-  platform: Platform;
-  home: string;
-  env: NodeJS.ProcessEnv;
-}
-
-export function thisMachine(): Machine {
-  const platform = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
-  return { platform, home: homedir(), env: { ...process.env } };
-}
+import type { Machine } from '../../os/machine';
 
 /** A template with its start filled in, and the rest still to be matched. Nothing, if it does not apply. */
 export function fillTemplate(

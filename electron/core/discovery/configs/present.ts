@@ -50,7 +50,7 @@ export function presentEntry(
   entry: ConfigEntry,
   trusted: string[],
   attachedByUs: Set<string>,
-): ConfiguredServer {
+): Omit<ConfiguredServer, 'serverId'> {
   const { name, client, file, scope, project, command, cwd, url, attached, disabled, overriddenBy, problem } =
     entry;
   const masker = maskerFor([entry]);

@@ -3,14 +3,17 @@ import { parseEnv } from 'node:util';
 import { expandVariables, type VariableContext } from '../../../../shared/clients/variables';
 import { DeckError, messageOf } from '../../../../shared/common/errors';
 import type { ConfigEntry } from '../../../../shared/configs/entries';
+import { readEntry } from '../../../../shared/configs/entry-shapes';
+import { tapPrefixLength } from '../../../../shared/configs/tap-prefix';
 import { isSecretVariable } from '../../../../shared/masking/names';
-import { programOf, type Program } from '../../../../shared/processes/program';
-import { ANY } from '../../../../shared/processes/recognise';
+import { programOf, UNKNOWN_VALUE, type Program } from '../../../../shared/processes/program';
 import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../../shared/servers/address';
+import type { ServerId } from '../../../../shared/servers/identity';
+import { serverIdFor } from '../../identity/server-id';
 import { attempt } from '../../os/attempt';
+import type { Machine } from '../../os/machine';
 import { expandHome } from '../../os/paths';
 import type { ServerSpec, UrlSpec } from '../../run/spec';
-import type { Machine } from './locations';
 import { readConfig } from './read-config';
 
 function expander(
@@ -31,19 +34,19 @@ export function expectedOf(entry: ConfigEntry, machine: Machine): ExpectedProces
   const expand = expander(
     entry,
     { ...machine, env: {} },
-    () => ANY,
+    () => UNKNOWN_VALUE,
     entry.project,
     () => undefined,
   );
   const anyDefault = (word: string) =>
-    variables.includes('${V}') ? word.replace(/\$\{\w+:-[^}]*\}/g, ANY) : word;
+    variables.includes('${V}') ? word.replace(/\$\{\w+:-[^}]*\}/g, UNKNOWN_VALUE) : word;
   const cwd =
     entry.cwd === undefined ? entry.project : resolve(entry.project ?? machine.home, expand(entry.cwd));
   return [
     {
       entry,
       program: programOf([entry.command, ...entry.args].map(anyDefault).map(expand)),
-      cwd: cwd?.includes(ANY) ? undefined : cwd,
+      cwd: cwd?.includes(UNKNOWN_VALUE) ? undefined : cwd,
     },
   ];
 }
@@ -159,4 +162,33 @@ export interface ExpectedProcess {
   entry: ConfigEntry;
   program: Program;
   cwd?: string;
+}
+
+/** An entry that was renamed after it was attached keeps the name that its tap is given. */
+function nameOfServer({ name, attached, raw }: ConfigEntry): string {
+  const { command = '', args = [] } = (attached && attempt(() => readEntry(raw))) || {};
+  const tapWords = args.slice(0, tapPrefixLength([command, ...args]) - 1);
+  const given = tapWords.find((word, at) => word.startsWith('--name=') || tapWords[at - 1] === '--name');
+  return attached ? (given?.replace(/^--name=/, '') ?? name) : name;
+}
+
+/** Only its name, if its program turns on a variable or a folder that only its client knows. */
+export function serverIdOfEntry(entry: ConfigEntry, machine: Machine): ServerId {
+  const { command, args, url = '', cwd, project } = entry;
+  const expand = expander(
+    entry,
+    machine,
+    () => UNKNOWN_VALUE,
+    project,
+    () => undefined,
+  );
+  const started =
+    command === undefined
+      ? { url: expand(url) }
+      : {
+          command: expand(command),
+          args: args.map(expand),
+          cwd: cwd === undefined ? project : resolve(project ?? machine.home, expand(cwd)),
+        };
+  return serverIdFor(nameOfServer(entry), started);
 }

@@ -13,8 +13,9 @@ import {
   type ConfigEntry,
   type ConfigSource,
 } from '../../../../shared/configs/entries';
+import type { Machine } from '../../os/machine';
 import type { ConfigFiles } from './config-files';
-import { pathsOf, type Machine } from './locations';
+import { pathsOf } from './locations';
 
 /** A file as the client that owns it reads it. */
 export interface ScannedFile {

@@ -14,8 +14,8 @@ import { unwrapEntry, wrapEntry, type Edit, type Undo } from '../../../../shared
 import { attempt } from '../../os/attempt';
 import { fileProblem } from '../../os/file-problem';
 import { hashOf } from '../../os/hash';
+import type { Machine } from '../../os/machine';
 import type { DataPaths } from '../../os/paths';
-import type { Machine } from '../configs/locations';
 import { maskerFor, placeId } from '../configs/present';
 import { EditableConfig, excerpt } from './editable';
 import { installLauncher, launcherFile, launcherPrefix } from './launcher';

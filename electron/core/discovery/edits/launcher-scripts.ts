@@ -1,6 +1,6 @@
 import { formatWords } from '../../../../shared/servers/command-line';
 import { DESCRIPTORS_VARIABLE, GIVEN_PREFIX } from '../../os/environment';
-import { ESCAPE_MARK, RUNTIME_FLAGS } from './launcher-escapes';
+import { ESCAPE_MARK, RUNTIME_FLAGS } from '../../os/launcher-escapes';
 
 export interface LauncherFacts {
   /** Node, or Electron run as Node. */

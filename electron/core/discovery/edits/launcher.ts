@@ -6,8 +6,8 @@ import { DeckError } from '../../../../shared/common/errors';
 import { LAUNCHER_NAME } from '../../../../shared/configs/tap-prefix';
 import { appArchive } from '../../os/app-location';
 import { hashOf } from '../../os/hash';
+import type { Machine } from '../../os/machine';
 import { builtFile, makePrivateFolder, type DataPaths } from '../../os/paths';
-import type { Machine } from '../configs/locations';
 import { exactShebang, posixLauncher, windowsLauncher } from './launcher-scripts';
 import { replaceFile } from './safe-write';
 

@@ -1,0 +1,139 @@
+import { Option } from 'commander';
+import { DeckError, toErrorData } from '../../../../shared/common/errors';
+import {
+  isInAll,
+  type ConfigProblem,
+  type ConfiguredServer,
+  type Direction,
+} from '../../../../shared/configs/configured';
+import { fileProblem } from '../../../core/os/file-problem';
+import type { Context } from '../../../core/services/context';
+import {
+  CLIENT_OPTION,
+  CONFIG_OPTION,
+  JSON_OPTION,
+  type CliCommand,
+  type EntryOptions,
+  type Invocation,
+} from '../../common/command';
+import { printJson, warnOfUnreadable } from '../../common/output';
+import { exitStatusOf, printPlan, printReport, reportOf, type AttachReport } from './report';
+
+interface AttachOptions extends EntryOptions {
+  all?: boolean;
+  dryRun?: boolean;
+  reload?: boolean;
+}
+
+const OPTIONS = [
+  new Option('--all', 'every server, or with --client every one of that client'),
+  CLIENT_OPTION,
+  CONFIG_OPTION,
+  new Option('--dry-run', 'show the edit and write nothing'),
+  JSON_OPTION,
+];
+
+function named(
+  names: string[],
+  servers: ConfiguredServer[],
+  problems: ConfigProblem[],
+): ConfiguredServer[][] {
+  return names.map((name) => {
+    const namesakes = servers.filter((server) => server.name === name);
+    if (namesakes.length > 0) return namesakes;
+    const which = problems.length > 0 ? 'config that could be read' : "client's config";
+    throw new DeckError('not-found', `No ${which} has a server named ${name}. See mcpdeck servers`);
+  });
+}
+
+/** A failure here must not hide which files were written. */
+async function applyReload(report: AttachReport, chosen: ConfiguredServer[], on: boolean, context: Context) {
+  const hasFailed = ({ file }: ConfiguredServer) => report.failed.some((failed) => failed.file === file);
+  const ids = chosen.flatMap((server) => (server.command && !hasFailed(server) ? server.serverId : []));
+  const { setReloadMode } = await import('../../../core/services/server-settings');
+  try {
+    await setReloadMode(context, ids, on);
+    if (on && ids.length > 0)
+      report.notes.push(
+        'Restart on rebuild is on: what a server has not saved by the time it exits is lost.',
+      );
+  } catch (error) {
+    const message = `The reload setting was not saved: ${fileProblem(error)}`;
+    report.error ??= { code: toErrorData(error).code, message };
+  }
+}
+
+async function run(
+  direction: Direction,
+  { operands: names, options }: Invocation<AttachOptions>,
+  context: Context,
+): Promise<number> {
+  const { all = false, dryRun = false, client: only, reload } = options;
+  if (names.length > 0 === all) throw new DeckError('usage', 'Give the names of servers, or --all');
+  const { discovery } = context;
+  await discovery.findClients();
+  const { servers, problems, maybeAttached } = await discovery.configs();
+  warnOfUnreadable(problems);
+
+  const isOfClient = ({ client }: { client: string }) => only === undefined || only === client;
+  const ofClient = servers.filter(isOfClient);
+  const unreadable = problems.filter(isOfClient);
+  const isNamed = ({ file }: { file: string }) => context.namedFiles.includes(file);
+  const chosen = all
+    ? ofClient.filter((server) => isNamed(server) || isInAll(direction, server))
+    : named(names, ofClient, unreadable).flatMap((namesakes) =>
+        namesakes.some(isNamed) ? namesakes.filter(isNamed) : namesakes,
+      );
+  const ids = chosen.map(({ id }) => id);
+  const plan = await discovery.planAttach(direction, ids);
+  const leftAlone =
+    all && direction === 'attach' ? ofClient.filter((server) => !chosen.includes(server)) : [];
+  for (const { name, client, file } of leftAlone) {
+    plan.skipped.push({
+      name,
+      client,
+      file,
+      reason: "It is in a project's file, which may be under version control. Name it to attach it",
+    });
+  }
+
+  if (!options.json) printPlan(plan);
+  const isInReach = ({ file }: { file: string }) =>
+    only === undefined || [...unreadable, ...ofClient].some((found) => found.file === file);
+  const report: AttachReport = {
+    ...reportOf(plan, dryRun ? undefined : await discovery.applyAttach(direction, ids, plan.stamp)),
+    unreadable,
+    maybeAttached: all && direction === 'detach' ? maybeAttached.filter(isInReach) : [],
+  };
+  if (!dryRun && reload !== undefined) await applyReload(report, chosen, reload, context);
+  if (options.json) printJson(report);
+  else printReport(direction, report);
+  return exitStatusOf(direction, report, names);
+}
+
+export const attach: CliCommand<AttachOptions> = {
+  usage: 'NAME... | --all',
+  summary: "Route a client's servers through the tap",
+  description:
+    "Route a client's servers through the tap. Only each entry's command and arguments change, and the file is backed up first. --all leaves projects' own files alone. Exits 1 if a server that was named could not be attached or a file is read-only, and 2 if a write failed.",
+  options: [
+    new Option(
+      '--reload',
+      'also restart it on each rebuild, under every client; what it holds only in memory is lost',
+    ),
+    new Option('--no-reload', 'turn that off again'),
+    ...OPTIONS,
+  ],
+  examples: ['attach orders --dry-run', 'attach orders --reload', 'attach --all --client claude-desktop'],
+  run: (...args) => run('attach', ...args),
+};
+
+export const detach: CliCommand<AttachOptions> = {
+  usage: 'NAME... | --all',
+  summary: 'Put attached entries back as they were',
+  description:
+    'Put attached entries back as they were. Exits 1 if one is left, or with --all may be left in a file that cannot be read, and 2 if a write failed.',
+  options: OPTIONS,
+  examples: ['detach orders', 'detach --all'],
+  run: (...args) => run('detach', ...args),
+};

@@ -1,0 +1,14 @@
+import { homedir } from 'node:os';
+import type { Platform } from '../../../shared/clients/client';
+
+/** What path templates are filled in from. Tests give it another system's. */
+export interface Machine {
+  platform: Platform;
+  home: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export function thisMachine(): Machine {
+  const platform = process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux';
+  return { platform, home: homedir(), env: { ...process.env } };
+}

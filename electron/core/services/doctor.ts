@@ -1,0 +1,137 @@
+import { DECK_CLIENT } from '../../../shared/clients/identity';
+import { DeckError } from '../../../shared/common/errors';
+import type { EditStep } from '../../../shared/configs/remedy';
+import type { PlacedFinding } from '../../../shared/doctor/api';
+import type { ConfigFinding } from '../../../shared/doctor/config';
+import type { Finding } from '../../../shared/doctor/finding';
+import type { InstanceView } from '../../../shared/health/instance-view';
+import type { ServerDefinition } from '../../../shared/servers/definition';
+import type { ServerId } from '../../../shared/servers/identity';
+import { examineCommand, examineUrl } from '../discovery/config-checks';
+import { Fix } from '../discovery/edits/fix';
+import { examine, type ExamineOptions } from '../doctor/examine';
+import { markMuted, mergeFindings } from '../doctor/merge-findings';
+import { OwnFix } from '../doctor/own-fix';
+import { settingsFile } from '../os/paths';
+import { isUrlSpec } from '../run/spec';
+import type { Context } from './context';
+import { editServer } from './identities';
+import { resolvedOwn, sourceOf, startOfServer, type Overrides, type ResolvedServer } from './resolve-server';
+
+export interface ExamineRequest extends Pick<ExamineOptions, 'timeoutMs' | 'signal' | 'onProgress'> {
+  /** The client to imitate. Without one it starts as from the user's shell. */
+  client?: string;
+  fingerprint?: string;
+  given?: Overrides;
+}
+
+/** What the rules say of a definition, without starting it. */
+export async function definitionFindings(
+  context: Context,
+  server: ResolvedServer,
+  given: Overrides = {},
+): Promise<Finding[]> {
+  const { definition } = server;
+  if (definition.kind === 'unknown') return [];
+  if (definition.kind === 'entry')
+    return (await context.discovery.findings(given.env)).filter(({ entry }) => entry === server.entryId);
+  const machine = { ...context.machine, env: await context.environment() };
+  const { spec } = await startOfServer(context, server, given);
+  return isUrlSpec(spec) ? examineUrl(spec, machine) : examineCommand(spec, machine);
+}
+
+/** With the hints, which a view leaves out. */
+export async function instanceFindings(
+  context: Context,
+  { session, findings }: Pick<InstanceView, 'session' | 'findings'>,
+): Promise<Finding[]> {
+  return [...findings, ...(session ? await context.sessions.hints(session.id) : [])];
+}
+
+function placeConfigFinding({ entry, ...finding }: ConfigFinding): PlacedFinding {
+  return { ...finding, ref: entry === undefined ? undefined : { configured: entry } };
+}
+
+/** Of every config, every server of the user's and every instance in `views`. Nothing is started. */
+export async function allFindings(
+  context: Context,
+  views: InstanceView[],
+  ofConfigs: ConfigFinding[],
+): Promise<PlacedFinding[]> {
+  const { servers } = (await context.settings()).latest.value;
+  const placed = (
+    findings: Finding[],
+    server: string,
+    serverId: ServerId,
+    client: string,
+    instance: string,
+  ) => findings.map((finding) => ({ ...finding, server, serverId, client, ref: { instance } }));
+  const ofOwn = servers.map(async (own) => {
+    const server = resolvedOwn(own);
+    return placed(
+      await definitionFindings(context, server),
+      own.name,
+      server.serverId,
+      DECK_CLIENT,
+      server.entryId,
+    );
+  });
+  const ofInstances = views.map(async (view) =>
+    placed(await instanceFindings(context, view), view.name, view.serverId, view.client.id, view.key),
+  );
+  const others = await Promise.all([...ofOwn, ...ofInstances]);
+  return merged(context, [...ofConfigs.map(placeConfigFinding), ...others.flat()]);
+}
+
+/** Starts a copy and examines it. Also gives the environment that the copy had, which must not be shown. */
+export async function examineServer(
+  context: Context,
+  server: ResolvedServer,
+  { client, fingerprint, given, ...options }: ExamineRequest,
+) {
+  const { paths, machine, folder, sessions } = context;
+  const { name, serverId } = server;
+  const [source, configFindings, env] = await Promise.all([
+    sourceOf(context, server, fingerprint),
+    definitionFindings(context, server, given),
+    context.shellEnvironment(),
+  ]);
+  const isTyped = server.definition.kind === 'unlisted' && !server.view && !server.session;
+  const seen = client && !isTyped ? await sessions.lastLaunch(serverId, client) : undefined;
+  return examine(
+    { name, serverId, client, given, seen, source, configFindings },
+    { ...options, paths, folder, shell: { ...machine, env }, judgeInventory: sessions.judgeInventory },
+  );
+}
+
+/** A remedy's edit to the entry that a server was resolved to, and to no other. */
+export async function planFix(
+  context: Context,
+  { definition }: ResolvedServer,
+  steps: EditStep[],
+  saveOwn = (name: string, fixed: ServerDefinition) => editServer(context, name, fixed),
+): Promise<Fix | OwnFix> {
+  const env = await context.shellEnvironment();
+  if (definition.kind === 'entry')
+    return new Fix(context.paths, await context.discovery.entry(definition.entry.id), steps, env);
+  if (definition.kind !== 'own')
+    throw new DeckError('cannot-edit', 'It is in no config, so there is nothing to edit');
+  const { server } = definition;
+  return new OwnFix(settingsFile(context.paths), server, steps, env, (fixed) => saveOwn(server.name, fixed));
+}
+
+/** Worst first, each once, and marked if it is muted. */
+export async function merged(context: Context, findings: PlacedFinding[]): Promise<PlacedFinding[]> {
+  return mergeFindings(findings, (await context.settings()).latest.value.muted);
+}
+
+export async function withMutes(context: Context, findings: PlacedFinding[]): Promise<PlacedFinding[]> {
+  return markMuted(findings, (await context.settings()).latest.value.muted);
+}
+
+/** The errors of the config files that the user named, apart from those of their entries. */
+export async function namedFileErrors({ discovery, namedFiles }: Context): Promise<PlacedFinding[]> {
+  return (await discovery.findings())
+    .filter(({ file, entry, severity }) => namedFiles.includes(file) && !entry && severity === 'error')
+    .map(placeConfigFinding);
+}

@@ -1,0 +1,147 @@
+import { knownClient } from '../../../shared/clients/registry';
+import type { ServerDiagnosis } from '../../../shared/doctor/api';
+import { stepResultsOf, stepsFor, type Examination } from '../../../shared/doctor/examination';
+import { rootCauses, type Finding } from '../../../shared/doctor/finding';
+import { formatCommandLine } from '../../../shared/servers/command-line';
+import type { ServerRef } from '../../../shared/servers/reference';
+import { journalFile } from '../os/paths';
+import { maskedLaunchOf, specOfOwn } from '../run/own-spec';
+import type { BundleParts } from '../transfer/bundle';
+import type { Context } from './context';
+import type { ExamineRequest } from './doctor';
+import type { Definition, ResolvedServer } from './resolve-server';
+
+/** Long enough for a first install by `npx`. */
+const TIMEOUT_MS = 60_000;
+
+/** Loaded when first asked for, so that the app starts without the rules and parsers. */
+const doctor = () => import('./doctor');
+
+interface LastExamination {
+  examination: Examination;
+  env?: NodeJS.ProcessEnv;
+  cancel: AbortController;
+  done?: Promise<unknown>;
+}
+
+/** Remembers the last examination of each entry, for a front end that stays open. */
+export class Examinations {
+  readonly #byEntry = new Map<string, LastExamination>();
+  readonly #fixed = new Set<string>();
+
+  constructor(
+    readonly context: Context,
+    readonly onChange: () => Promise<void>,
+  ) {}
+
+  get activities(): string[] {
+    return [...this.#byEntry.values()].flatMap(({ examination }) => examination.activity ?? []);
+  }
+
+  /** What an examination found to be the cause, for an instance that was started the same way before it. */
+  readonly causesFor = (entryId: string, client: string, startedAt: number): Finding[] => {
+    const { examination } = this.#byEntry.get(entryId) ?? {};
+    const applies = examination?.client === client && examination.startedAt > startedAt;
+    return applies ? examination.findings.filter(({ rule }) => rule.startsWith('needs-')) : [];
+  };
+
+  async diagnosis(server: ResolvedServer, ref: ServerRef): Promise<ServerDiagnosis> {
+    const { context } = this;
+    const { definitionFindings, instanceFindings, merged } = await doctor();
+    const { name, serverId, entryId, client, definition, view, session } = server;
+    const { examination } = this.#byEntry.get(entryId) ?? {};
+    const examined = examination?.findings ?? [];
+    const seen = view ?? (session && { session, findings: session.findings });
+    const isEditable = definition.kind === 'entry' || definition.kind === 'own';
+    // A copy of our own shows more of a fault than a recording does.
+    const passive = [
+      ...(isEditable ? await definitionFindings(context, server) : []),
+      ...(seen ? await instanceFindings(context, seen) : []),
+    ].filter(({ rule }) => !examined.some((finding) => finding.rule === rule));
+    const findings = rootCauses([...examined, ...passive]).map((finding) => ({
+      ...{ ...finding, server: name, serverId, client, ref },
+      remedies: isEditable ? finding.remedies : undefined,
+    }));
+    return {
+      ...{ server: name, examination, runs: describeDefinition(definition) },
+      entry: definition.kind === 'entry' ? definition.entry : undefined,
+      wasFixed: this.#fixed.has(entryId),
+      hasRun: Boolean(view?.session ?? session),
+      client: knownClient(client)?.id,
+      findings: await merged(context, findings),
+    };
+  }
+
+  async examine(
+    server: ResolvedServer,
+    request: Pick<ExamineRequest, 'client' | 'fingerprint'>,
+  ): Promise<void> {
+    if (this.#byEntry.get(server.entryId)?.examination.activity) return;
+    const runs = describeDefinition(server.definition);
+    const ladder = stepResultsOf({}, [], stepsFor('url' in runs ? runs.url : undefined));
+    const last: LastExamination = {
+      examination: {
+        server: server.name,
+        startedAs: '',
+        startedAt: Date.now(),
+        ladder,
+        findings: [],
+        activity: 'Starting',
+      },
+      cancel: new AbortController(),
+    };
+    this.#byEntry.set(server.entryId, last);
+    const { signal } = last.cancel;
+    const onProgress = (examination: Examination) => {
+      last.examination = examination;
+      void this.onChange();
+    };
+    await (last.done = Promise.all([doctor(), this.onChange()])
+      .then(([{ examineServer }]) =>
+        examineServer(this.context, server, { ...request, timeoutMs: TIMEOUT_MS, signal, onProgress }),
+      )
+      .then(
+        (result) => Object.assign(last, result),
+        (error: unknown) => {
+          this.#byEntry.delete(server.entryId);
+          if (!signal.aborted) throw error;
+        },
+      ));
+  }
+
+  /** Resolves once their copies have ended. Without an entry, it cancels all. */
+  async cancel(entryId?: string): Promise<void> {
+    const chosen = [...this.#byEntry].flatMap(([id, last]) =>
+      entryId === undefined || id === entryId ? last : [],
+    );
+    for (const { cancel } of chosen) cancel.abort();
+    await Promise.allSettled(chosen.flatMap(({ done }) => done ?? []));
+  }
+
+  noteFix({ entryId }: ResolvedServer): void {
+    this.#byEntry.delete(entryId);
+    this.#fixed.add(entryId);
+  }
+
+  async bundleParts(server: ResolvedServer, ref: ServerRef): Promise<BundleParts> {
+    const { findings, examination } = await this.diagnosis(server, ref);
+    // The instance's own failure is the better evidence, if it has one.
+    const session =
+      (server.session?.findings.length ? undefined : examination?.session) ?? server.session?.id;
+    const { env } = this.#byEntry.get(server.entryId) ?? {};
+    return { findings, examination, env, journal: session && journalFile(this.context.paths, session) };
+  }
+}
+
+function describeDefinition(definition: Definition): ServerDiagnosis['runs'] {
+  if (definition.kind === 'unknown') return { problem: definition.problem };
+  const {
+    command,
+    args = [],
+    url,
+  }: { command?: string; args?: string[]; url?: string } = definition.kind === 'entry'
+    ? definition.entry
+    : maskedLaunchOf(definition.kind === 'own' ? specOfOwn(definition.server) : definition.spec);
+  if (command !== undefined) return { commandLine: formatCommandLine({ command, args }) };
+  return url === undefined ? { problem: 'It has neither a command nor a URL.' } : { url };
+}

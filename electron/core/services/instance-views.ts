@@ -1,0 +1,195 @@
+import { clientById, DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import { applyRules, rootCauses, type Finding } from '../../../shared/doctor/finding';
+import { mutedRules, type Muted } from '../../../shared/doctor/muting';
+import { NOT_RECORDING } from '../../../shared/doctor/recording-rule';
+import { processFindings } from '../../../shared/doctor/session';
+import { healthOf, type Health } from '../../../shared/health/health';
+import type { InstanceView } from '../../../shared/health/instance-view';
+import type { SessionSummary } from '../../../shared/health/session-summary';
+import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
+import { mayBeSameServer, type KnownEntry, type ServerId } from '../../../shared/servers/identity';
+import { ownKey } from '../../../shared/servers/name';
+import type { InstanceStatus } from '../../../shared/session/lifecycle';
+import { serverIdFor } from '../identity/server-id';
+
+const DECK = clientById(DECK_CLIENT);
+const NOT_LIVE = { live: false, canRestart: false };
+
+/** What bears on an instance's health from outside it. */
+export interface HealthContext {
+  muted: Muted;
+  /** It may have been edited between the two. */
+  isSameServer(earlier: SessionSummary, later: SessionSummary): boolean;
+  /** Faults of its definition, which count only where they explain what the instance shows. */
+  causesFor(view: ViewWithoutHealth): Finding[];
+}
+
+type ViewWithoutHealth = Omit<InstanceView, 'health' | 'findings'>;
+
+const unknown = (rule: string, reason: string, advice?: string): Health => ({
+  level: 'unknown',
+  rule,
+  reason,
+  advice,
+});
+
+const UNANSWERED = unknown(
+  'unanswered',
+  'Its supervisor does not answer',
+  'The tap or app that runs it is suspended, or has lost its control socket. Resume it, or start the server again.',
+);
+
+/** `otherwise` is its health if no finding counts. */
+function judged(
+  view: ViewWithoutHealth,
+  seen: Finding[],
+  otherwise: Health,
+  context: HealthContext,
+): InstanceView {
+  const explains = ({ explains = [] }: Finding) => seen.some(({ rule }) => explains.includes(rule));
+  const causes = seen.length > 0 ? context.causesFor(view) : [];
+  const findings = rootCauses([...causes.filter(explains), ...seen]).filter(
+    ({ severity }) => severity !== 'hint',
+  );
+  const muted = mutedRules(context.muted, view.serverId);
+  const worst = findings.find(({ rule }) => !muted.includes(rule));
+  // Muting an error must not make a server that is down look healthy.
+  const quiet =
+    findings[0]?.severity === 'error' ? unknown('muted', `Muted: ${findings[0].title}`) : otherwise;
+  return { ...view, findings, health: worst ? healthOf(worst) : quiet };
+}
+
+/** What is known of an instance that has a supervisor. */
+interface Supervised {
+  status: InstanceStatus;
+  session?: SessionSummary;
+  process?: ProcessFacts;
+  entryId?: string;
+  own: boolean;
+}
+
+function liveView(
+  { status, session, process: facts, entryId, own }: Supervised,
+  context: HealthContext,
+): InstanceView {
+  const { name, control, state, canRestart, reload, extraVariables, recordingProblem } = status;
+  const onWire = session?.client.id === UNKNOWN_CLIENT ? undefined : session?.client;
+  const view = {
+    key: own ? ownKey(name) : status.session,
+    id: status.session,
+    serverId: status.serverId ?? session?.serverId ?? name,
+    ...{ name, own, entryId, control, state, reload, extraVariables, canRestart, session },
+    client: control === 'launched' ? DECK : (onWire ?? clientById(facts?.client ?? UNKNOWN_CLIENT)),
+    live: true,
+    pid: facts?.usage.pid ?? status.pid,
+    process: facts,
+  };
+  const recorded = !recordingProblem && session?.indexed === 1 ? session : undefined;
+  // In reload mode the watcher knows better: it goes by content, not by dates.
+  const outside = facts ? processFindings(reload ? { ...facts, stale: undefined } : facts, Date.now()) : [];
+  const otherwise = session
+    ? unknown('reading', 'Reading the recording')
+    : unknown('no-recording', 'Nothing recorded yet');
+  const seen = [...(recorded?.findings ?? applyRules([NOT_RECORDING], recordingProblem)), ...outside];
+  const untroubled = status.isUnanswered ? UNANSWERED : recorded?.untroubled;
+  return judged(view, seen, untroubled ?? otherwise, context);
+}
+
+/** Keeps the view of an untroubled instance for as long as nothing about it changes. */
+export class LiveViews {
+  readonly #last = new WeakMap<SessionSummary, { status: InstanceStatus; view: InstanceView }>();
+
+  of(instance: Supervised, context: HealthContext): InstanceView {
+    const { status, session, process: facts, own } = instance;
+    if (!session) return liveView(instance, context);
+    const last = this.#last.get(session);
+    const isSame =
+      last && last.view.process === facts && last.view.own === own && hasSameFields(last.status, status);
+    // Only findings are judged by what is known from outside, or tell the time.
+    if (isSame && last.view.findings.length === 0) return last.view;
+    const view = liveView(instance, context);
+    this.#last.set(session, { status, view });
+    return view;
+  }
+}
+
+function hasSameFields<Fields extends object>(a: Fields, b: Fields): boolean {
+  return (Object.keys({ ...a, ...b }) as (keyof Fields)[]).every((key) => a[key] === b[key]);
+}
+
+export function observedView(
+  observed: ObservedInstance,
+  entries: KnownEntry[],
+  context: HealthContext,
+): InstanceView {
+  const { id, name, client, usage, entry } = observed;
+  const health = entry?.attached
+    ? unknown(
+        'attach-pending',
+        'Running. Recorded from its next start',
+        'Its entry is attached, but its client started it before that.',
+      )
+    : unknown(
+        'observed',
+        'Running',
+        'It is seen only in the process table, which says nothing of whether it answers.',
+      );
+  const view: ViewWithoutHealth = {
+    entryId: entry?.id,
+    serverId: entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdFor(name, observed.launch),
+    ...{ key: id, id, name, observed, process: observed, pid: usage.pid, client: clientById(client) },
+    ...{ own: false, control: 'observed', state: 'running', live: true, canRestart: false },
+  };
+  return judged(view, processFindings(observed, Date.now()), health, context);
+}
+
+/** One of the user's servers that is not running, with its last session if that was recent. */
+export function stoppedView(name: string, serverId: ServerId, recent: SessionSummary[]): InstanceView {
+  const session = recent.find(
+    (last) => mayBeSameServer(last.serverId, serverId) && last.control === 'launched',
+  );
+  return {
+    ...{ ...NOT_LIVE, key: ownKey(name), id: session?.id, name, serverId, session, client: DECK },
+    ...{
+      own: true,
+      control: 'launched',
+      state: 'stopped',
+      health: unknown('stopped', 'Stopped'),
+      findings: [],
+    },
+  };
+}
+
+/** A tap ends with its server, so a failure would vanish just when the user comes to look for it. */
+export function failureViews(
+  recent: SessionSummary[],
+  live: InstanceView[],
+  dismissed: string[],
+  context: HealthContext,
+): InstanceView[] {
+  const sessions = [...recent, ...live.flatMap((view) => view.session ?? [])].filter(
+    ({ control }) => control === 'attached',
+  );
+  const wasTriedAgain = (failed: SessionSummary) =>
+    sessions.some(
+      (other) =>
+        context.isSameServer(failed, other) &&
+        other.startedAt > failed.startedAt &&
+        [other.client.id, UNKNOWN_CLIENT].includes(failed.client.id),
+    );
+  return recent
+    .filter((last) => last.control === 'attached' && last.health.level === 'failing')
+    .filter((last) => last.indexed === 1 && !dismissed.includes(last.id) && !wasTriedAgain(last))
+    .map((session) => {
+      const { id, name, serverId, control, client, crashed, findings, untroubled } = session;
+      const state = crashed ? 'crashed' : 'stopped';
+      const view: ViewWithoutHealth = {
+        ...NOT_LIVE,
+        ...{ id, name, serverId, control, client, state, session },
+        key: id,
+        own: false,
+      };
+      return judged(view, findings, untroubled, context);
+    })
+    .filter(({ health }) => health.level === 'failing');
+}

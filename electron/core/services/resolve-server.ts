@@ -1,0 +1,248 @@
+import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
+import { DeckError } from '../../../shared/common/errors';
+import type { ConfiguredServer } from '../../../shared/configs/configured';
+import type { ConfigEntry } from '../../../shared/configs/entries';
+import type { InstanceView } from '../../../shared/health/instance-view';
+import type { SessionSummary } from '../../../shared/health/session-summary';
+import { MASK } from '../../../shared/masking/names';
+import { formatCommandLine } from '../../../shared/servers/command-line';
+import type { ServerDefinition } from '../../../shared/servers/definition';
+import { nameIn, originIn, type ServerId } from '../../../shared/servers/identity';
+import { ownKey } from '../../../shared/servers/name';
+import type { ServerRef } from '../../../shared/servers/reference';
+import { belongingTo, entryOfTap, readIdentities } from '../identity/identities';
+import { serverIdFor } from '../identity/server-id';
+import type { DataPaths } from '../os/paths';
+import { maskedLaunchOf, serverIdOfOwn, specOfOwn } from '../run/own-spec';
+import { isUrlSpec, type ServerSpec, type UrlSpec } from '../run/spec';
+import type { Context } from './context';
+
+/** Which server: as a screen refers to it, by name, or by a command or URL that is in no config. */
+export type ServerQuery = ServerRef | { name: string; client?: string } | { name: string; spec: ServerSpec };
+
+/** What a copy of a server can be started from. An `unlisted` command has only its own variables. */
+export type Definition =
+  | { kind: 'own'; server: ServerDefinition }
+  | { kind: 'entry'; entry: ConfiguredServer }
+  | { kind: 'unlisted'; spec: ServerSpec }
+  | { kind: 'unknown'; problem: string };
+
+export interface ResolvedServer {
+  name: string;
+  serverId: ServerId;
+  /** What its examination and its launched instance are kept under. */
+  entryId: string;
+  client: string;
+  definition: Definition;
+  view?: InstanceView;
+  session?: SessionSummary;
+}
+
+/** What the user gives in place of a definition's own. */
+export interface Overrides {
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: (spec: UrlSpec) => UrlSpec;
+}
+
+export function resolvedOwn(server: ServerDefinition): ResolvedServer {
+  const { name } = server;
+  const definition = { kind: 'own', server } as const;
+  return { name, serverId: serverIdOfOwn(server), entryId: ownKey(name), client: DECK_CLIENT, definition };
+}
+
+function ofEntry(entry: ConfiguredServer): ResolvedServer {
+  const { name, serverId, id: entryId, client } = entry;
+  return { name, serverId, entryId, client, definition: { kind: 'entry', entry } };
+}
+
+function ofSpec(name: string, spec: ServerSpec): ResolvedServer {
+  const serverId = serverIdFor(name, spec);
+  const entryId = `copy ${JSON.stringify([name, spec])}`;
+  return { name, serverId, entryId, client: DECK_CLIENT, definition: { kind: 'unlisted', spec } };
+}
+
+/** `views` are the instances that a screen shows. */
+export async function resolveServer(
+  context: Context,
+  query: ServerQuery,
+  views: InstanceView[] = [],
+): Promise<ResolvedServer> {
+  if ('spec' in query) return ofSpec(query.name, query.spec);
+  if ('name' in query) return ofName(context, query.name, query.client);
+  if ('own' in query) return resolvedOwn((await context.settings()).server(query.own));
+  if ('instance' in query) return ofInstance(context, query.instance, views);
+  if ('command' in query) {
+    const [typed] = (await import('../../../shared/servers/snippet')).parseSnippet(query.command).servers;
+    if (!typed) throw new DeckError('bad-command', 'There is no command to run');
+    return ofSpec(typed.name, specOfOwn(typed));
+  }
+  const entry = (await context.discovery.configs()).servers.find(({ id }) => id === query.configured);
+  if (!entry) throw new DeckError('not-found', "That server is no longer in its client's config");
+  return ofEntry(entry);
+}
+
+async function ofInstance(context: Context, key: string, views: InstanceView[]): Promise<ResolvedServer> {
+  const view = views.find((one) => one.key === key || one.id === key);
+  const session = view && !view.session ? undefined : await context.sessions.report(view?.id ?? key);
+  const {
+    name = '',
+    serverId = name,
+    control,
+    client: { id: client = UNKNOWN_CLIENT } = {},
+  } = view ?? session ?? {};
+  const seen = { name, serverId, client, view, session };
+  const unknown = (problem: string) => ({
+    ...seen,
+    entryId: key,
+    definition: { kind: 'unknown', problem } as const,
+  });
+  if (session?.imported) return unknown('It was imported, so no copy is started from it.');
+
+  const { servers } = await context.discovery.configs();
+  const { changes } = readIdentities(context.paths);
+  const entry =
+    servers.find(({ id }) => id === view?.entryId) ??
+    (control === 'attached' ? entryOfTap({ ...session, serverId, client }, servers, changes) : undefined);
+  if (entry)
+    return { ...ofEntry(entry), view, session, client: control === 'launched' ? client : entry.client };
+  const isLaunchedFrom = (server: ServerDefinition) =>
+    view?.own
+      ? server.name === name
+      : belongingTo(changes, serverIdOfOwn(server))(serverId, session?.startedAt ?? 0);
+  const own = control === 'launched' && (await context.settings()).latest.value.servers.find(isLaunchedFrom);
+  if (own) return { ...resolvedOwn(own), view, session };
+
+  const { command, args = [], cwd } = session?.launch ?? view?.observed?.launch ?? {};
+  if (command === undefined) return unknown('Its command is not known, so no copy can be started.');
+  if ([command, ...args].some((word) => word.includes(MASK)))
+    return unknown('It is in no config and its command has a masked secret, so no copy can be started.');
+  return { ...ofSpec(name, { command, args, cwd: cwd || undefined, env: {} }), ...seen };
+}
+
+/** What each client would use here: this project's entries before the user's, and other projects' only failing both. */
+function inEffect(entries: ConfiguredServer[], here: string[]): ConfiguredServer[] {
+  const usable = entries.filter(({ overriddenBy }) => !overriddenBy);
+  const ofProject = usable.filter(({ project }) => project !== undefined && here.includes(project));
+  const general = usable.filter(
+    ({ project, client }) => project === undefined && !ofProject.some((entry) => entry.client === client),
+  );
+  return ofProject.length + general.length > 0 ? [...ofProject, ...general] : usable;
+}
+
+/** The definitions that a name stands for here, the user's own first. It throws if the settings cannot be read. */
+export async function serversNamed(
+  context: Context,
+  name: string,
+  client?: string,
+): Promise<ResolvedServer[]> {
+  const { servers: own } = (await context.settings()).read();
+  await (await import('./identities')).syncIdentities(context);
+  const isWanted = (id: string) => client === undefined || client === id;
+  const namesakes = (await context.discovery.configs(name)).servers.filter((entry) => isWanted(entry.client));
+  const inNamedFile = namesakes.filter(({ file }) => context.namedFiles.includes(file));
+  if (inNamedFile.length > 0) return inNamedFile.map(ofEntry);
+  return [
+    ...own.filter((server) => server.name === name && isWanted(DECK_CLIENT)).map(resolvedOwn),
+    ...inEffect(namesakes, context.projects).map(ofEntry),
+  ];
+}
+
+export function ambiguous(name: string, found: ResolvedServer[]): DeckError {
+  const places = found.map(({ client, definition }) =>
+    definition.kind === 'entry' ? `${client} (${definition.entry.file})` : client,
+  );
+  return new DeckError(
+    'ambiguous',
+    `${name} is defined differently in ${places.join(', ')}. Pick one with --client or --config`,
+  );
+}
+
+async function ofName(context: Context, name: string, client?: string): Promise<ResolvedServer> {
+  const found = await serversNamed(context, name, client);
+  const { fingerprintOf } = await import('../discovery/configs/present');
+  const fingerprints = found.map(({ definition }) =>
+    definition.kind === 'own'
+      ? fingerprintOf({ ...definition.server, cwd: undefined })
+      : definition.kind === 'entry' && definition.entry.fingerprint,
+  );
+  // The same words run another program in another project.
+  const ofEntries = new Set(
+    found.flatMap(({ definition, serverId }) => (definition.kind === 'entry' && originIn(serverId)) || []),
+  );
+  if (new Set(fingerprints).size > 1 || ofEntries.size > 1) throw ambiguous(name, found);
+
+  const untrusted = ({ definition }: ResolvedServer) =>
+    definition.kind === 'entry' &&
+    definition.entry.needsTrust &&
+    !context.namedFiles.includes(definition.entry.file)
+      ? definition.entry
+      : undefined;
+  const usable = found.find((server) => !untrusted(server));
+  if (usable) return usable;
+  const entry = found[0] && untrusted(found[0]);
+  if (entry) {
+    const { file, command, args, url, headers = [], env = [] } = entry;
+    const does =
+      command === undefined
+        ? `connect to: ${[url, ...headers].join(', ')}`
+        : `run: ${[...env, formatCommandLine({ command, args })].join(' ')}`;
+    const advice = `To run it, add --config ${file}, or launch it once in the app`;
+    throw new DeckError('not-trusted', `${name} comes from a project's file and would ${does}\n${advice}`);
+  }
+  const { problems } = await context.discovery.configs(name);
+  const unread = problems.map(({ file, message }) => `\nCannot read ${file}: ${message}`).join('');
+  throw new DeckError(
+    'not-found',
+    `There is no server named ${name}${client ? ` for ${client}` : ''}. See mcpdeck servers${unread}`,
+  );
+}
+
+/** What a copy is started from. A project's entry needs the user's trust, which its `fingerprint` gives. */
+export async function sourceOf(
+  context: Context,
+  { definition }: ResolvedServer,
+  fingerprint?: string,
+): Promise<{ entry: ConfigEntry } | { spec: ServerSpec }> {
+  if (definition.kind === 'unknown') throw new DeckError('no-command', definition.problem);
+  if (definition.kind === 'unlisted') return { spec: definition.spec };
+  if (definition.kind === 'own') return { spec: specOfOwn(definition.server) };
+  const { entry, trust } = await context.discovery.trustedEntry(definition.entry.id, fingerprint);
+  if (trust) await (await context.settings()).update(({ trusted }) => ({ trusted: [...trusted, trust] }));
+  return { entry };
+}
+
+/** All that starting a copy of a server takes. */
+export async function startOfServer(
+  context: Context,
+  server: ResolvedServer,
+  { fingerprint, env, cwd, url }: Overrides & { fingerprint?: string } = {},
+): Promise<{ paths: DataPaths; name: string; serverId: ServerId; spec: ServerSpec }> {
+  const { paths, machine, folder } = context;
+  const inherited = await context.environment();
+  const source = await sourceOf(context, server, fingerprint);
+  const own =
+    'spec' in source
+      ? source.spec
+      : (await import('../discovery/configs/resolve')).resolveEntry(
+          source.entry,
+          { ...machine, env: inherited },
+          env,
+          folder,
+        );
+  const spec = isUrlSpec(own)
+    ? (url?.(own) ?? own)
+    : { ...own, env: { ...inherited, ...own.env, ...env }, cwd: cwd ?? own.cwd ?? folder };
+  return { paths, name: server.name, serverId: serverIdFor(nameIn(server.serverId), spec), spec };
+}
+
+/** One of the user's servers as it would be started, masked. */
+export const shownLaunchOf = (server: ServerDefinition) => maskedLaunchOf(specOfOwn(server));
+
+export function hasUrl({ definition }: ResolvedServer): boolean {
+  if (definition.kind === 'entry') return definition.entry.command === undefined;
+  return (
+    definition.kind !== 'unknown' &&
+    'url' in (definition.kind === 'own' ? definition.server : definition.spec)
+  );
+}

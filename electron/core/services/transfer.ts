@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { ExportFormat, ImportResult } from '../../../shared/transfer/api';
+import type { BundleParts } from '../transfer/bundle';
+import { checkCount, convert, importSession, type Steps } from '../transfer/import';
+import { SourceFile } from '../transfer/source-file';
+import type { Context } from './context';
+
+// The window does the same in a worker, through `TransferThread`.
+
+export async function importFiles(
+  { paths, discovery }: Context,
+  files: string[],
+  name?: string,
+): Promise<Steps<ImportResult>> {
+  checkCount(files.length);
+  const sources = files.map((file) => new SourceFile(file));
+  return importSession(paths, { sources, name, masker: await discovery.masker() });
+}
+
+/** The steps that make a journal from a file. It lasts as long as this process. */
+export async function temporaryJournal({ discovery }: Context, file: string) {
+  const request = { sources: [new SourceFile(file)], masker: await discovery.masker() };
+  const folder = mkdtempSync(join(tmpdir(), 'mcpdeck-session-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const journal = join(folder, 'file.ndjson');
+  return { journal, steps: convert(request, journal, 'file') };
+}
+
+export async function exportJournal(
+  { discovery }: Context,
+  file: string,
+  label: string,
+  format: ExportFormat,
+) {
+  const { exportSession } = await import('../transfer/export');
+  return exportSession(new SourceFile(file, label, Infinity), format, await discovery.masker());
+}
+
+export async function bundleOf({ discovery }: Context, parts: BundleParts) {
+  return (await import('../transfer/bundle')).failureBundle(parts, await discovery.masker());
+}

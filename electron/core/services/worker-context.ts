@@ -1,0 +1,35 @@
+import { homedir } from 'node:os';
+import type { Discovery, DiscoveryOptions } from '../discovery/discovery';
+import { loginEnvironment, withPathOf } from '../os/environment';
+import { Thread } from '../os/threads';
+import { Settings, type OpenStore } from '../settings/settings';
+import type { Context } from './context';
+import type { Library } from './library-worker';
+
+/** For a process that relays traffic: reading recordings and surveying the machine happen in workers. */
+export function workerContext(
+  options: DiscoveryOptions,
+  shell: Promise<NodeJS.ProcessEnv>,
+  openStore?: OpenStore,
+) {
+  const { paths, machine } = options;
+  const settings = new Settings(paths, openStore);
+  const library = new Thread<Library>('library-worker.cjs', paths);
+  const discovery = new Thread<Discovery>('discovery-worker.cjs', options);
+  const environment = shell.then(withPathOf);
+  const context: Context = {
+    ...{ paths, machine, folder: homedir(), projects: [], namedFiles: [] },
+    environment: () => environment,
+    shellEnvironment: loginEnvironment,
+    settings: () => Promise.resolve(settings),
+    discovery: discovery.api,
+    sessions: library.api,
+    sides: library.api,
+  };
+  return {
+    context,
+    settings,
+    library: library.api,
+    close: () => Promise.all([library.close(), discovery.close()]),
+  };
+}
