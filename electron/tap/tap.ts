@@ -47,6 +47,7 @@ export async function runTap(options: TapOptions): Promise<never> {
   const { command, args, cwd, pty, reload } = options;
   const paths = dataPaths(options.data);
   const spec = { command, args, cwd, env: { ...inheritedEnvironment(), ...options.env } };
+  // Unreadable settings must not keep the server from starting.
   const stored = await storedStart(paths, options).catch(() => undefined);
   const started = await startProcess(
     { ...spec, env: { ...spec.env, ...stored?.variables.env } },
@@ -54,6 +55,7 @@ export async function runTap(options: TapOptions): Promise<never> {
   );
   for (const signal of FORWARDED) process.on(signal, () => instance.forward(signal));
 
+  // If our other files are gone, `relayUnrecorded` says so on stderr.
   const loaded = await Promise.all([import('../core/instances/attached'), nameOf(options)]).catch(() => {});
   const instance: Pick<AttachedInstance, 'forward' | 'exit'> = loaded
     ? new loaded[0].AttachedInstance({

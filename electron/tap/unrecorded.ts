@@ -5,6 +5,7 @@ import type { StartedProcess } from '../core/run/start-process';
 /** A bare pipe, for a tap whose other files were removed or replaced while it started. */
 export function relayUnrecorded(started: StartedProcess | SpawnFailure) {
   const { stdin, stdout, stderr } = process;
+  // A client may close any of these, and the server's exit still decides ours.
   for (const stream of [stdin, stdout, stderr]) stream.on('error', () => {});
   if (started instanceof SpawnFailure) {
     stderr.write(started.forClient);

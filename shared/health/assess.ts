@@ -1,9 +1,9 @@
-import { DECK_CLIENT } from '../clients/identity';
 import { formatAge } from '../common/format';
 import { rootCauses, type Finding } from '../doctor/finding';
 import { sessionFindings, type SessionContext } from '../doctor/session';
 import { quietestCall } from '../doctor/session/lifecycle-rules';
 import { START_SYMPTOMS, startupFindings } from '../doctor/startup';
+import { describeEvent } from '../session/events';
 import { healthOf, type Health } from './health';
 
 export const HEALTHY = 'Healthy';
@@ -63,13 +63,8 @@ function untroubled({ state, now, live, isImported }: SessionContext): Health {
   }
   if (isImported && !run.exit) return unknown('imported', 'Imported');
   if (!live || run.exit) {
-    if (!live && !run.exit)
-      return unknown(
-        'cut-off',
-        state.client && state.client.name !== DECK_CLIENT
-          ? 'Ended when the tap was killed'
-          : 'Ended when MCP Deck was killed',
-      );
+    if (state.cutShort) return unknown('cut-off', describeEvent(state.cutShort));
+    if (!live && !run.exit) return unknown('cut-off', 'Its end was not recorded');
     const isProbe = run.firstRequestAt !== undefined && !run.wentPastProbe && !run.stop;
     if (isProbe) return unknown('probe', 'A version probe by the client');
     return unknown('stopped', run.stop ? 'Stopped' : 'Ended by its client');

@@ -127,7 +127,7 @@ export function summarise(
     lastExit: state.lastExit,
     lastSwap: lastSwap && {
       time: lastSwap.time,
-      text: describeEvent(lastSwap),
+      text: [lastSwap, lastSwap.unsaved].flatMap((event) => (event ? describeEvent(event) : [])).join(' · '),
       listedAgain: lastSwap.changes.length > 0 ? missedLists(state).length === 0 : undefined,
     },
     latency: hasExactTimes(state) ? latencyOf(state) : undefined,

@@ -4,6 +4,8 @@ const NOT_OURS =
 
 const CONFLICT =
   /EADDRINUSE|address (is )?already in use|only one usage of each socket address|port \d+ is (already )?in use|port is already allocated|container name .* is already in use|database is locked|SQLITE_BUSY|ELOCKED|(EEXIST|File exists|temporarily unavailable).*\b(lock|pid)|(could not|cannot|can't|unable to|failed to) (acquire|obtain|get|set|take)\b.*lock|\block(ed| ?file)?\b.*\b(held|exists|in use|another)|(another|other) (instance|process|copy)\b.*(running|lock)|already running/i;
+/** How runtimes word the failure of a lock that does not wait. Other calls can fail so too. */
+const WOULD_BLOCK = /BlockingIOError|\bE(AGAIN|WOULDBLOCK)\b|temporarily unavailable|would ?block/i;
 const FAULT_IN_CODE = /^\s*(Syntax|Reference|Type|Name|Import|ModuleNotFound|Indentation|Attribute)Error\b/;
 
 /** The line of some output that most likely names the cause: runtimes print a trace around it. */
@@ -15,6 +17,10 @@ export function causeIn(lines: string[]): string | undefined {
 
 export function isFaultInCode(cause: string): boolean {
   return FAULT_IN_CODE.test(cause);
+}
+
+export function mayBeRefusedLock(cause: string): boolean {
+  return WOULD_BLOCK.test(cause) && !isFaultInCode(cause);
 }
 
 /** Where a trace or a compiler points, in the user's own code. */

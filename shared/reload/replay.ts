@@ -1,13 +1,20 @@
 import { asArray, asObject, type JsonObject } from '../common/json';
 import { CAPABILITIES, LIST_KINDS, LISTS, type ListKind } from '../inventory/lists';
 import { acceptPage, startPaging } from '../inventory/paging';
-import { META, type RequestId } from '../protocol/messages';
+import { META, type RequestId, type Response } from '../protocol/messages';
 import type { Conversation } from './conversation';
 import type { Router } from './router';
 
 export type Lists = Map<ListKind, unknown[]>;
 
-/** Brings a run to where the client believes its server to be. */
+/** How a replay speaks to a run, unseen by the client. */
+export interface PrivateLink {
+  ask(method: string, params: JsonObject): Promise<Pick<Response, 'result' | 'error'>>;
+  /** Sends a message whose answer, if it has one, is not waited for. */
+  tell(fields: JsonObject): Promise<unknown>;
+}
+
+/** Brings a new run, or a new HTTP session, to where the client believes its server to be. */
 export class Replay {
   /** The run's own answer to the handshake. */
   offered: JsonObject = {};
@@ -16,15 +23,22 @@ export class Replay {
   readonly #streams = new Map<RequestId, unknown>();
 
   constructor(
-    readonly router: Router,
-    readonly run: number,
+    readonly conversation: Conversation,
+    readonly link: PrivateLink,
   ) {}
+
+  static through(router: Router, run: number): Replay {
+    return new Replay(router.conversation, {
+      ask: (method, params) => router.ask(run, method, params),
+      tell: (fields) => Promise.resolve(router.tellRun(run, fields)),
+    });
+  }
 
   /** Repeats the client's own handshake. Gives the reason if the run cannot serve this client. */
   async handshake(): Promise<string | undefined> {
-    const { opening } = this.router.conversation;
+    const { opening } = this.conversation;
     if (!opening) return undefined;
-    // Any answer shows that it is up, and that is all that a client with no handshake knew.
+    // The client made no handshake, so it is enough that the run answers at all.
     if (opening.era === 'bare') return void (await this.#ask('ping', {}));
 
     const { result, error } = await (opening.era === 'legacy'
@@ -36,13 +50,13 @@ export class Replay {
     if (error || !isSpoken)
       return `It refused the client's handshake (${error?.message ?? 'unsupported protocol version'}). If it has changed its protocol era, reconnect the client`;
     this.offered = result;
-    if (opening.era === 'legacy') this.router.tellRun(this.run, { method: 'notifications/initialized' });
+    if (opening.era === 'legacy') await this.link.tell({ method: 'notifications/initialized' });
     return undefined;
   }
 
   /** Sends whatever of the log level, subscriptions and listens the run does not have yet. */
   restore(): Promise<unknown> {
-    const { logLevel, subscriptions, streams } = this.router.conversation;
+    const { logLevel, subscriptions, streams } = this.conversation;
     const answers = [];
     if (logLevel && logLevel !== this.#logLevel)
       answers.push(this.#ask('logging/setLevel', (this.#logLevel = logLevel)));
@@ -57,12 +71,12 @@ export class Replay {
     for (const [requestId, request] of this.#streams) {
       if (streams.get(requestId)?.request === request) continue;
       this.#streams.delete(requestId);
-      this.router.tellRun(this.run, { method: 'notifications/cancelled', params: { requestId } });
+      answers.push(this.link.tell({ method: 'notifications/cancelled', params: { requestId } }));
     }
     for (const [id, { request }] of streams) {
       // Under the client's own id, since every notification on the stream carries it.
       if (!this.#streams.has(id))
-        this.router.tellRun(this.run, { id, method: request.method, params: request.params });
+        answers.push(this.link.tell({ id, method: request.method, params: request.params }));
       this.#streams.set(id, request);
     }
     return Promise.all(answers);
@@ -89,11 +103,11 @@ export class Replay {
   }
 
   #ask(method: string, params: JsonObject) {
-    const { opening } = this.router.conversation;
+    const { opening } = this.conversation;
     const identity = [META.protocolVersion, META.clientInfo, META.clientCapabilities];
     const _meta =
       opening?.era === 'modern' && Object.fromEntries(identity.map((key) => [key, opening.meta[key]]));
-    return this.router.ask(this.run, method, _meta ? { ...params, _meta } : params);
+    return this.link.ask(method, _meta ? { ...params, _meta } : params);
   }
 }
 

@@ -111,7 +111,7 @@ export class Router {
   abandon(run: number, reason: string): void {
     if (this.#serving === run) this.hold();
     this.#live.delete(run);
-    // A probe may be what killed it, so only `initialize` is worth another try.
+    // The `server/discover` probe may be what killed the run, so only `initialize` is sent again.
     this.#takeBackHandshake((call) => call.run === run && call.request.method === 'initialize');
     for (const { request, run: owner } of [...this.conversation.calls.values()])
       if (owner === run) this.#fail(request.id, reason, run);
@@ -266,7 +266,7 @@ export class Router {
 
   #aliased(run: number, { id, params }: Request, frame: unknown): unknown {
     if (run === this.#firstRun) return frame;
-    // Counted, since a trial and the run after it have one number and ask under the same ids.
+    // The counter is needed because a trial and the run after it share a number, and use the same ids.
     const alias = `${ALIAS_ID}${run}-${++this.#ownIds}`;
     const meta = asObject(params._meta);
     this.conversation.asks.set(alias, {
@@ -297,7 +297,7 @@ export class Router {
     const stream = this.conversation.streams.get(response.id ?? NaN);
     if (!stream || !this.advertises || Object.keys(wantedChanges(stream.request.params)).length === 0)
       return [frame];
-    // The server has no use for the listen that we invited, so we keep it open ourselves.
+    // The server declined a listen that the client sent because we advertised changes, so we keep it open.
     const params = {
       notifications: wantedChanges(stream.request.params),
       _meta: { [META.subscriptionId]: response.id },
@@ -311,7 +311,7 @@ export class Router {
     return isShort ? withParams(frame, { notifications: { ...granted, ...wanted } }) : frame;
   }
 
-  /** A handshake is no call: it is safe to give it to another run. */
+  /** Unlike a call, a handshake has no effects, so it can be sent again to another run. */
   #takeBackHandshake(isTaken: (call: { run: number; request: Request }) => boolean): void {
     for (const call of [...this.conversation.calls.values()].reverse()) {
       const { id, method, params } = call.request;

@@ -1,11 +1,17 @@
 import { formatBytes, formatDuration, plural } from '../common/format';
 import { LISTS, type ListChange } from '../inventory/lists';
+import { SAVE_GRACE_MS } from '../reload/settings';
 import { describeHttpEvent } from './http';
 import type { DeckEvent, Exit, RestartOrder, StopReason, Times } from './journal';
 import { formatLimit } from './recording-settings';
 
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `Killed by ${signal}` : code === null ? 'Exited' : `Exited ${code}`;
+}
+
+/** Statuses with which a program, or the shell around it, obeys a request to end. */
+export function endedAsAsked({ code, signal }: Exit): boolean {
+  return signal ? /^SIG(TERM|INT|HUP|KILL|PIPE)$/.test(signal) : [0, 129, 130, 143].includes(code ?? 0);
 }
 
 export const TIME_NOTES: Record<Times, string | undefined> = {
@@ -59,6 +65,19 @@ export function describeFailure({
   return location && !cause.includes(location.replace(/:\d+$/, '')) ? `${cause} in ${location}` : cause;
 }
 
+function describeUnsaved(event: Extract<DeckEvent, { type: 'unsaved' }>): string {
+  const grace = `${SAVE_GRACE_MS / 1000} s`;
+  if (event.why === 'terminated')
+    return `SIGTERM ended the old run ${grace} after its stdin closed. If it was still saving, it may not have saved`;
+  if (event.why === 'lost-file')
+    return `The old run may not have saved, because it wrote to ${event.cause} after the new build had replaced that file`;
+  const how =
+    event.why === 'killed'
+      ? `it was killed ${grace} after SIGTERM`
+      : `it failed as it ended (${describeExit(event)})${event.cause ? `: ${event.cause}` : ''}`;
+  return `The old run may not have saved, because ${how}`;
+}
+
 export function describeEvent(event: DeckEvent): string {
   switch (event.type) {
     case 'spawn':
@@ -79,6 +98,10 @@ export function describeEvent(event: DeckEvent): string {
       return `Restarted${event.stoppedFirst ? ' stop-first' : ''} in ${formatDuration(event.took)}${describeOrder(event.order)} · ${describeChanges(event.changes)}`;
     case 'restart-failed':
       return `${event.step === 'build' ? 'The build failed' : 'New build failed to start'}${event.kept ? ', previous build kept' : ''} · ${describeFailure(event)}`;
+    case 'unsaved':
+      return describeUnsaved(event);
+    case 'cut-short':
+      return `The recording was cut short, because ${event.reason}`;
     case 'signal':
       return `The client sent ${event.signal}`;
     case 'client-closed':
@@ -110,6 +133,7 @@ export function isTrouble(event: DeckEvent): boolean {
   if (event.type === 'exit')
     return !event.discarded && event.code !== 0 && event.signal !== 'SIGTERM' && event.signal !== 'SIGINT';
   if (event.type === 'disconnect') return event.reason !== undefined;
+  if (event.type === 'unsaved') return event.why !== 'terminated';
   if (event.type === 'note') return event.isTrouble === true;
   if (event.type === 'health-check') return !event.isUp;
   return [
@@ -118,6 +142,7 @@ export function isTrouble(event: DeckEvent): boolean {
     'handshake-failed',
     'restart-failed',
     'crash-loop',
+    'cut-short',
     'unreadable',
   ].includes(event.type);
 }

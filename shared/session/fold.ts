@@ -3,6 +3,7 @@ import { asObject } from '../common/json';
 import { plainLine } from '../common/terminal-text';
 import { isStream, messagesIn } from '../protocol/messages';
 import { noOpenRequests } from '../protocol/pairing';
+import { endedAsAsked } from './events';
 import { noteFault } from './faults';
 import { foldStdout, noteAnswerOnStderr } from './fold-framing';
 import { foldHttpEvent } from './fold-http';
@@ -103,8 +104,12 @@ function foldEvent(state: SessionState, event: DeckEvent, time: number): void {
     case 'restart-failed':
       state.failedRestart = event;
       break;
+    case 'unsaved':
+      state.unsavedRun = event;
+      break;
     case 'exit':
       if (event.run !== run.number) break;
+      if (run.stop === 'replaced' && event.code === 0) state.hasExitedCleanly = true;
       state.lastExit = run.exit = { code: event.code, signal: event.signal, time };
       if (isCrash(run, event)) {
         state.lastCrash = { time, exit: run.exit, when: momentOf(run), stderrTail: run.stderrTail };
@@ -113,6 +118,9 @@ function foldEvent(state: SessionState, event: DeckEvent, time: number): void {
     case 'stop':
       if (event.run !== run.number) break;
       run.stop = event.why;
+      // One restart may stop its new run too, for a new handshake. Any other stop is a later restart's.
+      if (event.why === 'replaced' || event.run > (state.unsavedRun?.run ?? 0) + 1)
+        state.unsavedRun = undefined;
       if (event.why !== 'replaced') run.stoppedAt ??= time;
       if (event.why === 'probe') noteProbeOutcome(state);
       // An exit on our own era probe is no crash: a legacy server has never heard of it.
@@ -138,7 +146,9 @@ function foldEvent(state: SessionState, event: DeckEvent, time: number): void {
       state.crashLoop = event;
       break;
     case 'gap':
-      state.gap = event;
+    case 'cut-short':
+      if (event.type === 'gap') state.gap = event;
+      else state.cutShort = event;
       run.open = noOpenRequests();
       run.losses.clear();
       break;
@@ -200,6 +210,7 @@ function foldSwap(state: SessionState, event: EventOf<'swap'>, time: number): vo
     event.changes.length === 0 &&
     Object.values(before?.lists ?? {}).some(({ outdated }) => outdated);
   state.lastSwap = isStillBehind ? { ...lastSwap, renegotiated: event.renegotiated } : { ...event, time };
+  state.lastSwap.unsaved = state.unsavedRun?.run === old.number ? state.unsavedRun : undefined;
   if (!before || connectedAt === undefined) return;
 
   const server = found?.server ?? before.server;
@@ -225,11 +236,6 @@ function foldSwap(state: SessionState, event: EventOf<'swap'>, time: number): vo
     handshake: found?.handshake ?? before.handshake,
     superseded: undefined,
   });
-}
-
-/** Statuses with which a program, or the shell around it, obeys a request to end. */
-function endedAsAsked({ code, signal }: Exit): boolean {
-  return signal ? /^SIG(TERM|INT|HUP|KILL|PIPE)$/.test(signal) : [0, 129, 130, 143].includes(code ?? 0);
 }
 
 function isCrash(run: RunState, exit: Exit): boolean {

@@ -51,6 +51,13 @@ export type RestartCause = 'user' | 'rebuild' | 'crash';
  */
 export type RestartOrder = 'overlap' | 'trial' | 'stop-first';
 
+/**
+ * How a replaced run ended that may have had data to save. `crashed`: with an error. `killed`: it outlasted SIGTERM.
+ * `terminated`: SIGTERM ended it, which is also how a server ends that has nothing to save and never exits by itself.
+ * `lost-file`: it wrote to a file that a new run had replaced or deleted. The event's `cause` is then the path.
+ */
+export type UnsavedReason = 'crashed' | 'killed' | 'terminated' | 'lost-file';
+
 /** A `standby` run is started beside the serving one, and serves only from its `swap` event on. */
 interface Start extends Launch {
   run: number;
@@ -106,6 +113,7 @@ export type DeckEvent =
       output: string[];
       kept: boolean;
     }
+  | ({ type: 'unsaved'; run: number; why: UnsavedReason; cause?: string; output: string[] } & Exit)
   | { type: 'signal'; signal: string }
   | { type: 'client-closed' }
   | { type: 'unfinished-line'; from: Source; bytes: number; start: string }
@@ -114,6 +122,8 @@ export type DeckEvent =
   | { type: 'crash-loop'; crashes: number }
   | Gap
   | HttpEvent
+  /** The last record, in place of `end`. It has the time of the failure. */
+  | { type: 'cut-short'; reason: string }
   | { type: 'end' }
   | { type: 'imported'; source: string; times: Times; client?: string }
   /** A connection in an imported log. Nothing is known of its process. */

@@ -8,7 +8,7 @@ import type { HttpState, HttpTrouble } from './http';
 import type { DeckEvent, Exit, Launch, Place, StopReason } from './journal';
 
 /** Raise it when the digest or its folding changes, so that saved digests are worked out again. */
-export const STATE_VERSION = 5;
+export const STATE_VERSION = 6;
 
 export type EventOf<Type extends DeckEvent['type']> = Extract<DeckEvent, { type: Type }>;
 
@@ -175,7 +175,11 @@ export interface SessionState {
   run: RunState;
   /** A run that is being readied, with a digest of its own until it takes over. */
   standby?: SessionState;
-  lastSwap?: EventOf<'swap'> & { time: number };
+  lastSwap?: EventOf<'swap'> & { time: number; unsaved?: EventOf<'unsaved'> };
+  /** Cleared when a later restart stops a run. */
+  unsavedRun?: EventOf<'unsaved'>;
+  /** Whether a run that was replaced has ever exited with status 0. */
+  hasExitedCleanly?: true;
   /** Cleared when a restart succeeds. */
   failedRestart?: EventOf<'restart-failed'>;
   inventories: SeenInventory[];
@@ -187,6 +191,7 @@ export interface SessionState {
   /** Calls by the start of their time slot. */
   activity: Map<number, number>;
   gap?: EventOf<'gap'>;
+  cutShort?: EventOf<'cut-short'>;
   /** Set if it is another program's log, which may begin and end anywhere. */
   imported?: EventOf<'imported'>;
   lacksPayloads?: true;

@@ -67,3 +67,7 @@ test.for(['mcpdeck', 'mcpdeck.cmd'])(
     ).toEqual([]);
   },
 );
+
+test('the first line fits in what Linux before 5.1 reads of it', () => {
+  expect(exactShebang('/bin/bash').length).toBeLessThanOrEqual(127);
+});

@@ -42,6 +42,9 @@ export async function expectExactEnvironment(box, command) {
       SHLVL: '7',
       _: '/bin/x',
       PS1: 'two\nlines',
+      IFS: 'x\n',
+      SHELLOPTS: 'xtrace',
+      LC_ALL: 'xx_YY.UTF-8',
       ELECTRON_RUN_AS_NODE: '',
       MCPDECK_HOME: '/ignored',
     },
@@ -50,7 +53,7 @@ export async function expectExactEnvironment(box, command) {
     const child = box.spawn(command, { env: { ...cleared, ...env } });
     expect((await wire(child).call('about')).env).toEqual(env);
     child.stdin.end();
-    expect((await child.done).code).toBe(0);
+    expect(await child.done).toMatchObject({ code: 0, stderr: 'got end of input\n' });
   }
   expect(new Set(readFileSync(`${preload}.log`, 'utf8').trim().split('\n'))).toEqual(new Set([fixture()[1]]));
 }

@@ -1,29 +1,13 @@
-import { asObject, type JsonObject } from '../../../shared/common/json';
+import { asObject } from '../../../shared/common/json';
 import { acceptPage, startPaging } from '../../../shared/inventory/paging';
 import { META, type Request } from '../../../shared/protocol/messages';
-import type { Conversation } from '../../../shared/reload/conversation';
-
-/** Messages that HTTP needs and the client knows nothing of. They are recorded as private. */
-export interface InternalRequests {
-  /** Gives the result, which is empty after a JSON-RPC error. */
-  ask(method: string, params: JsonObject): Promise<JsonObject>;
-  notify(method: string): Promise<unknown>;
-}
-
-/** Brings a new session to where the old one was. */
-export async function greetAgain({ opening, logLevel, subscriptions }: Conversation, own: InternalRequests) {
-  if (opening?.era !== 'legacy') return;
-  await own.ask('initialize', opening.params);
-  await own.notify('notifications/initialized');
-  if (logLevel) await own.ask('logging/setLevel', logLevel);
-  for (const uri of [...subscriptions]) await own.ask('resources/subscribe', { uri });
-}
+import type { PrivateLink } from '../../../shared/reload/replay';
 
 /** A call's headers depend on its tool's schema, which a client that has not listed cannot have shown us. */
-export async function listToolsFor({ params }: Request, own: InternalRequests): Promise<void> {
+export async function listToolsFor({ params }: Request, own: PrivateLink): Promise<void> {
   const envelope = [META.protocolVersion, META.clientInfo, META.clientCapabilities];
   const _meta = Object.fromEntries(envelope.map((key) => [key, asObject(params._meta)[key]]));
   const paging = startPaging();
-  do acceptPage(paging, 'tools', await own.ask('tools/list', { cursor: paging.nextCursor, _meta }));
+  do acceptPage(paging, 'tools', (await own.ask('tools/list', { cursor: paging.nextCursor, _meta })).result);
   while (paging.nextCursor !== undefined);
 }

@@ -14,6 +14,7 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
+import { Replay, type PrivateLink } from '../../../shared/reload/replay';
 import type { Exchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
 import { eachLine } from '../os/lines';
@@ -23,7 +24,7 @@ import type { Channel } from '../run/run';
 import { endpointOf, secretsOf, type UrlSpec } from '../run/spec';
 import { HttpCaller, Undelivered } from './caller';
 import { pollHealth } from './health-url';
-import { greetAgain, listToolsFor, type InternalRequests } from './internal-requests';
+import { listToolsFor } from './internal-requests';
 import { LegacySse } from './legacy-sse';
 import { ModernHeaders, modernVersionOf } from './modern-headers';
 import { Streamable } from './streamable';
@@ -70,9 +71,9 @@ export class HttpRun implements Channel {
   #lastWords: Promise<unknown> = Promise.resolve();
   #ownRequests = 0;
   #ownListing?: Promise<void>;
-  readonly #own: InternalRequests = {
-    ask: (method, params) => this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }),
-    notify: (method) => this.#sendOwn({ method }),
+  readonly #own: PrivateLink = {
+    ask: async (method, params) => ({ result: await this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }) }),
+    tell: (fields) => this.#sendOwn(fields),
   };
 
   constructor(
@@ -287,7 +288,11 @@ export class HttpRun implements Channel {
   /** The server may have changed along with its session, so the client lists again. */
   async #renewSession(): Promise<void> {
     const conversation = this.#conversation;
-    await greetAgain(conversation, this.#own);
+    if (conversation.opening?.era === 'legacy') {
+      const replay = new Replay(conversation, this.#own);
+      await replay.handshake();
+      await replay.restore();
+    }
     for (const name of CAPABILITIES.filter((name) => asObject(conversation.agreed?.capabilities)[name]))
       this.#tellClient({ method: `notifications/${name}/list_changed` });
   }

@@ -24,8 +24,8 @@ export class AttachedRestarts {
     flags: Partial<ReloadSettings>,
   ) {
     this.#life = new KeepAlive(supervisor, () => {
-      // A restart that has begun meanwhile will do, and replacing it would hide its failed build.
-      if (!this.restarter.isBusy) this.restarter.restart('crash').catch(() => {});
+      // A restart that began meanwhile starts a run too, and replacing it would hide its failed build.
+      if (!this.restarter.isBusy) this.restarter.restartAfterCrash();
     });
     this.restarter = new Restarter({
       supervisor,
@@ -58,7 +58,7 @@ export class AttachedRestarts {
       ...(tail.length > 0 ? tail : ['(nothing)']),
     ].join('\n');
     router.abandon(number, reason);
-    // A restart that is already under way will do.
+    // A restart that is under way will start the next run.
     if (!this.restarter.isBusy) this.#afterLoss('crashed', reason);
     return true;
   }

@@ -4,6 +4,7 @@ import { finished } from 'node:stream/promises';
 import { DeckError, messageOf } from '../../../shared/common/errors';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
+import { logged } from '../os/error-log';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
 import { Relay } from '../relay/relay';
@@ -50,7 +51,7 @@ export class AttachedInstance {
   #isEnding = false;
   #isStopped = false;
   #survival?: NodeJS.Timeout;
-  /** Ends a tap that has no run to end with. */
+  /** Ends the tap while no run serves, when there is no exit to wait for. */
   #endAlone: (exit: Exit) => void = () => {};
 
   constructor(readonly options: AttachOptions) {
@@ -88,9 +89,9 @@ export class AttachedInstance {
     // SIGKILL may follow within milliseconds.
     recorder.flush();
     if (signal.startsWith('SIGUSR')) return;
-    // With the server gone only its unread output keeps us, and the client has just given up on that.
+    // The server has gone and we were only waiting to deliver its output, which the client no longer wants.
     if (!isDelivered) this.#abandonOutput();
-    this.#beginEnd({ code: null, signal });
+    this.#onClientLeaving({ code: null, signal });
     clearTimeout(this.#survival);
     this.#survival = setTimeout(() => this.#carryOn(), SURVIVED_MS).unref();
   }
@@ -100,15 +101,17 @@ export class AttachedInstance {
     const { stdin } = this.options.stdio;
     if (!this.#supervisor.serving || stdin.readableEnded || this.#isStopped) return;
     this.#isEnding = false;
+    for (const run of this.#supervisor.runs) run.process?.forbidToOutliveUs();
     if (!this.#restarts) return;
     this.#restarts = undefined;
-    this.#configured().catch(() => {});
+    this.#configured().catch(logged('Resuming restarts after a signal'));
   }
 
   async #stop(): Promise<void> {
     const supervisor = this.#supervisor;
     supervisor.noteStop('stop');
     this.#isStopped = true;
+    for (const run of supervisor.runs) run.process?.forbidToOutliveUs();
     this.#beginEnd({ code: 0, signal: null });
     void Promise.all([...supervisor.runs].map(({ run }) => run.exited))
       .then(() => sleep(OUTPUT_GRACE_MS))
@@ -116,10 +119,18 @@ export class AttachedInstance {
     await supervisor.stopRuns();
   }
 
+  #onClientLeaving(exit: Exit): void {
+    for (const run of this.#supervisor.runs)
+      if (!isOnStandby(run) && !this.#isStopped) run.process?.allowToOutliveUs();
+    this.#beginEnd(exit);
+  }
+
   #beginEnd(exit: Exit): void {
     this.#isEnding = true;
-    void this.#restarts?.close();
-    if (!this.#supervisor.serving) this.#endAlone(exit);
+    const endIfAlone = () => this.#supervisor.serving ?? this.#endAlone(exit);
+    // A restart that is given up may have to stop the run that serves.
+    void this.#restarts?.close().then(endIfAlone);
+    endIfAlone();
   }
 
   #abandonOutput(): void {
@@ -148,6 +159,7 @@ export class AttachedInstance {
   async #run(): Promise<Exit> {
     const supervisor = this.#supervisor;
     const { stdin, stdout } = this.options.stdio;
+    // The relay passes a broken stream on to the server.
     stdout.on('error', () => {});
     stdin.on('error', () => {});
     const started = await supervisor.startRun(
@@ -167,6 +179,7 @@ export class AttachedInstance {
     supervisor.close();
 
     await this.#stderr.finish();
+    // It fails if the client has stopped reading, and then there is nothing left to deliver.
     if (stdout.writableLength > 0)
       await finished(stdout.end(), { readable: false, signal: this.#abandoned.signal }).catch(() => {});
     return exit;
@@ -180,13 +193,13 @@ export class AttachedInstance {
     stdio.stdin.once('end', () => {
       supervisor.recorder.event({ type: 'client-closed' });
       supervisor.recorder.flush();
-      this.#beginEnd({ code: 0, signal: null });
+      this.#onClientLeaving({ code: 0, signal: null });
     });
     run.stdout.once(
       'data',
       () => supervisor.status.state === 'starting' && supervisor.update({ state: 'running' }),
     );
-    // A server that closes stdout and lives on. At an exit, the end waits until the recording is whole.
+    // Tells the client if the server closes stdout and lives on. After an exit, the recording is finished first.
     run.stdout.once('end', () => {
       void settlesWithin(run.exited, CLOSED_STDOUT_MS).then(
         (exited) => exited || this.#relay.switchboard || stdio.stdout.end(),
@@ -194,7 +207,7 @@ export class AttachedInstance {
     });
     // The server boots meanwhile, and this is done before the event loop can bring a byte from it.
     if (Object.keys(reload).length > 0 || settingsMentioning(paths, 'reload'))
-      await this.#configured().catch(() => {});
+      await this.#configured().catch(logged('Setting up restarts'));
 
     for (; ; ended = supervisor.servingExit()) {
       const end = await Promise.race([ended, endedAlone]);

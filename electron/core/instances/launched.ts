@@ -15,6 +15,7 @@ import { OldRun } from '../reload/old-run';
 import type { Replacement } from '../reload/replacement';
 import { FailureAfterTrial } from '../reload/restart-failure';
 import { Restarter } from '../reload/restarter';
+import { discard } from '../reload/stop-run';
 import { swap, type Swapped } from '../reload/swap';
 import type { CommandSpec } from '../run/spawn-failure';
 import { isUrlSpec, type ServerSpec } from '../run/spec';
@@ -151,7 +152,10 @@ export class LaunchedInstance implements InstanceHandle {
     const { serving } = supervisor;
     const board = relay?.switchboard;
     this.#life.apply({ type: 'restart' });
-    await this.#disconnect('restart', serving && board && new OldRun(serving, board, replacement));
+    await this.#disconnect(
+      'restart',
+      serving && board && new OldRun(serving, board, supervisor, replacement),
+    );
     replacement.signal.throwIfAborted();
     this.#era = undefined;
     this.#hasConnected = false;
@@ -189,8 +193,8 @@ export class LaunchedInstance implements InstanceHandle {
     }
   }
 
-  /** Tries it on a copy, since the run that works must not be given up for one that refuses everyone. */
-  async #connectsAfresh({ signal, stopper }: Replacement): Promise<boolean> {
+  /** Whether the new build accepts a new handshake. A copy is tried, so that the working run is kept if it does not. */
+  async #connectsAfresh({ signal }: Replacement): Promise<boolean> {
     const { paths, name } = this.options;
     const copy = new FreshCopy({ paths, name, eofGraceMs: 0, signal });
     try {
@@ -198,7 +202,7 @@ export class LaunchedInstance implements InstanceHandle {
       const { serving } = copy.supervisor;
       if (serving) {
         copy.supervisor.noteStop('stop');
-        await stopper.discard(serving);
+        await discard(serving);
         await serving.finished;
       }
       return outcome === 'connected';

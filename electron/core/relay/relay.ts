@@ -108,7 +108,7 @@ export class Relay {
       const onData = (chunk: Buffer) => {
         recorded.write(chunk);
         link.isMidLine[side] = chunk.at(-1) !== NEWLINE;
-        // The recorder may make nothing of a long line, and what is not known may write.
+        // The recorder may not parse a long line, so it counts as a call that may write.
         if (source === input && link.isMidLine[side] && !chunk.includes(NEWLINE))
           conversation.fromClient({ kind: 'invalid' }, number);
         link.onChunk?.();

@@ -92,7 +92,10 @@ export class Switchboard {
     if (this.#hasInputEnded && !this.router.hasHolds) this.#runs.forEach(({ run }) => run.stdin.end());
   }
 
-  /** Returns what records and gives an unfinished last line. A run's is not passed on: it would spoil the next run's first. */
+  /**
+   * Gives a function to call at the end, which records any unfinished last line and returns it. A run's is not
+   * passed on, since the next run's first line would be joined to it.
+   */
   #read(
     source: Readable,
     from: 'client' | 'server',

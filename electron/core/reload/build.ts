@@ -5,6 +5,7 @@ import { codeOf, messageOf } from '../../../shared/common/errors';
 import { formatDuration } from '../../../shared/common/format';
 import { asObject, tryParseJson } from '../../../shared/common/json';
 import { describeExit } from '../../../shared/session/events';
+import { logged } from '../os/error-log';
 import { hashOf } from '../os/hash';
 import { makePrivateFolder, PRIVATE_FILE } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
@@ -144,9 +145,11 @@ export async function buildOnce(request: BuildRequest, supervisor: Supervisor): 
       return last as unknown as BuildResult;
     const result = await buildUntilSteady(request, supervisor, contents);
     if (!request.closed.aborted)
-      await writeFile(file, JSON.stringify(result), { mode: PRIVATE_FILE }).catch(() => {});
+      await writeFile(file, JSON.stringify(result), { mode: PRIVATE_FILE }).catch(
+        logged('Saving the result of a build'),
+      );
     return result;
   } finally {
-    await unlock().catch(() => {});
+    await unlock().catch(logged('Unlocking a build'));
   }
 }

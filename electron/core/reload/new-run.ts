@@ -6,15 +6,18 @@ import { settlesWithin, untilAborted } from '../os/timing';
 import type { Switchboard } from '../relay/switchboard';
 import { SpawnFailure } from '../run/spawn-failure';
 import type { SupervisedRun } from '../supervisor/supervisor';
+import { lockAwaitedBy } from './open-files';
 import type { SwapRequest } from './replacement';
-import { HandshakeRefused, RestartFailure } from './restart-failure';
+import { BlockedByOldRun, HandshakeRefused, RestartFailure } from './restart-failure';
+import { discard } from './stop-run';
 
 const READY_TIMEOUT_MS = 30_000;
-/** For what is helpful but not needed: the old run's lists, and the client's answer to the new run's first request. */
+/** How long to wait for what a restart can do without: the old run's lists, or the client's answer to the new run. */
 export const COURTESY_MS = 500;
 /** With no handshake to repeat, a new run can only show that it works by staying up. */
 const STAYS_UP_MS = 1000;
 const GIVE_UP_GRACE_MS = 100;
+const LOCK_CHECK_MS = 250;
 const MAX_LISTINGS = 3;
 
 export interface ReadyRun {
@@ -33,7 +36,7 @@ export async function readyNewRun(
   role: 'standby' | 'trial',
   earlierLists: Promise<void>,
 ): Promise<ReadyRun> {
-  const { supervisor, relay, spec, signal, stopper } = request;
+  const { supervisor, relay, spec, signal } = request;
   const { router } = board;
   signal.throwIfAborted();
   const isAlone = supervisor.runs.size === 0;
@@ -49,19 +52,38 @@ export async function readyNewRun(
     await settlesWithin(earlierLists, COURTESY_MS);
     result = outcome;
   });
-  await settlesWithin(untilAborted(Promise.race([prepared, next.run.exited]), signal), READY_TIMEOUT_MS);
+  const settled = untilAborted(Promise.race([prepared, next.run.exited]), signal);
+  const awaitedLock = await waitUnlessBlocked(settled, next, supervisor.serving);
   const outcome = result;
   const { hasExited } = next.run;
   if (typeof outcome === 'object' && !hasExited && !signal.aborted) return outcome;
 
   // A run that started alone has loaded the latest data, and may have a lock to give back.
-  await (isAlone ? next.run.stop(GIVE_UP_GRACE_MS) : stopper.discard(next));
+  await (isAlone ? next.run.stop(GIVE_UP_GRACE_MS) : discard(next));
   const exit = await next.finished;
   signal.throwIfAborted();
+  if (awaitedLock) throw new BlockedByOldRun(`It waits for the lock on ${awaitedLock}`, []);
   if (typeof outcome === 'string' && !hasExited)
     throw new HandshakeRefused(outcome, supervisor.shown(next.stderr));
   const silence = `No answer to the handshake in ${formatDuration(READY_TIMEOUT_MS)}`;
   throw new RestartFailure(hasExited ? describeExit(exit) : silence, supervisor.shown(next.stderr));
+}
+
+/** Waits until `settled` or the time-out. Gives up sooner, with the file's path, if `next` waits for a lock of `old`. */
+async function waitUnlessBlocked(
+  settled: Promise<void>,
+  next: SupervisedRun,
+  old: SupervisedRun | undefined,
+): Promise<string | undefined> {
+  const deadline = Date.now() + READY_TIMEOUT_MS;
+  let previous: string | undefined;
+  while (!(await settlesWithin(settled, LOCK_CHECK_MS)) && Date.now() < deadline) {
+    const path = old && (await lockAwaitedBy(next, old));
+    // Seen only once, it may be a lock that the old run takes for a moment.
+    if (path && path === previous) return path;
+    previous = path;
+  }
+  return undefined;
 }
 
 /** The reason, if the run cannot serve this client. */
@@ -71,7 +93,7 @@ async function prepare(
   hasOldRun: boolean,
 ): Promise<ReadyRun | string> {
   const { router } = board;
-  const replay = new Replay(router, next.number);
+  const replay = Replay.through(router, next.number);
   const hasOpened = () => router.conversation.opening !== undefined;
   if (!hasOpened() && hasOldRun) await board.until(hasOpened, STAYS_UP_MS, next.run.exited);
   // Before any handshake there is nothing to repeat, and the client's own goes to the new run.

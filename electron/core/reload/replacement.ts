@@ -3,7 +3,6 @@ import type { RestartCause } from '../../../shared/session/journal';
 import type { Relay } from '../relay/relay';
 import type { CommandSpec } from '../run/spawn-failure';
 import type { Supervisor } from '../supervisor/supervisor';
-import type { RunStopper } from './run-stopper';
 
 /** One attempt to put a new run in place. */
 export interface Replacement {
@@ -11,9 +10,8 @@ export interface Replacement {
   cause: RestartCause;
   /** Gives the attempt up: a later one takes its place, or the instance ends. */
   signal: AbortSignal;
-  /** Only the end of the instance. */
+  /** Aborted only when the instance ends. */
   closed: AbortSignal;
-  stopper: RunStopper;
 }
 
 export interface SwapRequest extends Replacement {

@@ -15,10 +15,17 @@ export class RestartFailure extends DeckError {
       ),
     );
   }
+
+  withNote(note: string): RestartFailure {
+    return new RestartFailure(`${this.reason}. ${note}`, this.output, this.step);
+  }
 }
 
 /** The new run is up, but will not talk to this client as it connected. It may do after a new handshake. */
 export class HandshakeRefused extends RestartFailure {}
+
+/** The new run is blocked on a lock that the serving run holds. */
+export class BlockedByOldRun extends RestartFailure {}
 
 /** The build passed its trial and then did not start. The cause may pass, so it is worth starting again. */
 export class FailureAfterTrial extends RestartFailure {

@@ -5,13 +5,13 @@ import { causeIn, locationIn } from '../../../shared/reload/failure';
 import { reloadSettingsOf, type ReloadSettings } from '../../../shared/reload/settings';
 import type { RestartCause } from '../../../shared/session/journal';
 import { attempt } from '../os/attempt';
+import { logError } from '../os/error-log';
 import { settlesWithin } from '../os/timing';
 import type { CommandSpec } from '../run/spawn-failure';
 import { settingsMentioning } from '../settings/stored-settings';
 import type { Supervisor } from '../supervisor/supervisor';
 import type { Replacement } from './replacement';
 import { RestartFailure } from './restart-failure';
-import { RunStopper } from './run-stopper';
 import { planWatch, type WatchPlan } from './watch-plan';
 import { RebuildWatcher } from './watcher';
 
@@ -35,20 +35,19 @@ export interface RestarterOptions {
   onFailure?: (failure: RestartFailure, cause: RestartCause) => void;
 }
 
-/** Decides when an instance restarts: on request, or after a rebuild. One at a time, and the latest wish wins. */
+/** Decides when an instance restarts: on request, or after a rebuild. A new restart replaces one that is under way. */
 export class Restarter {
   settings = reloadSettingsOf({});
   #plan?: WatchPlan;
   #watcher?: RebuildWatcher;
   #configuredAs = '';
-  /** A build answers for whatever is written while it runs. */
+  /** The watcher is ignored meanwhile, since the build itself checks for files that changed. */
   #isBuilding = false;
   #current?: { cause: RestartCause; requestedAt: number; abort: AbortController };
   /** A restart that was given up because files were being written. */
   #postponed?: { resume: () => void; resumed: Promise<void> };
   #latest: Promise<{ retired?: Promise<void> }> = Promise.resolve({});
   readonly #closed = new AbortController();
-  readonly #stopper = new RunStopper();
 
   constructor(readonly options: RestarterOptions) {}
 
@@ -86,13 +85,17 @@ export class Restarter {
   async restart(cause: RestartCause): Promise<void> {
     let awaited = this.#begin(cause);
     for (;;) {
-      await awaited.catch(() => {});
+      await Promise.allSettled([awaited]);
       if (awaited === this.#latest && this.#postponed) await this.#postponed.resumed;
       if (awaited === this.#latest) break;
       awaited = this.#latest;
     }
     const { retired } = await awaited;
     if (retired && cause === 'user') await settlesWithin(retired, RETIRE_WAIT_MS);
+  }
+
+  restartAfterCrash(): void {
+    void this.#begin('crash');
   }
 
   get isBusy(): boolean {
@@ -109,14 +112,14 @@ export class Restarter {
     this.#watcher?.close();
     this.abandon();
     this.#postponed?.resume();
-    await this.#latest.catch(() => {});
+    await Promise.allSettled([this.#latest]);
   }
 
   #begin(cause: RestartCause, requestedAt = Date.now()) {
     const abort = new AbortController();
     this.#current?.abort.abort();
     this.#current = { cause, requestedAt, abort };
-    const replacement = { cause, signal: abort.signal, closed: this.#closed.signal, stopper: this.#stopper };
+    const replacement = { cause, signal: abort.signal, closed: this.#closed.signal };
     const perform = () => this.#perform({ ...replacement, settings: this.settings }, requestedAt);
     const turn = (this.#latest = this.#latest.then(perform, perform));
     const finish = () => turn === this.#latest && (this.#current = undefined);
@@ -132,7 +135,7 @@ export class Restarter {
     const resumed = new Promise<void>((resolve) => (release = resolve));
     const resume = () => {
       this.#postponed = undefined;
-      // As of the first request, so that a build which it has made already counts.
+      // Keeps the time of the first request, so that a build made since then is not repeated.
       void this.#begin(cause, requestedAt);
       release();
     };
@@ -171,6 +174,8 @@ export class Restarter {
           kept,
         });
         onFailure?.(error, cause);
+      } else if (cause !== 'user' && !signal.aborted && !this.#closed.signal.aborted) {
+        logError('Restarting a server', error);
       }
       throw error;
     } finally {
@@ -197,7 +202,7 @@ export class Restarter {
     const { failure, output, took, sources, rewritten } = await buildOnce(request, supervisor).finally(
       () => (this.#isBuilding = false),
     );
-    // A save since the build's last look.
+    // A file was saved after the build last checked its sources.
     if (this.#watcher && this.#watcher.hash !== sources) void this.#begin('rebuild');
     if (failure) throw new RestartFailure(failure, output, 'build');
     supervisor.recorder.event({ type: 'build', took, rewritten });

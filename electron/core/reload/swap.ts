@@ -1,17 +1,18 @@
 import { LIST_KINDS } from '../../../shared/inventory/lists';
 import { changesBetween } from '../../../shared/reload/changes';
-import { conflictIn } from '../../../shared/reload/failure';
+import { causeIn, conflictIn, isFaultInCode, mayBeRefusedLock } from '../../../shared/reload/failure';
 import { announce, renegotiated, Replay, whyUnheard } from '../../../shared/reload/replay';
 import type { Hold } from '../../../shared/reload/router';
 import type { RestartOrder } from '../../../shared/session/journal';
 import { settlesWithin, untilAborted } from '../os/timing';
 import type { Switchboard } from '../relay/switchboard';
+import type { SupervisedRun } from '../supervisor/supervisor';
 import { COURTESY_MS, readyNewRun, type ReadyRun } from './new-run';
 import { OldRun } from './old-run';
-import { isHeldByAnother } from './port-holder';
+import { fileLostBy, isHeldByAnother, locksHeldBy } from './open-files';
 import type { SwapRequest } from './replacement';
-import { FailureAfterTrial, HandshakeRefused, RestartFailure } from './restart-failure';
-import { isOutOfReach } from './run-stopper';
+import { BlockedByOldRun, FailureAfterTrial, HandshakeRefused, RestartFailure } from './restart-failure';
+import { discard, isOutOfReach } from './stop-run';
 
 export interface Swapped {
   /** The old run has finished its calls and gone. */
@@ -26,18 +27,20 @@ const LEFT_TO_NEW_HANDSHAKE: Swapped = { retired: Promise.resolve(), needsHandsh
 export async function swap(request: SwapRequest): Promise<Swapped> {
   const board = await request.relay.route();
   const hold = board.holdBack(request.settings.stateless ? 'nothing' : 'writes');
+  const attempt = new Swap(request, board, hold);
   try {
-    const swapped = await new Swap(request, board, hold).perform();
+    const swapped = await attempt.perform();
+    if (swapped === LEFT_TO_NEW_HANDSHAKE) await attempt.stopOldRunIfFileLost();
     // The old run may save what it loaded as it exits, so the new one takes no write before that.
     void swapped.retired.then(hold.release);
     return swapped;
   } catch (error) {
-    // Under the hold, since that starts one more run beside the old.
+    // Calls are still held, since this check starts one more run beside the old.
     const check = error instanceof HandshakeRefused ? request.ownClient?.connectsAfresh() : undefined;
     const connectsAfresh = await check;
-    hold.release();
+    const note = await attempt.stopOldRunIfFileLost().finally(hold.release);
     if (connectsAfresh) return LEFT_TO_NEW_HANDSHAKE;
-    throw error;
+    throw note && error instanceof RestartFailure ? error.withNote(note) : error;
   }
 }
 
@@ -48,6 +51,8 @@ export async function swap(request: SwapRequest): Promise<Swapped> {
 class Swap {
   readonly #startedAt = Date.now();
   readonly #earlierLists: Promise<void>;
+  /** When a new run was first started. */
+  #firstStartAt?: number;
 
   constructor(
     readonly request: SwapRequest,
@@ -63,15 +68,34 @@ class Swap {
     const { serving } = supervisor;
     if (!serving) return this.#takeOver(await this.#ready('standby'));
 
-    const old = new OldRun(serving, this.board, this.request);
+    const old = new OldRun(serving, this.board, supervisor, this.request);
     if (settings.stopFirst) return this.#stopThenStart(old, 'stop-first');
     try {
       const mayOverlap = !ownClient?.wantsHandshake && (await this.#hasNothingToLose(old));
       return await (mayOverlap ? this.#overlap(old) : this.#tryThenReplace(old));
     } catch (error) {
-      if (!(await this.#isConflict(error))) throw error;
+      if (!(error instanceof RestartFailure) || serving.role !== 'serving') throw error;
+      await this.#throwUnlessConflict(error, serving);
       return this.#stopThenStart(old, 'stop-first');
     }
+  }
+
+  /**
+   * A new run may have replaced a file that the old one keeps open, as a server does that compacts its log at start.
+   * Whatever the old run wrote there would be lost, so it cannot be kept. Says so, if it had to be stopped.
+   */
+  async stopOldRunIfFileLost(): Promise<string | undefined> {
+    const { supervisor, settings, closed } = this.request;
+    const { serving } = supervisor;
+    if (!serving || settings.stateless || this.#firstStartAt === undefined) return undefined;
+    const old = new OldRun(serving, this.board, supervisor, this.request);
+    old.lostFile = await fileLostBy(serving, this.#firstStartAt);
+    if (!old.lostFile) return undefined;
+    const note = `The old run was stopped, because the new one replaced or deleted ${old.lostFile.path} while the old had it open for writing`;
+    supervisor.recorder.event({ type: 'note', text: note, isTrouble: true });
+    await this.#retire(old);
+    if (closed.aborted) this.board.router.refuse(`This call was not sent. ${note}`);
+    return note;
   }
 
   async #overlap(old: OldRun): Promise<Swapped> {
@@ -80,12 +104,13 @@ class Swap {
   }
 
   async #tryThenReplace(old: OldRun): Promise<Swapped> {
-    const { ownClient, stopper } = this.request;
+    const { ownClient } = this.request;
     const isIdle = await this.#holdAndDrain(old);
     // A trial that cannot be killed would save over what the open calls write meanwhile.
     if (!isIdle && (await isOutOfReach(old.supervised))) return this.#stopThenStart(old, 'stop-first');
     const { next, replay } = await this.#ready('trial');
-    await stopper.discard(next);
+    // Together, so that they share one reading of the process table.
+    [old.lostFile] = await Promise.all([fileLostBy(old.supervised, next.startedAt), discard(next)]);
     const mismatch = renegotiated(this.board.router.conversation.agreed, replay.offered);
     try {
       return ownClient && mismatch ? LEFT_TO_NEW_HANDSHAKE : await this.#stopThenStart(old, 'trial');
@@ -99,9 +124,7 @@ class Swap {
     if (ownClient?.wantsHandshake) return LEFT_TO_NEW_HANDSHAKE;
     await settlesWithin(this.#earlierLists, COURTESY_MS);
     await this.#holdAndDrain(old);
-    this.board.router.hold();
-    old.supervised.role = 'retired';
-    await this.#stop(old);
+    await this.#retire(old);
     // The trial, or a run that an earlier restart replaced, may hold the same port.
     await Promise.all([...supervisor.runs].map(({ finished }) => finished));
     if (order === 'stop-first') return this.#takeOver(await this.#ready('standby'), order);
@@ -114,12 +137,20 @@ class Swap {
   }
 
   #ready(role: 'standby' | 'trial', signal = this.request.signal): Promise<ReadyRun> {
+    this.#firstStartAt ??= Date.now();
     return readyNewRun({ ...this.request, signal }, this.board, role, this.#earlierLists);
   }
 
   #holdAndDrain(old: OldRun): Promise<boolean> {
     this.hold.what = 'calls';
     return old.drain(this.request.signal);
+  }
+
+  /** Stops it with no run to take its place yet, so calls wait. */
+  #retire(old: OldRun): Promise<void> {
+    this.board.router.hold();
+    old.supervised.role = 'retired';
+    return this.#stop(old);
   }
 
   #stop(old: OldRun): Promise<void> {
@@ -143,7 +174,7 @@ class Swap {
     return !writes.mayHaveWritten;
   }
 
-  /** What the client has seen is the measure of change. For the rest, the old run is asked meanwhile. */
+  /** Changes are measured against the lists that the client has seen. The old run is asked for the others. */
   async #listOldRun(): Promise<void> {
     const { router } = this.board;
     const { lists, agreed, opening } = router.conversation;
@@ -154,7 +185,7 @@ class Swap {
       (kind) => !lists.has(kind) || (kind === 'tools' && writes.dependsOnTools),
     );
     if (unknown.length === 0) return;
-    const replay = new Replay(router, serving.number);
+    const replay = Replay.through(router, serving.number);
     // A modern client may have made its one `server/discover` on another connection.
     if (!agreed && opening.era === 'modern') await replay.handshake();
     const found = await replay.list((agreed ?? replay.offered).capabilities, unknown);
@@ -165,14 +196,19 @@ class Swap {
     if (tools) writes.learnTools(tools);
   }
 
-  /** Whether a new run failed on a port or lock that the serving run holds. */
-  async #isConflict(error: unknown): Promise<boolean> {
-    const { serving } = this.request.supervisor;
-    const conflict = error instanceof RestartFailure && conflictIn(error.output);
-    return Boolean(
-      serving?.process &&
-      conflict &&
-      !(conflict.port && (await isHeldByAnother(conflict.port, serving.process.pid))),
+  /** Stop-first cannot be undone, so it is only for a run that is known to have failed on the old one's port or lock. */
+  async #throwUnlessConflict(failure: RestartFailure, old: SupervisedRun): Promise<void> {
+    if (old.run.hasExited) throw failure;
+    if (failure instanceof BlockedByOldRun) return;
+    const conflict = conflictIn(failure.output);
+    if (conflict?.port && (await isHeldByAnother(conflict.port, old))) throw failure;
+    if (conflict) return;
+    const cause = causeIn(failure.output) ?? '';
+    const [lock] = await locksHeldBy(old);
+    if (!lock || isFaultInCode(cause) || failure instanceof HandshakeRefused) throw failure;
+    if (mayBeRefusedLock(cause)) return;
+    throw failure.withNote(
+      `The old run holds a lock on ${lock.path}. If the server cannot run twice, use --stop-first`,
     );
   }
 

@@ -1,6 +1,8 @@
+import { logged } from '../os/error-log';
 import { outputOf, signalProcess } from '../os/spawn';
 import { sleep } from '../os/timing';
 import { descendantsOf, readProcessTable, type ProcessTable } from '../processes/table';
+import type { PatientWatchdog } from './patient-watchdog';
 import { guardGroups } from './watchdog';
 
 /** From SIGTERM to SIGKILL, as in the SDK clients. */
@@ -16,7 +18,10 @@ function readFreshProcessTable(): Promise<ProcessTable> {
 
 /** A process that leads its own group, with everything that descends from it. */
 export class ProcessTree {
+  /** Whether something outlasted SIGTERM, and was killed. */
+  neededSigkill = false;
   #groups: number[];
+  #patientWatchdog?: PatientWatchdog;
   #rootExited = false;
   #terminated?: Promise<void>;
 
@@ -31,6 +36,26 @@ export class ProcessTree {
   /** From here on the root's id may be given to another process. */
   noteRootExit(): void {
     this.#rootExited = true;
+    if (this.#patientWatchdog) this.#updateWatchdog();
+  }
+
+  /** Whether processes remain that the patient watchdog will end, so that we need not. */
+  get isLeftToWatchdog(): boolean {
+    if (!this.#patientWatchdog || this.#terminated) return false;
+    return this.#groups.some((group) => signalProcess(-group, 0));
+  }
+
+  /** Has this one guard the tree or, given none, the ordinary watchdog again. */
+  useWatchdog(patient: PatientWatchdog | undefined): void {
+    const previous = this.#patientWatchdog;
+    this.#patientWatchdog = patient;
+    this.#updateWatchdog();
+    previous?.dismiss();
+  }
+
+  #updateWatchdog(): void {
+    this.#patientWatchdog?.guard(this.#rootExited ? undefined : this.root, this.#groups);
+    guardGroups(this.guard, this.#patientWatchdog ? [] : this.#groups);
   }
 
   /** Notes descendants that moved to a group of their own, as browsers do, while they can still be traced. */
@@ -38,7 +63,9 @@ export class ProcessTree {
     if (process.platform === 'win32' || this.#rootExited || this.#terminated) return;
     const members = this.#groups.flatMap((group) => table.byGroup.get(group) ?? []).map(({ pid }) => pid);
     const groups = [...new Set([this.root, ...descendantsOf(table, members).map(({ group }) => group)])];
-    if (String(groups) !== String(this.#groups)) guardGroups(this.guard, (this.#groups = groups));
+    if (String(groups) === String(this.#groups)) return;
+    this.#groups = groups;
+    this.#updateWatchdog();
   }
 
   /** SIGTERM, then SIGKILL for whatever is left. */
@@ -54,10 +81,7 @@ export class ProcessTree {
     for (let suspended = ''; suspended !== String(this.#groups);) {
       suspended = String(this.#groups);
       for (const group of this.#groups) signalProcess(-group, 'SIGSTOP');
-      await readFreshProcessTable().then(
-        (table) => this.survey(table),
-        () => {},
-      );
+      await readFreshProcessTable().then((table) => this.survey(table), logged('Listing processes'));
     }
     // Children first: the system wakes a suspended group whose parent has died.
     for (const group of this.#groups.toReversed()) signalProcess(-group, 'SIGKILL');
@@ -73,10 +97,12 @@ export class ProcessTree {
     // A suspended process handles no signal until it continues.
     this.#signal('SIGCONT');
     if (!(await this.#emptiesWithin(graceMs))) {
+      this.neededSigkill = true;
       this.#signal('SIGKILL');
       await this.#emptiesWithin(KILL_GRACE_MS);
     }
-    guardGroups(this.guard, []);
+    this.#groups = [];
+    this.useWatchdog(undefined);
   }
 
   #signal(signal: NodeJS.Signals | 0): void {
@@ -92,7 +118,7 @@ export class ProcessTree {
       this.#signal(0);
       if (pauseMs < POLL_MS) continue;
       // Zombies still answer to a signal, for ever in a container whose PID 1 reaps nothing.
-      const table = await readProcessTable().catch(() => undefined);
+      const table = await readProcessTable().catch(logged('Listing processes'));
       if (table) this.#groups = this.#groups.filter((group) => table.byGroup.has(group));
     }
     return true;

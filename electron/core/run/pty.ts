@@ -15,6 +15,7 @@ interface NativePty {
 }
 
 export interface Pty {
+  master: number;
   slave: number;
   read(onData: (chunk: Buffer) => void): void;
   /** Delivers whatever is still unread, then closes both ends. */
@@ -44,6 +45,7 @@ export function openPty(): Pty {
   openMasters.add(master);
   const reader = new tty.ReadStream(master).on('error', () => openMasters.delete(master));
   return {
+    master,
     slave,
     read: (onData) => void reader.on('data', onData),
     close() {

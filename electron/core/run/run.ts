@@ -1,10 +1,15 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { codeOf } from '../../../shared/common/errors';
+import { SAVE_GRACE_MS } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
+import { attempt } from '../os/attempt';
+import { logged } from '../os/error-log';
 import { settlesWithin } from '../os/timing';
 import { readProcessTable } from '../processes/table';
+import { PatientWatchdog } from './patient-watchdog';
 import { ProcessTree } from './process-tree';
+import type { Pty } from './pty';
 import { SpawnFailure, type CommandSpec } from './spawn-failure';
 import { startProcess, type ProcessOptions, type StartedProcess } from './start-process';
 
@@ -28,11 +33,15 @@ export class Run {
   readonly tree: ProcessTree;
   /** The process itself has exited. */
   readonly exited: Promise<Exit>;
-  /** Its descendants are gone too, and all of its output has been delivered. */
+  /** Its descendants are gone too, unless they may outlive us, and all of its output has been delivered. */
   readonly ended: Promise<Exit>;
   readonly hasPty: boolean;
   readonly ptyProblem?: string;
+  /** Whether a stop had to go on to SIGTERM. */
+  neededSigterm = false;
   readonly #child: ChildProcess;
+  readonly #pty?: Pty;
+  #patientWatchdog?: PatientWatchdog;
   #stopped?: Promise<Exit>;
 
   /** Rejects with a `SpawnFailure`. */
@@ -44,6 +53,7 @@ export class Run {
 
   constructor({ child, pid, guard, pty, ptyProblem }: StartedProcess, onStderr: RunOptions['onStderr']) {
     this.#child = child;
+    this.#pty = pty;
     this.pid = pid;
     this.ptyProblem = ptyProblem;
     pty?.read(onStderr);
@@ -52,6 +62,7 @@ export class Run {
     // A server may close its stdin or die at any time. Its exit says what happened.
     this.stdin = (child.stdin as Writable).on('error', () => {});
     this.stdout = (child.stdout as Readable).on('error', () => {});
+    this.stdout.on('close', () => this.hasExited || this.#patientWatchdog?.closeStdout());
     this.tree = new ProcessTree(pid, guard);
     this.exited = new Promise((resolve) => {
       child.on('exit', (code, signal) => resolve({ code, signal }));
@@ -60,8 +71,11 @@ export class Run {
     });
     this.ended = this.exited.then(async (exit) => {
       this.tree.noteRootExit();
-      await this.tree.terminate();
-      await Promise.all([drained(this.stdout), child.stderr && drained(child.stderr)]);
+      const isOutlived = this.tree.isLeftToWatchdog;
+      // The watchdog starts to count once we have exited, which unread output can put off.
+      if (isOutlived) setTimeout(() => void this.tree.terminate(SAVE_GRACE_MS), SAVE_GRACE_MS).unref();
+      else await this.tree.terminate();
+      await Promise.all([this.stdout, child.stderr].map(async (out) => out && drained(out, isOutlived)));
       pty?.close();
       return exit;
     });
@@ -74,6 +88,22 @@ export class Run {
   /** Signals the process alone, as its client would have. False once it has exited. */
   signal(signal: NodeJS.Signals): boolean {
     return this.#child.kill(signal);
+  }
+
+  /**
+   * For a client that is leaving. Its signal may end a wrapper such as `npx` while the server below is saving,
+   * so whatever outlives the process, or us, gets time to finish.
+   */
+  allowToOutliveUs(): void {
+    if (process.platform === 'win32' || this.#patientWatchdog || this.hasExited) return;
+    const stderr = this.#pty?.master ?? descriptorOf(this.#child.stderr);
+    const watchdog = attempt(() => new PatientWatchdog(descriptorOf(this.stdout), stderr));
+    if (watchdog?.hasStarted) this.tree.useWatchdog((this.#patientWatchdog = watchdog));
+  }
+
+  forbidToOutliveUs(): void {
+    this.#patientWatchdog = undefined;
+    this.tree.useWatchdog(undefined);
   }
 
   /** Closes stdin, then sends SIGTERM, then SIGKILL, to the whole tree. */
@@ -89,26 +119,31 @@ export class Run {
 
   /** Notes its descendants, which cannot be traced once it has exited. */
   survey(): Promise<void> {
-    return readProcessTable().then(
-      (table) => this.tree.survey(table),
-      () => {},
-    );
+    return readProcessTable().then((table) => this.tree.survey(table), logged('Listing processes'));
   }
 
   async #stop(eofGraceMs: number, termGraceMs?: number): Promise<Exit> {
     await this.survey();
     this.stdin.end();
-    if (!(await settlesWithin(this.exited, eofGraceMs))) await this.tree.terminate(termGraceMs);
+    this.neededSigterm = !(await settlesWithin(this.exited, eofGraceMs));
+    if (this.neededSigterm) await this.tree.terminate(termGraceMs);
     return this.ended;
   }
 }
 
-async function drained(stream: Readable): Promise<void> {
+/** Not public API, but a stream that is given to `spawn` itself is no longer read here. */
+function descriptorOf(stream: Readable | null): number | undefined {
+  return (stream as { _handle?: { fd: number } } | null)?._handle?.fd;
+}
+
+/** While `isOutlived`, more output may come for a long time, so only a slow reader is waited for. */
+async function drained(stream: Readable, isOutlived: boolean): Promise<void> {
   if (stream.closed) return;
   const closed = new Promise((resolve) => stream.once('close', resolve));
   let isQuiet = true;
   const noteActivity = () => (isQuiet = false);
-  stream.on('data', noteActivity).on('resume', noteActivity);
+  stream.on('resume', noteActivity);
+  if (!isOutlived) stream.on('data', noteActivity);
   while (!(await settlesWithin(closed, QUIET_AFTER_EXIT_MS))) {
     // Paused, it is waiting for a slow reader, who must still get every byte.
     if (isQuiet && !stream.isPaused()) stream.destroy();

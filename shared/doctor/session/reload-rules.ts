@@ -1,10 +1,20 @@
 import { LISTS, type ListKind } from '../../inventory/lists';
 import { describeEvent, describeFailure } from '../../session/events';
+import type { UnsavedReason } from '../../session/journal';
 import { currentInventory, type SessionState } from '../../session/state';
-import { clientOf, sentence, type SessionRule } from './context';
+import { clientOf, sentence, stderrEvidence, type SessionRule } from './context';
 
 /** Clients that listen fetch at once, or after the call that is running. */
 export const RELIST_GRACE_MS = 3000;
+
+const EXIT_SOONER =
+  'If it saves as it exits, check its data. Have it exit soon after stdin ends, or mark it stateless if it saves nothing.';
+const UNSAVED_FIXES: Record<UnsavedReason, string> = {
+  crashed: 'Check its data, and correct what fails as it exits.',
+  killed: EXIT_SOONER,
+  terminated: EXIT_SOONER,
+  'lost-file': 'Check its data, and restart this server stop-first from now on.',
+};
 
 /** The lists that the last restart changed, and that the client had fetched before but has not since. */
 export function missedLists(state: SessionState): ListKind[] {
@@ -29,6 +39,22 @@ export const RELOAD_RULES: SessionRule[] = [
           { title: failure.reason, lines: failure.output.length > 0 ? failure.output : ['(no output)'] },
         ],
         fix: 'Correct it and rebuild.',
+      };
+    },
+  },
+  {
+    id: 'may-not-have-saved',
+    severities: ['hint', 'warning'],
+    when: 'A restart stopped a run that may have written, and it crashed, had to be killed or wrote to a replaced file; a hint if SIGTERM ended it and no earlier run had exited cleanly.',
+    check({ state: { unsavedRun, hasExitedCleanly } }) {
+      if (!unsavedRun) return false;
+      const mayNeedSigterm = unsavedRun.why === 'terminated' && !hasExitedCleanly;
+      return {
+        severity: mayNeedSigterm ? 'hint' : 'warning',
+        title: mayNeedSigterm ? 'The restart had to wait for SIGTERM' : 'The old run may not have saved',
+        cause: sentence(describeEvent(unsavedRun)),
+        evidence: [stderrEvidence({ stderrTail: unsavedRun.output })],
+        fix: UNSAVED_FIXES[unsavedRun.why],
       };
     },
   },

@@ -17,15 +17,18 @@ const RUNTIME_VARIABLES =
     ' ',
   );
 
-/** A shell sets or clears these before a script's first line. Only the prompt can span lines, so it is last. */
-const SHELL_VARIABLES = ['PWD', 'OLDPWD', 'SHLVL', '_', 'PS1'];
+/** A shell sets or clears these before a script's first line, or warns of a locale that is not installed. */
+const SHELL_VARIABLES = ['PWD', 'OLDPWD', 'SHLVL', '_', 'PS1', 'IFS', 'SHELLOPTS', 'LC_ALL'];
+/** Holds their values, with form feeds between. The name is short because Linux before 5.1 cuts a #! line at 127 bytes. */
+const SAVED = '_MD';
 
 /**
  * `env -S` notes the shell's variables before the shell starts, in one word because macOS splits a #! line
  * at spaces. It is bash because dash drops names such as `my-key`; `-p` keeps it from reading BASH_ENV.
  */
 export function exactShebang(bash: string): string {
-  return `#!/usr/bin/env -S MCPDECK_SHELL=${SHELL_VARIABLES.map((name) => `\${${name}}`).join('\\n')} ${bash} --norc -p`;
+  const values = SHELL_VARIABLES.map((name) => `\${${name}}`).join('\\f');
+  return `#!/usr/bin/env -S ${SAVED}=${values}\\_LC_ALL= ${bash} --norc -p`;
 }
 
 export function posixLauncher(shebang: string, { runtime, cli, app, data }: LauncherFacts): string {
@@ -57,19 +60,18 @@ else
   while [ $# -gt 1 ] && [ "$1" != -- ]; do shift; done
   shift
 fi
-[ -n "\${MCPDECK_SHELL+set}" ] || exec "$@"
+[ -n "\${${SAVED}+set}" ] || exec "$@"
 
 # env would take such a command for a variable or an option. This nice only runs it.
 case $1 in *=* | -*) set -- "$(command -pv nice || command -v nice)" -n 0 -- "$@" ;; esac
 
 # Undoes what the shell did to the environment.
-for MCPDECK_NAME in ${SHELL_VARIABLES.slice(0, -1).join(' ')}; do
-  MCPDECK_VALUE=\${MCPDECK_SHELL%%$'\\n'*}
-  MCPDECK_SHELL=\${MCPDECK_SHELL#*$'\\n'}
+for MCPDECK_NAME in ${SHELL_VARIABLES.join(' ')}; do
+  MCPDECK_VALUE=\${${SAVED}%%$'\\f'*}
+  ${SAVED}=\${${SAVED}#*$'\\f'}
   [ -z "$MCPDECK_VALUE" ] || set -- "$MCPDECK_NAME=$MCPDECK_VALUE" "$@"
 done
-[ -z "$MCPDECK_SHELL" ] || set -- "PS1=$MCPDECK_SHELL" "$@"
-exec /usr/bin/env ${['MCPDECK_SHELL', ...SHELL_VARIABLES].map((name) => `-u ${name}`).join(' ')} "$@"
+exec /usr/bin/env ${[SAVED, ...SHELL_VARIABLES].map((name) => `-u ${name}`).join(' ')} "$@"
 `;
 }
 

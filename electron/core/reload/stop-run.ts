@@ -1,0 +1,38 @@
+import { SAVE_GRACE_MS } from '../../../shared/reload/settings';
+import { endedAsAsked } from '../../../shared/session/events';
+import type { UnsavedReason } from '../../../shared/session/journal';
+import { logged } from '../os/error-log';
+import { descendantsOf, readProcessTable } from '../processes/table';
+import type { SupervisedRun } from '../supervisor/supervisor';
+
+/** These run the server elsewhere. Killing one only closes the server's input, and we cannot see the server end. */
+const REMOTE_LAUNCHERS = /^(docker|podman|nerdctl|kubectl|ssh|wsl)(\.exe)?$/;
+
+/** Whether a run's server may be in a container or on another host, where we cannot kill it. */
+export async function isOutOfReach({ process }: SupervisedRun): Promise<boolean> {
+  const table = await readProcessTable().catch(logged('Listing processes'));
+  if (!table || !process) return false;
+  return descendantsOf(table, [process.pid]).some(({ name }) => REMOTE_LAUNCHERS.test(name));
+}
+
+/** Gives a run time to save, and then the reason to doubt that it did, if there is one. */
+export async function stopAfterSaving(supervised: SupervisedRun): Promise<UnsavedReason | undefined> {
+  await supervised.run.stop(SAVE_GRACE_MS, SAVE_GRACE_MS);
+  const exit = await supervised.finished;
+  if (!supervised.process?.neededSigterm) return exit.code === 0 ? undefined : 'crashed';
+  if (supervised.process.tree.neededSigkill) return 'killed';
+  if (exit.code === 0) return undefined;
+  // Windows has no SIGTERM, and the status there is that of `taskkill`.
+  return endedAsAsked(exit) || process.platform === 'win32' ? 'terminated' : 'crashed';
+}
+
+/**
+ * Ends a run that started beside another and will not serve. What it loaded may be out of date, so it must not
+ * save. One that cannot be killed is waited for instead: while calls are held, it saves what is there already.
+ * Resolves as soon as it can write nothing more, which is a little before it has finished.
+ */
+export async function discard(supervised: SupervisedRun): Promise<void> {
+  supervised.isDiscarded = !supervised.run.hasExited;
+  if (await isOutOfReach(supervised)) await stopAfterSaving(supervised);
+  else void supervised.process?.kill();
+}
