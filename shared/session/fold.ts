@@ -108,19 +108,19 @@ function foldEvent(state: SessionState, event: DeckEvent, time: number): void {
       state.unsavedRun = event;
       break;
     case 'exit':
+      if (event.code === 0 && !event.trial) state.hasExitedCleanly = true;
       if (event.run !== run.number) break;
-      if (run.stop === 'replaced' && event.code === 0) state.hasExitedCleanly = true;
       state.lastExit = run.exit = { code: event.code, signal: event.signal, time };
       if (isCrash(run, event)) {
         state.lastCrash = { time, exit: run.exit, when: momentOf(run), stderrTail: run.stderrTail };
       }
       break;
     case 'stop':
-      if (event.run !== run.number) break;
-      run.stop = event.why;
       // One restart may stop its new run too, for a new handshake. Any other stop is a later restart's.
       if (event.why === 'replaced' || event.run > (state.unsavedRun?.run ?? 0) + 1)
         state.unsavedRun = undefined;
+      if (event.run !== run.number) break;
+      run.stop = event.why;
       if (event.why !== 'replaced') run.stoppedAt ??= time;
       if (event.why === 'probe') noteProbeOutcome(state);
       // An exit on our own era probe is no crash: a legacy server has never heard of it.

@@ -178,7 +178,7 @@ export interface SessionState {
   lastSwap?: EventOf<'swap'> & { time: number; unsaved?: EventOf<'unsaved'> };
   /** Cleared when a later restart stops a run. */
   unsavedRun?: EventOf<'unsaved'>;
-  /** Whether a run that was replaced has ever exited with status 0. */
+  /** Whether any run has exited with status 0. */
   hasExitedCleanly?: true;
   /** Cleared when a restart succeeds. */
   failedRestart?: EventOf<'restart-failed'>;

@@ -5,6 +5,7 @@ import { filesHolding } from '../support/flood.js';
 import { ownMounts } from '../support/mounts.js';
 import { recordInventory } from '../support/record-inventory.js';
 import { said, writeJournal } from '../support/recording.js';
+import { CLI, fixture, NODE, wire } from '../support/sandbox.js';
 import { test } from '../support/test.js';
 
 /** Moves the data folder to a full disk, with a session whose inventory is not in the history yet. */
@@ -70,4 +71,21 @@ test('pruning keeps a session whose history cannot be saved, and says so', async
   expect(journals()).toEqual([id]);
   rmSync(join(data, 'history'));
   expect(await json(['sessions', '--prune'])).toMatchObject({ code: 0, pruned: [id], kept: [] });
+});
+
+test('a recording that a full disk cut short says so, if there is room by its end', async ({ box }) => {
+  const { smallDisk, inside, fill, json, cli } = await ownMounts(box);
+  await smallDisk(box.data);
+  const tap = box.spawn(inside([NODE, CLI, 'tap', '--', ...fixture()]));
+  const server = wire(tap);
+  await server.initialize();
+  await expect.poll(async () => (await json(['sessions']))[0]?.messages).toBe(3);
+  const filler = fill(box.data);
+  await server.call('large', { bytes: 100_000 });
+  await expect.poll(async () => (await json(['ps']))[0]?.reason).toBe('Not being recorded');
+  rmSync(filler);
+  tap.stdin.end();
+  await tap.done;
+  expect((await json(['sessions']))[0].reason).toBe('The recording was cut short, because the disk was full');
+  expect((await cli(['log', 'latest'])).stdout).not.toContain('damaged');
 });

@@ -173,7 +173,7 @@ describe('an old run that may not have saved', () => {
     expect(await health(box)).toMatchObject({ health: 'ok' });
   });
 
-  test('is reported if it has to be killed', { timeout: 60_000 }, async ({ box }) => {
+  test('is reported if it has to be killed', async ({ box }) => {
     const { store, add } = await start(box, ['saves=exit'], []);
     await add(1);
     store.pause('pause-exit-1');
@@ -181,7 +181,7 @@ describe('an old run that may not have saved', () => {
     expect(await health(box)).toMatchObject(WARNING);
   });
 
-  test('is not blamed for needing SIGTERM, and costs later runs no time to save', { timeout: 60_000 }, async ({ box }) => {
+  test('is not blamed for needing SIGTERM, and costs later runs no time to save', async ({ box }) => {
     const project = devProject(box, 'saves=exit', 'dies-on-term');
     project.build('ignores-eof');
     const client = await project.connect();
@@ -196,7 +196,7 @@ describe('an old run that may not have saved', () => {
     expect((await client.call('items')).items).toEqual([2]);
   });
 
-  test('is reported if SIGTERM ends it where an earlier run exited by itself', { timeout: 60_000 }, async ({ box }) => {
+  test('is reported if SIGTERM ends it where an earlier run exited by itself', async ({ box }) => {
     const { store, add } = await start(box, ['saves=exit', 'dies-on-term'], []);
     store.pause('pause-exit-3');
     for (const id of [1, 2]) {
@@ -207,43 +207,49 @@ describe('an old run that may not have saved', () => {
   });
 });
 
-describe.runIf(process.platform === 'linux')('a server that replaces its file at start and keeps it open', () => {
-  test.for([
-    ['a trial', 'add'],
-    ['an overlap', 'items'],
-  ])('acknowledges no write that is lost, after a bad build in %s', async ([, first], { box }) => {
-    const { client, call, add, leave } = await start(box, ['saves=call', 'compacts'], []);
-    await client.call(first, { id: 1 });
-    box.write('crash-2', '');
-    expect(await restart(box)).toMatchObject({ code: 1, stderr: expect.stringMatching(/old run was stopped.*db\.json/) });
-    expect((await call('add', { id: 2 })).error.message).toContain('not sent');
-    await restart(box);
-    await add(3);
-    expect(await leave()).toEqual(first === 'add' ? [1, 3] : [3]);
-  });
+describe.runIf(process.platform === 'linux')(
+  'a server that replaces its file at start and keeps it open',
+  () => {
+    test.for([
+      ['a trial', 'add'],
+      ['an overlap', 'items'],
+    ])('acknowledges no write that is lost, after a bad build in %s', async ([, first], { box }) => {
+      const { client, call, add, leave } = await start(box, ['saves=call', 'compacts'], []);
+      await client.call(first, { id: 1 });
+      box.write('crash-2', '');
+      expect(await restart(box)).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/old run was stopped.*db\.json/),
+      });
+      expect((await call('add', { id: 2 })).error.message).toContain('not sent');
+      await restart(box);
+      await add(3);
+      expect(await leave()).toEqual(first === 'add' ? [1, 3] : [3]);
+    });
 
-  test('refuses the held calls, and ends, if the client leaves during the trial', async ({ box }) => {
-    const { project, store, call, add, arrived, leave } = await start(box, ['saves=call', 'compacts']);
-    await add(1);
-    store.pause('pause-2');
-    project.build('version=1');
-    await store.reached('start', 2);
-    const held = call('add', { id: 2 });
-    await arrived();
-    expect(await leave()).toEqual([1]);
-    expect((await held).error.message).toContain('not sent');
-  });
+    test('refuses the held calls, and ends, if the client leaves during the trial', async ({ box }) => {
+      const { project, store, call, add, arrived, leave } = await start(box, ['saves=call', 'compacts']);
+      await add(1);
+      store.pause('pause-2');
+      project.build('version=1');
+      await store.reached('start', 2);
+      const held = call('add', { id: 2 });
+      await arrived();
+      expect(await leave()).toEqual([1]);
+      expect((await held).error.message).toContain('not sent');
+    });
 
-  test.for([
-    ['call', false],
-    ['exit', true],
-  ])('that saves at %s is reported after a good build: %s', async ([saves, isReported], { box }) => {
-    const { add } = await start(box, [`saves=${saves}`, 'compacts'], []);
-    await add(1);
-    const { code, stdout } = await restart(box);
-    expect([code, /may not have saved.*db\.json/.test(stdout)]).toEqual([0, isReported]);
-  });
-});
+    test.for([
+      ['call', false],
+      ['exit', true],
+    ])('that saves at %s is reported after a good build: %s', async ([saves, isReported], { box }) => {
+      const { add } = await start(box, [`saves=${saves}`, 'compacts'], []);
+      await add(1);
+      const { code, stdout } = await restart(box);
+      expect([code, /may not have saved.*db\.json/.test(stdout)]).toEqual([0, isReported]);
+    });
+  },
+);
 
 describe.runIf(process.platform === 'linux')('a server that holds a lock', () => {
   test.for(['waits', 'BlockingIOError: [Errno 11] Resource temporarily unavailable'])(
@@ -257,12 +263,17 @@ describe.runIf(process.platform === 'linux')('a server that holds a lock', () =>
     },
   );
 
-  test('is kept if the cause is not certain, and the error names --stop-first unless the code is at fault', async ({ box }) => {
+  test('is kept if the cause is not certain, and the error names --stop-first unless the code is at fault', async ({
+    box,
+  }) => {
     const { project, client, add } = await start(box, ['saves=exit', 'flock=Sorry, one at a time'], []);
     await add(1);
     expect((await restart(box)).stderr).toMatch(/lock on .*db\.lock.*--stop-first/);
     project.save(BROKEN);
-    expect(await restart(box)).toMatchObject({ code: 1, stderr: expect.not.stringContaining('--stop-first') });
+    expect(await restart(box)).toMatchObject({
+      code: 1,
+      stderr: expect.not.stringContaining('--stop-first'),
+    });
     expect(await client.call('items')).toEqual({ items: [1], version: '0' });
   });
 });

@@ -33,12 +33,12 @@ describe('a server behind a wrapper, when its client leaves', () => {
     expect(store.onDisk()).toEqual([1]);
   });
 
-  test('is not left for ever', { timeout: 60_000 }, async ({ box }) => {
+  test('is not left for ever', async ({ box }) => {
     const { tap, pid } = await whileSaving(box, []);
     tap.kill('SIGTERM');
     await tap.done;
     expect(isAlive(pid)).toBe(true);
-    await expect.poll(() => isAlive(pid), { timeout: 40_000 }).toBe(false);
+    await expect.poll(() => isAlive(pid)).toBe(false);
   });
 });
 

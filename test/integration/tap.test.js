@@ -183,7 +183,6 @@ describe('the tap fails open', () => {
     await expect.poll(() => box.json(['ps'])).toMatchObject([{ reason: 'Not being recorded' }]);
     await stillServes(tap);
     expect((await box.log())[0].event.type).toBe('spawn');
-    expect((await box.json(['sessions']))[0].reason).toMatch(/cut short|Its end was not recorded/);
   });
 
   test('when the native module is missing', async ({ box }) => {
@@ -257,7 +256,9 @@ describe('an attached instance', () => {
     tap.kill('SIGKILL');
     await expect.poll(() => isAlive(pid)).toBe(false);
     expect(await box.json(['ps'])).toEqual([]);
-    expect(await box.json(['sessions'])).toMatchObject([{ live: false, messages: 2, reason: 'Its end was not recorded' }]);
+    expect(await box.json(['sessions'])).toMatchObject([
+      { live: false, messages: 2, reason: 'Its end was not recorded' },
+    ]);
   });
 
   test('does not outlive a tap whose client kills its other descendants too', async ({ box }) => {

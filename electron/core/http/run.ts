@@ -72,7 +72,9 @@ export class HttpRun implements Channel {
   #ownRequests = 0;
   #ownListing?: Promise<void>;
   readonly #own: PrivateLink = {
-    ask: async (method, params) => ({ result: await this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }) }),
+    ask: async (method, params) => ({
+      result: await this.#sendOwn({ id: `mcpdeck-${++this.#ownRequests}`, method, params }),
+    }),
     tell: (fields) => this.#sendOwn(fields),
   };
 

@@ -1,4 +1,13 @@
-import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+} from 'node:fs';
 import { attempt } from '../os/attempt';
 import { procLink } from '../processes/linux-stdin';
 import { descendantsOf, readProcessTable, type ProcessInfo } from '../processes/table';
@@ -87,7 +96,8 @@ export async function fileLostBy(run: SupervisedRun, since: number): Promise<Los
     if (!(flags & (constants.O_WRONLY | constants.O_RDWR)) || !stats?.isFile()) continue;
     // Losing its name changes a file's ctime alone. A temporary file that is in use has both times changed.
     const wasDeleted = stats.ctimeMs > stats.mtimeMs && stats.birthtimeMs < since;
-    if (stats.ctimeMs >= since - CLOCK_TICK_MS && (wasDeleted || existsSync(path))) return { path, link, since };
+    if (stats.ctimeMs >= since - CLOCK_TICK_MS && (wasDeleted || existsSync(path)))
+      return { path, link, since };
   }
   return undefined;
 }
