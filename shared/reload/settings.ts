@@ -30,6 +30,3 @@ export function reloadSettingsOf(stored: unknown): ReloadSettings {
     drainMs: typeof drainMs === 'number' && drainMs >= 0 ? drainMs : DEFAULT_DRAIN_MS,
   };
 }
-
-/** How long a run that may have data to save gets after the end of its input, and again after SIGTERM. */
-export const SAVE_GRACE_MS = 10_000;

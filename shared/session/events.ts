@@ -1,8 +1,8 @@
 import { formatBytes, formatDuration, plural } from '../common/format';
 import { LISTS, type ListChange } from '../inventory/lists';
-import { SAVE_GRACE_MS } from '../reload/settings';
 import { describeHttpEvent } from './http';
 import type { DeckEvent, Exit, RestartOrder, StopReason, Times } from './journal';
+import { SAVE_GRACE_MS } from './lifecycle';
 import { formatLimit } from './recording-settings';
 
 export function describeExit({ code, signal }: Exit): string {

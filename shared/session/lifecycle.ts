@@ -82,3 +82,6 @@ export function transition(current: Lifecycle, input: LifecycleInput, budget = R
         effect: { type: 'backoff', delay },
       };
 }
+
+/** How long a run that may have data to save gets after the end of its input, and again after SIGTERM. */
+export const SAVE_GRACE_MS = 10_000;

@@ -1,6 +1,6 @@
-import { SAVE_GRACE_MS } from '../../../shared/reload/settings';
 import { endedAsAsked } from '../../../shared/session/events';
 import type { UnsavedReason } from '../../../shared/session/journal';
+import { SAVE_GRACE_MS } from '../../../shared/session/lifecycle';
 import { logged } from '../os/error-log';
 import { descendantsOf, readProcessTable } from '../processes/table';
 import type { SupervisedRun } from '../supervisor/supervisor';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { SAVE_GRACE_MS } from '../../../shared/reload/settings';
+import { SAVE_GRACE_MS } from '../../../shared/session/lifecycle';
 import { logged } from '../os/error-log';
 import { spawnChild } from '../os/spawn';
 

@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { codeOf } from '../../../shared/common/errors';
-import { SAVE_GRACE_MS } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
+import { SAVE_GRACE_MS } from '../../../shared/session/lifecycle';
 import { attempt } from '../os/attempt';
 import { logged } from '../os/error-log';
 import { settlesWithin } from '../os/timing';
