@@ -256,7 +256,9 @@ describe('an attached instance', () => {
     tap.kill('SIGKILL');
     await expect.poll(() => isAlive(pid)).toBe(false);
     expect(await box.json(['ps'])).toEqual([]);
-    expect(await box.json(['sessions'])).toMatchObject([{ live: false, messages: 2 }]);
+    expect(await box.json(['sessions'])).toMatchObject([
+      { live: false, messages: 2, reason: 'Its end was not recorded' },
+    ]);
   });
 
   test('does not outlive a tap whose client kills its other descendants too', async ({ box }) => {
