@@ -3,7 +3,7 @@ import '@fontsource-variable/jetbrains-mono';
 import { mount } from 'svelte';
 import App from './app/App.svelte';
 import { runCommand } from './app/commands';
-import { handleCommands } from './app/deck.svelte';
+import { handleCommands } from './state/deck.svelte';
 import './common/theme.css';
 
 handleCommands(runCommand);

@@ -4,12 +4,12 @@
   import { menus } from '../common/menus.svelte';
   import { remembered } from '../common/remembered.svelte';
   import Splitter from '../common/Splitter.svelte';
-  import Overview from '../overview/Overview.svelte';
-  import DropZone from '../transfer/DropZone.svelte';
-  import { deck } from './deck.svelte';
+  import Overview from '../screens/overview/Overview.svelte';
+  import DropZone from '../screens/transfer/DropZone.svelte';
+  import { deck } from '../state/deck.svelte';
+  import { route } from '../state/route.svelte';
   import Footer from './Footer.svelte';
   import Header from './Header.svelte';
-  import { route } from './route.svelte';
   import { runShortcut } from './shortcuts';
   import Sidebar from './Sidebar.svelte';
 
@@ -67,8 +67,7 @@
     <Footer state={deck.state} />
   </div>
   {#if later}
-    <later.ServerDialogs {instances} />
-    <later.ClientDialogs />
+    <later.Dialogs {instances} />
     <later.Questions />
   {/if}
   <DropZone />

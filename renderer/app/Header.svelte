@@ -1,9 +1,9 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
+  import { api, attempt } from '../state/deck.svelte';
+  import { go, route } from '../state/route.svelte';
   import { runCommand } from './commands';
-  import { api, attempt } from './deck.svelte';
   import Palette from './Palette.svelte';
-  import { go, route } from './route.svelte';
   import { shortcutOf } from './shortcuts';
 
   const { state }: { state: DeckState } = $props();

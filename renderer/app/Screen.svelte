@@ -1,15 +1,15 @@
 <script lang="ts">
   import type { DeckState } from '../../shared/api';
-  import Clients from '../clients/Clients.svelte';
-  import Compare from '../compare/Compare.svelte';
-  import Doctor from '../doctor/Doctor.svelte';
-  import DoctorPanel from '../doctor/DoctorPanel.svelte';
-  import InstancePage from '../instance/InstancePage.svelte';
-  import Overview from '../overview/Overview.svelte';
-  import Sessions from '../sessions/Sessions.svelte';
-  import Settings from '../settings/Settings.svelte';
-  import AllTraffic from '../traffic/AllTraffic.svelte';
-  import { route } from './route.svelte';
+  import Clients from '../screens/clients/Clients.svelte';
+  import Compare from '../screens/compare/Compare.svelte';
+  import Doctor from '../screens/doctor/Doctor.svelte';
+  import DoctorPanel from '../screens/doctor/DoctorPanel.svelte';
+  import InstancePage from '../screens/instance/InstancePage.svelte';
+  import Overview from '../screens/overview/Overview.svelte';
+  import Sessions from '../screens/sessions/Sessions.svelte';
+  import Settings from '../screens/settings/Settings.svelte';
+  import AllTraffic from '../screens/traffic/AllTraffic.svelte';
+  import { route } from '../state/route.svelte';
 
   const { state }: { state: DeckState } = $props();
   const [screen, first = '', second = '', third = '', fourth = ''] = $derived(route.parts);

@@ -5,9 +5,9 @@
   import { menuHandlers } from '../common/menus.svelte';
   import StatusMark from '../common/StatusMark.svelte';
   import { steadyOrder } from '../common/steady-order.svelte';
-  import { menuOf } from '../instance/actions';
-  import { groupCopies, type Copies } from '../overview/copies';
-  import { href, route } from './route.svelte';
+  import { menuOf } from '../screens/instance/actions';
+  import { groupCopies, type Copies } from '../screens/overview/copies';
+  import { href, route } from '../state/route.svelte';
 
   const { instances, changed }: { instances: InstanceView[]; changed: string[] } = $props();
   const SCREENS = COMMANDS.filter((command) => command.route);

@@ -1,12 +1,11 @@
 import { COMMANDS, type CommandId } from '../../shared/desktop/commands';
-import { mayHaveAttached, previewDetachAll } from '../clients/actions';
-import { dialogs } from '../servers/dialogs.svelte';
-import { api, attempt } from './deck.svelte';
-import { go, route } from './route.svelte';
+import { mayHaveAttached, previewDetachAll } from '../screens/clients/actions';
+import { chooseFiles } from '../screens/transfer/transfer.svelte';
+import { api, attempt } from '../state/deck.svelte';
+import { dialogs } from '../state/dialogs.svelte';
+import { go, route } from '../state/route.svelte';
 
-/** The ids of the elements that commands work through. */
 export const PALETTE_ID = 'palette';
-export const FILE_PICKER_ID = 'file-picker';
 
 async function detachAll() {
   const configs = await api.configs();
@@ -16,7 +15,7 @@ async function detachAll() {
 
 const ACTIONS: Partial<Record<CommandId, () => unknown>> = {
   'add-server': () => (dialogs.open = { kind: 'add' }),
-  import: () => document.getElementById(FILE_PICKER_ID)?.click(),
+  import: chooseFiles,
   'detach-all': () => attempt(detachAll()),
   palette: () => document.getElementById(PALETTE_ID)?.focus(),
   back: () => route.canGoBack && history.back(),

@@ -2,12 +2,12 @@ import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
 import type { InstanceView } from '../../shared/health/instance-view';
 import { COMMANDS } from '../../shared/desktop/commands';
-import { actionsFor, perform } from '../instance/actions';
-import { groupCopies } from '../overview/copies';
+import { actionsFor, perform } from '../screens/instance/actions';
+import { groupCopies } from '../screens/overview/copies';
+import { api } from '../state/deck.svelte';
+import { go } from '../state/route.svelte';
 import { runCommand } from './commands';
-import { api } from './deck.svelte';
 import { entry, type Entry } from './palette-search';
-import { go } from './route.svelte';
 import { shortcutOf } from './shortcuts';
 
 const COMMAND_ENTRIES = COMMANDS.filter(({ id }) => id !== 'palette').map(({ id, label }) =>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { attempt } from '../app/deck.svelte';
+  import { attempt } from '../state/deck.svelte';
 
   /** A function, for text that is costly to make or must be fetched. */
   type Source = string | (() => string | Promise<string>);

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { messageOf } from '../../shared/common/errors';
-  import { deck } from '../app/deck.svelte';
+  import { deck } from '../state/deck.svelte';
   import { noteFocus } from './focus';
 
   interface Props {

@@ -1,4 +1,4 @@
-import { attempt } from '../app/deck.svelte';
+import { attempt } from '../state/deck.svelte';
 
 export const copyText = (text: string | Promise<string>): Promise<void> =>
   attempt(Promise.resolve(text).then((whole) => navigator.clipboard.writeText(whole)));

@@ -1,4 +1,4 @@
-import { attempt } from '../app/deck.svelte';
+import { attempt } from '../state/deck.svelte';
 
 /** Saves what a checkbox was just set to, and sets it back if that fails. */
 export function saveTick(box: HTMLInputElement, save: (isOn: boolean) => Promise<unknown>): Promise<void> {

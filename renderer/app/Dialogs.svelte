@@ -1,0 +1,80 @@
+<script lang="ts">
+  import type { InstanceView } from '../../shared/health/instance-view';
+  import { freeName } from '../../shared/servers/name';
+  import Dialog from '../common/Dialog.svelte';
+  import AttachDialog from '../screens/clients/AttachDialog.svelte';
+  import Definition from '../screens/clients/Definition.svelte';
+  import FixDialog from '../screens/doctor/FixDialog.svelte';
+  import StopDialog from '../screens/instance/StopDialog.svelte';
+  import ReloadDialog from '../screens/servers/ReloadDialog.svelte';
+  import ServerForm from '../screens/servers/ServerForm.svelte';
+  import VariablesDialog from '../screens/workbench/logs/VariablesDialog.svelte';
+  import { api, attempt } from '../state/deck.svelte';
+  import { dialogs } from '../state/dialogs.svelte';
+  import { go } from '../state/route.svelte';
+
+  const { instances }: { instances: InstanceView[] } = $props();
+  const own = $derived(instances.filter((view) => view.own));
+  const taken = $derived(own.map(({ name }) => name));
+  const onclose = () => (dialogs.open = undefined);
+
+  function remove(name: string) {
+    go('overview');
+    void attempt(api.removeServer(name));
+  }
+</script>
+
+{#if dialogs.open}
+  {const open = $derived(dialogs.open)}
+  {#if open.kind === 'add'}
+    <ServerForm title="Add a server" {taken} {onclose} />
+  {:else if open.kind === 'stop'}
+    <StopDialog views={open.views} {onclose} />
+  {:else if open.kind === 'reload'}
+    <ReloadDialog name={open.name} isFixed={open.isFixed} {onclose} />
+  {:else if open.kind === 'variables'}
+    <VariablesDialog key={open.key} name={open.name} {onclose} />
+  {:else if open.kind === 'attach'}
+    <AttachDialog direction={open.direction} ids={open.ids} isAll={open.isAll} {onclose} />
+  {:else if open.kind === 'fix'}
+    <FixDialog ref={open.ref} remedies={open.remedies} {onclose} />
+  {:else if open.kind === 'trust'}
+    {const { server, run } = $derived(open)}
+    <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => void run()} {onclose}>
+      <p>
+        This entry came with a project, so someone else may have written it. {server.command === undefined
+          ? 'Its URL would be sent the variables named below.'
+          : 'It would run as you.'} You will be asked again if it changes.
+      </p>
+      <Definition {server} />
+    </Dialog>
+  {:else if open.kind === 'remove'}
+    <Dialog title="Remove {open.name}?" confirm="Remove" onconfirm={() => remove(open.name)} {onclose}>
+      <p>It is stopped and its definition is deleted. Its recordings stay.</p>
+    </Dialog>
+  {:else if open.kind === 'edit' || open.kind === 'duplicate'}
+    {#await api.definition(open.name) then server}
+      {#if open.kind === 'edit'}
+        {const isLive = $derived(own.some(({ name, live }) => live && name === server.name))}
+        <ServerForm
+          title="Edit {server.name}"
+          initial={server}
+          editing={{ name: server.name, isLive }}
+          {taken}
+          {onclose}
+        />
+      {:else}
+        <ServerForm
+          title="Duplicate {server.name}"
+          initial={{ ...server, name: freeName(server.name, taken) }}
+          {taken}
+          {onclose}
+        />
+      {/if}
+    {:catch error}
+      <Dialog title="Cannot open {open.name}" confirm="Close" onconfirm={onclose} {onclose}>
+        <p>{error.message}</p>
+      </Dialog>
+    {/await}
+  {/if}
+{/if}

@@ -1,8 +1,0 @@
-import { api, deck } from '../app/deck.svelte';
-import { load } from '../common/load.svelte';
-
-/** Clients' configs, from the first survey on, and again whenever they change. */
-export function loadConfigs() {
-  const stamp = $derived(deck.state?.configs?.stamp);
-  return load(() => (stamp === undefined ? undefined : api.configs()));
-}

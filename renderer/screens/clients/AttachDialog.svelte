@@ -1,0 +1,109 @@
+<script lang="ts">
+  import { clientById } from '../../../shared/clients/identity';
+  import {
+    describeMaybeAttached,
+    type AttachResult,
+    type Direction,
+  } from '../../../shared/configs/configured';
+  import { plural } from '../../../shared/common/format';
+  import CommandLine from '../../common/CommandLine.svelte';
+  import Dialog from '../../common/Dialog.svelte';
+  import EditPreview from '../../common/EditPreview.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import StatusMark from '../../common/StatusMark.svelte';
+  import { api } from '../../state/deck.svelte';
+  import { loadConfigs } from './configs.svelte';
+  import FileOutcomes from './FileOutcomes.svelte';
+
+  interface Props {
+    direction: Direction;
+    ids: string[];
+    /** The user expects nothing to be left attached. */
+    isAll?: boolean;
+    onclose: () => void;
+  }
+
+  const { direction, ids, isAll = false, onclose }: Props = $props();
+  let attempts = $state(0);
+  let reloads = $state(false);
+  /** Of the last try, if a file could not be written. */
+  let result = $state.raw<AttachResult>();
+
+  const plan = load(() => {
+    void attempts;
+    return api.planAttach(direction, ids);
+  });
+  const names = $derived(plan.value?.files.flatMap(({ changes }) => changes.map(({ name }) => name)) ?? []);
+  const count = $derived(names.length);
+  const configs = loadConfigs();
+  const maybeAttached = $derived(isAll ? (configs.value?.maybeAttached ?? []) : []);
+  const needsLauncher = $derived(
+    plan.value?.repair !== undefined || plan.value?.skipped.some(({ snippet }) => snippet),
+  );
+  const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach');
+  const isLauncherOnly = $derived(count === 0 && needsLauncher && direction === 'attach');
+
+  async function apply() {
+    try {
+      result = undefined;
+      const applied = await api.applyAttach(direction, ids, plan.value?.stamp ?? '');
+      const written = applied.files.filter(({ error }) => !error);
+      const failed = applied.files.length - written.length;
+      if (failed > 0) result = applied;
+      for (const name of new Set(reloads ? written.flatMap((file) => file.names) : []))
+        await api.setReloadSettings(name, { ...(await api.reloadSettings(name)), on: true });
+      if (failed > 0)
+        throw new Error(`${failed} of ${plural(applied.files.length, 'file')} could not be written.`);
+    } catch (thrown) {
+      // The edit is worked out again, from the files as they now are.
+      attempts++;
+      throw thrown;
+    }
+  }
+</script>
+
+<Dialog
+  title={isLauncherOnly ? 'Install the launcher' : `${verb} ${plan.value ? plural(count, 'server') : ''}`}
+  confirm={isLauncherOnly ? 'Install the launcher' : verb}
+  disabled={!plan.value || ids.length === 0 || (count === 0 && direction === 'attach' && !needsLauncher)}
+  onconfirm={apply}
+  {onclose}
+>
+  {#if !plan.value}
+    <Pending error={plan.error} />
+  {:else}
+    {#if result}<FileOutcomes {result} {verb} />{/if}
+    {#each maybeAttached as found (found.file)}
+      <section class="card inline" aria-label="Cannot be detached">
+        <StatusMark level="warning" />
+        <p class="prose">{describeMaybeAttached(found)} Detach it before you delete the launcher.</p>
+      </section>
+    {/each}
+    {#if plan.value.repair}<p class="prose">{plan.value.repair}. The launcher will be written again.</p>{/if}
+    {#if count > 0}<p class="dim">Only these lines change, and each file is backed up first.</p>{/if}
+    {#if count > 0 && direction === 'attach'}
+      <label class="inline">
+        <input type="checkbox" bind:checked={reloads} />
+        Restart on rebuild <span class="dim">The client stays connected</span>
+      </label>
+    {/if}
+    {#each plan.value.notes as note (note)}<p class="card">{note}</p>{/each}
+    {#each plan.value.files as { file, changes } (file)}
+      <section aria-label={file}>
+        <h3 class="prose">{file}</h3>
+        {#each changes as { name, before, after }, index (index)}
+          <b>{name}</b>
+          <EditPreview {before} {after} />
+        {/each}
+      </section>
+    {/each}
+    {#each plan.value.skipped.filter(({ done }) => !(done && result)) as { name, client, file, reason, snippet }, index (index)}
+      <div>
+        <p class="dim">Skipped <b>{name}</b> ({clientById(client).label}): {reason}.</p>
+        {#if snippet}<p class="dim prose">To do it by hand, put this in its entry in {file}:</p>
+          <CommandLine text={snippet} />{/if}
+      </div>
+    {/each}
+  {/if}
+</Dialog>

@@ -1,0 +1,184 @@
+<script lang="ts">
+  import type { DeckState } from '../../../shared/api';
+  import { clientById } from '../../../shared/clients/identity';
+  import { CLIENTS } from '../../../shared/clients/registry';
+  import { statusOf } from '../../../shared/configs/configured';
+  import { plural } from '../../../shared/common/format';
+  import { isUp } from '../../../shared/health/instance-view';
+  import Empty from '../../common/Empty.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import StatusMark from '../../common/StatusMark.svelte';
+  import { go, href } from '../../state/route.svelte';
+  import EchoButton from '../echo/EchoButton.svelte';
+  import { allFor, mayHaveAttached, preview, previewDetachAll } from './actions';
+  import { loadConfigs } from './configs.svelte';
+  import Definitions from './Definitions.svelte';
+  import FoldersDialog from './FoldersDialog.svelte';
+  import { matrixOf } from './matrix';
+  import TapProblems from './TapProblems.svelte';
+
+  /** `name` is the server whose definitions are open. */
+  const { state: deckState, name }: { state: DeckState; name: string } = $props();
+  const configs = loadConfigs();
+
+  let filter = $state('');
+  let showsFolders = $state(false);
+
+  const servers = $derived(configs.value?.servers ?? []);
+  const clients = $derived([...new Set(servers.map(({ client }) => client))].map(clientById));
+  const matrix = $derived(matrixOf(servers));
+  const rows = $derived(matrix.filter((row) => row.name.toLowerCase().includes(filter.trim().toLowerCase())));
+  const selected = $derived(matrix.find((row) => row.name === name));
+  const overwritten = $derived(servers.filter((server) => server.overwritten));
+  const running = (row: string, client: string) =>
+    deckState.instances.filter((view) => isUp(view) && view.name === row && view.client.id === client).length;
+</script>
+
+<div class="bar">
+  <h1>Clients</h1>
+  <span class="dim clip summary">
+    {#if servers.length > 0}{plural(matrix.length, 'server')} in {plural(clients.length, 'client')}{/if}
+  </span>
+  {#if servers.length > 0}<input
+      type="search"
+      size="14"
+      aria-label="Filter servers"
+      placeholder="Filter servers"
+      bind:value={filter}
+    />{/if}
+  <EchoButton />
+  <button onclick={() => (showsFolders = true)}>Files and folders</button>
+  {#if configs.value && mayHaveAttached(configs.value)}
+    {const found = $derived(configs.value)}
+    <button onclick={() => previewDetachAll(found)}>Detach all</button>
+  {/if}
+  {#if allFor('attach', servers).length > 0}<button
+      class="main"
+      onclick={() => preview('attach', allFor('attach', servers))}
+    >
+      Attach all
+    </button>{/if}
+</div>
+
+{#each configs.value?.problems ?? [] as { file, client, message } (file)}
+  <section class="card notice" aria-label="Unreadable config">
+    <StatusMark level="failing" />
+    <p class="prose"><b>{clientById(client).label}</b>: <code>{file}</code> cannot be read: {message}.</p>
+  </section>
+{/each}
+<TapProblems {servers} />
+{#if overwritten.length > 0}
+  <section class="card notice" aria-label="Overwritten entries">
+    <StatusMark level="warning" />
+    <p class="prose">
+      <b>{[...new Set(overwritten.map((server) => server.name))].join(', ')}</b>: attached, and since written
+      back without the tap. Quit the client first, then attach again.
+    </p>
+    <button class="end" onclick={() => preview('detach', overwritten)}>Leave detached</button>
+    <button onclick={() => preview('attach', overwritten)}>Attach again</button>
+  </section>
+{/if}
+
+{#if !configs.value}
+  <Pending error={configs.error} />
+{:else if servers.length === 0}
+  <Empty
+    title={configs.value.problems.length > 0
+      ? 'No server is in the configs that could be read'
+      : 'No client has a server configured'}
+    command="mcpdeck servers"
+  >
+    MCP Deck looks in the configs of {CLIENTS.map(({ label }) => label).join(', ')}, and in the projects that
+    they know.
+    {#snippet actions()}<button onclick={() => (showsFolders = true)}>Add a project folder</button>{/snippet}
+  </Empty>
+{:else}
+  <div class={['split', { open: selected }]}>
+    <div class="scroll">
+      <table class="listing" aria-label="Servers by client" style:min-width="{170 + clients.length * 108}px">
+        <thead>
+          <tr>
+            <th style:width="170px">Server</th>
+            {#each clients as client (client.id)}
+              {const own = $derived(servers.filter((server) => server.client === client.id))}
+              {const direction = $derived(allFor('attach', own).length > 0 ? 'attach' : 'detach')}
+              <th>
+                <div class="clip">{client.label}</div>
+                {#if allFor(direction, own).length > 0}
+                  {const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach')}
+                  <button
+                    class="small"
+                    aria-label="{verb} {client.label}"
+                    onclick={() => preview(direction, allFor(direction, own))}
+                  >
+                    {verb}
+                  </button>
+                {/if}
+              </th>
+            {/each}
+          </tr>
+        </thead>
+        <tbody>
+          {#each rows as row (row.name)}
+            <tr class={{ selected: row === selected }} onclick={() => go('clients', row.name)}>
+              <td>
+                <a href={href('clients', row.name)} title={row.name}><b>{row.name}</b></a>
+                {#if row.differences.length > 0}<span class="tag warning">Differs</span>{/if}
+              </td>
+              {#each clients as client (client.id)}
+                {const here = $derived(row.servers.filter((server) => server.client === client.id))}
+                {const shown = $derived(here.find(({ overriddenBy }) => !overriddenBy) ?? here[0])}
+                <td>
+                  {#if shown}
+                    {const { word, tone } = $derived(statusOf(shown))}
+                    <span class={['tag', tone]}>
+                      {word === 'Configured' && running(row.name, client.id) > 0 ? 'Running' : word}
+                    </span>
+                    {#if here.length > 1}<span class="dim" title="{here.length} entries">
+                        ×{here.length}
+                      </span>{/if}
+                  {/if}
+                </td>
+              {/each}
+            </tr>
+          {/each}
+        </tbody>
+      </table>
+      {#if rows.length === 0}<p class="bar dim">No server matches.</p>{/if}
+    </div>
+    {#if selected}<Definitions row={selected} />{/if}
+  </div>
+{/if}
+
+{#if showsFolders && configs.value}<FoldersDialog
+    configs={configs.value}
+    onclose={() => (showsFolders = false)}
+  />{/if}
+
+<style>
+  .summary {
+    flex: 1;
+  }
+
+  .open {
+    grid-template-columns: minmax(0, 1fr) minmax(340px, 40%);
+  }
+
+  thead th {
+    padding-block: 6px;
+    vertical-align: top;
+  }
+
+  thead button {
+    margin-top: 3px;
+    color: var(--text);
+  }
+
+  tbody tr:hover {
+    background: var(--panel);
+  }
+
+  tbody tr.selected {
+    background: var(--selected);
+  }
+</style>

@@ -1,0 +1,120 @@
+<script lang="ts">
+  import type { DeckState } from '../../../shared/api';
+  import type { Skipped } from '../../../shared/compare/report';
+  import { plural } from '../../../shared/common/format';
+  import Empty from '../../common/Empty.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api, attempt } from '../../state/deck.svelte';
+  import { go, href } from '../../state/route.svelte';
+  import { loadWithSessions } from '../sessions/session-list.svelte';
+  import { choicesOf, pickSides, UNCHOSEN } from './choices';
+  import Comparison from './Comparison.svelte';
+  import ReplayDialog from './ReplayDialog.svelte';
+  import SidePicker, { snapshots } from './SidePicker.svelte';
+  import { triedCommands } from './tried-commands';
+
+  const {
+    state: deckState,
+    before,
+    after,
+    tab,
+  }: { state: DeckState; before: string; after: string; tab: string } = $props();
+
+  // Asked for again with the sides, since a side may name a session that was recorded just now.
+  const known = loadWithSessions(
+    () => deckState,
+    async () => {
+      const asked = `${before} ${after}`;
+      return { asked, ...(await api.sessions()) };
+    },
+  );
+  // Histories are taken from the sessions' inventories, and to fetch them lists every session once more.
+  const inventories = $derived(known.value?.sessions.map(({ inventoryStamp }) => inventoryStamp).join());
+  const histories = load(() => (inventories === undefined ? undefined : api.histories()));
+  const choices = $derived([
+    ...choicesOf(known.value?.sessions ?? [], histories.value ?? [], [before, after]),
+    ...snapshots,
+  ]);
+  const isCurrent = $derived(known.value?.asked === `${before} ${after}` && histories.value !== undefined);
+  const [left, right] = $derived(pickSides(choices, before, after));
+  const [a = '', b = ''] = $derived([left?.value, right?.value]);
+
+  // Once picked, the sides go into the address, so that a new session does not replace them.
+  $effect(() => {
+    if (isCurrent && a && b && (before !== a || after !== b)) location.replace(href('compare', a, b, tab));
+  });
+
+  const choose = (...sides: [string, string]) => go('compare', ...sides.map((side) => side || UNCHOSEN), tab);
+  const countOf = (...sides: string[]) => sides.filter((side) => side && side !== UNCHOSEN).length;
+
+  let isReplaying = $state(false);
+  let replayed = $state.raw<{ session: string; skipped: Skipped[] }>();
+</script>
+
+<div class="bar">
+  <h1>Compare</h1>
+  <SidePicker label="Before" {choices} chosen={left} other={b} onchoose={(value) => choose(value, b)} />
+  <button aria-label="Swap the sides" onclick={() => choose(b, a)}>⇄</button>
+  <SidePicker label="After" {choices} chosen={right} other={a} onchoose={(value) => choose(a, value)} />
+  <button
+    class="end"
+    disabled={left?.group !== 'Sessions' && left?.group !== 'Runs'}
+    title="Send the calls of the first side to another build"
+    onclick={() => (isReplaying = true)}
+  >
+    Replay calls
+  </button>
+</div>
+
+{#if replayed?.session === b && replayed.skipped.length > 0}
+  <details class="card">
+    <summary>The replay skipped {plural(replayed.skipped.length, 'call')}</summary>
+    <pre>{replayed.skipped
+        .map(({ name, arguments: args, reason }) => `${name}${args && ` (${args})`}: ${reason}.`)
+        .join('\n')}</pre>
+  </details>
+{/if}
+
+{#if a && b && before === a && after === b}
+  {#key `${a} ${b} ${left?.time} ${right?.time}`}<Comparison before={a} after={b} {tab} />{/key}
+{:else if !isCurrent || (a && b)}
+  <Pending error={known.error ?? histories.error} />
+{:else if countOf(a, b) < countOf(before, after)}
+  <Empty title="A side is no longer there">
+    Its recording has been deleted, or it was a snapshot file that has to be opened again. Choose another
+    above.
+  </Empty>
+{:else}
+  <Empty
+    title={a || b ? 'Choose the other side' : 'Choose two sides'}
+    command="mcpdeck diff 'cmd:npx -y @playwright/mcp@0.0.68' 'cmd:npx -y @playwright/mcp@0.0.88'"
+  >
+    A side is a recorded session, a server's earlier inventory, a snapshot file, or a command to start.
+    {#snippet actions()}{#if !deckState.demo}<button onclick={() => attempt(api.setDemo(true))}>
+          Try the demo
+        </button>{/if}{/snippet}
+  </Empty>
+{/if}
+
+{#if isReplaying}
+  <ReplayDialog
+    side={a}
+    name={right?.name ?? left?.name}
+    tried={triedCommands.get(b)}
+    ondone={(session, skipped) => {
+      replayed = { session, skipped };
+      go('compare', a, session, 'calls');
+    }}
+    onclose={() => (isReplaying = false)}
+  />
+{/if}
+
+<style>
+  details {
+    flex: none;
+    max-height: 30%;
+    margin: 0 16px 4px;
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,87 @@
+<script lang="ts">
+  import { countBySeverity } from '../../../shared/changes/change';
+  import { formatCount } from '../../../shared/common/format';
+  import CopyButton from '../../common/CopyButton.svelte';
+  import Empty from '../../common/Empty.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import CallsDiff from './CallsDiff.svelte';
+  import InventoryDiff from './InventoryDiff.svelte';
+  import SeverityCounts from './SeverityCounts.svelte';
+  import SideBySide from './SideBySide.svelte';
+  import Timings from './Timings.svelte';
+
+  const { before, after, tab }: { before: string; after: string; tab: string } = $props();
+  let muted = $state.raw<string[]>([]);
+  let folds = $state(true);
+
+  const inventories = load(() => api.compareInventories(before, after));
+  const hasCalls = $derived(inventories.value?.hasCalls.every(Boolean) === true);
+  const calls = load(() => {
+    const query = { before, after, muted, folds };
+    return hasCalls ? api.compareCalls(query).then((view) => ({ query, view })) : undefined;
+  });
+  const aspect = load(() =>
+    calls.value && (tab === 'handshake' || tab === 'stderr')
+      ? api.compareAspect(calls.value.query, tab).then((diff) => ({ diff }))
+      : undefined,
+  );
+
+  const changed = $derived(inventories.value?.rows.filter(({ severity }) => severity) ?? []);
+  const differing = $derived(
+    Object.entries(calls.value?.view.counts ?? {}).filter(([verdict]) => verdict !== 'same'),
+  );
+  const counted = (label: string, count: number) => (count > 0 ? `${label} ${formatCount(count)}` : label);
+  const tabs = $derived({
+    inventory: counted('Inventory', changed.length),
+    calls: counted(
+      'Calls',
+      differing.reduce((sum, [, count]) => sum + count, 0),
+    ),
+    handshake: 'Handshake',
+    stderr: 'stderr',
+    timing: 'Timing',
+  });
+</script>
+
+{#if !inventories.value}
+  <Pending error={inventories.error} />
+{:else}
+  {const { labels, markdown } = $derived(inventories.value)}
+  <div class="tabs">
+    <nav aria-label="Views of the comparison">
+      {#each Object.entries(tabs) as [id, label] (id)}
+        <a href={href('compare', before, after, id)} aria-current={id === tab ? 'page' : undefined}>
+          {label}
+        </a>
+      {/each}
+    </nav>
+    <p class="end" role="status">
+      <SeverityCounts counts={countBySeverity(changed.flatMap(({ changes }) => changes))} />
+    </p>
+    <CopyButton text={markdown} label="Copy as Markdown" />
+  </div>
+
+  {#if tab === 'inventory'}
+    <InventoryDiff {before} {after} view={inventories.value} />
+  {:else if !hasCalls}
+    <Empty title="This takes two sessions">A history entry or a snapshot holds an inventory alone.</Empty>
+  {:else if !calls.value}
+    <Pending error={calls.error} />
+  {:else if tab === 'calls'}
+    <CallsDiff {...calls.value} headings={labels} bind:muted bind:folds />
+  {:else if tab === 'timing'}
+    <Timings timings={calls.value.view.timings} />
+  {:else}
+    <SideBySide diff={aspect.value?.diff} error={aspect.error} headings={labels} />
+  {/if}
+{/if}
+
+<style>
+  p {
+    display: flex;
+    gap: 6px;
+  }
+</style>

@@ -1,0 +1,139 @@
+<script lang="ts">
+  import { describeImpact, describeTokens } from '../../../shared/compare/report';
+  import type { InventoryView, ItemRow } from '../../../shared/compare/views';
+  import { formatCount, plural } from '../../../shared/common/format';
+  import Empty from '../../common/Empty.svelte';
+  import ListRow from '../../common/ListRow.svelte';
+  import { load } from '../../common/load.svelte';
+  import Sentence from '../../common/Sentence.svelte';
+  import StatusMark from '../../common/StatusMark.svelte';
+  import VirtualList from '../../common/VirtualList.svelte';
+  import { api } from '../../state/deck.svelte';
+  import SideBySide from './SideBySide.svelte';
+  import { TONES } from './tones';
+
+  const { before, after, view }: { before: string; after: string; view: InventoryView } = $props();
+  const SENTENCES_SHOWN = 200;
+  const keyOf = ({ kind, name }: ItemRow) => `${kind} ${name}`;
+  const nameOf = ({ kind, name, from }: ItemRow) =>
+    `${kind === 'tool' || kind === 'server' ? '' : `${kind} `}${from === undefined ? '' : `${from} → `}${name}`;
+
+  let asWritten = $state(false);
+  let chosen = $state<string>();
+  const { rows, hidden, tokens, notes, impacts, labels } = $derived(view);
+  const selected = $derived(rows.find((row) => keyOf(row) === chosen) ?? rows[0]);
+  const unchanged = $derived(rows.filter(({ severity }) => !severity).length);
+  const diff = load(() => {
+    if (!selected) return undefined;
+    const { kind, name, from } = selected;
+    return api.compareItem(before, after, { kind, name, from, asWritten });
+  });
+  const impact = $derived(
+    selected?.kind === 'tool' ? impacts.find(({ tool }) => tool === selected.name) : undefined,
+  );
+</script>
+
+<div class="bar dim">
+  <span>
+    {[`${formatCount(unchanged)} unchanged`, tokens && describeTokens(tokens)].filter(Boolean).join(' · ')}
+    {#each notes as note (note)}<br /><span class="warning">{note}</span>{/each}
+  </span>
+  <label class="end">
+    <input type="checkbox" bind:checked={asWritten} /> Show spelling differences ({formatCount(hidden)})
+  </label>
+</div>
+
+{#if !selected}
+  <Empty title="There is nothing to list on either side" />
+{:else}
+  <div class="split">
+    <div class="column">
+      <VirtualList
+        label="Items"
+        count={rows.length}
+        selected={rows.indexOf(selected)}
+        onselect={(index) => (chosen = keyOf(rows[index] ?? selected))}
+      >
+        {#snippet row(index)}
+          {const item = $derived(rows[index] ?? selected)}
+          {const word = $derived(item.word ?? (asWritten && item.hidden.length > 0 ? 'spelling' : undefined))}
+          <ListRow
+            name={nameOf(item)}
+            faint={!item.severity}
+            tag={word && word.charAt(0).toUpperCase() + word.slice(1)}
+            tone={item.severity && TONES[item.severity]}
+          />
+        {/snippet}
+      </VirtualList>
+    </div>
+    <div class="column">
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+      <ul aria-label="Changes" tabindex="0">
+        {#each selected.changes.slice(0, SENTENCES_SHOWN) as { severity, message, path }, index (index)}
+          <li>
+            <StatusMark level={TONES[severity]} />
+            <span class="prose"><Sentence text={message} /></span>
+            <code class="end dim clip" title={path}>{path}</code>
+          </li>
+        {:else}
+          <li><span><code>{selected.name}</code> means the same on both sides.</span></li>
+        {/each}
+        {#if selected.changes.length > SENTENCES_SHOWN}
+          <li class="dim">
+            {formatCount(selected.changes.length - SENTENCES_SHOWN)} more are in the Markdown.
+          </li>
+        {/if}
+        {#each asWritten ? selected.hidden : [] as { message } (message)}
+          <li class="dim"><span><Sentence text={message} /></span></li>
+        {/each}
+      </ul>
+      {#if impact}
+        <details open={impact.failing > 0}>
+          <summary class={impact.failing > 0 ? 'accent' : 'dim'}>{describeImpact(impact)}</summary>
+          {#each impact.reasons as { reason, calls, example } (reason)}
+            <p class="clip" title={example}>
+              <Sentence text={reason} />: {plural(calls, 'call')}{#if example}, such as <code class="dim">
+                  {example}
+                </code>{/if}
+            </p>
+          {/each}
+        </details>
+      {/if}
+      <SideBySide diff={diff.value} error={diff.error} headings={labels} />
+    </div>
+  </div>
+{/if}
+
+<style>
+  .split {
+    grid-template-columns: minmax(220px, 30%) minmax(0, 1fr);
+  }
+
+  label {
+    flex: none;
+  }
+
+  ul,
+  details {
+    flex: none;
+    max-height: 32%;
+    padding: 8px 16px;
+    overflow: auto;
+  }
+
+  details {
+    padding-top: 0;
+  }
+
+  li {
+    display: flex;
+    gap: 8px;
+    align-items: baseline;
+  }
+
+  li .end {
+    flex: 0 100 auto;
+    max-width: 40%;
+    font-size: 11px;
+  }
+</style>

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import type { Target } from '../../../shared/api';
+  import type { Skipped } from '../../../shared/compare/report';
+  import { plural } from '../../../shared/common/format';
+  import { load } from '../../common/load.svelte';
+  import { api } from '../../state/deck.svelte';
+  import TargetDialog from './TargetDialog.svelte';
+  import { noteTried } from './tried-commands';
+
+  interface Props {
+    side: string;
+    name?: string;
+    tried?: string;
+    ondone: (session: string, skipped: Skipped[]) => void;
+    onclose: () => void;
+  }
+
+  const { side, name, tried, ondone, onclose }: Props = $props();
+  const offer = load(() => api.replayOffer(side));
+  let allowed = $state<string[]>([]);
+  const values = $state<Record<string, string>>({});
+  const hasCalls = $derived(
+    allowed.length > 0 ||
+      Boolean(offer.value?.others) ||
+      Boolean(offer.value?.tools.some(({ readOnly }) => readOnly)),
+  );
+
+  async function run(target: Target) {
+    const { session, skipped } = await api.replay(side, target, $state.snapshot({ allowed, values }));
+    ondone(noteTried(session, target), skipped);
+  }
+</script>
+
+<TargetDialog title="Replay calls" confirm="Replay" {name} {tried} disabled={!hasCalls} {run} {onclose}>
+  {#if offer.value}
+    {const { tools, others, maskedFields } = $derived(offer.value)}
+    <section>
+      <h3>Calls to send</h3>
+      {#each tools as { name, calls, readOnly } (name)}
+        <label class="inline">
+          {#if readOnly}<input type="checkbox" checked disabled />{:else}<input
+              type="checkbox"
+              value={name}
+              bind:group={allowed}
+            />{/if}
+          <code class="clip">{name}</code>
+          <span class="dim">{plural(calls, 'call')}</span>
+          <span class={['end tag', readOnly ? 'ok' : 'warning']}>
+            {readOnly ? 'Read-only' : 'May change things'}
+          </span>
+        </label>
+      {/each}
+      {#if others > 0}<p class="dim">{plural(others, 'other request')}, of which the reads are sent.</p>{/if}
+      {#if tools.length + others === 0}<p class="dim">The first side made no calls.</p>{/if}
+    </section>
+    {#if maskedFields.length > 0}
+      <section>
+        <h3>Masked arguments. A call whose value you leave empty is skipped</h3>
+        {#each maskedFields as field (field)}
+          <label class="inline">
+            <code>{field}</code><input type="password" bind:value={values[field]} />
+          </label>
+        {/each}
+      </section>
+    {/if}
+  {:else if offer.error}<p class="failing">{offer.error}</p>{/if}
+</TargetDialog>
+
+<style>
+  label {
+    min-height: 28px;
+  }
+</style>

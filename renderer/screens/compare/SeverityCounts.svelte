@@ -1,0 +1,13 @@
+<script lang="ts">
+  import { SEVERITIES, SEVERITY_WORDS, type Severity } from '../../../shared/changes/change';
+  import { formatCount } from '../../../shared/common/format';
+  import { TONES } from './tones';
+
+  const { counts }: { counts: Record<Severity, number> } = $props();
+</script>
+
+{#each SEVERITIES.filter((severity) => counts[severity] > 0) as severity (severity)}
+  <span class="tag {TONES[severity]}">{formatCount(counts[severity])} {SEVERITY_WORDS[severity]}</span>
+{:else}
+  <span class="tag dim">No changes</span>
+{/each}

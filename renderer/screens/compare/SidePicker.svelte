@@ -1,0 +1,87 @@
+<script lang="ts" module>
+  import { GROUPS, type Choice } from './choices';
+
+  const MAX_SNAPSHOT_BYTES = 64 * 2 ** 20;
+  /** The files that were opened in this window. */
+  export const snapshots = $state<Choice[]>([]);
+</script>
+
+<script lang="ts">
+  import type { Target } from '../../../shared/api';
+  import { api, attempt } from '../../state/deck.svelte';
+  import TargetDialog from './TargetDialog.svelte';
+  import { noteTried } from './tried-commands';
+
+  interface Props {
+    label: string;
+    choices: Choice[];
+    chosen?: Choice;
+    /** The other side, if there is one. */
+    other: string;
+    onchoose: (value: string) => void;
+  }
+
+  const { label, choices, chosen, other, onchoose }: Props = $props();
+  let isAsking = $state(false);
+  let files: HTMLInputElement;
+
+  function onchange({ currentTarget: select }: { currentTarget: HTMLSelectElement }) {
+    const { value } = select;
+    // The last two entries are actions, which may be cancelled.
+    select.value = chosen?.value ?? '';
+    if (value === '+server') isAsking = true;
+    else if (value === '+file') files.click();
+    else onchoose(value);
+  }
+
+  async function open(file: File) {
+    if (file.size > MAX_SNAPSHOT_BYTES)
+      throw new Error(`${file.name} is over 64 MiB, the limit for a snapshot`);
+    const value = await api.openSnapshot(file.name, await file.text());
+    if (!snapshots.some((snapshot) => snapshot.value === value))
+      snapshots.push({ value, group: 'Snapshots', name: file.name, label: file.name, time: Date.now() });
+    onchoose(value);
+  }
+</script>
+
+<select aria-label={label} value={chosen?.value ?? ''} {onchange}>
+  {#if !chosen}<option value="" disabled>Choose a side</option>{/if}
+  {#each GROUPS.filter((group) => choices.some((choice) => choice.group === group)) as group (group)}
+    <optgroup label={group}>
+      {#each choices.filter((choice) => choice.group === group) as choice (choice.value)}<option
+          value={choice.value}
+        >
+          {choice.label}
+        </option>{/each}
+    </optgroup>
+  {/each}
+  <option value="+server">A server or command…</option>
+  <option value="+file">A snapshot file…</option>
+</select>
+<input
+  bind:this={files}
+  hidden
+  type="file"
+  accept=".json"
+  aria-label="Snapshot file for {label}"
+  onchange={async () => {
+    if (files.files?.[0]) await attempt(open(files.files[0]));
+    files.value = '';
+  }}
+/>
+{#if isAsking}
+  <TargetDialog
+    title="Compare with a server or command"
+    confirm="Start and list"
+    run={async (target: Target) => onchoose(noteTried(await api.recordInventory(target, other), target))}
+    onclose={() => (isAsking = false)}
+  />
+{/if}
+
+<style>
+  select {
+    flex: 0 1 400px;
+    min-width: 0;
+    text-overflow: ellipsis;
+  }
+</style>

@@ -1,0 +1,116 @@
+import type { HistoryEntry, ServerHistory } from '../../../shared/compare/history';
+import { formatDateTime, plural } from '../../../shared/common/format';
+import type { SessionSummary } from '../../../shared/health/session-summary';
+import { href } from '../../state/route.svelte';
+
+/** So that a session with hundreds of restarts does not bury the rest. */
+const RUNS_OFFERED = 30;
+
+/** In the address, a side that the user has yet to choose. An empty one is chosen for them. */
+export const UNCHOSEN = '-';
+
+export const GROUPS = ['Sessions', 'Runs', 'History', 'Snapshots'] as const;
+
+export interface Choice {
+  /** As it stands in the address. */
+  value: string;
+  group: (typeof GROUPS)[number];
+  name: string;
+  version?: string;
+  time: number;
+  label: string;
+}
+
+/** Where to see what a restart changed. */
+export const compareHref = (session: string, run: number) =>
+  href('compare', `${session}.${run - 1}`, `${session}.${run}`);
+
+export const historyValue = (name: string, entry: string) => `@${entry}@${name}`;
+
+function describe(name: string, version: string | undefined, ...facts: (string | false | undefined)[]) {
+  return [`${name} ${version ?? ''}`.trim(), ...facts].filter(Boolean).join(' · ');
+}
+
+function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
+  const { id, name, client, live, comparable, startedAt } = session;
+  const { version = session.server?.version, time = startedAt, tools } = comparable.at(-1) ?? {};
+  const count = tools !== undefined && plural(tools, 'tool');
+  const label = describe(
+    name,
+    version,
+    live ? 'running now' : formatDateTime(startedAt),
+    client.label,
+    count,
+  );
+  // A restart that changed nothing is offered only within a session that is being compared.
+  const runs = comparable.flatMap((first) =>
+    Array.from({ length: isChosen ? first.through - first.run + 1 : 1 }, (_, at): Choice => {
+      const run = first.run + at;
+      const label = describe(
+        name,
+        first.version,
+        `run ${run}`,
+        formatDateTime(first.time),
+        plural(first.tools, 'tool'),
+      );
+      return { value: `${id}.${run}`, group: 'Runs', name, version: first.version, time: first.time, label };
+    }),
+  );
+  return [
+    { value: id, group: 'Sessions', name, version, time, label },
+    ...(runs.length > 1 ? runs.slice(isChosen ? 0 : -RUNS_OFFERED).reverse() : []),
+  ];
+}
+
+function historyChoice(name: string, { id, label, version, time, tools }: HistoryEntry): Choice {
+  const facts = [label, formatDateTime(time), tools !== undefined && plural(tools, 'tool')];
+  return {
+    value: historyValue(name, id),
+    group: 'History',
+    name,
+    version,
+    time,
+    label: describe(name, version, ...facts),
+  };
+}
+
+/** Newest first. `chosen` are the sides in the address. */
+export function choicesOf(
+  sessions: SessionSummary[],
+  histories: ServerHistory[],
+  chosen: string[],
+): Choice[] {
+  const isChosen = ({ id }: SessionSummary) => chosen.some((value) => value.split('.')[0] === id);
+  return [
+    ...sessions
+      .filter((session) => session.comparable.length > 0 || isChosen(session))
+      .flatMap((session) => sessionChoices(session, isChosen(session))),
+    ...histories.flatMap(({ name, entries }) => entries.map((entry) => historyChoice(name, entry))),
+  ].sort((a, b) => b.time - a.time);
+}
+
+/** What is named, and for a side that is not, the likeliest choice. Nothing replaces a side that has gone. */
+export function pickSides(choices: Choice[], before: string, after: string): (Choice | undefined)[] {
+  const named = (value: string) => {
+    // A run that never took over has no entry, so the one before it stands in.
+    const [session, run] = value.split('.');
+    const isNoLater = (choice: Choice) =>
+      choice.value.startsWith(`${session}.`) && Number(choice.value.split('.')[1]) <= Number(run);
+    return (
+      choices.find((choice) => choice.value === value) ??
+      choices.find(isNoLater) ??
+      choices.find((choice) => choice.value === session)
+    );
+  };
+  const recorded = choices.filter(({ group }) => group === 'Sessions' || group === 'Runs');
+  const earlier = (than: Choice) =>
+    recorded.filter(({ name, time }) => name === than.name && time < than.time);
+  const otherVersion = (than: Choice) => earlier(than).find(({ version }) => version !== than.version);
+
+  const right = after
+    ? named(after)
+    : (recorded.find(otherVersion) ?? recorded.find((choice) => earlier(choice).length > 0) ?? recorded[0]);
+  const left = before ? named(before) : right && (otherVersion(right) ?? earlier(right)[0]);
+  // With nothing earlier of that server, it is what a new version would be measured against.
+  return before || left ? [left, right] : [right, undefined];
+}

@@ -1,0 +1,53 @@
+<script lang="ts">
+  import { clientById } from '../../../shared/clients/identity';
+  import { countsOf } from '../../../shared/doctor/report';
+  import { formatCount } from '../../../shared/common/format';
+  import Empty from '../../common/Empty.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api, deck } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import { loadConfigs } from '../clients/configs.svelte';
+  import Findings from './Findings.svelte';
+
+  const REFRESH_MS = 3000;
+  const SERVERS_OFFERED = 12;
+  let changes = $state(0);
+  const round = $derived(`${Math.floor(deck.now / REFRESH_MS)} ${deck.state?.configs?.stamp}`);
+  const loaded = load(() => {
+    void [changes, round];
+    return api.findings();
+  });
+  const configs = loadConfigs();
+  const servers = $derived(configs.value?.servers.filter(({ disabled }) => !disabled) ?? []);
+  const counted = $derived(loaded.value?.filter(({ muted }) => !muted) ?? []);
+</script>
+
+<div class="bar">
+  <h1>Doctor</h1>
+  {#if counted.length > 0}<span class="dim">{countsOf(counted)}</span>{/if}
+</div>
+{#if loaded.value}
+  <Findings findings={loaded.value} namesServer onmute={() => changes++}>
+    {#snippet clean()}
+      <Empty title="No problem found" command="mcpdeck doctor NAME">
+        That is from clients' configs, running servers and their recordings; nothing was started. {servers.length >
+        0
+          ? 'If one fails under its client, examine it:'
+          : ''}
+        {#snippet actions()}
+          {#each servers.slice(0, SERVERS_OFFERED) as { id, name, client } (id)}
+            <a class="button" href={href('doctor', id)}>
+              {name} <span class="dim">{clientById(client).label}</span>
+            </a>
+          {/each}
+          {#if servers.length > SERVERS_OFFERED}<a class="button" href={href('clients')}>
+              All {formatCount(servers.length)}
+            </a>{/if}
+        {/snippet}
+      </Empty>
+    {/snippet}
+  </Findings>
+{:else}
+  <Pending error={loaded.error} />
+{/if}

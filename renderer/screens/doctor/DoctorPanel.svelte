@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { CLIENTS } from '../../../shared/clients/registry';
+  import type { ServerDiagnosis } from '../../../shared/doctor/api';
+  import type { ServerRef } from '../../../shared/servers/reference';
+  import Empty from '../../common/Empty.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api, attempt, deck } from '../../state/deck.svelte';
+  import { withTrust } from '../clients/actions';
+  import BundleDialog from './BundleDialog.svelte';
+  import Findings from './Findings.svelte';
+  import Ladder from './Ladder.svelte';
+
+  const { ref, hasHeading = false }: { ref: ServerRef; hasHeading?: boolean } = $props();
+  let changes = $state(0);
+  let isSavingBundle = $state(false);
+  let picked = $state<string>();
+
+  const loaded = load(() => {
+    void [changes, deck.now, deck.state?.examining];
+    return api.chart(ref);
+  });
+  const chart = $derived(loaded.value);
+  const client = $derived(picked ?? chart?.client ?? '');
+  const refresh = () => void changes++;
+
+  const examine = ({ entry }: ServerDiagnosis) =>
+    withTrust(entry, () =>
+      attempt(
+        api.examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint }).then(refresh),
+      ),
+    );
+  const cancel = () => attempt(api.cancelExamination(ref).then(refresh));
+</script>
+
+{#if chart}
+  {const { findings, examination, runs, server } = $derived(chart)}
+  <div class="bar">
+    {#if hasHeading}<h1 class="clip">{server}</h1>{/if}
+    {#if 'problem' in runs}
+      <p class="dim">{runs.problem}</p>
+    {:else}
+      {const isExamining = $derived(Boolean(examination?.activity))}
+      <!-- One button, so that the focus stays as it turns from one into the other. -->
+      <button class={{ main: !isExamining }} onclick={() => (isExamining ? cancel() : examine(chart))}>
+        {isExamining ? 'Cancel' : 'Examine a copy'}
+      </button>
+      {#if isExamining}
+        <progress aria-label="Examining"></progress>
+      {:else if 'commandLine' in runs}
+        <select
+          aria-label="Start it as"
+          value={client}
+          onchange={(event) => (picked = event.currentTarget.value)}
+        >
+          <option value="">as your shell would</option>
+          {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
+        </select>
+      {/if}
+      {const target = $derived('url' in runs ? runs.url : runs.commandLine)}
+      <code class="dim clip" title={target}>{target}</code>
+    {/if}
+    <button class="end" onclick={() => (isSavingBundle = true)}>Save failure bundle…</button>
+  </div>
+  {#if isSavingBundle}<BundleDialog {ref} {server} onclose={() => (isSavingBundle = false)} />{/if}
+  <Findings {findings} onmute={refresh}>
+    {#if examination}<Ladder {examination} />{/if}
+    {#snippet clean()}{#if !examination?.activity}
+        {const examining = $derived(
+          `Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`,
+        )}
+        {#if examination}
+          <Empty title="No problem found">No tool was called, so this says nothing of what they do.</Empty>
+        {:else if chart.wasFixed}
+          <Empty title="The fix is written">Examine it to see whether it now works. {examining}</Empty>
+        {:else if chart.hasRun}
+          <Empty title="No problem found">Nothing that has been seen of it breaks a rule. {examining}</Empty>
+        {:else}
+          <Empty title="Not examined yet">
+            Its definition breaks no rule, and there is no recording of it. {examining}
+          </Empty>
+        {/if}
+      {/if}
+    {/snippet}
+  </Findings>
+{:else}
+  <Pending error={loaded.error} />
+{/if}

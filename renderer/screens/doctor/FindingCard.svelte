@@ -1,0 +1,83 @@
+<script lang="ts">
+  import { clientById } from '../../../shared/clients/identity';
+  import type { PlacedFinding } from '../../../shared/doctor/api';
+  import CommandLine from '../../common/CommandLine.svelte';
+  import Sentence from '../../common/Sentence.svelte';
+  import StatusMark from '../../common/StatusMark.svelte';
+  import { api, attempt } from '../../state/deck.svelte';
+  import { dialogs } from '../../state/dialogs.svelte';
+  import { doctorHref, LEVELS } from './places';
+
+  interface Props {
+    finding: PlacedFinding;
+    /** Among other servers' findings it has to say whose it is. */
+    namesServer?: boolean;
+    open?: boolean;
+    onmute: () => void;
+  }
+
+  const { finding, namesServer = false, open = false, onmute }: Props = $props();
+  const { rule, severity, title, cause, fix, evidence, location, remedies, server, client, ref, muted } =
+    $derived(finding);
+</script>
+
+<article class="card stack" aria-label={title}>
+  <header class="inline">
+    <StatusMark level={LEVELS[severity]} label={severity} />
+    {#if namesServer && server && ref}<a class="accent" href={doctorHref(ref)}><b>{server}</b></a>{/if}
+    <h2 class="clip" {title}>{title}</h2>
+    {#if namesServer && client}<span class="dim">{clientById(client).label}</span>{/if}
+    <code class="dim end">{rule}</code>
+    {#if ref && remedies?.length}
+      <button class="small main" onclick={() => (dialogs.open = { kind: 'fix', ref, remedies })}>
+        Preview fix
+      </button>
+    {/if}
+    {#if server}
+      <button
+        class="small"
+        title="{muted ? 'Count' : 'Ignore'} this rule for {server}"
+        onclick={() => attempt(api.muteRule(server, rule, !muted).then(onmute))}
+      >
+        {muted ? 'Unmute' : 'Mute'}
+      </button>
+    {/if}
+  </header>
+  <p class="prose"><Sentence text={cause} /></p>
+  <p class="prose"><b>Fix:</b> <Sentence text={fix} /></p>
+  <details {open}>
+    <summary class="dim">Evidence{location ? `: ${location.file}:${location.line}` : ''}</summary>
+    {#each evidence as { title, lines }, index (index)}
+      <h3>{title}</h3>
+      <CommandLine text={lines.join('\n')} />
+    {/each}
+  </details>
+</article>
+
+<style>
+  article {
+    gap: 4px;
+  }
+
+  article > :not(header) {
+    margin-left: 18px;
+  }
+
+  header {
+    white-space: nowrap;
+  }
+
+  summary {
+    width: fit-content;
+    cursor: pointer;
+    overflow-wrap: anywhere;
+  }
+
+  h3 {
+    margin-top: 6px;
+  }
+
+  details :global(.card) {
+    background: var(--bg);
+  }
+</style>

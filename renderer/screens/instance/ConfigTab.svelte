@@ -1,0 +1,95 @@
+<script lang="ts">
+  import type { InstanceView } from '../../../shared/health/instance-view';
+  import { formatCommandLine } from '../../../shared/servers/command-line';
+  import type { SessionSummary } from '../../../shared/health/session-summary';
+  import CommandLine from '../../common/CommandLine.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api } from '../../state/deck.svelte';
+  import { dialogs } from '../../state/dialogs.svelte';
+  import PayloadSwitch from '../sessions/PayloadSwitch.svelte';
+
+  const { view, session }: { view?: InstanceView; session?: SessionSummary } = $props();
+  const name = $derived(view?.own ? view.name : undefined);
+  const id = $derived(session?.id);
+  const server = $derived(session?.imported ? undefined : (session?.name ?? name));
+  const observed = $derived(view?.observed);
+
+  const config = load(async () => {
+    // Closing a dialog may have changed it.
+    void dialogs.open;
+    if (observed) return observed.launch;
+    if (name !== undefined) return api.launchOf(name);
+    const report = id === undefined ? undefined : await api.report(id);
+    return report?.launch ?? report?.http?.endpoint;
+  });
+</script>
+
+{#if config.value}
+  <div class="scroll pane">
+    {#if 'url' in config.value}
+      {const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
+      <div>
+        <h3>URL</h3>
+        <CommandLine text={url} />
+      </div>
+      <dl class="facts">
+        <dt>Transport</dt>
+        <dd>{transport === 'sse' ? 'HTTP+SSE' : 'Streamable HTTP, or else HTTP+SSE'}</dd>
+        <dt>Headers</dt>
+        <dd><code>{headerNames.join(' ') || 'None'}</code></dd>
+        {#if acceptSelfSigned || caFile}
+          <dt>Certificate</dt>
+          <dd>
+            {#if acceptSelfSigned}Not checked{:else}Checked against <code>{caFile}</code>{/if}
+          </dd>
+        {/if}
+        {#if healthUrl}
+          <dt>Health URL</dt>
+          <dd><code>{healthUrl}</code></dd>
+        {/if}
+      </dl>
+    {:else}
+      {const { cwd, envNames } = $derived(config.value)}
+      <div>
+        <h3>Command</h3>
+        <CommandLine text={formatCommandLine(config.value)} />
+      </div>
+      <dl class="facts">
+        <dt>Working directory</dt>
+        <dd><code>{cwd || 'Unknown'}</code></dd>
+        {#if !observed}
+          <dt>{name === undefined ? 'Variables it was given' : 'Variables it adds'}</dt>
+          <dd><code>{envNames.join(' ') || 'None'}</code></dd>
+        {/if}
+      </dl>
+    {/if}
+    {#if observed}
+      <p class="dim">
+        As the process table shows it, with recognised secrets masked. Its environment is not read.
+      </p>
+    {:else if name === undefined}
+      <p class="dim">
+        {'url' in config.value
+          ? 'As it was reached, with recognised secrets masked.'
+          : 'As it was started. Values of variables are never recorded.'}
+      </p>
+    {:else}
+      <div class="buttons">
+        <button onclick={() => (dialogs.open = { kind: 'edit', name })}>Edit</button>
+        <button onclick={() => (dialogs.open = { kind: 'duplicate', name })}>Duplicate</button>
+        <button class="failing" onclick={() => (dialogs.open = { kind: 'remove', name })}>Remove</button>
+      </div>
+    {/if}
+    {#if server !== undefined && !observed}<PayloadSwitch {server} />{/if}
+  </div>
+{:else}
+  <Pending error={config.error ?? (config.settled ? 'Its command was not recorded.' : undefined)} />
+{/if}
+
+<style>
+  .buttons {
+    display: flex;
+    gap: 10px;
+  }
+</style>

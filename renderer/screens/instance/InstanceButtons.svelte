@@ -1,0 +1,38 @@
+<script lang="ts">
+  import { SvelteSet } from 'svelte/reactivity';
+  import type { InstanceView } from '../../../shared/health/instance-view';
+  import { actionsFor, perform, type InstanceAction } from './actions';
+
+  interface Props {
+    view: InstanceView;
+    small?: boolean;
+    /** Shows the usual next step as the main button. */
+    prominent?: boolean;
+    only?: string[];
+  }
+
+  const { view, small = false, prominent = false, only }: Props = $props();
+  const busy = new SvelteSet<string>();
+  const actions = $derived(
+    actionsFor(view).filter(({ label, kind }) => kind === 'control' && (only?.includes(label) ?? true)),
+  );
+
+  async function act(action: InstanceAction) {
+    if (busy.has(action.label)) return;
+    busy.add(action.label);
+    await perform(action, view);
+    busy.delete(action.label);
+  }
+</script>
+
+<!-- Kept by place and never really disabled, so that the focus stays as Stop turns into Start. -->
+{#each actions as action, place (place)}
+  <button
+    class={{ small, main: prominent && action.isMain }}
+    aria-label="{action.label} {view.name}"
+    aria-disabled={busy.has(action.label)}
+    onclick={() => act(action)}
+  >
+    {action.label}
+  </button>
+{/each}

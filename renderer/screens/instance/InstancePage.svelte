@@ -1,0 +1,183 @@
+<script lang="ts">
+  import { clientLabel } from '../../../shared/clients/identity';
+  import { formatAge, formatCount, formatDateTime } from '../../../shared/common/format';
+  import { isUp, type InstanceView } from '../../../shared/health/instance-view';
+  import { ownKey } from '../../../shared/servers/name';
+  import Empty from '../../common/Empty.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { poll } from '../../common/poll.svelte';
+  import StatusMark from '../../common/StatusMark.svelte';
+  import { api, deck } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import DoctorPanel from '../doctor/DoctorPanel.svelte';
+  import InventoryTab from '../inventory/InventoryTab.svelte';
+  import { INVENTORY_TABS } from '../inventory/tabs';
+  import Traffic from '../traffic/Traffic.svelte';
+  import PersonaButton from '../workbench/persona/PersonaButton.svelte';
+  import RerunBadge from '../workbench/tools/RerunBadge.svelte';
+  import { canReload, editReload } from './actions';
+  import ClientLogTab from './ClientLogTab.svelte';
+  import ConfigTab from './ConfigTab.svelte';
+  import ConsoleTab from './ConsoleTab.svelte';
+  import HealthTab from './HealthTab.svelte';
+  import HistoryTab from './HistoryTab.svelte';
+  import InstanceButtons from './InstanceButtons.svelte';
+  import VariablesBadge from './VariablesBadge.svelte';
+
+  interface Props {
+    instances: InstanceView[];
+    /** An overview row's key, or the id of any session. */
+    key: string;
+    tab: string;
+    /** The tool, resource or prompt to show, or a filter for the traffic. */
+    item: string;
+    /** The number of a row of traffic to show. */
+    row: string;
+  }
+
+  const { instances, key, tab, item, row }: Props = $props();
+
+  const view = $derived(instances.find((row) => row.key === key || (row.live && row.id === key)));
+  const instance = $derived(view?.key ?? key);
+  const ref = $derived({ instance });
+  const isOnOverview = $derived(view !== undefined);
+  const isOwnServer = $derived(key.startsWith(ownKey('')));
+  const isProcess = $derived(/^p\d+-\d+$/.test(key));
+  const recordingCount = $derived(deck.state?.recordings.count);
+  const past = poll(
+    () => {
+      // It may be among those that have been deleted.
+      void recordingCount;
+      return isOnOverview || isOwnServer || isProcess ? undefined : () => api.report(key);
+    },
+    ({ indexed }) => indexed < 1,
+  );
+  const session = $derived(view ? view.session : past.error ? undefined : past.value);
+  const subject = $derived(view ?? session);
+  const absence = $derived(
+    isOwnServer
+      ? 'This server has been removed or renamed.'
+      : isProcess
+        ? 'This process has ended.'
+        : past.error,
+  );
+  const inventoryTab = $derived(INVENTORY_TABS.find(({ id }) => id === tab));
+
+  const inventoryVersion = $derived(JSON.stringify([session?.inventoryStamp, deck.state?.changedTools]));
+
+  const doctorVersion = $derived(
+    subject && JSON.stringify([subject.findings, subject.health.level, deck.state?.examining, tab]),
+  );
+  const chart = poll(() => (doctorVersion ? () => api.chart({ instance: key }) : undefined));
+  const findings = $derived(
+    chart.value?.findings.filter(({ muted, severity }) => !muted && severity !== 'hint').length,
+  );
+
+  const recordedTabs = $derived([
+    ...['Health', 'Traffic', 'Console'].map((label) => ({ id: label.toLowerCase(), label })),
+    ...INVENTORY_TABS.map(({ id, label, kinds }) => {
+      const counts = kinds.flatMap((kind) => session?.counts[kind] ?? []);
+      return {
+        id,
+        label: counts.length > 0 ? `${label} ${formatCount(counts.reduce((a, b) => a + b))}` : label,
+      };
+    }),
+  ]);
+  const tabs = $derived([
+    ...(view?.observed
+      ? [{ id: 'health', label: 'Health' }, { id: 'log', label: 'Client log' }, ...INVENTORY_TABS]
+      : recordedTabs),
+    { id: 'doctor', label: findings ? `Doctor ${formatCount(findings)}` : 'Doctor' },
+    { id: 'history', label: 'History' },
+    { id: 'config', label: 'Config' },
+  ]);
+
+  const subtitle = $derived(
+    [
+      session?.server?.version,
+      subject && clientLabel(subject.client),
+      view?.pid && `PID ${view.pid}`,
+      view?.observed && `up ${formatAge(deck.now - view.observed.startedAt)}`,
+      session &&
+        (view && isUp(view)
+          ? `up ${formatAge(deck.now - session.runStartedAt)}`
+          : `ended ${formatDateTime(session.lastTime)}`),
+    ].filter(Boolean),
+  );
+</script>
+
+{#if subject}
+  <div class="bar">
+    <StatusMark level={subject.health.level} />
+    <h1 class="clip">{subject.name}</h1>
+    <span class="dim clip subtitle">{subtitle.join(' · ')}</span>
+    <RerunBadge key={instance} />
+    {#if view}
+      <VariablesBadge {view} />
+      <PersonaButton {view} />
+    {/if}
+    {#if view && canReload(view)}
+      <button onclick={() => editReload(view)}>
+        Restart on rebuild <span class={['tag', view.reload ? 'ok' : 'dim']}>
+          {view.reload ? 'On' : 'Off'}
+        </span>
+      </button>
+    {/if}
+    {#if session?.comparable.length}<a class="button" href={href('compare', '', session.id)}>Compare</a>{/if}
+    {#if view}<InstanceButtons {view} prominent />{/if}
+  </div>
+  <div class="tabs">
+    <nav aria-label="Views of {subject.name}">
+      {#each tabs as { id, label } (id)}
+        <a href={href('instance', key, id)} aria-current={id === tab ? 'page' : undefined}>{label}</a>
+      {/each}
+    </nav>
+  </div>
+
+  {#if tab === 'config'}
+    <ConfigTab {view} {session} />
+  {:else if tab === 'doctor'}
+    <DoctorPanel ref={{ instance: key }} />
+  {:else if tab === 'history'}
+    <HistoryTab name={subject.name} version={inventoryVersion} />
+  {:else if tab === 'health' && (session || view?.live)}
+    <HealthTab {view} {session} health={subject.health} doctor={href('instance', key, 'doctor')} />
+  {:else if inventoryTab}
+    {#key tab}<InventoryTab
+        {ref}
+        {session}
+        tab={inventoryTab}
+        named={item}
+        isStarting={view?.state === 'starting'}
+      />{/key}
+  {:else if view?.observed}
+    <ClientLogTab {view} />
+  {:else if !session}
+    <Empty title="Nothing is recorded">
+      {view?.live
+        ? (view.health.advice ?? 'It is starting.')
+        : `Start ${subject.name} to see its health, traffic and tools.`}
+    </Empty>
+  {:else}
+    {#key `${session.id} ${tab}`}
+      {#if tab === 'console'}
+        <ConsoleTab {session} {ref} {view} />
+      {:else}
+        <Traffic {session} filter={item} {row} />
+      {/if}
+    {/key}
+  {/if}
+{:else if absence}
+  <Empty title="This cannot be shown">
+    {absence}
+    {#snippet actions()}<a class="button" href={href('overview')}>Go to the overview</a>{/snippet}
+  </Empty>
+{:else}
+  <Pending />
+{/if}
+
+<style>
+  .subtitle {
+    flex: 1;
+  }
+</style>

@@ -1,0 +1,120 @@
+import type { InstanceView } from '../../../shared/health/instance-view';
+import { toErrorData } from '../../../shared/common/errors';
+import type { MenuItem } from '../../common/menu';
+import { api, attempt } from '../../state/deck.svelte';
+import { dialogs } from '../../state/dialogs.svelte';
+import { go } from '../../state/route.svelte';
+
+export interface InstanceAction {
+  label: string;
+  /** A `control` also has a button, a `place` only goes somewhere, and a `setting` opens a form. */
+  kind: 'control' | 'place' | 'setting';
+  applies: (view: InstanceView) => boolean;
+  run: (view: InstanceView) => unknown;
+  /** The usual next step. */
+  isMain?: boolean;
+}
+
+/** Another client will not start its server again by itself, so that is asked first. */
+function stop(view: InstanceView) {
+  if (view.control === 'launched') return api.stop(view.id ?? '');
+  dialogs.open = { kind: 'stop', views: [view] };
+}
+
+/** A failed restart shows in the instance's health, with its evidence. */
+function restart({ id = '' }: InstanceView) {
+  return api.restart(id).catch((error: unknown) => {
+    if (toErrorData(error).code !== 'bad-build') throw error;
+  });
+}
+
+function attach({ observed }: InstanceView) {
+  dialogs.open = { kind: 'attach', direction: 'attach', ids: [observed?.entry?.id ?? ''] };
+}
+
+export function editReload({ name, reload }: InstanceView): void {
+  dialogs.open = { kind: 'reload', name, isFixed: reload?.isFixed ?? false };
+}
+
+export function editVariables({ key, name }: InstanceView): void {
+  dialogs.open = { kind: 'variables', key, name };
+}
+
+export const canReload = ({ canRestart, session }: InstanceView): boolean => canRestart && !session?.http;
+
+function tab(label: string, applies: InstanceAction['applies'] = () => true): InstanceAction {
+  return { label, kind: 'place', applies, run: ({ key }) => go('instance', key, label.toLowerCase()) };
+}
+
+const ACTIONS: InstanceAction[] = [
+  { label: 'Stop', kind: 'control', applies: (view) => view.live, run: stop },
+  {
+    label: 'Restart',
+    kind: 'control',
+    applies: (view) => view.live && view.canRestart,
+    run: restart,
+    isMain: true,
+  },
+  {
+    label: 'Start',
+    kind: 'control',
+    applies: (view) => !view.live && view.own,
+    run: (view) => api.start(view.name),
+    isMain: true,
+  },
+  {
+    label: 'Attach',
+    kind: 'control',
+    applies: ({ observed }) => observed?.entry?.attached === false && !observed.orphan,
+    run: attach,
+    isMain: true,
+  },
+  {
+    label: 'Dismiss',
+    kind: 'control',
+    applies: (view) => !view.live && !view.own,
+    run: (view) => api.dismiss(view.id ?? ''),
+  },
+  tab('Traffic', (view) => view.session !== undefined),
+  tab('Console', (view) => view.session !== undefined),
+  tab('Tools'),
+  tab('Doctor'),
+  {
+    label: 'Compare',
+    kind: 'place',
+    applies: (view) => Boolean(view.session?.comparable.length),
+    run: (view) => go('compare', '', view.session?.id ?? ''),
+  },
+  { label: 'Restart on rebuild…', kind: 'setting', applies: canReload, run: editReload },
+  {
+    label: 'Edit…',
+    kind: 'setting',
+    applies: (view) => view.own,
+    run: ({ name }) => (dialogs.open = { kind: 'edit', name }),
+  },
+];
+
+/** What the buttons, the menus and the palette offer for an instance. */
+export const actionsFor = (view: InstanceView): InstanceAction[] =>
+  ACTIONS.filter(({ applies }) => applies(view));
+
+export const perform = ({ run }: InstanceAction, view: InstanceView): Promise<void> =>
+  attempt(Promise.resolve(run(view)));
+
+/** Copies may differ in what can be done to them, so their menu asks which one is meant. */
+export function menuOf(copies: [InstanceView, ...InstanceView[]]): { label: string; groups: MenuItem[][] } {
+  const [view] = copies;
+  const opening = ({ key, pid }: InstanceView) => ({
+    label: pid === undefined ? 'Open a copy' : `Open PID ${pid}`,
+    action: () => go('instance', key),
+  });
+  const ofKind = (wanted: InstanceAction['kind']) =>
+    actionsFor(view)
+      .filter(({ kind }) => kind === wanted)
+      .map((action) => ({ label: action.label, action: () => perform(action, view) }));
+  return {
+    label: view.name,
+    groups:
+      copies.length > 1 ? [copies.map(opening)] : (['place', 'control', 'setting'] as const).map(ofKind),
+  };
+}

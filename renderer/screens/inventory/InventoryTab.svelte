@@ -1,0 +1,110 @@
+<script lang="ts">
+  import type { ListKind } from '../../../shared/inventory/lists';
+  import type { SessionSummary } from '../../../shared/health/session-summary';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
+  import Empty from '../../common/Empty.svelte';
+  import JsonText from '../../common/JsonText.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { api, attempt, deck } from '../../state/deck.svelte';
+  import { withTrust } from '../clients/actions';
+  import { loadBench } from '../workbench/asking.svelte';
+  import CopyNotice from '../workbench/CopyNotice.svelte';
+  import ItemBrowser from './ItemBrowser.svelte';
+
+  interface Props {
+    ref: { instance: string };
+    /** An observed server has none, nor has one that never ran. */
+    session?: SessionSummary;
+    tab: { id: string; label: string; kinds: ListKind[] };
+    /** The item that the route names. */
+    named: string;
+    isStarting: boolean;
+  }
+
+  const { ref, session, tab, named, isStarting }: Props = $props();
+  const { kinds } = $derived(tab);
+  let isOpening = $state(false);
+
+  function loadInventory(of: () => SessionSummary | undefined) {
+    const id = $derived(of()?.id);
+    const stamp = $derived(of()?.inventoryStamp);
+    return load(() => {
+      void stamp;
+      return id === undefined ? undefined : api.inventory(id);
+    });
+  }
+
+  const loadedBench = loadBench(() => ref);
+  const bench = $derived(loadedBench.value);
+  const own = loadInventory(() => session);
+  const isLacking = $derived(
+    (!session || own.settled) &&
+      (!own.value ||
+        kinds.some((kind) => ['unseen', 'partial'].includes(own.value?.lists[kind].coverage ?? ''))),
+  );
+  const copy = loadInventory(() =>
+    isLacking && bench?.isCopy
+      ? deck.state?.instances.find(({ key }) => key === bench.instance?.key)?.session
+      : undefined,
+  );
+  const inventory = $derived(copy.value ?? own.value);
+  const canList = $derived(isLacking && !copy.value && bench && !bench.problem && !bench.connection);
+
+  const open = ({ entry }: WorkbenchState) =>
+    withTrust(entry, async () => {
+      isOpening = true;
+      await attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }));
+      isOpening = false;
+    });
+</script>
+
+{#snippet actions()}
+  {#if bench && canList}
+    <button disabled={isOpening} onclick={() => open(bench)}>
+      {isOpening ? 'Starting…' : bench.isCopy ? 'List from a launched copy' : 'Start and list'}
+    </button>
+  {/if}
+{/snippet}
+
+{#snippet notice()}
+  {#if bench}<CopyNotice {bench} isListed={Boolean(copy.value)} />{/if}
+{/snippet}
+
+{#if own.error || (session ? !own.settled : !loadedBench.settled)}
+  <Pending error={own.error} />
+{:else if !inventory && isStarting && !bench?.isCopy}
+  <Empty title="Waiting for the handshake"><progress aria-label="Starting"></progress></Empty>
+{:else if !inventory}
+  <Empty title="No inventory" {actions}>
+    {session
+      ? 'The server has not answered a handshake. Health says why.'
+      : 'Nothing of it has been recorded.'}
+    {bench?.problem ?? loadedBench.error}
+  </Empty>
+{:else if kinds.length > 0}
+  <ItemBrowser
+    {ref}
+    {bench}
+    {inventory}
+    {tab}
+    {named}
+    client={copy.value || !session ? 'MCP Deck' : session.client.label}
+    {actions}
+    {notice}
+  />
+{:else}
+  {const { capabilities, instructions } = $derived(inventory)}
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+  <section class="scroll pane" tabindex="0" aria-label="Capabilities and instructions">
+    {#if copy.value}<p class="dim">These are a launched copy’s.</p>{/if}
+    <div>
+      <h3>Capabilities</h3>
+      <JsonText json={JSON.stringify(capabilities ?? {})} />
+    </div>
+    <div>
+      <h3>Instructions</h3>
+      <p class={['prose', { dim: !instructions }]}>{instructions || 'The server gives none.'}</p>
+    </div>
+  </section>
+{/if}

@@ -1,0 +1,201 @@
+<script lang="ts" module>
+  import { SvelteMap } from 'svelte/reactivity';
+
+  const UNLISTED = -1;
+  /** By tab, so that each opens where it was left. */
+  const choices = new SvelteMap<string, { label: string; position: number }>();
+</script>
+
+<script lang="ts">
+  import { tick, untrack, type Snippet } from 'svelte';
+  import { formatCount } from '../../../shared/common/format';
+  import type { Inventory } from '../../../shared/inventory/inventory';
+  import { itemLabel, itemProblem } from '../../../shared/inventory/items';
+  import { LISTS, type ListKind } from '../../../shared/inventory/lists';
+  import { asObject } from '../../../shared/common/json';
+  import type { WorkbenchState } from '../../../shared/workbench/api';
+  import { href } from '../../state/route.svelte';
+  import Empty from '../../common/Empty.svelte';
+  import ListRow from '../../common/ListRow.svelte';
+  import type { Point } from '../../common/menu';
+  import { menus } from '../../common/menus.svelte';
+  import { remembered } from '../../common/remembered.svelte';
+  import Splitter from '../../common/Splitter.svelte';
+  import VirtualList from '../../common/VirtualList.svelte';
+  import { rerunsOf } from '../workbench/tools/reruns.svelte';
+  import { itemMenu } from './item-menu';
+  import ItemDetail from './ItemDetail.svelte';
+
+  interface Props {
+    ref: { instance: string };
+    bench?: WorkbenchState;
+    inventory: Inventory;
+    tab: { id: string; label: string; kinds: ListKind[] };
+    named: string;
+    client: string;
+    actions: Snippet;
+    notice: Snippet;
+  }
+
+  const { ref, bench, inventory, tab, named, client, actions, notice }: Props = $props();
+  const { kinds } = $derived(tab);
+  const noun = $derived(tab.label.toLowerCase());
+  const place = $derived(href('instance', ref.instance, tab.id));
+  const chosen = $derived(named ? { label: named, position: UNLISTED } : choices.get(place));
+  const width = $derived(remembered(`${tab.id}-list-width`, kinds.includes('resources') ? 36 : 26));
+  let query = $state('');
+  let list = $state<VirtualList>();
+
+  const listed = $derived(
+    kinds
+      .flatMap((kind) =>
+        inventory.lists[kind].items.map((item) => ({ kind, item, label: itemLabel(kind, item) })),
+      )
+      .map((entry, position) => ({ ...entry, position })),
+  );
+  // A link or a recorded request may name what no list has, such as a template's resource.
+  const entries = $derived.by(() => {
+    const [kind] = kinds;
+    if (!kind || chosen?.position !== UNLISTED || listed.some(({ label }) => label === chosen.label))
+      return listed;
+    return [{ ...chosen, kind, item: { [LISTS[kind].key]: chosen.label } }, ...listed];
+  });
+  // Lazy, as every derived value is: nothing is serialised until the first search.
+  const texts = $derived(listed.map(({ item }) => JSON.stringify(item).toLowerCase()));
+  const shown = $derived.by(() => {
+    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    if (words.length === 0) return entries;
+    const inName = ({ label }: { label: string }) =>
+      Number(words.every((word) => label.toLowerCase().includes(word)));
+    return listed
+      .filter(({ position }) => words.every((word) => texts[position]?.includes(word)))
+      .sort((a, b) => inName(b) - inName(a));
+  });
+  // By name as well as by position, so that the choice survives a list that changes.
+  const selected = $derived.by(() => {
+    const alike = shown.filter(({ label }) => label === chosen?.label);
+    return alike.find(({ position }) => position === chosen?.position) ?? alike[0] ?? shown[0];
+  });
+
+  const notes = $derived(
+    kinds.flatMap((kind) => {
+      const { coverage, outdated, problem } = inventory.lists[kind];
+      const items = `${LISTS[kind].noun}s`;
+      if (problem) return `${problem}.`;
+      if (coverage === 'unseen') return `${client} has not asked for the ${items}.`;
+      if (coverage === 'partial') return `${client} has not asked for every page of the ${items}.`;
+      return outdated
+        ? `The server said that its ${items} changed, and ${client} has not listed them again.`
+        : [];
+    }),
+  );
+
+  $effect(() => {
+    if (named) {
+      untrack(() => choices.set(place, { label: named, position: UNLISTED }));
+      query = '';
+    }
+    void tick().then(() => selected && list?.reveal(shown.indexOf(selected)));
+  });
+
+  function select(index: number) {
+    const entry = shown[index];
+    if (entry) choices.set(place, { label: entry.label, position: entry.position });
+    if (named) location.replace(place);
+  }
+
+  function onmenu(at: Point) {
+    if (selected) menus.open = { at, label: selected.label, groups: itemMenu(ref.instance, selected) };
+  }
+
+  function tagOf({ kind, item, label, position }: (typeof entries)[number]) {
+    const { readOnlyHint, destructiveHint } = asObject(asObject(item).annotations);
+    if (position === UNLISTED) return { tag: 'Not listed' };
+    if (kind === 'tools' && rerunsOf(ref.instance).some(({ name }) => name === label))
+      return { tag: 'Reruns', tone: 'accent' };
+    if (itemProblem(kind, item)) return { tag: 'Malformed', tone: 'failing' };
+    if (kind === 'resourceTemplates') return { tag: 'Template' };
+    if (readOnlyHint === true) return { tag: 'Read-only' };
+    return destructiveHint === true ? { tag: 'Destructive', tone: 'warning' } : {};
+  }
+</script>
+
+{#if entries.length === 0}
+  <Empty title={notes.length > 0 ? `No ${noun} seen` : `No ${noun}`} {actions}>
+    {notes.join(' ') || 'The server offers none.'}
+  </Empty>
+{:else}
+  <div class="notices">
+    {#if notes.length > 0}
+      <p class="notice"><span class="warning">{notes.join(' ')}</span>{@render actions()}</p>
+    {/if}
+    {@render notice()}
+  </div>
+  <div class="split" style:grid-template-columns="minmax(220px, {width.value}%) minmax(0, 1fr)">
+    <div class="column">
+      <div class="bar">
+        <input
+          type="search"
+          aria-label="Search {noun}"
+          placeholder="Search"
+          title="Searches names, descriptions and schemas"
+          bind:value={query}
+        />
+        <span class="dim">{formatCount(shown.length)} of {formatCount(entries.length)}</span>
+      </div>
+      {#if selected}
+        <VirtualList
+          bind:this={list}
+          label={noun}
+          count={shown.length}
+          selected={shown.indexOf(selected)}
+          onselect={select}
+          {onmenu}
+        >
+          {#snippet row(index)}
+            {const entry = $derived(shown[index])}
+            {#if entry}<ListRow name={entry.label} {...tagOf(entry)} />{/if}
+          {/snippet}
+        </VirtualList>
+      {/if}
+    </div>
+    <div class="column detail">
+      <Splitter label="Width of the list" most={60} bind:size={width.value} />
+      {#if selected}
+        <ItemDetail
+          {ref}
+          {bench}
+          kind={selected.kind}
+          item={selected.item}
+          isListed={selected.position !== UNLISTED}
+        />
+      {:else}
+        <Empty title="Nothing matches “{query}”" />
+      {/if}
+    </div>
+  </div>
+{/if}
+
+<style>
+  input {
+    flex: 1;
+    min-width: 0;
+  }
+
+  .bar {
+    white-space: nowrap;
+  }
+
+  .notices:has(:global(p)) {
+    padding-top: 8px;
+    border-bottom: 1px solid var(--line);
+  }
+
+  .split {
+    border-top: 0;
+  }
+
+  .detail {
+    position: relative;
+  }
+</style>

@@ -1,0 +1,132 @@
+<script lang="ts">
+  import { messageOf } from '../../../shared/common/errors';
+  import { reloadSettingsOf } from '../../../shared/reload/settings';
+  import Dialog from '../../common/Dialog.svelte';
+  import { api } from '../../state/deck.svelte';
+
+  /** `isFixed`: the tap's own flags have turned it on. */
+  const { name, isFixed, onclose }: { name: string; isFixed: boolean; onclose: () => void } = $props();
+  const id = $props.id();
+  const linesOf = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
+
+  let form = $state({
+    on: true,
+    watch: '',
+    ignore: '',
+    build: '',
+    stopFirst: false,
+    stateless: false,
+    drainSeconds: 0,
+  });
+  let wasOn = $state<boolean>();
+  let problem = $state<string>();
+
+  $effect(() => {
+    api.reloadSettings(name).then(
+      ({ on, watch, ignore, build = '', stopFirst, stateless, drainMs }) => {
+        form = {
+          on: true,
+          watch: watch.join('\n'),
+          ignore: ignore.join('\n'),
+          build,
+          stopFirst,
+          stateless,
+          drainSeconds: drainMs / 1000,
+        };
+        wasOn = on || isFixed;
+      },
+      (thrown) => (problem = messageOf(thrown)),
+    );
+  });
+
+  function save() {
+    const { watch, ignore, build, drainSeconds } = form;
+    const settings = reloadSettingsOf({
+      ...form,
+      watch: linesOf(watch),
+      ignore: linesOf(ignore),
+      build: build.trim(),
+      drainMs: Math.round(drainSeconds * 1000),
+    });
+    return api.setReloadSettings(name, settings);
+  }
+</script>
+
+<Dialog
+  title="Restart {name} on rebuild"
+  confirm={!wasOn && form.on ? 'Turn on' : 'Save'}
+  disabled={wasOn === undefined}
+  {problem}
+  onconfirm={save}
+  {onclose}
+>
+  <p>
+    After each rebuild or crash, every instance of {name} is restarted with its client still connected, whether
+    or not this app is open.
+    <b>What the server has not saved by the time it exits is lost.</b> Calls that may write wait for the new run.
+    If a build fails, the old run keeps serving.
+  </p>
+  <p class="dim">
+    A client that is already connected gets the new code at once. It may have to reconnect once before it
+    hears of new tools.
+  </p>
+  <div class="facts">
+    <label class="check">
+      <input type="checkbox" disabled={isFixed} bind:checked={form.on} /> Restart on rebuild
+      {#if isFixed}<span class="dim">Set by the tap's flags, which go before all of these</span>{/if}
+    </label>
+    <label for="{id}-build">Build command</label>
+    <input
+      id="{id}-build"
+      class="mono"
+      spellcheck="false"
+      placeholder="None: you build, and its output is watched"
+      bind:value={form.build}
+    />
+    <label for="{id}-watch">Also watch</label>
+    <textarea
+      id="{id}-watch"
+      class="mono"
+      spellcheck="false"
+      placeholder="Files, folders or globs, one a line"
+      bind:value={form.watch}></textarea>
+    <label for="{id}-ignore">Ignore</label>
+    <textarea
+      id="{id}-ignore"
+      class="mono"
+      spellcheck="false"
+      placeholder="Globs, one a line"
+      bind:value={form.ignore}></textarea>
+    <label for="{id}-drain">Seconds to finish calls</label>
+    <input
+      id="{id}-drain"
+      type="number"
+      min="0"
+      max="86400"
+      step="any"
+      required
+      bind:value={form.drainSeconds}
+    />
+    <label class="check">
+      <input type="checkbox" bind:checked={form.stateless} /> Stateless
+      <span class="dim">It saves no data of its own, so no call has to wait.</span>
+    </label>
+    <label class="check">
+      <input type="checkbox" bind:checked={form.stopFirst} /> Stop the old run first
+      <span class="dim">For a server that cannot run twice. There is no way back.</span>
+    </label>
+  </div>
+</Dialog>
+
+<style>
+  input[type='number'] {
+    width: 90px;
+  }
+
+  .check {
+    display: flex;
+    grid-column: 1 / 3;
+    gap: 6px;
+    align-items: center;
+  }
+</style>

@@ -1,0 +1,48 @@
+<script lang="ts">
+  import type { DeckState } from '../../../shared/api';
+  import Empty from '../../common/Empty.svelte';
+  import { deck } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import Timeline from './Timeline.svelte';
+
+  const { state, scope, filter }: { state: DeckState; scope: 'live' | 'all'; filter: string } = $props();
+  const SCOPES = { live: 'Live sessions', all: 'All recordings' };
+
+  const live = $derived(state.instances.flatMap((view) => (view.live && view.session) || []));
+  const version = $derived(
+    String([state.recordings.bytes, live.length > 0 && deck.now, live.map(({ bytes }) => bytes)]),
+  );
+</script>
+
+<div class="bar"><h1>Traffic</h1></div>
+<div class="tabs">
+  <nav aria-label="Views of the traffic">
+    {#each Object.entries(SCOPES) as [id, label] (id)}
+      <a href={href('traffic', id)} aria-current={id === scope ? 'page' : undefined}>{label}</a>
+    {/each}
+  </nav>
+</div>
+
+{#key scope}
+  <Timeline {scope} isLive={live.length > 0} {version} {filter}>
+    {#snippet empty()}
+      <Empty
+        title={scope === 'live' ? 'No session is being recorded' : 'Nothing has been recorded'}
+        command="mcpdeck attach NAME"
+      >
+        Start a server here, or attach to one of a client’s, and its messages join this timeline.
+        {#snippet actions()}
+          <a class="button" href={href('clients')}>Attach a server</a>
+          {#if scope === 'live' && state.recordings.bytes > 0}
+            <a class="button" href={href('traffic', 'all')}>Show all recordings</a>
+          {/if}
+        {/snippet}
+      </Empty>
+    {/snippet}
+    {#snippet elsewhere(applied)}
+      {#if scope === 'live'}<a class="button" href={href('traffic', 'all', applied)}>
+          Search all recordings
+        </a>{/if}
+    {/snippet}
+  </Timeline>
+{/key}

@@ -1,0 +1,147 @@
+<script lang="ts">
+  import { untrack, type Snippet } from 'svelte';
+  import { formatCount } from '../../../shared/common/format';
+  import type { TrafficQuery } from '../../../shared/traffic/api';
+  import Empty from '../../common/Empty.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { remembered } from '../../common/remembered.svelte';
+  import Splitter from '../../common/Splitter.svelte';
+  import { Feed, type RowRef } from './feed.svelte';
+  import FilterBox from './FilterBox.svelte';
+  import TrafficDetail from './TrafficDetail.svelte';
+  import TrafficRows from './TrafficRows.svelte';
+
+  interface Props {
+    /** It must not change. */
+    scope: TrafficQuery['scope'];
+    isLive: boolean;
+    /** Changes when there may be new rows. */
+    version: string;
+    /** From the route: a filter to use, or a row to show. */
+    filter: string;
+    row?: RowRef;
+    actions?: Snippet;
+    /** For when nothing is recorded. */
+    empty: Snippet;
+    /** Further things to try when nothing matches. */
+    elsewhere?: Snippet<[filter: string]>;
+  }
+
+  const { scope, isLive, version, filter, row, actions, empty, elsewhere }: Props = $props();
+  const id = $props.id();
+  const width = remembered('traffic-rows-width', 64);
+  const isMerged = $derived(typeof scope === 'string');
+  const feed = untrack(() => {
+    const opened = new Feed(scope, () => version);
+    opened.follow = isLive || isMerged;
+    return opened;
+  });
+  let rows = $state<TrafficRows>();
+
+  const { page, selected } = $derived(feed);
+  const applied = $derived(page?.query.filter ?? '');
+  const problem = $derived(feed.filterProblem ?? (page && feed.error));
+
+  $effect.pre(() => {
+    if (row) untrack(() => feed.showInContext(row));
+    else if (filter) feed.filter = filter;
+  });
+
+  function closeDetail() {
+    feed.select(undefined);
+    rows?.focus();
+  }
+</script>
+
+<div class="bar">
+  <FilterBox
+    bind:value={feed.filter}
+    {scope}
+    problemId={feed.filterProblem && id}
+    ondone={() => rows?.focus()}
+  />
+  {#if feed.isStopped}
+    <span class="warning">Stopped before the end</span>
+    <button onclick={() => feed.resume()}>Continue</button>
+  {:else if page}
+    {#if page.indexed < 1}
+      <progress aria-label={applied ? 'Searching' : 'Reading the recording'} value={page.indexed}></progress>
+      <button onclick={() => feed.stop()}>Cancel</button>
+    {/if}
+    <span class="dim count">{formatCount(page.shown)} of {formatCount(page.total)}</span>
+  {/if}
+  <button
+    title="Give progress, cancellations and further rounds rows of their own"
+    aria-pressed={!feed.folds}
+    onclick={() => (feed.folds = !feed.folds)}
+  >
+    Unfold
+  </button>
+  {#if isLive}<button aria-pressed={feed.follow} onclick={() => (feed.follow = !feed.follow)}>
+      Follow
+    </button>{/if}
+  {@render actions?.()}
+</div>
+
+{#if !page}
+  <Pending error={feed.error} />
+{:else}
+  <div class="split" style:grid-template-columns="{selected ? `${width.value}%` : ''} minmax(0, 1fr)">
+    <div class="column rows">
+      {#if page.shown > 0}
+        <TrafficRows bind:this={rows} {feed} {isLive} {isMerged} />
+      {:else if page.indexed < 1}
+        <Empty title={feed.isStopped ? 'Nothing was found before it stopped' : 'Looking…'} />
+      {:else if applied}
+        <Empty title="Nothing matches {applied}">
+          {#snippet actions()}
+            <button onclick={() => (feed.filter = '')}>Clear the filter</button>
+            {@render elsewhere?.(applied)}
+          {/snippet}
+        </Empty>
+      {:else}
+        {@render empty()}
+      {/if}
+      {#if problem}<p {id} class="bar problem failing" role="alert">{problem}</p>{/if}
+    </div>
+    {#if selected}
+      <div class="column detail">
+        <Splitter label="Width of the rows" least={30} most={80} bind:size={width.value} />
+        <TrafficDetail
+          {selected}
+          {version}
+          {isMerged}
+          oncontext={applied ? (shown) => feed.showInContext(shown) : undefined}
+          onclose={closeDetail}
+        />
+      </div>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  .count {
+    white-space: nowrap;
+  }
+
+  progress {
+    width: 90px;
+  }
+
+  .rows {
+    position: relative;
+    container-type: inline-size;
+  }
+
+  .detail {
+    position: relative;
+  }
+
+  /* Below the rows, where the completions do not cover it and the rows do not move for it. */
+  .problem {
+    padding-block: 6px;
+    border-top: 1px solid var(--line);
+    background: color-mix(in srgb, var(--failing) 8%, transparent);
+    overflow-wrap: anywhere;
+  }
+</style>

@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { SessionSummary } from '../../../shared/health/session-summary';
+  import Empty from '../../common/Empty.svelte';
+  import { deck } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import ExportButton from '../transfer/ExportButton.svelte';
+  import Timeline from './Timeline.svelte';
+
+  /** `filter` and `row` are from the route. */
+  const { session, filter, row }: { session: SessionSummary; filter: string; row: string } = $props();
+  const id = $derived(session.id);
+  const version = $derived(`${session.bytes} ${session.live && deck.now}`);
+  const linked = $derived(/^\d{1,15}$/.test(row) ? { session: id, index: Number(row) } : undefined);
+</script>
+
+<Timeline scope={[id]} isLive={session.live} {version} {filter} row={linked}>
+  {#snippet actions()}<ExportButton {session} />{/snippet}
+  {#snippet empty()}
+    <Empty title="No traffic yet" command="mcpdeck log {id} -f">Messages appear here as they are sent.</Empty>
+  {/snippet}
+  {#snippet elsewhere(applied)}
+    <a class="button" href={href('traffic', 'all', applied)}>Search all recordings</a>
+  {/snippet}
+</Timeline>

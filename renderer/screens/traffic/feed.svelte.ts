@@ -1,0 +1,148 @@
+import { untrack } from 'svelte';
+import { codeOf, messageOf } from '../../../shared/common/errors';
+import type { TrafficPage, TrafficQuery, TrafficRow } from '../../../shared/traffic/api';
+import { poll } from '../../common/poll.svelte';
+import { api, attempt } from '../../state/deck.svelte';
+import { usablePart, withoutRegexes } from './filtering';
+
+/** Rows are fetched in blocks, with one to spare on each side, so that scrolling seldom waits. */
+const BLOCK = 100;
+
+export type RowRef = Pick<TrafficRow, 'session' | 'index'>;
+
+interface Page extends TrafficPage {
+  query: TrafficQuery;
+  /** Where the selected row is, or would be. It is looked for until a new query's search has ended. */
+  found?: number;
+}
+
+/** What the user last chose for each session and screen, while the app runs. */
+// eslint-disable-next-line svelte/prefer-svelte-reactivity -- read once, when a view opens
+const remembered = new Map<string, { filter: string; folds: boolean }>();
+
+/** The few rows of a timeline that are held, whatever its length, and the user's place in it. */
+export class Feed {
+  filter = $state('');
+  folds = $state(true);
+  follow = $state(false);
+  selected = $state.raw<RowRef>();
+  /** The rows on screen. */
+  range = $state.raw({ first: 0, size: 0 });
+
+  /** The selected row's last known position, for when it has scrolled out of the rows that are held. */
+  #cursor = $state<number>();
+  /** The keys have moved to a row that is not held yet. */
+  #isAhead = $state(false);
+  #refusal = $state.raw<{ filter: string; message: string }>();
+  #stopped = $state.raw<TrafficQuery>();
+  #seeks = $state(0);
+  #settled?: TrafficQuery;
+  #scope: TrafficQuery['scope'] = [];
+  readonly #fetched: { readonly value: Page | undefined; readonly error: string | undefined };
+
+  readonly #typed = $derived(usablePart(this.filter));
+  readonly #refused = $derived(this.#refusal?.filter === this.#typed.filter ? this.#refusal : undefined);
+  readonly #applied = $derived(this.#refused ? withoutRegexes(this.#typed.filter) : this.#typed.filter);
+  readonly #block = $derived(Math.floor(this.range.first / BLOCK));
+  readonly #from = $derived(this.follow ? null : Math.max(0, this.#block - 1) * BLOCK);
+  readonly #query = $derived.by(() => {
+    void this.#seeks;
+    return { scope: this.#scope, filter: this.#applied, folds: this.folds };
+  });
+
+  /** `version` changes when there may be new rows. */
+  constructor(scope: TrafficQuery['scope'], version: () => unknown) {
+    this.#scope = scope;
+    const name = String(scope);
+    Object.assign(this, remembered.get(name));
+    $effect(() => void remembered.set(name, { filter: this.filter, folds: this.folds }));
+
+    this.#fetched = poll(
+      () => {
+        if (this.isStopped) return undefined;
+        const [query, from] = [this.#query, this.#from, version()];
+        return () => this.#fetch(query, from);
+      },
+      (page, previous) => page.indexed < 1 || page.total !== previous?.total,
+    );
+    $effect(() => {
+      const found = this.#fetched.value?.found;
+      if (found !== undefined) this.#cursor = found;
+    });
+    $effect(() => {
+      if (this.#isAhead && this.#cursor !== undefined) this.select(this.#cursor);
+    });
+    $effect(() => () => {
+      if (untrack(() => this.page?.indexed) !== 1) void attempt(api.cancelSearch());
+    });
+  }
+
+  /** Once stopped, only the rows that are held can be shown: asking for others would search again. */
+  readonly page: Page | undefined = $derived.by(() => {
+    const page = this.#fetched.value;
+    return page && this.isStopped ? { ...page, start: 0, shown: page.rows.length, found: undefined } : page;
+  });
+
+  get error(): string | undefined {
+    return this.#fetched.error;
+  }
+
+  get filterProblem(): string | undefined {
+    return this.#typed.problem ?? this.#refused?.message;
+  }
+
+  get isStopped(): boolean {
+    return this.#stopped === this.#query;
+  }
+
+  /** Of the selected row, unless the filter hides it. */
+  readonly position = $derived.by(() => {
+    const { page, selected } = this;
+    if (this.#isAhead) return this.#cursor;
+    if (!page || !selected) return undefined;
+    const at = page.rows.findIndex((row) => row.index === selected.index && row.session === selected.session);
+    if (at !== -1) return page.start + at;
+    const cursor = this.#cursor ?? Infinity;
+    return cursor >= page.shown || this.rowAt(cursor) ? undefined : cursor;
+  });
+
+  rowAt(position: number | undefined): TrafficRow | undefined {
+    return position === undefined ? undefined : this.page?.rows[position - this.page.start];
+  }
+
+  select(position: number | undefined): void {
+    const row = this.rowAt(position);
+    this.#cursor = position;
+    this.#isAhead = position !== undefined && !row;
+    if (!this.#isAhead) this.selected = row;
+  }
+
+  /** Selects a row, and shows it among everything that happened around it. */
+  showInContext(row: RowRef & { parent?: number }): void {
+    [this.selected, this.filter, this.follow, this.#isAhead] = [row, '', false, false];
+    if (row.parent !== undefined) this.folds = false;
+    this.#seeks++;
+  }
+
+  stop(): void {
+    this.#stopped = this.#query;
+    void attempt(api.cancelSearch());
+  }
+
+  resume(): void {
+    this.#stopped = undefined;
+  }
+
+  async #fetch(query: TrafficQuery, from: number | null): Promise<Page> {
+    try {
+      const page = await api.traffic(query, from, 3 * BLOCK);
+      const sought = query === this.#query && query !== this.#settled && !this.isStopped && this.selected;
+      const found = sought ? await api.trafficPosition(query, sought.session, sought.index) : undefined;
+      if (page.indexed === 1) this.#settled = query;
+      return { ...page, query, found };
+    } catch (error) {
+      if (codeOf(error) === 'bad-filter') this.#refusal = { filter: query.filter, message: messageOf(error) };
+      throw error;
+    }
+  }
+}

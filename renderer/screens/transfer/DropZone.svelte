@@ -1,0 +1,88 @@
+<script lang="ts">
+  import { FILE_PICKER_ID, importFiles, transfer } from './transfer.svelte';
+
+  /** Entering a child comes before leaving its parent, so they are counted. */
+  let depth = $state(0);
+
+  const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes('Files') === true;
+  const isForPicker = ({ target }: DragEvent) => target instanceof HTMLInputElement && target.type === 'file';
+
+  function ondrop(event: DragEvent) {
+    depth = 0;
+    if (!hasFiles(event) || event.defaultPrevented || isForPicker(event)) return;
+    event.preventDefault();
+    void importFiles([...(event.dataTransfer?.files ?? [])]);
+  }
+
+  function onchange({ currentTarget: picker }: { currentTarget: HTMLInputElement }) {
+    const files = [...(picker.files ?? [])];
+    picker.value = '';
+    if (files.length > 0) void importFiles(files);
+  }
+</script>
+
+<input id={FILE_PICKER_ID} type="file" multiple hidden aria-label="Files to import" {onchange} />
+
+<svelte:window
+  ondragenter={(event) => hasFiles(event) && depth++}
+  ondragleave={() => (depth = Math.max(0, depth - 1))}
+  ondragover={(event) => hasFiles(event) && event.preventDefault()}
+  {ondrop}
+/>
+
+{#if depth > 0}
+  <div class="target">
+    <strong>Drop to import as a session</strong>
+    <span class="dim">An export, a log, or the two directions of a connection as two files</span>
+  </div>
+{/if}
+
+{#if transfer.running}
+  {const running = $derived(transfer.running)}
+  <section class="toast" aria-label="Transfer">
+    <span class="clip">{running.title}</span>
+    <progress aria-label={running.title} value={running.progress}></progress>
+    <button onclick={() => (running.isCancelled = true)}>Cancel</button>
+  </section>
+{:else if transfer.outcome}
+  <section class="toast" aria-label="Transfer">
+    <p class="prose" role="status">{transfer.outcome.join(' ')}</p>
+    <button onclick={() => (transfer.outcome = undefined)}>Close</button>
+  </section>
+{/if}
+
+<style>
+  .target {
+    position: fixed;
+    z-index: 10;
+    display: grid;
+    border: 2px dashed var(--accent);
+    border-radius: 10px;
+    background: color-mix(in srgb, var(--bg) 97%, transparent);
+    gap: 6px;
+    inset: 8px;
+    place-content: center;
+    pointer-events: none;
+    text-align: center;
+  }
+
+  .toast {
+    position: fixed;
+    z-index: 10;
+    right: 16px;
+    bottom: 42px;
+    display: flex;
+    max-width: 520px;
+    align-items: center;
+    padding: 10px 12px;
+    border: 1px solid var(--line);
+    border-radius: 8px;
+    background: var(--raised);
+    gap: 12px;
+  }
+
+  button,
+  progress {
+    flex: none;
+  }
+</style>

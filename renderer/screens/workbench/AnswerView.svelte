@@ -1,0 +1,55 @@
+<script lang="ts">
+  import { formatAge, formatCount } from '../../../shared/common/format';
+  import type { JsonObject } from '../../../shared/common/json';
+  import { deck } from '../../state/deck.svelte';
+  import type { Asking } from './asking.svelte';
+  import ExchangeView from './ExchangeView.svelte';
+  import { openResource } from './resend';
+
+  const { asking, outputSchema }: { asking: Asking; outputSchema?: JsonObject } = $props();
+  const { running, exchange, error } = $derived(asking);
+</script>
+
+{#if running || exchange || error}
+  <section class="stack" aria-label="Answer" aria-busy={running !== undefined}>
+    {#if running}
+      {const { progress, task, startedAt } = $derived(running)}
+      <div class="inline running">
+        {#if progress?.total}
+          <progress aria-label="Progress" value={progress.progress} max={progress.total}></progress>
+        {:else}
+          <progress aria-label="Waiting"></progress>
+        {/if}
+        {#if progress}
+          <span>{[progress.progress, progress.total ?? []].flat().map(formatCount).join(' of ')}</span>
+        {/if}
+        {#if task}<span class="tag accent" title={task.id}>task {task.status.replace('_', ' ')}</span>{/if}
+        <span class="clip">{task?.message ?? progress?.message}</span>
+        <span class="dim end">{formatAge(Math.max(0, deck.now - startedAt))}</span>
+        <button class="small" type="button" onclick={() => asking.cancel()}>Cancel</button>
+      </div>
+    {:else if error}
+      <p class="failing prose" role="alert">{error}</p>
+    {:else if exchange}
+      {#key exchange}
+        <ExchangeView {exchange} {outputSchema} onlink={(uri) => openResource(asking.ref, uri)} />
+      {/key}
+    {/if}
+  </section>
+{/if}
+
+<style>
+  section {
+    gap: 8px;
+    align-content: start;
+  }
+
+  .running {
+    white-space: nowrap;
+  }
+
+  progress {
+    flex: none;
+    width: 110px;
+  }
+</style>

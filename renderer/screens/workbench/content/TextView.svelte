@@ -1,0 +1,32 @@
+<script lang="ts">
+  import JsonTokens from '../../../common/JsonTokens.svelte';
+  import ShowMore from '../../../common/ShowMore.svelte';
+  import { api, attempt } from '../../../state/deck.svelte';
+  import Markdown from './Markdown.svelte';
+  import type { Excerpt } from './payload';
+
+  const { excerpt, mode }: { excerpt: Excerpt; mode: 'Text' | 'Markdown' | 'JSON' } = $props();
+  /** More at once than this and the window stalls. */
+  const STEP = 20_000;
+  let text = $derived(excerpt.start);
+  let limit = $derived(Math.min(excerpt.start.length, STEP));
+  const shown = $derived(text.slice(0, limit));
+
+  async function showMore() {
+    const [{ source, length }, held] = [excerpt, text];
+    if (source && held.length < Math.min(length, limit + STEP))
+      text = held + (await api.answerText(source.id, source.pointer, held.length)).text;
+    limit = Math.min(text.length, limit + STEP);
+  }
+</script>
+
+{#if excerpt.length === 0}
+  <p class="dim">Empty</p>
+{:else if mode === 'JSON'}
+  <JsonTokens json={shown} />
+{:else if mode === 'Markdown'}
+  <Markdown text={shown} />
+{:else}
+  <pre>{shown}</pre>
+{/if}
+<ShowMore left={excerpt.length - limit} noun="character" onclick={() => attempt(showMore())} />

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import { fieldPath } from '../../../../shared/inventory/items';
+  import { asArray } from '../../../../shared/common/json';
+  import { moved, newItem } from '../../../../shared/workbench/form';
+  import { fieldOf, type Variant } from '../../../../shared/workbench/form-fields';
+  import ShowMore from '../../../common/ShowMore.svelte';
+  import FieldEditor from './FieldEditor.svelte';
+  import { within, type Place } from './place';
+
+  interface Props {
+    variant: Extract<Variant, { kind: 'list' }>;
+    place: Place;
+    value: unknown;
+    onchange: (value: unknown) => void;
+  }
+
+  const { variant, place, value, onchange }: Props = $props();
+  const STEP = 30;
+  let limit = $state(STEP);
+
+  const { tuple, rest } = $derived(variant);
+  const root = $derived(place.root);
+  const path = $derived(fieldPath(place.steps));
+  const items = $derived(asArray(value));
+  const tupleFields = $derived(tuple.map((schema) => fieldOf(schema, root)));
+  const restField = $derived(fieldOf(rest, root));
+
+  function add() {
+    const schemas = items.length < tuple.length ? tuple.slice(items.length) : [rest];
+    if (limit === items.length) limit += schemas.length;
+    onchange([...items, ...schemas.map((schema) => newItem(schema, root))]);
+  }
+</script>
+
+<div class="parts" role="group" aria-label={path}>
+  {#each items.slice(0, limit) as item, at (at)}
+    <FieldEditor
+      field={tupleFields[at] ?? restField}
+      place={within(place, at)}
+      value={item}
+      onchange={(next) => onchange(items.map((held, index) => (index === at ? next : held)))}
+    >
+      {#snippet actions()}
+        {#each [['up', '↑', at - 1] as const, ['down', '↓', at + 1] as const] as [way, arrow, to] (way)}
+          {#if Math.min(at, to) >= tuple.length && to < items.length}
+            <button
+              class="small"
+              type="button"
+              aria-label="Move {path}[{at}] {way}"
+              onclick={() => onchange(moved(items, at, to))}
+            >
+              {arrow}
+            </button>
+          {/if}
+        {/each}
+        <button
+          class="small"
+          type="button"
+          aria-label="Remove {path}[{at}]"
+          onclick={() => onchange(items.filter((_, index) => index !== at))}
+        >
+          Remove
+        </button>
+      {/snippet}
+    </FieldEditor>
+  {/each}
+  <div>
+    <ShowMore left={items.length - limit} noun="item" onclick={() => (limit += STEP)} />
+    {#if rest !== false || items.length < tuple.length}
+      <button class="small" type="button" aria-label="Add to {path}" onclick={add}>Add</button>
+    {/if}
+  </div>
+</div>

@@ -1,0 +1,102 @@
+<script lang="ts">
+  import { clientById } from '../../../../shared/clients/identity';
+  import { isSameJson } from '../../../../shared/common/json';
+  import { MODERN_VERSION } from '../../../../shared/protocol/messages';
+  import { PRESETS, type Persona } from '../../../../shared/workbench/persona';
+  import Dialog from '../../../common/Dialog.svelte';
+  import { api } from '../../../state/deck.svelte';
+
+  const { server, initial, onclose }: { server: string; initial: Persona; onclose: () => void } = $props();
+  const id = $props.id();
+  const ERAS: Record<Persona['era'], string> = {
+    auto: 'The newest that the server speaks',
+    modern: `Modern only (${MODERN_VERSION})`,
+    legacy: 'Legacy only (initialize)',
+  };
+  const CAPABILITIES = [
+    ['elicitation', 'Elicitation', 'It may ask you to fill in a form or visit an address'],
+    ['sampling', 'Sampling', 'It may ask for a model’s answer, which you write'],
+    ['roots', 'Roots', 'It may ask for the list below'],
+  ] as const;
+
+  // svelte-ignore state_referenced_locally (only how it starts)
+  const { rootList, ...handshake } = initial;
+  let form = $state({ ...handshake });
+  let roots = $state(rootList.join('\n'));
+
+  const preset = $derived(Object.keys(PRESETS).find((client) => isSameJson(PRESETS[client], form)) ?? '');
+
+  function save() {
+    const lines = roots.split('\n').flatMap((line) => line.trim() || []);
+    return api.setPersona(server, { ...form, name: form.name.trim(), rootList: [...new Set(lines)] });
+  }
+</script>
+
+<Dialog
+  title="How MCP Deck connects to {server}"
+  confirm={isSameJson(form, handshake) ? 'Save' : 'Save and connect again'}
+  disabled={form.name.trim() === ''}
+  onconfirm={save}
+  {onclose}
+>
+  <p>
+    Many servers offer different tools to different clients. This is what {server} is told whenever MCP Deck launches
+    it.
+  </p>
+  <div class="facts">
+    <label for="{id}-preset">Preset</label>
+    <select
+      id="{id}-preset"
+      value={preset}
+      onchange={({ currentTarget }) => (form = { ...form, ...PRESETS[currentTarget.value] })}
+    >
+      <option value="" disabled>Custom</option>
+      {#each Object.keys(PRESETS) as client (client)}
+        <option value={client}>{clientById(client).label}</option>
+      {/each}
+    </select>
+    <label for="{id}-name">Client name</label>
+    <input id="{id}-name" class="mono" required spellcheck="false" bind:value={form.name} />
+    <label for="{id}-era">Era</label>
+    <select id="{id}-era" bind:value={form.era}>
+      {#each Object.entries(ERAS) as [era, label] (era)}<option value={era}>{label}</option>{/each}
+    </select>
+    <span id="{id}-capabilities" class="dim">Capabilities</span>
+    <div role="group" aria-labelledby="{id}-capabilities">
+      {#each CAPABILITIES as [capability, label, meaning] (capability)}
+        <label class="check">
+          <input type="checkbox" bind:checked={form[capability]} />
+          {label} <span class="dim">{meaning}</span>
+        </label>
+      {/each}
+    </div>
+    <label for="{id}-roots">List of roots</label>
+    <textarea
+      id="{id}-roots"
+      class="mono"
+      spellcheck="false"
+      placeholder="Folders or file:// URIs, one a line"
+      disabled={!form.roots}
+      bind:value={roots}></textarea>
+  </div>
+</Dialog>
+
+<style>
+  .facts {
+    grid-template-columns: 100px minmax(0, 1fr);
+  }
+
+  .check {
+    display: flex;
+    gap: 6px;
+    padding: 2px 0;
+  }
+
+  textarea {
+    min-height: 50px;
+  }
+
+  textarea:disabled {
+    opacity: 0.55;
+  }
+</style>

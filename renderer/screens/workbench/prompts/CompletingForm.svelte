@@ -1,0 +1,115 @@
+<script lang="ts">
+  import { messageOf } from '../../../../shared/common/errors';
+  import { truncate } from '../../../../shared/common/format';
+  import { fieldPath } from '../../../../shared/inventory/items';
+  import type { JsonObject } from '../../../../shared/common/json';
+  import type { ServerRef } from '../../../../shared/servers/reference';
+  import type { WorkbenchState } from '../../../../shared/workbench/api';
+  import { readForm, withField, writeForm } from '../../../../shared/workbench/form';
+  import { api, attempt } from '../../../state/deck.svelte';
+  import { withTrust } from '../../clients/actions';
+  import SchemaForm from '../form/SchemaForm.svelte';
+
+  interface Props {
+    ref: ServerRef;
+    bench?: WorkbenchState;
+    /** The prompt or template, as `completion/complete` names it. */
+    subject: JsonObject;
+    fields: { name: string; title?: string; description?: string; isRequired: boolean }[];
+    json: string;
+  }
+
+  let { ref, bench, subject, fields, json = $bindable() }: Props = $props();
+  const schema = $derived({
+    type: 'object',
+    properties: Object.fromEntries(
+      fields.map(({ name, title, description }) => [name, { type: 'string', title, description }]),
+    ),
+    required: fields.filter(({ isRequired }) => isRequired).map(({ name }) => name),
+  });
+  const run = $derived(bench?.connection?.run);
+
+  /** Exactly what the server answered. The field's own list drops values that lack the typed text. */
+  let heard = $state.raw<{ name: string; values: string[]; error?: string }>();
+  let turn = 0;
+
+  const nameOf = (label: string | null) => fields.find(({ name }) => fieldPath([name]) === label)?.name;
+  const set = (name: string, value: string) => (json = writeForm(withField(readForm(json), name, value)));
+
+  async function suggest(label: string, value: string): Promise<string[]> {
+    const name = nameOf(label);
+    if (run === undefined || name === undefined) return [];
+    const mine = ++turn;
+    const others = Object.entries(readForm(json) ?? {}).filter(
+      ([other, held]) => other !== name && typeof held === 'string',
+    );
+    const context = { arguments: Object.fromEntries(others) };
+    const answer = await api.complete(ref, { ref: subject, argument: { name, value }, context }).then(
+      (values) => ({ name, values }),
+      (thrown) => ({ name, values: [], error: messageOf(thrown) }),
+    );
+    if (mine === turn) heard = answer;
+    return answer.values;
+  }
+
+  /** A field of one line would drop the line breaks. */
+  function onpaste(event: ClipboardEvent) {
+    const { target } = event;
+    const text = event.clipboardData?.getData('text/plain') ?? '';
+    if (!(target instanceof HTMLInputElement) || !text.trimEnd().includes('\n')) return;
+    const name = nameOf(target.ariaLabel);
+    if (name === undefined) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = target;
+    set(name, value.slice(0, selectionStart ?? 0) + text + value.slice(selectionEnd ?? 0));
+  }
+
+  const connect = ({ entry }: WorkbenchState) =>
+    withTrust(entry, () => attempt(api.openBench(ref, { fingerprint: entry?.fingerprint })));
+</script>
+
+{#if fields.length > 0}
+  <div {onpaste}><SchemaForm {schema} bind:json {suggest} /></div>
+  {#if bench && !bench.connection && !bench.problem}
+    {const closed = $derived(bench)}
+    <p class="dim suggestions">
+      Suggestions come from the running server.
+      <button class="small" type="button" onclick={() => connect(closed)}>
+        {bench.isCopy ? 'Launch a copy' : 'Start it'}
+      </button>
+    </p>
+  {:else if bench?.connection}
+    <!-- It keeps its height, so that an answer does not move the button below it. -->
+    <div class="suggestions" role="group" aria-label="Suggestions">
+      {#if !heard}
+        <span class="dim">
+          {bench.connection.capabilities.completions
+            ? 'The server suggests values as you type.'
+            : 'The server does not declare completions.'}
+        </span>
+      {:else if heard.error}
+        <span class="failing clip" title={heard.error}>Completion failed: {heard.error}</span>
+      {:else}
+        {const { name, values } = $derived(heard)}
+        <span class="dim">
+          {values.length > 0 ? 'Suggested' : 'Nothing is suggested'} for <code>{name}</code>
+        </span>
+        {#each values as value, at (at)}
+          <button class="small" type="button" onclick={() => set(name, value)}>{truncate(value, 60)}</button>
+        {/each}
+      {/if}
+    </div>
+  {/if}
+{/if}
+
+<style>
+  .suggestions {
+    display: flex;
+    gap: 6px;
+    align-items: start;
+    height: 32px;
+    margin-bottom: -10px;
+    overflow: auto hidden;
+    white-space: nowrap;
+  }
+</style>

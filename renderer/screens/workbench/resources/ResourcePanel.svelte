@@ -1,0 +1,111 @@
+<script lang="ts">
+  import { messageOf } from '../../../../shared/common/errors';
+  import { asObject, asString } from '../../../../shared/common/json';
+  import type { ServerRef } from '../../../../shared/servers/reference';
+  import type { WorkbenchState } from '../../../../shared/workbench/api';
+  import { readForm } from '../../../../shared/workbench/form';
+  import { parseUriTemplate, type UriTemplate } from '../../../../shared/workbench/uri-template';
+  import { api, attempt } from '../../../state/deck.svelte';
+  import { withTrust } from '../../clients/actions';
+  import AnswerView from '../AnswerView.svelte';
+  import { askingFor, loadBench } from '../asking.svelte';
+  import CommandButton from '../prompts/CommandButton.svelte';
+  import CompletingForm from '../prompts/CompletingForm.svelte';
+  import Subscriptions from './Subscriptions.svelte';
+
+  const { ref, kind, item }: { ref: ServerRef; kind: 'resources' | 'resourceTemplates'; item: unknown } =
+    $props();
+  const loaded = loadBench(() => ref);
+  const bench = $derived(loaded.value);
+  const address = $derived(asString(asObject(item)[kind === 'resources' ? 'uri' : 'uriTemplate']) ?? '');
+  const asking = $derived(askingFor(ref, 'resources/read', address));
+
+  const { template, problem } = $derived.by((): { template?: UriTemplate; problem?: string } => {
+    try {
+      return kind === 'resources' ? {} : { template: parseUriTemplate(address) };
+    } catch (error) {
+      return { problem: messageOf(error) };
+    }
+  });
+  const fields = $derived(
+    (template?.variables ?? []).map(({ name, isExploded, isOptional }) => ({
+      name,
+      description: isExploded ? 'A list such as a,b or pairs such as a=1,b=2' : undefined,
+      isRequired: !isOptional,
+    })),
+  );
+  const values = $derived(
+    Object.entries(readForm(asking.arguments) ?? {}).map(
+      ([name, value]) => [name, asString(value) ?? ''] as const,
+    ),
+  );
+  const expanded = $derived(template?.expand(Object.fromEntries(values)) ?? address);
+  /** Whatever is typed over it stays until the form or the item changes. */
+  let uri = $derived(expanded);
+
+  const isReady = $derived(bench !== undefined && bench.problem === undefined && uri !== '');
+  const isSubscribed = $derived(bench?.subscriptions.some((held) => held.uri === uri) ?? false);
+  const maySubscribe = $derived(
+    !bench?.connection || asObject(bench.connection.capabilities.resources).subscribe === true,
+  );
+
+  function read(name: string) {
+    if (bench) asking.send(bench, { name, arguments: '{}' });
+  }
+
+  function onsubmit(event: SubmitEvent) {
+    event.preventDefault();
+    read(uri);
+  }
+
+  function toggleSubscription({ entry }: WorkbenchState) {
+    const change = [ref, uri, !isSubscribed] as const;
+    withTrust(entry, () =>
+      attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }).then(() => api.subscribe(...change))),
+    );
+  }
+</script>
+
+{#key asking}
+  <form class="form" aria-label="Read a resource" {onsubmit}>
+    {#if problem}<p class="failing prose">{problem}. You can still type a URI.</p>{/if}
+    <CompletingForm
+      {ref}
+      {bench}
+      {fields}
+      subject={{ type: 'ref/resource', uri: address }}
+      bind:json={asking.arguments}
+    />
+    <label class="inline">
+      <span class="dim">URI</span><input
+        class="mono"
+        placeholder="Any URI"
+        spellcheck="false"
+        bind:value={uri}
+      />
+    </label>
+    <div class="inline">
+      <button class="main" disabled={!isReady}>Read</button>
+      {#if bench}
+        {#if maySubscribe}
+          <button type="button" disabled={!isReady} onclick={() => toggleSubscription(bench)}>
+            {isSubscribed ? 'Unsubscribe' : 'Subscribe'}
+          </button>
+        {/if}
+        <CommandButton words={['read', uri]} target={bench.target} />
+      {/if}
+      {#if loaded.error}<span class="failing clip">{loaded.error}</span>{/if}
+    </div>
+  </form>
+  {#if bench?.subscriptions.length}
+    <Subscriptions {ref} {asking} subscriptions={bench.subscriptions} onread={(name) => read((uri = name))} />
+  {/if}
+  <AnswerView {asking} />
+{/key}
+
+<style>
+  input {
+    flex: 1;
+    min-width: 0;
+  }
+</style>

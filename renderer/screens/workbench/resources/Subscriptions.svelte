@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { formatClock, plural } from '../../../../shared/common/format';
+  import type { ServerRef } from '../../../../shared/servers/reference';
+  import type { WorkbenchState } from '../../../../shared/workbench/api';
+  import { api, attempt } from '../../../state/deck.svelte';
+  import type { Asking } from '../asking.svelte';
+
+  interface Props {
+    ref: ServerRef;
+    asking: Asking;
+    subscriptions: WorkbenchState['subscriptions'];
+    onread: (uri: string) => void;
+  }
+
+  const { ref, asking, subscriptions, onread }: Props = $props();
+  let follows = $state(false);
+
+  const shown = $derived(subscriptions.find(({ uri }) => uri === asking.exchange?.ask.name));
+  const isOutdated = $derived((shown?.updatedAt ?? 0) > (asking.exchange?.startedAt ?? Infinity));
+
+  $effect(() => {
+    if (!follows || !isOutdated || asking.running) return;
+    untrack(() => shown && onread(shown.uri));
+  });
+</script>
+
+<section class="card stack" aria-label="Subscriptions">
+  {#each subscriptions as { uri, updates, updatedAt } (uri)}
+    <div>
+      <code class="clip" title={uri}>{uri}</code>
+      <span class="dim end">
+        {updatedAt === undefined
+          ? 'No update yet'
+          : `${plural(updates, 'update')}, last at ${formatClock(updatedAt)}`}
+      </span>
+      <button class="small" aria-label="Read {uri}" onclick={() => onread(uri)}>
+        {uri === shown?.uri ? 'Read again' : 'Read'}
+      </button>
+      <button
+        class="small"
+        aria-label="Unsubscribe from {uri}"
+        title="Unsubscribe"
+        onclick={() => attempt(api.subscribe(ref, uri, false))}
+      >
+        ×
+      </button>
+    </div>
+  {/each}
+  {#if shown}
+    <div>
+      <label><input type="checkbox" bind:checked={follows} /> Read again after each update</label>
+      {#if isOutdated && !follows}<span class="warning end">Updated since it was read</span>{/if}
+    </div>
+  {/if}
+</section>
+
+<style>
+  div,
+  label {
+    display: flex;
+    gap: 6px;
+    align-items: center;
+    white-space: nowrap;
+  }
+</style>

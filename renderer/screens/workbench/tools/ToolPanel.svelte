@@ -1,0 +1,66 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { isObject, type JsonObject } from '../../../../shared/common/json';
+  import type { WorkbenchState } from '../../../../shared/workbench/api';
+  import Empty from '../../../common/Empty.svelte';
+  import Switch from '../../../common/Switch.svelte';
+  import AnswerView from '../AnswerView.svelte';
+  import type { Asking } from '../asking.svelte';
+  import PastCalls from './PastCalls.svelte';
+  import ToolRequest from './ToolRequest.svelte';
+
+  interface Props {
+    asking: Asking;
+    tool: JsonObject;
+    bench?: WorkbenchState;
+    heading: Snippet;
+    definition: Snippet;
+  }
+
+  const { asking, tool, bench, heading, definition }: Props = $props();
+  const VIEWS = ['Answer', 'Earlier calls', 'Definition'] as const;
+  let view = $state<(typeof VIEWS)[number]>('Answer');
+</script>
+
+<div class="panel">
+  {#key asking}<ToolRequest {asking} {tool} {bench} {heading} onsend={() => (view = 'Answer')} />{/key}
+  <div class="scroll pane">
+    <Switch label="Show" options={VIEWS} bind:value={view} />
+    {#if view === 'Definition'}
+      {@render definition()}
+    {:else if view === 'Earlier calls'}
+      {#if bench}<PastCalls {asking} server={bench.server} />{/if}
+    {:else if asking.running || asking.exchange || asking.error}
+      <AnswerView {asking} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
+    {:else if asking.last}
+      <Empty title="The answer is no longer held">Earlier calls leads to its recording.</Empty>
+    {:else}
+      <Empty title="Not called yet">Ctrl+Enter sends. A field that is not set is left out.</Empty>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .panel {
+    display: grid;
+    flex: 1;
+    grid-template: fit-content(64%) minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
+
+  .pane {
+    gap: 10px;
+    border-top: 1px solid var(--line);
+  }
+
+  @container (width > 760px) {
+    .panel {
+      grid-template: minmax(0, 1fr) / minmax(0, 1fr) minmax(0, 1fr);
+    }
+
+    .pane {
+      border-top: 0;
+      border-left: 1px solid var(--line);
+    }
+  }
+</style>
