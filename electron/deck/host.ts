@@ -1,4 +1,5 @@
 import { createBirpc } from 'birpc';
+import { existsSync, readFileSync } from 'node:fs';
 import { version } from '../../package.json';
 import {
   CALL_ARGUMENTS,
@@ -20,6 +21,7 @@ import { thisMachine, type Machine } from '../core/discovery/configs/locations';
 import { commandStatus, installCommand, removeCommand } from '../core/install/command';
 import { cliWords } from '../core/os/app-location';
 import { loginEnvironment } from '../core/os/environment';
+import { errorLogFile, logError, logErrorsIn, logged } from '../core/os/error-log';
 import { dataPaths } from '../core/os/paths';
 import { coalesced } from '../core/os/timing';
 import type { OpenStore } from '../core/settings/settings';
@@ -67,6 +69,7 @@ export class DeckHost {
     runtime?: string;
     desktop?: Desktop;
   }) {
+    logErrorsIn(dataPaths());
     this.#options = {
       openStore,
       runtime,
@@ -76,8 +79,8 @@ export class DeckHost {
     };
     this.#desktop = desktop;
     this.#wantsDemo = demo;
-    // A failure shows when the window first asks for the state.
-    this.#settle().catch(() => {});
+    // A failure also shows when the window first asks for the state.
+    this.#settle().catch(logged('Opening the data folder'));
   }
 
   /** Returns what disconnects the renderer. */
@@ -107,6 +110,11 @@ export class DeckHost {
         if (!this.#desktop) throw new DeckError('unsupported', 'Only the desktop app can start at login');
         return Promise.resolve(this.#desktop.setStartsAtLogin(isOn));
       },
+      errorLog: () => {
+        const file = errorLogFile(dataPaths().root);
+        return Promise.resolve({ file, text: existsSync(file) ? readFileSync(file, 'utf8') : '' });
+      },
+      logPageError: (doing, error) => Promise.resolve(logError(`${doing} (page)`, error)),
     };
     const call: Callee['call'] = (name, args) =>
       callee({ ...this.#shown?.api, ...own }, checkArguments).call(name, args);

@@ -2,6 +2,7 @@ import { app, Menu, nativeTheme } from 'electron';
 import Store from 'electron-store';
 import { join } from 'node:path';
 import type { DesktopFacts } from '../../shared/desktop/api';
+import { logged } from '../core/os/error-log';
 import { dataPaths, makePrivateFolder } from '../core/os/paths';
 import { DeckHost } from '../deck/host';
 import { setStartsAtLogin, startsAtLogin } from './login';
@@ -25,6 +26,9 @@ if (app.requestSingleInstanceLock()) run();
 else app.quit();
 
 function run(): void {
+  // A monitor, so that Electron still shows its error box.
+  process.on('uncaughtExceptionMonitor', logged('Uncaught exception (main process)'));
+  process.on('unhandledRejection', logged('Unhandled rejection (main process)'));
   registerScheme();
   // Or Electron builds its default menu, before the window.
   Menu.setApplicationMenu(null);
@@ -82,6 +86,9 @@ function run(): void {
     event.preventDefault();
     isQuitting = true;
     tray.close();
-    void host.close().finally(() => app.exit());
+    void host
+      .close()
+      .catch(logged('Quitting'))
+      .finally(() => app.exit());
   });
 }

@@ -47,8 +47,10 @@ export function installMenu(run: (id: CommandId) => void): void {
       ],
     },
     { label: '&Go', submenu: [...items('back', 'forward'), LINE, ...items(...screens)] },
+    ...(isMac ? roles('windowMenu') : []),
+    { role: 'help', label: '&Help', submenu: items('error-log') },
   ];
-  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? [macApp, ...menus, { role: 'windowMenu' }] : menus));
+  Menu.setApplicationMenu(Menu.buildFromTemplate(isMac ? [macApp, ...menus] : menus));
 }
 
 /** For a text field or a selection. It is not asked for where the page shows a menu of its own. */

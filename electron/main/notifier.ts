@@ -4,6 +4,7 @@ import type { ServerHistory } from '../../shared/compare/history';
 import { notificationBody, oneLine } from '../../shared/desktop/native-text';
 import { nextNotices, noticeMemory, type Notice } from '../../shared/desktop/notices';
 import { SETTLING_MS } from '../../shared/session/fold-inventory';
+import { logged } from '../core/os/error-log';
 import type { MainWindow } from './window';
 
 /** A notification that is garbage-collected takes no more clicks, so the latest are held on to. */
@@ -44,10 +45,9 @@ export class Notifier {
       const readAt = last?.stamp === stamp ? last.readAt : now + SETTLING_MS;
       this.#inventories.set(name, { stamp, readAt: now < readAt ? readAt : Infinity });
       if (now >= readAt)
-        this.window.host.api?.history(name).then(
-          (history) => this.#histories.push(history),
-          () => {},
-        );
+        this.window.host.api
+          ?.history(name)
+          .then((history) => this.#histories.push(history), logged('Reading a history for a notification'));
     }
   }
 

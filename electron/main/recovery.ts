@@ -1,4 +1,5 @@
 import { app, dialog, type BrowserWindow } from 'electron';
+import { logError } from '../core/os/error-log';
 
 const CRASH_WINDOW_MS = 60_000;
 /** After so many, the screen itself is taken to be the cause. */
@@ -24,8 +25,10 @@ export function recoverFromCrashes(window: BrowserWindow, loadOverview: () => vo
     else if (!window.isDestroyed()) loadOverview();
   }
 
-  window.webContents.on('render-process-gone', (_event, { reason }) => {
-    // Chromium is still clearing up after the process while it tells of it.
-    if (reason !== 'clean-exit') setImmediate(() => void recover(reason));
+  window.webContents.on('render-process-gone', (_event, { reason, exitCode }) => {
+    if (reason === 'clean-exit') return;
+    logError('The page crashed', `${reason}, with exit code ${exitCode}`);
+    // Chromium is still cleaning up the dead process during this event.
+    setImmediate(() => void recover(reason));
   });
 }

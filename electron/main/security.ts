@@ -44,6 +44,7 @@ async function serveFile({ url }: Request): Promise<Response> {
   const path = pathname === '/' ? '/index.html' : pathname;
   const type = TYPES[extname(path)];
   const isBuiltFile = type !== undefined && /^(\/\w[\w.-]*)+$/.test(path);
+  // A file that cannot be read is answered with 404.
   const body = isBuiltFile ? await readFile(builtFile(`renderer${path}`)).catch(() => undefined) : undefined;
   return body && type
     ? new Response(new Uint8Array(body), { headers: { 'Content-Type': type } })

@@ -22,6 +22,7 @@ export async function desktopHasTray(): Promise<boolean> {
     ...['--session', '--print-reply', '--dest=org.freedesktop.DBus', '/org/freedesktop/DBus'],
     ...['org.freedesktop.DBus.NameHasOwner', 'string:org.kde.StatusNotifierWatcher'],
   ];
+  // Without dbus-send or a session bus there is no tray either.
   return (await outputOf('dbus-send', question, BUS_TIMEOUT_MS).catch(() => '')).includes('boolean true');
 }
 

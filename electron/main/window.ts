@@ -1,11 +1,13 @@
 import { app, BrowserWindow, nativeTheme, screen } from 'electron';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { codeOf } from '../../shared/common/errors';
 import { tryParseJson } from '../../shared/common/json';
 import type { CommandId } from '../../shared/desktop/commands';
 import { boundsWithin, MIN_SIZE, readPlacement, type Placement } from '../../shared/desktop/placement';
 import { IPC_CHANNEL } from '../../shared/ipc';
 import { attempt } from '../core/os/attempt';
+import { logError } from '../core/os/error-log';
 import { PRIVATE_FILE } from '../core/os/paths';
 import type { DeckHost } from '../deck/host';
 import { showEditMenu } from './menu';
@@ -47,8 +49,10 @@ export class MainWindow {
   }
 
   #load(window: BrowserWindow, hash = ''): void {
-    // It also fails when the user moves on or closes the window first.
-    this.#loaded = window.loadURL(PAGE_URL + hash).catch(() => {});
+    this.#loaded = window.loadURL(PAGE_URL + hash).catch((error: unknown) => {
+      // It also fails when the user moves on or closes the window first.
+      if (codeOf(error) !== 'ERR_ABORTED' && !window.isDestroyed()) logError('Loading the page', error);
+    });
   }
 
   #create(): BrowserWindow {

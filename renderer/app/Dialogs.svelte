@@ -12,6 +12,7 @@
   import { api, attempt } from '../state/deck.svelte';
   import { dialogs } from '../state/dialogs.svelte';
   import { go } from '../state/route.svelte';
+  import ErrorLogDialog from './ErrorLogDialog.svelte';
 
   const { instances }: { instances: InstanceView[] } = $props();
   const own = $derived(instances.filter((view) => view.own));
@@ -28,6 +29,8 @@
   {const open = $derived(dialogs.open)}
   {#if open.kind === 'add'}
     <ServerForm title="Add a server" {taken} {onclose} />
+  {:else if open.kind === 'error-log'}
+    <ErrorLogDialog {onclose} />
   {:else if open.kind === 'stop'}
     <StopDialog views={open.views} {onclose} />
   {:else if open.kind === 'reload'}
@@ -72,7 +75,7 @@
         />
       {/if}
     {:catch error}
-      <Dialog title="Cannot open {open.name}" confirm="Close" onconfirm={onclose} {onclose}>
+      <Dialog title="Cannot open {open.name}" cancel="Close" {onclose}>
         <p>{error.message}</p>
       </Dialog>
     {/await}

@@ -17,6 +17,7 @@ const ACTIONS: Partial<Record<CommandId, () => unknown>> = {
   'add-server': () => (dialogs.open = { kind: 'add' }),
   import: chooseFiles,
   'detach-all': () => attempt(detachAll()),
+  'error-log': () => (dialogs.open = { kind: 'error-log' }),
   palette: () => document.getElementById(PALETTE_ID)?.focus(),
   back: () => route.canGoBack && history.back(),
   forward: () => history.forward(),

@@ -4,7 +4,7 @@ import type { InstanceView } from '../../shared/health/instance-view';
 import { COMMANDS } from '../../shared/desktop/commands';
 import { actionsFor, perform } from '../screens/instance/actions';
 import { groupCopies } from '../screens/overview/copies';
-import { api } from '../state/deck.svelte';
+import { api, logError } from '../state/deck.svelte';
 import { go } from '../state/route.svelte';
 import { runCommand } from './commands';
 import { entry, type Entry } from './palette-search';
@@ -58,7 +58,10 @@ export function paletteEntries(instances: () => InstanceView[] | undefined): { r
       tools.set(version, []);
       toolsOf(view, session).then(
         (entries) => tools.set(version, entries),
-        () => tools.delete(version),
+        (error) => {
+          tools.delete(version);
+          logError('Listing tools for the palette', error);
+        },
       );
     }
   }

@@ -7,7 +7,8 @@
   interface Props {
     title: string;
     children: Snippet;
-    confirm: string;
+    /** Left out by a dialog that only shows something. */
+    confirm?: string;
     cancel?: string;
     disabled?: boolean;
     /** Shown while no action has failed. */
@@ -17,7 +18,7 @@
     isBusy?: boolean;
     /** Otherwise it closes once an action has succeeded. */
     staysOpen?: boolean;
-    onconfirm: () => unknown;
+    onconfirm?: () => unknown;
     onclose: () => void;
   }
 
@@ -59,7 +60,7 @@
 
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
-    void act(onconfirm);
+    if (onconfirm) void act(onconfirm);
   }
 </script>
 
@@ -71,7 +72,7 @@
       <p class="failing prose" role="alert">{error ?? problem}</p>
       <button class="end" type="button" onclick={onclose}>{cancel}</button>
       <!-- A button that is really disabled loses the focus. -->
-      <button class="main" {disabled} aria-disabled={isBusy}>{confirm}</button>
+      {#if confirm}<button class="main" {disabled} aria-disabled={isBusy}>{confirm}</button>{/if}
     </div>
   </form>
 </dialog>

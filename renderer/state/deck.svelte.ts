@@ -1,6 +1,7 @@
 import { createBirpc } from 'birpc';
 import type { DeckApi, DeckState, RendererEvents } from '../../shared/api';
 import type { InstanceView } from '../../shared/health/instance-view';
+import { MAX_PAGE_ERROR_LENGTH } from '../../shared/desktop/api';
 import type { CommandId } from '../../shared/desktop/commands';
 import { messageOf } from '../../shared/common/errors';
 import { Unpacker } from '../../shared/common/packing';
@@ -45,6 +46,19 @@ export const api = caller<DeckApi>(
     overChannel(channel),
   ),
 );
+
+/** Adds an error that the user is not shown to the app's error log. */
+export function logError(doing: string, error: unknown): void {
+  const stack = (error instanceof Error && error.stack) || '';
+  // Only Chromium's stacks begin with the message.
+  const text = stack.includes(messageOf(error)) ? stack : `${String(error)}\n${stack}`.trim();
+  // Left unhandled, this call's own failure would come back here.
+  api.logPageError(doing, text.slice(0, MAX_PAGE_ERROR_LENGTH)).catch(console.error);
+}
+
+// An event with no error is only a notice, such as ResizeObserver's.
+addEventListener('error', ({ error }) => error && logError('Uncaught exception', error));
+addEventListener('unhandledrejection', ({ reason }) => logError('Unhandled rejection', reason));
 
 api.state().then(
   (state) => (deck.state = state),

@@ -4,7 +4,7 @@ import type { Remedy } from '../../shared/configs/remedy';
 import type { ServerRef } from '../../shared/servers/reference';
 
 export type OpenDialog =
-  | { kind: 'add' }
+  | { kind: 'add' | 'error-log' }
   | { kind: 'edit' | 'duplicate' | 'remove'; name: string }
   | { kind: 'reload'; name: string; isFixed: boolean }
   | { kind: 'variables'; key: string; name: string }

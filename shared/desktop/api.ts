@@ -21,14 +21,24 @@ export interface SettingsView {
   desktop?: DesktopFacts;
 }
 
+/** In characters. */
+export const MAX_PAGE_ERROR_LENGTH = 20_000;
+
 export const SETTINGS_ARGUMENTS = {
   settingsView: z.tuple([]),
   /** Those that are left out stay as they are. */
   setPreferences: z.tuple([z.object(PREFERENCE_FIELDS)]),
   setCommandInstalled: z.tuple([z.boolean()]),
   setStartsAtLogin: z.tuple([z.boolean()]),
+  errorLog: z.tuple([]),
+  /** What the page was doing, and the error with its stack. */
+  logPageError: z.tuple([
+    z.string().check(z.maxLength(200)),
+    z.string().check(z.maxLength(MAX_PAGE_ERROR_LENGTH)),
+  ]),
 };
 
 export interface SettingsResults {
   settingsView: SettingsView;
+  errorLog: { file: string; text: string };
 }

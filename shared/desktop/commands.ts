@@ -20,6 +20,7 @@ const TABLE = [
   { id: 'add-server', label: 'Add server…', accelerator: 'CmdOrCtrl+N' },
   { id: 'import', label: 'Import…', accelerator: 'CmdOrCtrl+O' },
   { id: 'detach-all', label: 'Detach all…', accelerator: 'CmdOrCtrl+Shift+D' },
+  { id: 'error-log', label: 'Show error log' },
   { id: 'palette', label: 'Command palette', accelerator: 'CmdOrCtrl+K' },
   { id: 'back', label: 'Back', accelerator: 'Alt+Left', macAccelerator: 'Cmd+[' },
   { id: 'forward', label: 'Forward', accelerator: 'Alt+Right', macAccelerator: 'Cmd+]' },

@@ -148,6 +148,7 @@ test('a crashed page comes back at its screen, never loops, and touches no serve
   await crash();
   await expect.poll(() => app.evaluate(() => globalThis.seen.dialogs)).toEqual(['The window keeps crashing']);
   expect(await inPage('isCrashed')).toBe(true);
+  expect(readFileSync(join(box.home, '.mcpdeck/errors.log'), 'utf8')).toContain('The page crashed: killed');
   expect(await box.json(['ps'])).toMatchObject([{ pid, health: 'ok' }]);
 });
 

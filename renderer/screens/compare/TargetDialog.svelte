@@ -5,7 +5,7 @@
   import { formatCount } from '../../../shared/common/format';
   import Dialog from '../../common/Dialog.svelte';
   import { load } from '../../common/load.svelte';
-  import { api, deck } from '../../state/deck.svelte';
+  import { api, attempt, deck } from '../../state/deck.svelte';
 
   interface Props {
     title: string;
@@ -55,7 +55,7 @@
 
   function close() {
     isCancelled = isRunning;
-    if (isRunning) void api.cancelExperiment();
+    if (isRunning) void attempt(api.cancelExperiment());
     onclose();
   }
 </script>

@@ -33,6 +33,7 @@
 
   async function accept() {
     const asked = json;
+    // If the check itself fails, `checked` repeats it and shows why.
     const isValid = await check().then(
       (found) => found.length === 0,
       () => false,

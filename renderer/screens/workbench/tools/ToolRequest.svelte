@@ -65,7 +65,7 @@
 
   async function send() {
     const [sent, masked] = [json, maskedPlaces(value)];
-    // A schema that cannot be used stops nothing.
+    // A schema that cannot be used does not stop the call. `checked.error` shows why.
     const found = (await checking?.catch(() => undefined)) ?? [];
     if (sent !== json) return;
     hasTried = true;
