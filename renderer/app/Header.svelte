@@ -28,7 +28,7 @@
 
 <header class="bar">
   <div class="corner">
-    <b class="clip">MCP Deck</b>
+    <b class="clip grow">MCP Deck</b>
     {@render step('back', 'Back', route.canGoBack, 'M10 3L5 8l5 5')}
     {@render step('forward', 'Forward', route.canGoForward, 'M6 3l5 5-5 5')}
   </div>
@@ -53,10 +53,6 @@
     flex: none;
     align-items: center;
     width: calc(var(--sidebar) - 26px);
-  }
-
-  b {
-    flex: 1;
   }
 
   .step {

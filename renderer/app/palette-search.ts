@@ -1,4 +1,5 @@
 import type { HealthLevel } from '../../shared/health/health';
+import { searchWords } from '../common/text';
 
 /** Among equally good matches, what only goes somewhere comes before what changes something. */
 const KINDS = ['Server', 'Command', 'Tool', 'Action'] as const;
@@ -9,7 +10,7 @@ export interface Entry {
   note: string;
   level?: HealthLevel;
   run: () => unknown;
-  /** In lower case, made once so that a key costs no more than one pass. */
+  /** In lower case, computed once so that typing stays fast. */
   searched: { label: string; all: string };
 }
 
@@ -21,7 +22,7 @@ export function entry(fields: Omit<Entry, 'searched'>): Entry {
 
 /** The entries that have every word, best first. With no words, the servers and commands. */
 export function search(entries: Entry[], query: string): Entry[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = searchWords(query);
   const phrase = words.join(' ');
   const ranks: Entry[][] = [];
   for (const candidate of entries) {

@@ -21,13 +21,13 @@ export const shortcutOf = (id: CommandId): string | undefined =>
 function isPressed(keys: string[], event: KeyboardEvent): boolean {
   const held = { Cmd: event.metaKey, Ctrl: event.ctrlKey, Alt: event.altKey, Shift: event.shiftKey };
   if (Object.entries(held).some(([modifier, isHeld]) => isHeld !== keys.includes(modifier))) return false;
-  // Digits go by their place, as do the letters of a layout that has no Latin ones.
-  const goesByPlace = event.code.startsWith('Digit') || event.key > '~';
-  const pressed = (goesByPlace ? event.code : event.key).replace(/^(Arrow|Digit|Key)/, '');
+  // Digits, and the letters of a non-Latin layout, are matched by their physical key.
+  const isByPhysicalKey = event.code.startsWith('Digit') || event.key > '~';
+  const pressed = (isByPhysicalKey ? event.code : event.key).replace(/^(Arrow|Digit|Key)/, '');
   return pressed.toLowerCase() === keys.at(-1)?.toLowerCase();
 }
 
-/** Electron takes Alt for pressed alone, having seen no key with it, and would give the focus to its menu bar. */
+/** Electron never sees a shortcut that the page handles, so releasing Alt would focus its menu bar. */
 function hideAltRelease(event: KeyboardEvent): void {
   if (event.key !== 'Alt') return;
   event.preventDefault();

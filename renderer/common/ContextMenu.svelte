@@ -1,6 +1,6 @@
 <script lang="ts">
-  import { noteFocus } from './focus';
-  import type { MenuItem, Point } from './menu';
+  import { rememberFocus } from './focus';
+  import type { MenuItem, Point } from './menus.svelte';
 
   interface Props {
     label: string;
@@ -13,7 +13,7 @@
   const { label, at, groups, onclose }: Props = $props();
   const MARGIN = 4;
   /** The menu closes when it loses the focus, however that comes about. */
-  const close = noteFocus();
+  const close = rememberFocus();
   let menu: HTMLElement;
 
   $effect(() => {

@@ -2,7 +2,7 @@
   import type { Snippet } from 'svelte';
   import { messageOf } from '../../shared/common/errors';
   import { deck } from '../state/deck.svelte';
-  import { noteFocus } from './focus';
+  import { rememberFocus } from './focus';
 
   interface Props {
     title: string;
@@ -39,7 +39,7 @@
 
   /** A dialog that is removed, and not closed, does not give the focus back by itself. */
   function show(dialog: HTMLDialogElement) {
-    const returnFocus = noteFocus();
+    const returnFocus = rememberFocus();
     dialog.showModal();
     return returnFocus;
   }

@@ -6,8 +6,7 @@
   import { escapeControls } from '../../shared/common/terminal-text';
   import { copyText } from './copy-text';
   import { JsonLayout, MEMBERS_STEP, type JsonLine } from './json-lines';
-  import { isCopyKey, isMenuKey, type Point } from './menu';
-  import { menus } from './menus.svelte';
+  import { isCopyKey, isMenuKey, type Point, menus } from './menus.svelte';
 
   interface Props {
     label: string;

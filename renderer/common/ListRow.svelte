@@ -5,7 +5,7 @@
     tone = 'dim',
     faint = false,
   }: { name: string; tag?: string; tone?: string; faint?: boolean } = $props();
-  /** Long names, and URIs above all, differ at their end, so it is the middle that gives way. */
+  /** Long names, and URIs above all, differ at their end, so the middle is cut. */
   const END = 16;
   const isLong = $derived(name.length > 2 * END);
   const cut = $derived(

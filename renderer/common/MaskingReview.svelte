@@ -19,7 +19,7 @@
 </p>
 
 {#if randomValues.length > 0}
-  <section aria-label="Random-looking values">
+  <section class="stack" aria-label="Random-looking values">
     <div class="spread">
       <h3>Random-looking. Tick any that is a secret</h3>
       <button
@@ -52,7 +52,7 @@
 {/if}
 
 {#if maskedPlaces.length > 0}
-  <section aria-label="Masked values">
+  <section class="stack" aria-label="Masked values">
     <h3>Masked</h3>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, and holds no control) -->
     <ul tabindex="0">
@@ -73,12 +73,6 @@
 </p>
 
 <style>
-  section {
-    display: grid;
-    gap: 4px;
-    grid-template-columns: minmax(0, 1fr);
-  }
-
   ul {
     max-height: 156px;
     margin: 0;

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { isMenuKey, type Point } from './menu';
+  import { isMenuKey, type Point } from './menus.svelte';
 
   interface Props {
     label: string;
@@ -39,7 +39,7 @@
 
   let element: HTMLDivElement;
   let viewport = $state(0);
-  /** How far down the rows the list is, in pixels. The scrollbar only pictures it. */
+  /** How far down the rows the list is, in pixels. The scrollbar follows this value. */
   let top = $state(0);
   /** Where the scrollbar was last seen or put, to tell the user's moves from ours. */
   let scrollTop = 0;
@@ -76,7 +76,7 @@
     if (isDown || !isAtEnd) moveTo(isAtEnd ? maxOffset : scrollTop * scale);
   }
 
-  /** A scaled scrollbar would skip rows, and one that follows would be put back before its move was seen. */
+  /** Native scrolling skips rows when the scrollbar is scaled, and is undone at once while following. */
   function onwheel(event: WheelEvent) {
     if (event.ctrlKey || event.deltaY === 0 || (scale === 1 && !follow)) return;
     event.preventDefault();

@@ -1,5 +1,5 @@
-/** Notes where the focus is, and gives the way to put it back. If that place has gone, the screen takes it. */
-export function noteFocus(): () => void {
+/** Returns a function that restores the present focus, or focuses the screen if that element has gone. */
+export function rememberFocus(): () => void {
   const place = document.activeElement as HTMLElement | null;
   return () => {
     place?.focus();

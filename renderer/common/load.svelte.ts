@@ -1,3 +1,4 @@
+import { untrack } from 'svelte';
 import { messageOf } from '../../shared/common/errors';
 
 export interface Loaded<T> {
@@ -5,6 +6,8 @@ export interface Loaded<T> {
   readonly error: string | undefined;
   /** Whether any answer has come yet. */
   readonly settled: boolean;
+  /** Fetches again, after a change that `fetch` cannot see. */
+  readonly reload: () => void;
 }
 
 /**
@@ -13,9 +16,11 @@ export interface Loaded<T> {
  */
 export function load<T>(fetch: () => Promise<T> | undefined): Loaded<T> {
   let result = $state.raw<{ value?: T; error?: string }>();
+  let reloads = $state(0);
   let asked = 0;
   let shown = 0;
   $effect(() => {
+    void reloads;
     const turn = ++asked;
     const show = (next: typeof result) => {
       if (turn > shown) [shown, result] = [turn, next];
@@ -37,5 +42,6 @@ export function load<T>(fetch: () => Promise<T> | undefined): Loaded<T> {
     get settled() {
       return result !== undefined;
     },
+    reload: () => void untrack(() => reloads++),
   };
 }

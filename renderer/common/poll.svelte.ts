@@ -1,12 +1,12 @@
 import { messageOf } from '../../shared/common/errors';
 
-/** The same question is asked no more often than this, so that the page has time to draw. */
+/** The shortest time between repeats of a request, so that the page has time to draw. */
 const INTERVAL_MS = 40;
 
 /**
- * As `load`, for what changes faster than it can be fetched. `plan` gives the question, and again whenever
- * what it reads changes; one is out at a time, and only the newest waits. An answer that `isUnfinished`
- * is asked for again. The last value outlasts an error.
+ * Like `load`, for data that changes faster than it can be fetched. `plan` returns the request, and runs again
+ * whenever state that it reads changes. Only one request runs at a time, and only the newest waits.
+ * It is repeated while its answer `isUnfinished`. After an error, the last value stays.
  */
 export function poll<T>(
   plan: () => (() => Promise<T>) | undefined,
@@ -18,27 +18,27 @@ export function poll<T>(
   let isBusy = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
-  async function ask(): Promise<void> {
-    const question = wanted;
-    if (isBusy || !question) return;
+  async function send(): Promise<void> {
+    const request = wanted;
+    if (isBusy || !request) return;
     isBusy = true;
     const due = performance.now() + INTERVAL_MS;
     try {
-      const answer = await question();
-      if (wanted === question && isUnfinished(answer, value))
-        timer = setTimeout(() => void ask(), due - performance.now());
+      const answer = await request();
+      if (wanted === request && isUnfinished(answer, value))
+        timer = setTimeout(() => void send(), due - performance.now());
       if (wanted) [value, error] = [answer, undefined];
     } catch (failure) {
-      if (wanted === question) error = messageOf(failure);
+      if (wanted === request) error = messageOf(failure);
     }
     isBusy = false;
-    if (wanted !== question) void ask();
+    if (wanted !== request) void send();
   }
 
   $effect(() => {
     wanted = plan();
-    // Outside the effect, which must not come to depend on what the question reads.
-    queueMicrotask(() => void ask());
+    // Outside the effect, which must not come to depend on what the request reads.
+    queueMicrotask(() => void send());
     return () => {
       wanted = undefined;
       clearTimeout(timer);

@@ -5,3 +5,12 @@ export function saveFile(name: string, data: BlobPart): void {
   Object.assign(document.createElement('a'), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
+
+export function dataUrlOf(blob: Blob): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(new Error('It could not be read. Give a file, not a folder'));
+    reader.readAsDataURL(blob);
+  });
+}

@@ -1,4 +1,4 @@
-/** A pointer that has rested this long is not about to click, and must not keep news off the screen. */
+/** Once the pointer has rested this long, a click is unlikely and the rows are sorted again. */
 const AT_REST_MS = 3000;
 
 /** Sorted rows that keep their places while the pointer moves over them. */

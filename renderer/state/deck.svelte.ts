@@ -29,7 +29,7 @@ const unpacker = new Unpacker<InstanceView>();
 
 let onCommand: (id: CommandId) => void = () => {};
 
-/** Commands use the API, so this file is told of them and does not import them. */
+/** Registers what runs a command from a native menu. Commands are in a higher layer than this file. */
 export function handleCommands(run: typeof onCommand): void {
   onCommand = run;
 }

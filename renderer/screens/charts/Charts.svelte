@@ -4,7 +4,7 @@
     { label: 'Last hour', ms: 3_600_000 },
     { label: 'Whole session', ms: null },
   ];
-  /** It holds from one instance to the next. */
+  /** The chosen range, shared by every instance. */
   let lastMs = $state<number | null>(null);
 </script>
 
@@ -58,13 +58,13 @@
 </script>
 
 <section class="stack" aria-label="Charts">
-  <header>
+  <header class="inline">
     <h2>Over time</h2>
     {#if stats && isReading}
       <progress aria-label="Reading the recording" value={stats.indexed}></progress>
       <span class="dim">Reading the recording</span>
     {/if}
-    <div class="end" role="group" aria-label="Range">
+    <div class="end wrap" role="group" aria-label="Range">
       {#each RANGES as { label, ms } (label)}
         <button class="small" aria-pressed={ms === lastMs} onclick={() => (lastMs = ms)}>
           {ms === null && view?.observed ? 'Since first seen' : label}
@@ -89,13 +89,6 @@
 </section>
 
 <style>
-  header,
-  [role='group'] {
-    display: flex;
-    gap: 6px;
-    align-items: center;
-  }
-
   .note {
     margin-left: 162px;
     font-size: 12px;

@@ -8,7 +8,7 @@
   const { axis, plots, marks }: { axis: TimeAxis; plots: Plot[]; marks: RunMark[] } = $props();
   const [HEAD, ROW, PLOT, FOOT, SCALE] = [14, 44, 34, 16, 54];
   const TICK_EVERY_PX = 130;
-  const MARKS_TOLD = 3;
+  const MARKS_LISTED = 3;
   const DAY_MS = 86_400_000;
   /** In the order in which they are drawn, so that a failure is never covered. */
   const SIGNS = {
@@ -55,20 +55,20 @@
     return value === undefined ? NONE : format(value);
   }
 
-  function momentOf(at: number): string {
+  function describeBucket(at: number): string {
     const here = marks.filter(({ time }) => bucketAt(axis, time) === at);
     return [
       `${formatTime(timeOf(at))} to ${formatTime(timeOf(at + 1))}`,
-      ...here.slice(0, MARKS_TOLD).map(({ time, label }) => `${formatClock(time)} ${label}`),
-      ...(here.length > MARKS_TOLD ? [`${here.length - MARKS_TOLD} more`] : []),
+      ...here.slice(0, MARKS_LISTED).map(({ time, label }) => `${formatClock(time)} ${label}`),
+      ...(here.length > MARKS_LISTED ? [`${here.length - MARKS_LISTED} more`] : []),
     ].join(' · ');
   }
 
-  function spoken(at: number): string {
+  function screenReaderText(at: number): string {
     const values = plots.flatMap((plot) =>
       plot.series.map((series) => `${series.name ?? plot.title} ${valueOf(plot, series, at)}`),
     );
-    return `${momentOf(at)}: ${values.join(', ')}`;
+    return `${describeBucket(at)}: ${values.join(', ')}`;
   }
 
   function onkeydown(event: KeyboardEvent) {
@@ -107,7 +107,7 @@
     aria-valuemin={0}
     aria-valuemax={axis.count - 1}
     aria-valuenow={cursor ?? axis.count - 1}
-    aria-valuetext={spoken(cursor ?? axis.count - 1)}
+    aria-valuetext={screenReaderText(cursor ?? axis.count - 1)}
     {onkeydown}
     onpointermove={({ clientX, currentTarget }) =>
       (chosen = timeOf(within(Math.floor((clientX - currentTarget.getBoundingClientRect().left) / step))))}
@@ -135,7 +135,7 @@
       {/each}
     </svg>
   </div>
-  <p class="clip" title={cursor === undefined ? undefined : momentOf(cursor)}>
+  <p class="clip" title={cursor === undefined ? undefined : describeBucket(cursor)}>
     {#if cursor === undefined}
       <span class="dim">Steps of {formatAge(axis.bucketMs)}</span>
       {#each signs as { kind, name, path } (kind)}
@@ -145,7 +145,7 @@
         </span>
       {/each}
     {:else}
-      {momentOf(cursor)}
+      {describeBucket(cursor)}
     {/if}
   </p>
 </div>

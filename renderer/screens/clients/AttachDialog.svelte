@@ -14,7 +14,6 @@
   import StatusMark from '../../common/StatusMark.svelte';
   import { api } from '../../state/deck.svelte';
   import { loadConfigs } from './configs.svelte';
-  import FileOutcomes from './FileOutcomes.svelte';
 
   interface Props {
     direction: Direction;
@@ -25,15 +24,11 @@
   }
 
   const { direction, ids, isAll = false, onclose }: Props = $props();
-  let attempts = $state(0);
   let reloads = $state(false);
   /** Of the last try, if a file could not be written. */
   let result = $state.raw<AttachResult>();
 
-  const plan = load(() => {
-    void attempts;
-    return api.planAttach(direction, ids);
-  });
+  const plan = load(() => api.planAttach(direction, ids));
   const names = $derived(plan.value?.files.flatMap(({ changes }) => changes.map(({ name }) => name)) ?? []);
   const count = $derived(names.length);
   const configs = loadConfigs();
@@ -57,7 +52,7 @@
         throw new Error(`${failed} of ${plural(applied.files.length, 'file')} could not be written.`);
     } catch (thrown) {
       // The edit is worked out again, from the files as they now are.
-      attempts++;
+      plan.reload();
       throw thrown;
     }
   }
@@ -73,7 +68,17 @@
   {#if !plan.value}
     <Pending error={plan.error} />
   {:else}
-    {#if result}<FileOutcomes {result} {verb} />{/if}
+    {#if result}
+      <section class="card stack" aria-label="What was written">
+        {#each result.files as { file, names, error } (file)}
+          <div class="inline">
+            <StatusMark level={error ? 'failing' : 'ok'} />
+            <p class="prose"><b>{names.join(', ')}</b>: {error ? error.message : `${verb}ed in ${file}`}.</p>
+          </div>
+        {/each}
+        {#each result.notes as note (note)}<p class="dim">{note}</p>{/each}
+      </section>
+    {/if}
     {#each maybeAttached as found (found.file)}
       <section class="card inline" aria-label="Cannot be detached">
         <StatusMark level="warning" />

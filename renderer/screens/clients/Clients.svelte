@@ -1,8 +1,8 @@
 <script lang="ts">
+  import { describeTapProblem, tapProblemsOf, statusOf } from '../../../shared/configs/configured';
   import type { DeckState } from '../../../shared/api';
   import { clientById } from '../../../shared/clients/identity';
   import { CLIENTS } from '../../../shared/clients/registry';
-  import { statusOf } from '../../../shared/configs/configured';
   import { plural } from '../../../shared/common/format';
   import { isUp } from '../../../shared/health/instance-view';
   import Empty from '../../common/Empty.svelte';
@@ -10,12 +10,11 @@
   import StatusMark from '../../common/StatusMark.svelte';
   import { go, href } from '../../state/route.svelte';
   import EchoButton from '../echo/EchoButton.svelte';
-  import { allFor, mayHaveAttached, preview, previewDetachAll } from './actions';
+  import { entriesToChange, mayHaveAttached, preview, previewDetachAll } from './actions';
   import { loadConfigs } from './configs.svelte';
   import Definitions from './Definitions.svelte';
   import FoldersDialog from './FoldersDialog.svelte';
   import { matrixOf } from './matrix';
-  import TapProblems from './TapProblems.svelte';
 
   /** `name` is the server whose definitions are open. */
   const { state: deckState, name }: { state: DeckState; name: string } = $props();
@@ -36,7 +35,7 @@
 
 <div class="bar">
   <h1>Clients</h1>
-  <span class="dim clip summary">
+  <span class="dim clip grow">
     {#if servers.length > 0}{plural(matrix.length, 'server')} in {plural(clients.length, 'client')}{/if}
   </span>
   {#if servers.length > 0}<input
@@ -52,9 +51,9 @@
     {const found = $derived(configs.value)}
     <button onclick={() => previewDetachAll(found)}>Detach all</button>
   {/if}
-  {#if allFor('attach', servers).length > 0}<button
+  {#if entriesToChange('attach', servers).length > 0}<button
       class="main"
-      onclick={() => preview('attach', allFor('attach', servers))}
+      onclick={() => preview('attach', entriesToChange('attach', servers))}
     >
       Attach all
     </button>{/if}
@@ -66,7 +65,17 @@
     <p class="prose"><b>{clientById(client).label}</b>: <code>{file}</code> cannot be read: {message}.</p>
   </section>
 {/each}
-<TapProblems {servers} />
+{#each tapProblemsOf(servers) as { problem, affected, names } (problem.reason)}
+  <section class="card notice" aria-label="Broken tap">
+    <StatusMark level={problem.startsServer ? 'warning' : 'failing'} />
+    <p class="prose">
+      <b>{names.join(', ')}</b>: {describeTapProblem(problem)}.
+      {#if !problem.isRepairable}Detach, then attach again.{/if}
+    </p>
+    <button class="end" onclick={() => preview('detach', affected)}>Detach</button>
+    {#if problem.isRepairable}<button onclick={() => preview('attach', affected)}>Repair</button>{/if}
+  </section>
+{/each}
 {#if overwritten.length > 0}
   <section class="card notice" aria-label="Overwritten entries">
     <StatusMark level="warning" />
@@ -101,15 +110,15 @@
             <th style:width="170px">Server</th>
             {#each clients as client (client.id)}
               {const own = $derived(servers.filter((server) => server.client === client.id))}
-              {const direction = $derived(allFor('attach', own).length > 0 ? 'attach' : 'detach')}
+              {const direction = $derived(entriesToChange('attach', own).length > 0 ? 'attach' : 'detach')}
               <th>
                 <div class="clip">{client.label}</div>
-                {#if allFor(direction, own).length > 0}
+                {#if entriesToChange(direction, own).length > 0}
                   {const verb = $derived(direction === 'attach' ? 'Attach' : 'Detach')}
                   <button
                     class="small"
                     aria-label="{verb} {client.label}"
-                    onclick={() => preview(direction, allFor(direction, own))}
+                    onclick={() => preview(direction, entriesToChange(direction, own))}
                   >
                     {verb}
                   </button>
@@ -156,10 +165,6 @@
   />{/if}
 
 <style>
-  .summary {
-    flex: 1;
-  }
-
   .open {
     grid-template-columns: minmax(0, 1fr) minmax(340px, 40%);
   }

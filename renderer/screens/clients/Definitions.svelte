@@ -43,9 +43,3 @@
     </article>
   {/each}
 </section>
-
-<style>
-  article {
-    gap: 8px;
-  }
-</style>

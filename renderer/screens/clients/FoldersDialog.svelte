@@ -21,7 +21,7 @@
   onconfirm={add}
   {onclose}
 >
-  <label class="column">
+  <label class="stack">
     <span class="dim">A project folder to look in, besides those that clients list or are running in</span>
     <input class="mono" placeholder="~/code/orders" spellcheck="false" bind:value={folder} />
   </label>
@@ -38,9 +38,3 @@
     <pre>{configs.files.join('\n') || 'None'}</pre>
   </div>
 </Dialog>
-
-<style>
-  label {
-    gap: 4px;
-  }
-</style>

@@ -13,7 +13,7 @@ export function preview(direction: Direction, servers: ConfiguredServer[]): void
 }
 
 /** Those that "attach all" or "detach all" would look at. Nothing, if none of them would change. */
-export function allFor(direction: Direction, servers: ConfiguredServer[]): ConfiguredServer[] {
+export function entriesToChange(direction: Direction, servers: ConfiguredServer[]): ConfiguredServer[] {
   const chosen = servers.filter(
     (server) => isInAll(direction, server) && (direction === 'detach' || !server.attached),
   );
@@ -21,10 +21,10 @@ export function allFor(direction: Direction, servers: ConfiguredServer[]): Confi
 }
 
 export const mayHaveAttached = ({ servers, maybeAttached }: Configs) =>
-  allFor('detach', servers).length > 0 || maybeAttached.length > 0;
+  entriesToChange('detach', servers).length > 0 || maybeAttached.length > 0;
 
 export function previewDetachAll({ servers }: Configs): void {
-  const ids = allFor('detach', servers).map(({ id }) => id);
+  const ids = entriesToChange('detach', servers).map(({ id }) => id);
   dialogs.open = { kind: 'attach', direction: 'detach', ids, isAll: true };
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../shared/common/group-by';
 import type { ConfiguredServer } from '../../../shared/configs/configured';
 
 export interface MatrixRow {
@@ -24,11 +25,12 @@ function differencesAmong(servers: ConfiguredServer[]): string[] {
 }
 
 export function matrixOf(servers: ConfiguredServer[]): MatrixRow[] {
-  const byName = new Map<string, ConfiguredServer[]>();
-  for (const server of servers) byName.set(server.name, [...(byName.get(server.name) ?? []), server]);
-  return Array.from(byName, ([name, namesakes]) => ({
-    name,
-    servers: namesakes,
-    differences: differencesAmong(namesakes),
-  })).sort((a, b) => a.name.localeCompare(b.name));
+  return Array.from(
+    groupBy(servers, ({ name }) => name),
+    ([name, namesakes]) => ({
+      name,
+      servers: namesakes,
+      differences: differencesAmong(namesakes),
+    }),
+  ).sort((a, b) => a.name.localeCompare(b.name));
 }

@@ -65,7 +65,7 @@
   </span>
 {/snippet}
 
-<div class="bar wraps">
+<div class="bar wrap">
   {#each Object.entries(VERDICTS) as [verdict, { words, tone }] (verdict)}
     {const count = $derived(view.counts[verdict as CallComparison])}
     {#if count > 0}<span class="tag {tone}">{formatCount(count)} {words}</span>{/if}
@@ -121,7 +121,7 @@
   {#if detail.value}
     <div class="column half answer">
       {#if detail.value.paths.length > 0}
-        <div class="bar wraps paths">
+        <div class="bar wrap paths">
           {#each detail.value.paths as path (path)}
             <button class="small" onclick={() => (muted = [...muted, path])}>Mute <code>{path}</code></button>
           {/each}
@@ -133,11 +133,6 @@
 {/if}
 
 <style>
-  .wraps {
-    flex-wrap: wrap;
-    gap: 6px 8px;
-  }
-
   .paths {
     max-height: 64px;
     overflow: auto;

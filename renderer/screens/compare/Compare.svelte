@@ -8,11 +8,10 @@
   import { api, attempt } from '../../state/deck.svelte';
   import { go, href } from '../../state/route.svelte';
   import { loadWithSessions } from '../sessions/session-list.svelte';
-  import { choicesOf, pickSides, UNCHOSEN } from './choices';
+  import { choicesOf, pickSides, UNCHOSEN, triedCommands } from './choices';
   import Comparison from './Comparison.svelte';
   import ReplayDialog from './ReplayDialog.svelte';
   import SidePicker, { snapshots } from './SidePicker.svelte';
-  import { triedCommands } from './tried-commands';
 
   const {
     state: deckState,

@@ -58,7 +58,7 @@
         </a>
       {/each}
     </nav>
-    <p class="end" role="status">
+    <p class="end inline" role="status">
       <SeverityCounts counts={countBySeverity(changed.flatMap(({ changes }) => changes))} />
     </p>
     <CopyButton text={markdown} label="Copy as Markdown" />
@@ -78,10 +78,3 @@
     <SideBySide diff={aspect.value?.diff} error={aspect.error} headings={labels} />
   {/if}
 {/if}
-
-<style>
-  p {
-    display: flex;
-    gap: 6px;
-  }
-</style>

@@ -9,8 +9,8 @@
   import StatusMark from '../../common/StatusMark.svelte';
   import VirtualList from '../../common/VirtualList.svelte';
   import { api } from '../../state/deck.svelte';
+  import { TONES } from './choices';
   import SideBySide from './SideBySide.svelte';
-  import { TONES } from './tones';
 
   const { before, after, view }: { before: string; after: string; view: InventoryView } = $props();
   const SENTENCES_SHOWN = 200;

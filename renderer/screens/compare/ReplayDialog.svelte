@@ -4,8 +4,8 @@
   import { plural } from '../../../shared/common/format';
   import { load } from '../../common/load.svelte';
   import { api } from '../../state/deck.svelte';
+  import { rememberCommand } from './choices';
   import TargetDialog from './TargetDialog.svelte';
-  import { noteTried } from './tried-commands';
 
   interface Props {
     side: string;
@@ -27,7 +27,7 @@
 
   async function run(target: Target) {
     const { session, skipped } = await api.replay(side, target, $state.snapshot({ allowed, values }));
-    ondone(noteTried(session, target), skipped);
+    ondone(rememberCommand(session, target), skipped);
   }
 </script>
 

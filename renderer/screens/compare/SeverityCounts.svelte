@@ -1,7 +1,7 @@
 <script lang="ts">
   import { SEVERITIES, SEVERITY_WORDS, type Severity } from '../../../shared/changes/change';
   import { formatCount } from '../../../shared/common/format';
-  import { TONES } from './tones';
+  import { TONES } from './choices';
 
   const { counts }: { counts: Record<Severity, number> } = $props();
 </script>

@@ -10,7 +10,7 @@
   import type { Target } from '../../../shared/api';
   import { api, attempt } from '../../state/deck.svelte';
   import TargetDialog from './TargetDialog.svelte';
-  import { noteTried } from './tried-commands';
+  import { rememberCommand } from './choices';
 
   interface Props {
     label: string;
@@ -22,14 +22,14 @@
   }
 
   const { label, choices, chosen, other, onchoose }: Props = $props();
-  let isAsking = $state(false);
+  let isChoosingTarget = $state(false);
   let files: HTMLInputElement;
 
   function onchange({ currentTarget: select }: { currentTarget: HTMLSelectElement }) {
     const { value } = select;
     // The last two entries are actions, which may be cancelled.
     select.value = chosen?.value ?? '';
-    if (value === '+server') isAsking = true;
+    if (value === '+server') isChoosingTarget = true;
     else if (value === '+file') files.click();
     else onchoose(value);
   }
@@ -69,12 +69,13 @@
     files.value = '';
   }}
 />
-{#if isAsking}
+{#if isChoosingTarget}
   <TargetDialog
     title="Compare with a server or command"
     confirm="Start and list"
-    run={async (target: Target) => onchoose(noteTried(await api.recordInventory(target, other), target))}
-    onclose={() => (isAsking = false)}
+    run={async (target: Target) =>
+      onchoose(rememberCommand(await api.recordInventory(target, other), target))}
+    onclose={() => (isChoosingTarget = false)}
   />
 {/if}
 

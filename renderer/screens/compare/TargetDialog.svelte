@@ -5,6 +5,7 @@
   import { formatCount } from '../../../shared/common/format';
   import Dialog from '../../common/Dialog.svelte';
   import { load } from '../../common/load.svelte';
+  import TextField from '../../common/TextField.svelte';
   import { api, attempt, deck } from '../../state/deck.svelte';
 
   interface Props {
@@ -68,12 +69,9 @@
       {#each servers as server (server.target)}<option value={server.target}>{server.label}</option>{/each}
     </select>
     {#if !target}
-      <label for="{id}-command">Command line or URL</label>
-      <input
-        id="{id}-command"
-        class="mono"
+      <TextField
+        label="Command line or URL"
         required
-        spellcheck="false"
         placeholder="npx -y @playwright/mcp@0.0.88"
         bind:value={command}
       />

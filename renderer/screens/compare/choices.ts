@@ -1,3 +1,5 @@
+import type { Severity } from '../../../shared/changes/change';
+import type { Target } from '../../../shared/api';
 import type { HistoryEntry, ServerHistory } from '../../../shared/compare/history';
 import { formatDateTime, plural } from '../../../shared/common/format';
 import type { SessionSummary } from '../../../shared/health/session-summary';
@@ -89,7 +91,7 @@ export function choicesOf(
   ].sort((a, b) => b.time - a.time);
 }
 
-/** What is named, and for a side that is not, the likeliest choice. Nothing replaces a side that has gone. */
+/** The two sides in the address. An empty one gets the likeliest choice, and a deleted one stays undefined. */
 export function pickSides(choices: Choice[], before: string, after: string): (Choice | undefined)[] {
   const named = (value: string) => {
     // A run that never took over has no entry, so the one before it stands in.
@@ -111,6 +113,20 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
     ? named(after)
     : (recorded.find(otherVersion) ?? recorded.find((choice) => earlier(choice).length > 0) ?? recorded[0]);
   const left = before ? named(before) : right && (otherVersion(right) ?? earlier(right)[0]);
-  // With nothing earlier of that server, it is what a new version would be measured against.
+  // A server's only session goes on the left, as the baseline for a new version.
   return before || left ? [left, right] : [right, undefined];
+}
+
+export const TONES: Record<Severity, 'failing' | 'warning' | 'ok'> = {
+  breaking: 'failing',
+  review: 'warning',
+  compatible: 'ok',
+};
+
+/** By session, the command that was typed to record it, so that a replay can go to the same build. */
+export const triedCommands = new Map<string, string>();
+
+export function rememberCommand(session: string, target: Target): string {
+  if ('command' in target) triedCommands.set(session, target.command);
+  return session;
 }

@@ -12,10 +12,9 @@
 
   const REFRESH_MS = 3000;
   const SERVERS_OFFERED = 12;
-  let changes = $state(0);
   const round = $derived(`${Math.floor(deck.now / REFRESH_MS)} ${deck.state?.configs?.stamp}`);
   const loaded = load(() => {
-    void [changes, round];
+    void round;
     return api.findings();
   });
   const configs = loadConfigs();
@@ -28,7 +27,7 @@
   {#if counted.length > 0}<span class="dim">{countsOf(counted)}</span>{/if}
 </div>
 {#if loaded.value}
-  <Findings findings={loaded.value} namesServer onmute={() => changes++}>
+  <Findings findings={loaded.value} namesServer onmute={loaded.reload}>
     {#snippet clean()}
       <Empty title="No problem found" command="mcpdeck doctor NAME">
         That is from clients' configs, running servers and their recordings; nothing was started. {servers.length >

@@ -8,33 +8,33 @@
   import { api, attempt, deck } from '../../state/deck.svelte';
   import { withTrust } from '../clients/actions';
   import BundleDialog from './BundleDialog.svelte';
+  import ExaminationSteps from './ExaminationSteps.svelte';
   import Findings from './Findings.svelte';
-  import Ladder from './Ladder.svelte';
 
   const { ref, hasHeading = false }: { ref: ServerRef; hasHeading?: boolean } = $props();
-  let changes = $state(0);
   let isSavingBundle = $state(false);
   let picked = $state<string>();
 
   const loaded = load(() => {
-    void [changes, deck.now, deck.state?.examining];
+    void [deck.now, deck.state?.examining];
     return api.chart(ref);
   });
-  const chart = $derived(loaded.value);
-  const client = $derived(picked ?? chart?.client ?? '');
-  const refresh = () => void changes++;
+  const diagnosis = $derived(loaded.value);
+  const client = $derived(picked ?? diagnosis?.client ?? '');
 
   const examine = ({ entry }: ServerDiagnosis) =>
     withTrust(entry, () =>
       attempt(
-        api.examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint }).then(refresh),
+        api
+          .examine(ref, { client: client || undefined, fingerprint: entry?.fingerprint })
+          .then(loaded.reload),
       ),
     );
-  const cancel = () => attempt(api.cancelExamination(ref).then(refresh));
+  const cancel = () => attempt(api.cancelExamination(ref).then(loaded.reload));
 </script>
 
-{#if chart}
-  {const { findings, examination, runs, server } = $derived(chart)}
+{#if diagnosis}
+  {const { findings, examination, runs, server } = $derived(diagnosis)}
   <div class="bar">
     {#if hasHeading}<h1 class="clip">{server}</h1>{/if}
     {#if 'problem' in runs}
@@ -42,7 +42,7 @@
     {:else}
       {const isExamining = $derived(Boolean(examination?.activity))}
       <!-- One button, so that the focus stays as it turns from one into the other. -->
-      <button class={{ main: !isExamining }} onclick={() => (isExamining ? cancel() : examine(chart))}>
+      <button class={{ main: !isExamining }} onclick={() => (isExamining ? cancel() : examine(diagnosis))}>
         {isExamining ? 'Cancel' : 'Examine a copy'}
       </button>
       {#if isExamining}
@@ -63,17 +63,17 @@
     <button class="end" onclick={() => (isSavingBundle = true)}>Save failure bundle…</button>
   </div>
   {#if isSavingBundle}<BundleDialog {ref} {server} onclose={() => (isSavingBundle = false)} />{/if}
-  <Findings {findings} onmute={refresh}>
-    {#if examination}<Ladder {examination} />{/if}
+  <Findings {findings} onmute={loaded.reload}>
+    {#if examination}<ExaminationSteps {examination} />{/if}
     {#snippet clean()}{#if !examination?.activity}
         {const examining = $derived(
           `Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`,
         )}
         {#if examination}
           <Empty title="No problem found">No tool was called, so this says nothing of what they do.</Empty>
-        {:else if chart.wasFixed}
+        {:else if diagnosis.wasFixed}
           <Empty title="The fix is written">Examine it to see whether it now works. {examining}</Empty>
-        {:else if chart.hasRun}
+        {:else if diagnosis.hasRun}
           <Empty title="No problem found">Nothing that has been seen of it breaks a rule. {examining}</Empty>
         {:else}
           <Empty title="Not examined yet">

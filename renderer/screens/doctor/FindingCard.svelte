@@ -1,4 +1,7 @@
 <script lang="ts">
+  import type { ServerRef } from '../../../shared/servers/reference';
+  import type { HealthLevel } from '../../../shared/health/health';
+  import type { Severity } from '../../../shared/doctor/finding';
   import { clientById } from '../../../shared/clients/identity';
   import type { PlacedFinding } from '../../../shared/doctor/api';
   import CommandLine from '../../common/CommandLine.svelte';
@@ -6,7 +9,17 @@
   import StatusMark from '../../common/StatusMark.svelte';
   import { api, attempt } from '../../state/deck.svelte';
   import { dialogs } from '../../state/dialogs.svelte';
-  import { doctorHref, LEVELS } from './places';
+  import { href } from '../../state/route.svelte';
+
+  const LEVELS: Record<Severity, HealthLevel> = {
+    error: 'failing',
+    warning: 'warning',
+    hint: 'unknown',
+  };
+
+  function doctorHref(ref: ServerRef): string {
+    return 'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', ref.configured);
+  }
 
   interface Props {
     finding: PlacedFinding;

@@ -10,10 +10,8 @@
   const { ref, remedies, onclose }: { ref: ServerRef; remedies: Remedy[]; onclose: () => void } = $props();
   let chosen = $state(0);
   let allowSecrets = $state(false);
-  let attempts = $state(0);
 
   const planned = load(() => {
-    void attempts;
     const [remedy, steps] = [chosen, remedies[chosen]?.steps ?? []];
     return api.planFix(ref, steps).then((plan) => ({ plan, remedy, steps }));
   });
@@ -23,7 +21,7 @@
 
   const apply = () =>
     api.applyFix(ref, steps, { stamp: plan?.stamp ?? '', allowSecrets }).catch((thrown) => {
-      attempts++;
+      planned.reload();
       throw thrown;
     });
 </script>

@@ -36,7 +36,7 @@
       <code>debug_inspect</code> and <code>debug_server_info</code>. Each client's traffic is under
       <a class="accent" href={href('sessions')}>Sessions</a>, with recognised secrets masked.
     </p>
-    <section class="column" aria-label="Over HTTP">
+    <section class="stack" aria-label="Over HTTP">
       <h3>Over HTTP</h3>
       {#if running}
         <CommandLine text={running.url} />
@@ -48,7 +48,7 @@
         </label>
       {/if}
     </section>
-    <section class="column" aria-label="On stdio">
+    <section class="stack" aria-label="On stdio">
       <h3>On stdio</h3>
       <CommandLine text={formatWords(words)} />
       <CommandLine text={config} />
@@ -57,11 +57,6 @@
 {/if}
 
 <style>
-  section {
-    flex: none;
-    gap: 6px;
-  }
-
   input {
     width: 84px;
     margin-inline: 4px;

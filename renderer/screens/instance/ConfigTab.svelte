@@ -75,7 +75,7 @@
           : 'As it was started. Values of variables are never recorded.'}
       </p>
     {:else}
-      <div class="buttons">
+      <div class="inline">
         <button onclick={() => (dialogs.open = { kind: 'edit', name })}>Edit</button>
         <button onclick={() => (dialogs.open = { kind: 'duplicate', name })}>Duplicate</button>
         <button class="failing" onclick={() => (dialogs.open = { kind: 'remove', name })}>Remove</button>
@@ -86,10 +86,3 @@
 {:else}
   <Pending error={config.error ?? (config.settled ? 'Its command was not recorded.' : undefined)} />
 {/if}
-
-<style>
-  .buttons {
-    display: flex;
-    gap: 10px;
-  }
-</style>

@@ -59,7 +59,7 @@
 
 <div class="bar filters">
   <input
-    class="mono"
+    class="mono grow"
     type="search"
     maxlength="1000"
     aria-label="Search the console"
@@ -98,11 +98,6 @@
 <style>
   .filters {
     border-bottom: 1px solid var(--line);
-  }
-
-  input {
-    flex: 1;
-    min-width: 0;
   }
 
   .server {

@@ -10,7 +10,7 @@
   import Sentence from '../../common/Sentence.svelte';
   import StatusMark from '../../common/StatusMark.svelte';
   import Charts from '../charts/Charts.svelte';
-  import { stateLabel } from './state-label';
+  import { stateLabel } from './actions';
 
   const {
     view,

@@ -1,6 +1,6 @@
 <script lang="ts">
+  import { plural, formatAge, formatCount, formatDateTime } from '../../../shared/common/format';
   import { clientLabel } from '../../../shared/clients/identity';
-  import { formatAge, formatCount, formatDateTime } from '../../../shared/common/format';
   import { isUp, type InstanceView } from '../../../shared/health/instance-view';
   import { ownKey } from '../../../shared/servers/name';
   import Empty from '../../common/Empty.svelte';
@@ -14,7 +14,7 @@
   import { INVENTORY_TABS } from '../inventory/tabs';
   import Traffic from '../traffic/Traffic.svelte';
   import PersonaButton from '../workbench/persona/PersonaButton.svelte';
-  import RerunBadge from '../workbench/tools/RerunBadge.svelte';
+  import { rerunsOf } from '../workbench/tools/reruns.svelte';
   import { canReload, editReload } from './actions';
   import ClientLogTab from './ClientLogTab.svelte';
   import ConfigTab from './ConfigTab.svelte';
@@ -40,6 +40,7 @@
   const view = $derived(instances.find((row) => row.key === key || (row.live && row.id === key)));
   const instance = $derived(view?.key ?? key);
   const ref = $derived({ instance });
+  const rerunTools = $derived(rerunsOf(instance).map(({ name }) => name));
   const isOnOverview = $derived(view !== undefined);
   const isOwnServer = $derived(key.startsWith(ownKey('')));
   const isProcess = $derived(/^p\d+-\d+$/.test(key));
@@ -68,9 +69,9 @@
   const doctorVersion = $derived(
     subject && JSON.stringify([subject.findings, subject.health.level, deck.state?.examining, tab]),
   );
-  const chart = poll(() => (doctorVersion ? () => api.chart({ instance: key }) : undefined));
+  const diagnosis = poll(() => (doctorVersion ? () => api.chart({ instance: key }) : undefined));
   const findings = $derived(
-    chart.value?.findings.filter(({ muted, severity }) => !muted && severity !== 'hint').length,
+    diagnosis.value?.findings.filter(({ muted, severity }) => !muted && severity !== 'hint').length,
   );
 
   const recordedTabs = $derived([
@@ -110,8 +111,16 @@
   <div class="bar">
     <StatusMark level={subject.health.level} />
     <h1 class="clip">{subject.name}</h1>
-    <span class="dim clip subtitle">{subtitle.join(' · ')}</span>
-    <RerunBadge key={instance} />
+    <span class="dim clip grow">{subtitle.join(' · ')}</span>
+    {#if rerunTools[0] !== undefined}
+      <a
+        class="tag accent"
+        href={href('instance', instance, 'tools', rerunTools[0])}
+        title="Called again after each reload: {rerunTools.join(', ')}"
+      >
+        Reruns {plural(rerunTools.length, 'call')}
+      </a>
+    {/if}
     {#if view}
       <VariablesBadge {view} />
       <PersonaButton {view} />
@@ -175,9 +184,3 @@
 {:else}
   <Pending />
 {/if}
-
-<style>
-  .subtitle {
-    flex: 1;
-  }
-</style>

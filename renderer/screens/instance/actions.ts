@@ -1,6 +1,6 @@
 import type { InstanceView } from '../../../shared/health/instance-view';
 import { toErrorData } from '../../../shared/common/errors';
-import type { MenuItem } from '../../common/menu';
+import type { MenuItem } from '../../common/menus.svelte';
 import { api, attempt } from '../../state/deck.svelte';
 import { dialogs } from '../../state/dialogs.svelte';
 import { go } from '../../state/route.svelte';
@@ -118,3 +118,7 @@ export function menuOf(copies: [InstanceView, ...InstanceView[]]): { label: stri
       copies.length > 1 ? [copies.map(opening)] : (['place', 'control', 'setting'] as const).map(ofKind),
   };
 }
+
+/** A server at a URL has no process that could crash: it refused us, or could not be reached. */
+export const stateLabel = ({ state, session }: InstanceView): string =>
+  state === 'crashed' && session?.http ? 'failed' : state;

@@ -4,7 +4,7 @@ import '@xterm/xterm/css/xterm.css';
 
 const FONT = '"JetBrains Mono Variable"';
 const SCROLLBACK_LINES = 20_000;
-/** xterm gives way to the page only between writes. */
+/** xterm lets the page draw only between writes, so long text is split. */
 const PIECE_CHARACTERS = 8192;
 
 const DARK = {

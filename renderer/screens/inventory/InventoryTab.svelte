@@ -8,8 +8,8 @@
   import Pending from '../../common/Pending.svelte';
   import { api, attempt, deck } from '../../state/deck.svelte';
   import { withTrust } from '../clients/actions';
-  import { loadBench } from '../workbench/asking.svelte';
   import CopyNotice from '../workbench/CopyNotice.svelte';
+  import { loadWorkbench } from '../workbench/request.svelte';
   import ItemBrowser from './ItemBrowser.svelte';
 
   interface Props {
@@ -35,8 +35,8 @@
     });
   }
 
-  const loadedBench = loadBench(() => ref);
-  const bench = $derived(loadedBench.value);
+  const loadedWorkbench = loadWorkbench(() => ref);
+  const workbench = $derived(loadedWorkbench.value);
   const own = loadInventory(() => session);
   const isLacking = $derived(
     (!session || own.settled) &&
@@ -44,12 +44,14 @@
         kinds.some((kind) => ['unseen', 'partial'].includes(own.value?.lists[kind].coverage ?? ''))),
   );
   const copy = loadInventory(() =>
-    isLacking && bench?.isCopy
-      ? deck.state?.instances.find(({ key }) => key === bench.instance?.key)?.session
+    isLacking && workbench?.isCopy
+      ? deck.state?.instances.find(({ key }) => key === workbench.instance?.key)?.session
       : undefined,
   );
   const inventory = $derived(copy.value ?? own.value);
-  const canList = $derived(isLacking && !copy.value && bench && !bench.problem && !bench.connection);
+  const canList = $derived(
+    isLacking && !copy.value && workbench && !workbench.problem && !workbench.connection,
+  );
 
   const open = ({ entry }: WorkbenchState) =>
     withTrust(entry, async () => {
@@ -60,32 +62,32 @@
 </script>
 
 {#snippet actions()}
-  {#if bench && canList}
-    <button disabled={isOpening} onclick={() => open(bench)}>
-      {isOpening ? 'Starting…' : bench.isCopy ? 'List from a launched copy' : 'Start and list'}
+  {#if workbench && canList}
+    <button disabled={isOpening} onclick={() => open(workbench)}>
+      {isOpening ? 'Starting…' : workbench.isCopy ? 'List from a launched copy' : 'Start and list'}
     </button>
   {/if}
 {/snippet}
 
 {#snippet notice()}
-  {#if bench}<CopyNotice {bench} isListed={Boolean(copy.value)} />{/if}
+  {#if workbench}<CopyNotice {workbench} isListed={Boolean(copy.value)} />{/if}
 {/snippet}
 
-{#if own.error || (session ? !own.settled : !loadedBench.settled)}
+{#if own.error || (session ? !own.settled : !loadedWorkbench.settled)}
   <Pending error={own.error} />
-{:else if !inventory && isStarting && !bench?.isCopy}
+{:else if !inventory && isStarting && !workbench?.isCopy}
   <Empty title="Waiting for the handshake"><progress aria-label="Starting"></progress></Empty>
 {:else if !inventory}
   <Empty title="No inventory" {actions}>
     {session
       ? 'The server has not answered a handshake. Health says why.'
       : 'Nothing of it has been recorded.'}
-    {bench?.problem ?? loadedBench.error}
+    {workbench?.problem ?? loadedWorkbench.error}
   </Empty>
 {:else if kinds.length > 0}
   <ItemBrowser
     {ref}
-    {bench}
+    {workbench}
     {inventory}
     {tab}
     {named}

@@ -1,5 +1,9 @@
 <script lang="ts" module>
   import { SvelteMap } from 'svelte/reactivity';
+  import { termFor } from '../../../shared/traffic/filter';
+  import { copyText } from '../../common/copy-text';
+  import { searchWords } from '../../common/text';
+  import { go } from '../../state/route.svelte';
 
   const UNLISTED = -1;
   /** By tab, so that each opens where it was left. */
@@ -17,18 +21,17 @@
   import { href } from '../../state/route.svelte';
   import Empty from '../../common/Empty.svelte';
   import ListRow from '../../common/ListRow.svelte';
-  import type { Point } from '../../common/menu';
+  import type { Point } from '../../common/menus.svelte';
   import { menus } from '../../common/menus.svelte';
   import { remembered } from '../../common/remembered.svelte';
   import Splitter from '../../common/Splitter.svelte';
   import VirtualList from '../../common/VirtualList.svelte';
   import { rerunsOf } from '../workbench/tools/reruns.svelte';
-  import { itemMenu } from './item-menu';
   import ItemDetail from './ItemDetail.svelte';
 
   interface Props {
     ref: { instance: string };
-    bench?: WorkbenchState;
+    workbench?: WorkbenchState;
     inventory: Inventory;
     tab: { id: string; label: string; kinds: ListKind[] };
     named: string;
@@ -37,7 +40,7 @@
     notice: Snippet;
   }
 
-  const { ref, bench, inventory, tab, named, client, actions, notice }: Props = $props();
+  const { ref, workbench, inventory, tab, named, client, actions, notice }: Props = $props();
   const { kinds } = $derived(tab);
   const noun = $derived(tab.label.toLowerCase());
   const place = $derived(href('instance', ref.instance, tab.id));
@@ -63,7 +66,7 @@
   // Lazy, as every derived value is: nothing is serialised until the first search.
   const texts = $derived(listed.map(({ item }) => JSON.stringify(item).toLowerCase()));
   const shown = $derived.by(() => {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+    const words = searchWords(query);
     if (words.length === 0) return entries;
     const inName = ({ label }: { label: string }) =>
       Number(words.every((word) => label.toLowerCase().includes(word)));
@@ -105,7 +108,17 @@
   }
 
   function onmenu(at: Point) {
-    if (selected) menus.open = { at, label: selected.label, groups: itemMenu(ref.instance, selected) };
+    if (!selected) return;
+    const { kind, item, label } = selected;
+    const filter = termFor(kind === 'tools' ? 'tool' : undefined, label);
+    const groups = [
+      [{ label: 'Show in traffic', action: () => go('instance', ref.instance, 'traffic', filter) }],
+      [
+        { label: kind.startsWith('resource') ? 'Copy URI' : 'Copy name', action: () => copyText(label) },
+        { label: 'Copy definition', action: () => copyText(JSON.stringify(item, null, 2)) },
+      ],
+    ];
+    menus.open = { at, label, groups };
   }
 
   function tagOf({ kind, item, label, position }: (typeof entries)[number]) {
@@ -135,6 +148,7 @@
     <div class="column">
       <div class="bar">
         <input
+          class="grow"
           type="search"
           aria-label="Search {noun}"
           placeholder="Search"
@@ -164,7 +178,7 @@
       {#if selected}
         <ItemDetail
           {ref}
-          {bench}
+          {workbench}
           kind={selected.kind}
           item={selected.item}
           isListed={selected.position !== UNLISTED}
@@ -177,11 +191,6 @@
 {/if}
 
 <style>
-  input {
-    flex: 1;
-    min-width: 0;
-  }
-
   .bar {
     white-space: nowrap;
   }

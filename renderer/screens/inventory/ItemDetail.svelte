@@ -7,22 +7,22 @@
   import CopyButton from '../../common/CopyButton.svelte';
   import JsonText from '../../common/JsonText.svelte';
   import ShowMore from '../../common/ShowMore.svelte';
-  import { askingFor } from '../workbench/asking.svelte';
   import PromptPanel from '../workbench/prompts/PromptPanel.svelte';
+  import { requestFor } from '../workbench/request.svelte';
   import ResourcePanel from '../workbench/resources/ResourcePanel.svelte';
   import ToolPanel from '../workbench/tools/ToolPanel.svelte';
 
   interface Props {
     ref: ServerRef;
-    bench?: WorkbenchState;
+    workbench?: WorkbenchState;
     kind: ListKind;
     item: unknown;
     /** Otherwise it was only asked for by name. */
     isListed: boolean;
   }
 
-  const { ref, bench, kind, item, isListed }: Props = $props();
-  const OPENING = 400;
+  const { ref, workbench, kind, item, isListed }: Props = $props();
+  const PREVIEW_LENGTH = 400;
   const HINTS = {
     readOnlyHint: ['Read-only', 'Changes things'],
     destructiveHint: ['Destructive', 'Not destructive'],
@@ -34,7 +34,7 @@
   const name = $derived(itemKey(kind, item));
   const description = $derived(asString(fields.description) ?? '');
   // A long description would push the form out of sight.
-  let limit = $derived(description.length > 2 * OPENING ? OPENING : description.length);
+  let limit = $derived(description.length > 2 * PREVIEW_LENGTH ? PREVIEW_LENGTH : description.length);
   const annotations = $derived(asObject(fields.annotations));
   const problem = $derived(isListed && itemProblem(kind, item));
   const title = $derived(
@@ -49,7 +49,7 @@
 </script>
 
 {#snippet heading()}
-  <header>
+  <header class="wrap">
     <h2 class="mono prose"><b>{itemLabel(kind, item)}</b></h2>
     {#if title}<span class="dim prose">{title}</span>{/if}
     {#each tags as tag, index (index)}<span class="tag dim">{tag}</span>{/each}
@@ -64,7 +64,7 @@
 {#snippet definition()}
   {#if isListed}
     <div>
-      <header>
+      <header class="wrap">
         <h3>As the server sent it</h3>
         <span class="end"><CopyButton text={JSON.stringify(item, null, 2)} /></span>
       </header>
@@ -77,7 +77,13 @@
 
 <section class="column" aria-label="Details">
   {#if kind === 'tools' && name !== undefined}
-    <ToolPanel asking={askingFor(ref, 'tools/call', name)} tool={fields} {bench} {heading} {definition} />
+    <ToolPanel
+      request={requestFor(ref, 'tools/call', name)}
+      tool={fields}
+      {workbench}
+      {heading}
+      {definition}
+    />
   {:else}
     <div class="scroll pane">
       {@render heading()}
@@ -97,12 +103,5 @@
   section {
     flex: 1;
     container-type: inline-size;
-  }
-
-  header {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 4px 8px;
-    align-items: center;
   }
 </style>

@@ -9,9 +9,8 @@
   import Sparkline from '../../common/Sparkline.svelte';
   import StatusMark from '../../common/StatusMark.svelte';
   import { go, href } from '../../state/route.svelte';
-  import { menuOf } from '../instance/actions';
+  import { menuOf, stateLabel } from '../instance/actions';
   import InstanceButtons from '../instance/InstanceButtons.svelte';
-  import { stateLabel } from '../instance/state-label';
   import VariablesBadge from '../instance/VariablesBadge.svelte';
   import type { Copies } from './copies';
 

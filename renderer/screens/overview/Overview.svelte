@@ -52,7 +52,7 @@
 <div class="bar">
   <h1>Overview</h1>
   {#if instances.length > 0}
-    <span class="dim clip summary">
+    <span class="dim clip grow">
       {running.length} running{running.length > 0 ? ` for ${plural(clients, 'client')}` : ''}
       {memory > 0 ? `· ${formatBytes(memory)}` : ''}
     </span>
@@ -99,9 +99,3 @@
   {#each cards as view (view.key)}<TroubleCard {view} />{/each}
   <InstanceTable views={shown} byClient={byClient.value} bind:isPointing />
 {/if}
-
-<style>
-  .summary {
-    flex: 1;
-  }
-</style>

@@ -47,10 +47,6 @@
     max-height: 120px;
   }
 
-  .secret {
-    -webkit-text-security: disc;
-  }
-
   .add {
     justify-self: start;
   }

@@ -1,39 +1,34 @@
 <script lang="ts">
+  import { type ReloadSettings, reloadSettingsOf } from '../../../shared/reload/settings';
   import { messageOf } from '../../../shared/common/errors';
-  import { reloadSettingsOf } from '../../../shared/reload/settings';
   import Dialog from '../../common/Dialog.svelte';
+  import { nonEmptyLines } from '../../common/text';
+  import TextField from '../../common/TextField.svelte';
   import { api } from '../../state/deck.svelte';
 
   /** `isFixed`: the tap's own flags have turned it on. */
   const { name, isFixed, onclose }: { name: string; isFixed: boolean; onclose: () => void } = $props();
   const id = $props.id();
-  const linesOf = (text: string) => text.split('\n').flatMap((line) => line.trim() || []);
 
-  let form = $state({
+  const formOf = ({ watch, ignore, build = '', stopFirst, stateless, drainMs }: ReloadSettings) => ({
     on: true,
-    watch: '',
-    ignore: '',
-    build: '',
-    stopFirst: false,
-    stateless: false,
-    drainSeconds: 0,
+    watch: watch.join('\n'),
+    ignore: ignore.join('\n'),
+    build,
+    stopFirst,
+    stateless,
+    drainSeconds: drainMs / 1000,
   });
+
+  let form = $state(formOf(reloadSettingsOf({})));
   let wasOn = $state<boolean>();
   let problem = $state<string>();
 
   $effect(() => {
     api.reloadSettings(name).then(
-      ({ on, watch, ignore, build = '', stopFirst, stateless, drainMs }) => {
-        form = {
-          on: true,
-          watch: watch.join('\n'),
-          ignore: ignore.join('\n'),
-          build,
-          stopFirst,
-          stateless,
-          drainSeconds: drainMs / 1000,
-        };
-        wasOn = on || isFixed;
+      (settings) => {
+        form = formOf(settings);
+        wasOn = settings.on || isFixed;
       },
       (thrown) => (problem = messageOf(thrown)),
     );
@@ -43,8 +38,8 @@
     const { watch, ignore, build, drainSeconds } = form;
     const settings = reloadSettingsOf({
       ...form,
-      watch: linesOf(watch),
-      ignore: linesOf(ignore),
+      watch: nonEmptyLines(watch),
+      ignore: nonEmptyLines(ignore),
       build: build.trim(),
       drainMs: Math.round(drainSeconds * 1000),
     });
@@ -71,32 +66,22 @@
     hears of new tools.
   </p>
   <div class="facts">
-    <label class="check">
+    <label class="inline">
       <input type="checkbox" disabled={isFixed} bind:checked={form.on} /> Restart on rebuild
       {#if isFixed}<span class="dim">Set by the tap's flags, which go before all of these</span>{/if}
     </label>
-    <label for="{id}-build">Build command</label>
-    <input
-      id="{id}-build"
-      class="mono"
-      spellcheck="false"
+    <TextField
+      label="Build command"
       placeholder="None: you build, and its output is watched"
       bind:value={form.build}
     />
-    <label for="{id}-watch">Also watch</label>
-    <textarea
-      id="{id}-watch"
-      class="mono"
-      spellcheck="false"
+    <TextField
+      label="Also watch"
+      multiline
       placeholder="Files, folders or globs, one a line"
-      bind:value={form.watch}></textarea>
-    <label for="{id}-ignore">Ignore</label>
-    <textarea
-      id="{id}-ignore"
-      class="mono"
-      spellcheck="false"
-      placeholder="Globs, one a line"
-      bind:value={form.ignore}></textarea>
+      bind:value={form.watch}
+    />
+    <TextField label="Ignore" multiline placeholder="Globs, one a line" bind:value={form.ignore} />
     <label for="{id}-drain">Seconds to finish calls</label>
     <input
       id="{id}-drain"
@@ -107,11 +92,11 @@
       required
       bind:value={form.drainSeconds}
     />
-    <label class="check">
+    <label class="inline">
       <input type="checkbox" bind:checked={form.stateless} /> Stateless
       <span class="dim">It saves no data of its own, so no call has to wait.</span>
     </label>
-    <label class="check">
+    <label class="inline">
       <input type="checkbox" bind:checked={form.stopFirst} /> Stop the old run first
       <span class="dim">For a server that cannot run twice. There is no way back.</span>
     </label>
@@ -123,10 +108,7 @@
     width: 90px;
   }
 
-  .check {
-    display: flex;
+  .inline {
     grid-column: 1 / 3;
-    gap: 6px;
-    align-items: center;
   }
 </style>

@@ -72,7 +72,7 @@
 
 <Dialog {title} {confirm} bind:error disabled={drafts.length === 0} onconfirm={save} {onclose}>
   {#if !initial}
-    <label class="column">
+    <label class="stack">
       <span class="dim">Command line, URL, or the config snippet from its README</span>
       <textarea
         class="mono"
@@ -89,10 +89,6 @@
 </Dialog>
 
 <style>
-  label {
-    gap: 4px;
-  }
-
   textarea {
     min-height: 68px;
     max-height: 200px;

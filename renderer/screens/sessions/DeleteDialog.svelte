@@ -20,10 +20,10 @@
   const chosen = $derived(left ?? sessions);
   const finished = $derived(chosen.filter(({ live }) => !live));
   const pinned = $derived(finished.filter((session) => session.pinned).length);
-  const doomed = $derived(finished.filter((session) => withPinned || !session.pinned));
+  const toDelete = $derived(finished.filter((session) => withPinned || !session.pinned));
 
   async function remove() {
-    const ids = doomed.map(({ id }) => id);
+    const ids = toDelete.map(({ id }) => id);
     const result = await api.deleteSessions(ids, { force });
     const problem = removalProblem(result);
     if (!problem) return ondone();
@@ -36,16 +36,16 @@
 </script>
 
 <Dialog
-  title={doomed.length > 0 ? `Delete ${plural(doomed.length, 'session')}?` : 'Delete sessions'}
+  title={toDelete.length > 0 ? `Delete ${plural(toDelete.length, 'session')}?` : 'Delete sessions'}
   confirm={isBusy ? 'Deleting…' : 'Delete'}
-  disabled={doomed.length === 0}
+  disabled={toDelete.length === 0}
   bind:isBusy
   onconfirm={remove}
   {onclose}
 >
-  {#if doomed.length > 0}
+  {#if toDelete.length > 0}
     <p>
-      This frees {formatBytes(doomed.reduce((total, { bytes }) => total + bytes, 0))} and cannot be undone.
+      This frees {formatBytes(toDelete.reduce((total, { bytes }) => total + bytes, 0))} and cannot be undone.
       {force ? 'Inventories that cannot be saved to the history are lost.' : 'Inventory history stays.'}
     </p>
   {/if}

@@ -1,12 +1,11 @@
 <script lang="ts">
   import { load } from '../../common/load.svelte';
-  import { saveTick } from '../../common/save-tick';
+  import { saveCheckbox } from '../../common/save-checkbox';
   import { api } from '../../state/deck.svelte';
 
   const { server }: { server: string } = $props();
-  let changes = $state(0);
-  const isOn = load(() => (void changes, api.recordsPayloads(server)));
-  const set = (isWanted: boolean) => api.setRecordsPayloads(server, isWanted).then(() => changes++);
+  const isOn = load(() => api.recordsPayloads(server));
+  const set = (isWanted: boolean) => api.setRecordsPayloads(server, isWanted).then(isOn.reload);
 </script>
 
 {#if isOn.value !== undefined}
@@ -17,7 +16,7 @@
         type="checkbox"
         role="switch"
         checked={isOn.value}
-        onchange={({ currentTarget }) => saveTick(currentTarget, set)}
+        onchange={({ currentTarget }) => saveCheckbox(currentTarget, set)}
       />
       Record payloads of {server}
     </label>

@@ -11,7 +11,7 @@
   import { dialogs } from '../../state/dialogs.svelte';
   import { go } from '../../state/route.svelte';
   import ExportButton from '../transfer/ExportButton.svelte';
-  import ImportButton from '../transfer/ImportButton.svelte';
+  import { chooseFiles, transfer } from '../transfer/transfer.svelte';
   import DeleteDialog from './DeleteDialog.svelte';
   import DiskUse from './DiskUse.svelte';
   import NameDialog from './NameDialog.svelte';
@@ -24,14 +24,13 @@
   let client = $state<string>();
   let scope = $state.raw<Pick<SessionQuery, 'server' | 'kind'>>({});
   let range = $state.raw({ start: 0, count: 60 });
-  let changes = $state(0);
   let dialog = $state<'name' | 'delete'>();
   const picked = new SvelteMap<string, PickedSession>();
 
   const query = $derived({ text, client, ...scope });
   const loaded = loadWithSessions(
     () => deckState,
-    () => (void changes, api.sessionPage(query, range.start, range.count)),
+    () => api.sessionPage(query, range.start, range.count),
     true,
   );
   const page = $derived(loaded.value);
@@ -45,12 +44,12 @@
   const arePinned = $derived(chosen.every(({ pinned }) => pinned));
 
   $effect(() => {
-    if (page && page.unread > 0) changes = Date.now();
+    if (page && page.unread > 0) loaded.reload();
   });
   // Nothing that a filter hides is acted on.
   $effect(() => (void query, picked.clear()));
 
-  const change = (action: Promise<unknown>) => attempt(action.finally(() => changes++));
+  const change = (action: Promise<unknown>) => attempt(action.finally(loaded.reload));
 
   function pin(sessions: PickedSession[], pinned: boolean) {
     for (const one of sessions) if (picked.has(one.id)) picked.set(one.id, { ...one, pinned });
@@ -73,7 +72,7 @@
   function ondone() {
     dialog = undefined;
     picked.clear();
-    changes++;
+    loaded.reload();
   }
 </script>
 
@@ -99,7 +98,13 @@
   {:else}
     <span class="end"></span>
   {/if}
-  <ImportButton />
+  <button
+    title="Open an export or a log as a session. You can also drop it on the window"
+    disabled={transfer.running !== undefined}
+    onclick={chooseFiles}
+  >
+    Import…
+  </button>
 </div>
 {#if page && page.pruned.length > 0}
   <div class="card notice">

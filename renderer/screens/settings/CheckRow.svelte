@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { saveTick } from '../../common/save-tick';
+  import { saveCheckbox } from '../../common/save-checkbox';
   import Row from './Row.svelte';
 
   interface Props {
@@ -20,7 +20,7 @@
       aria-label={label}
       {checked}
       {disabled}
-      onchange={({ currentTarget }) => saveTick(currentTarget, save)}
+      onchange={({ currentTarget }) => saveCheckbox(currentTarget, save)}
     />
   </Row>
 </label>

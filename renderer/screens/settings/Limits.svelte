@@ -21,11 +21,7 @@
     },
   ] as const;
 
-  let saves = $state(0);
-  const stored = load(() => {
-    void saves;
-    return api.limits();
-  });
+  const stored = load(() => api.limits());
   let typed = $state<{ sessionBytes?: number | null; totalBytes?: number | null }>({});
   /** An empty field stands for the default. */
   const bytesOf = (key: keyof typeof typed) =>
@@ -38,7 +34,7 @@
   async function onsubmit(event: SubmitEvent) {
     event.preventDefault();
     await attempt(api.setLimits({ sessionMiB: mibOf('sessionBytes'), totalMiB: mibOf('totalBytes') }));
-    saves++;
+    stored.reload();
   }
 </script>
 

@@ -8,7 +8,7 @@
   <p class="prose">
     {label}{#if note}<span class="dim">{note}</span>{/if}
   </p>
-  <div class="control end">{@render children()}</div>
+  <div class="inline end">{@render children()}</div>
 </div>
 
 <style>
@@ -29,10 +29,7 @@
     font-size: 12px;
   }
 
-  .control {
-    display: flex;
+  .end {
     flex: none;
-    gap: 8px;
-    align-items: center;
   }
 </style>

@@ -16,10 +16,9 @@
   const { state: deckState }: { state: DeckState } = $props();
   const { preferences } = $derived(deckState);
   const wantsTray = $derived(preferences.tray);
-  let changes = $state(0);
 
   const view = load(() => {
-    void [changes, wantsTray];
+    void wantsTray;
     return api.settingsView();
   });
   const muted = $derived(
@@ -27,7 +26,7 @@
       rules.map((rule) => ({ server, rule })),
     ),
   );
-  const thenReload = (change: Promise<void>) => change.finally(() => changes++);
+  const thenReload = (change: Promise<void>) => change.finally(view.reload);
 
   function commandNote({ installed, file, isOnPath, isManaged }: SettingsView['command']): string {
     if (isManaged) return `${file} came with the package.`;

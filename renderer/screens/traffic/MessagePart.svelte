@@ -7,6 +7,7 @@
   import JsonTree from '../../common/JsonTree.svelte';
   import { saveFile } from '../../common/save-file';
   import ShowMore from '../../common/ShowMore.svelte';
+  import { CHARACTERS_AT_ONCE } from '../../common/text';
   import { attempt } from '../../state/deck.svelte';
   import { hexDump, readPart, withEscapes } from './parts';
   import { payloadOf } from './payload';
@@ -20,12 +21,10 @@
   }
 
   const { row, part, which, isRaw }: Props = $props();
-  /** More at once than this and the window stalls. */
-  const STEP = 20_000;
   const HEX_CHARACTERS = 2048;
 
   let longer = $state<string>();
-  let limit = $state(STEP);
+  let limit = $state(CHARACTERS_AT_ONCE);
   const text = $derived(longer ?? part.text);
   const isBadFrame = $derived(row.status === 'bad frame');
   const isTree = $derived(part.isJson && !isRaw && !isBadFrame);
@@ -47,7 +46,7 @@
     <h3>{title}</h3>
     {#if which > 0 && row.status === 'tool error'}<span class="tag failing">isError</span>{/if}
     <span class="end"></span>
-    {#if part.length > STEP}<button class="small" onclick={save}>Save</button>{/if}
+    {#if part.length > CHARACTERS_AT_ONCE}<button class="small" onclick={save}>Save</button>{/if}
     <CopyButton text={whole} label={payload?.title ? 'Copy message' : 'Copy'} />
   </header>
   {#if part.notes.length > 0}<p class="warning">{part.notes.join(' ')}</p>{/if}
@@ -55,7 +54,11 @@
     <JsonTree label={title} json={payload.text} root={nodeAt(payload.text)} />
   {:else if payload?.text}
     <pre>{escapeControls(payload.text.slice(0, limit))}</pre>
-    <ShowMore left={payload.text.length - limit} noun="character" onclick={() => (limit += STEP)} />
+    <ShowMore
+      left={payload.text.length - limit}
+      noun="character"
+      onclick={() => (limit += CHARACTERS_AT_ONCE)}
+    />
   {:else if payload}
     {#if text.length < part.length}
       <p class="dim">
@@ -66,7 +69,11 @@
     <JsonTree label={title} json={text} root={payload.node} path={payload.path} {whole} />
   {:else}
     <pre>{(isBadFrame || isRaw ? withEscapes : escapeControls)(text.slice(0, limit))}</pre>
-    <ShowMore left={part.length - limit} noun="character" onclick={() => loadTo((limit += STEP))} />
+    <ShowMore
+      left={part.length - limit}
+      noun="character"
+      onclick={() => loadTo((limit += CHARACTERS_AT_ONCE))}
+    />
   {/if}
 </div>
 {#if isBadFrame}

@@ -74,11 +74,11 @@
   </div>
 {/snippet}
 
-<section class="column" aria-label="Message">
+<section class="column grow" aria-label="Message">
   {#if detail.value && !detail.error}
     {const { row, parts, children, http, stderr, request } = $derived(detail.value)}
     <div class="bar">
-      <h2 class="mono clip" title={row.label}><b>{row.label}</b></h2>
+      <h2 class="mono clip grow" title={row.label}><b>{row.label}</b></h2>
       {#if row.changedRun}<a class="accent" href={compareHref(row.session, row.changedRun)}>Compare</a>{/if}
       <ResendButton session={row.session} message={request} />
       <button class="small" onclick={onclose}>Close</button>
@@ -133,17 +133,9 @@
 </section>
 
 <style>
-  section {
-    flex: 1;
-  }
-
   .bar {
     gap: 6px;
     padding-bottom: 2px;
-  }
-
-  h2 {
-    flex: 1;
   }
 
   .about {

@@ -3,8 +3,7 @@
   import { plural } from '../../../shared/common/format';
   import type { TrafficRow } from '../../../shared/traffic/api';
   import { copyText } from '../../common/copy-text';
-  import { isCopyKey, type MenuItem, type Point } from '../../common/menu';
-  import { menus } from '../../common/menus.svelte';
+  import { isCopyKey, type MenuItem, type Point, menus } from '../../common/menus.svelte';
   import VirtualList from '../../common/VirtualList.svelte';
   import type { Feed } from './feed.svelte';
   import { termsOf, withTerm } from './filtering';

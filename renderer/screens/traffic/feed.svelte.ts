@@ -20,7 +20,7 @@ interface Page extends TrafficPage {
 // eslint-disable-next-line svelte/prefer-svelte-reactivity -- read once, when a view opens
 const remembered = new Map<string, { filter: string; folds: boolean }>();
 
-/** The few rows of a timeline that are held, whatever its length, and the user's place in it. */
+/** The rows of a timeline that are near the screen, with the user's filter and selection. */
 export class Feed {
   filter = $state('');
   folds = $state(true);
@@ -29,24 +29,28 @@ export class Feed {
   /** The rows on screen. */
   range = $state.raw({ first: 0, size: 0 });
 
-  /** The selected row's last known position, for when it has scrolled out of the rows that are held. */
+  /** The selected row's last known position, for when it has scrolled out of the fetched rows. */
   #cursor = $state<number>();
-  /** The keys have moved to a row that is not held yet. */
-  #isAhead = $state(false);
-  #refusal = $state.raw<{ filter: string; message: string }>();
+  /** The keyboard has moved to a row that has not been fetched yet. */
+  #isCursorUnloaded = $state(false);
+  #rejection = $state.raw<{ filter: string; message: string }>();
   #stopped = $state.raw<TrafficQuery>();
-  #seeks = $state(0);
-  #settled?: TrafficQuery;
+  #jumps = $state(0);
+  #searchedQuery?: TrafficQuery;
   #scope: TrafficQuery['scope'] = [];
   readonly #fetched: { readonly value: Page | undefined; readonly error: string | undefined };
 
   readonly #typed = $derived(usablePart(this.filter));
-  readonly #refused = $derived(this.#refusal?.filter === this.#typed.filter ? this.#refusal : undefined);
-  readonly #applied = $derived(this.#refused ? withoutRegexes(this.#typed.filter) : this.#typed.filter);
+  readonly #currentRejection = $derived(
+    this.#rejection?.filter === this.#typed.filter ? this.#rejection : undefined,
+  );
+  readonly #applied = $derived(
+    this.#currentRejection ? withoutRegexes(this.#typed.filter) : this.#typed.filter,
+  );
   readonly #block = $derived(Math.floor(this.range.first / BLOCK));
   readonly #from = $derived(this.follow ? null : Math.max(0, this.#block - 1) * BLOCK);
   readonly #query = $derived.by(() => {
-    void this.#seeks;
+    void this.#jumps;
     return { scope: this.#scope, filter: this.#applied, folds: this.folds };
   });
 
@@ -70,14 +74,14 @@ export class Feed {
       if (found !== undefined) this.#cursor = found;
     });
     $effect(() => {
-      if (this.#isAhead && this.#cursor !== undefined) this.select(this.#cursor);
+      if (this.#isCursorUnloaded && this.#cursor !== undefined) this.select(this.#cursor);
     });
     $effect(() => () => {
       if (untrack(() => this.page?.indexed) !== 1) void attempt(api.cancelSearch());
     });
   }
 
-  /** Once stopped, only the rows that are held can be shown: asking for others would search again. */
+  /** Once stopped, only the rows that are held can be shown: request for others would search again. */
   readonly page: Page | undefined = $derived.by(() => {
     const page = this.#fetched.value;
     return page && this.isStopped ? { ...page, start: 0, shown: page.rows.length, found: undefined } : page;
@@ -88,7 +92,7 @@ export class Feed {
   }
 
   get filterProblem(): string | undefined {
-    return this.#typed.problem ?? this.#refused?.message;
+    return this.#typed.problem ?? this.#currentRejection?.message;
   }
 
   get isStopped(): boolean {
@@ -98,7 +102,7 @@ export class Feed {
   /** Of the selected row, unless the filter hides it. */
   readonly position = $derived.by(() => {
     const { page, selected } = this;
-    if (this.#isAhead) return this.#cursor;
+    if (this.#isCursorUnloaded) return this.#cursor;
     if (!page || !selected) return undefined;
     const at = page.rows.findIndex((row) => row.index === selected.index && row.session === selected.session);
     if (at !== -1) return page.start + at;
@@ -113,15 +117,15 @@ export class Feed {
   select(position: number | undefined): void {
     const row = this.rowAt(position);
     this.#cursor = position;
-    this.#isAhead = position !== undefined && !row;
-    if (!this.#isAhead) this.selected = row;
+    this.#isCursorUnloaded = position !== undefined && !row;
+    if (!this.#isCursorUnloaded) this.selected = row;
   }
 
   /** Selects a row, and shows it among everything that happened around it. */
   showInContext(row: RowRef & { parent?: number }): void {
-    [this.selected, this.filter, this.follow, this.#isAhead] = [row, '', false, false];
+    [this.selected, this.filter, this.follow, this.#isCursorUnloaded] = [row, '', false, false];
     if (row.parent !== undefined) this.folds = false;
-    this.#seeks++;
+    this.#jumps++;
   }
 
   stop(): void {
@@ -136,12 +140,14 @@ export class Feed {
   async #fetch(query: TrafficQuery, from: number | null): Promise<Page> {
     try {
       const page = await api.traffic(query, from, 3 * BLOCK);
-      const sought = query === this.#query && query !== this.#settled && !this.isStopped && this.selected;
-      const found = sought ? await api.trafficPosition(query, sought.session, sought.index) : undefined;
-      if (page.indexed === 1) this.#settled = query;
+      const toLocate =
+        query === this.#query && query !== this.#searchedQuery && !this.isStopped && this.selected;
+      const found = toLocate ? await api.trafficPosition(query, toLocate.session, toLocate.index) : undefined;
+      if (page.indexed === 1) this.#searchedQuery = query;
       return { ...page, query, found };
     } catch (error) {
-      if (codeOf(error) === 'bad-filter') this.#refusal = { filter: query.filter, message: messageOf(error) };
+      if (codeOf(error) === 'bad-filter')
+        this.#rejection = { filter: query.filter, message: messageOf(error) };
       throw error;
     }
   }

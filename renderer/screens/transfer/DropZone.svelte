@@ -1,7 +1,7 @@
 <script lang="ts">
   import { FILE_PICKER_ID, importFiles, transfer } from './transfer.svelte';
 
-  /** Entering a child comes before leaving its parent, so they are counted. */
+  /** A child's dragenter fires before its parent's dragleave, so the events are counted. */
   let depth = $state(0);
 
   const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes('Files') === true;

@@ -32,7 +32,7 @@
     }
   }
 
-  // Through a derived value, so that news of a live session does not begin the export again.
+  // Through a derived value, so that updates of a live session do not restart the export.
   const session = $derived(id);
   $effect(() => {
     const abort = new AbortController();

@@ -28,7 +28,7 @@
 <div class="card">
   {#if loaded.value}
     {const excerpt = $derived(loaded.value)}
-    <div class="heading">
+    <div class="wrap">
       <span class="dim">{title}</span>
       <span class="end"><CopyButton text={() => textOf(excerpt)} /></span>
       <button class="small" type="button" onclick={() => save(excerpt)}>Save</button>
@@ -40,10 +40,7 @@
 </div>
 
 <style>
-  .heading {
-    display: flex;
-    gap: 6px;
-    align-items: center;
+  .wrap {
     margin-bottom: 6px;
     font-size: 12px;
   }

@@ -2,12 +2,12 @@
   import { formatAge, formatCount } from '../../../shared/common/format';
   import type { JsonObject } from '../../../shared/common/json';
   import { deck } from '../../state/deck.svelte';
-  import type { Asking } from './asking.svelte';
   import ExchangeView from './ExchangeView.svelte';
+  import type { WorkbenchRequest } from './request.svelte';
   import { openResource } from './resend';
 
-  const { asking, outputSchema }: { asking: Asking; outputSchema?: JsonObject } = $props();
-  const { running, exchange, error } = $derived(asking);
+  const { request, outputSchema }: { request: WorkbenchRequest; outputSchema?: JsonObject } = $props();
+  const { running, exchange, error } = $derived(request);
 </script>
 
 {#if running || exchange || error}
@@ -26,13 +26,13 @@
         {#if task}<span class="tag accent" title={task.id}>task {task.status.replace('_', ' ')}</span>{/if}
         <span class="clip">{task?.message ?? progress?.message}</span>
         <span class="dim end">{formatAge(Math.max(0, deck.now - startedAt))}</span>
-        <button class="small" type="button" onclick={() => asking.cancel()}>Cancel</button>
+        <button class="small" type="button" onclick={() => request.cancel()}>Cancel</button>
       </div>
     {:else if error}
       <p class="failing prose" role="alert">{error}</p>
     {:else if exchange}
       {#key exchange}
-        <ExchangeView {exchange} {outputSchema} onlink={(uri) => openResource(asking.ref, uri)} />
+        <ExchangeView {exchange} {outputSchema} onlink={(uri) => openResource(request.ref, uri)} />
       {/key}
     {/if}
   </section>

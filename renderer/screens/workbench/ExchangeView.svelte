@@ -59,7 +59,7 @@
   });
 </script>
 
-<div class="status">
+<div class="wrap">
   <span class={['tag', tone]} role="status">{words}</span>
   <span class="dim" title="Sent at {formatClock(exchange.startedAt)}">
     {formatDuration(exchange.took)}
@@ -95,12 +95,3 @@
     </div>
   {/if}
 {/if}
-
-<style>
-  .status {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 4px 8px;
-    align-items: center;
-  }
-</style>

@@ -3,13 +3,13 @@ import type { Ask } from '../../../shared/workbench/api';
 import { readForm, writeForm } from '../../../shared/workbench/form';
 import { deck } from '../../state/deck.svelte';
 import { go } from '../../state/route.svelte';
-import { askingFor } from './asking.svelte';
+import { requestFor } from './request.svelte';
 
 const TABS = { 'tools/call': 'tools', 'resources/read': 'resources', 'prompts/get': 'prompts' };
 
 export function fillDraft(ref: ServerRef, ask: Ask): void {
   const value = readForm(ask.arguments);
-  askingFor(ref, ask.method, ask.name).arguments = value ? writeForm(value) : ask.arguments;
+  requestFor(ref, ask.method, ask.name).arguments = value ? writeForm(value) : ask.arguments;
 }
 
 /** Opens the item with its draft filled. Nothing is sent. */

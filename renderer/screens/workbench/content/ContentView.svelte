@@ -70,9 +70,9 @@
 </script>
 
 <div class="card stack">
-  <div class="heading">
+  <div class="wrap">
     <span class="dim prose">{facts.join(' · ')}</span>
-    <span class="end">
+    <span class="end wrap">
       {#if excerpt}
         {const whole = $derived(excerpt)}
         <Switch label="Show as" options={MODES} bind:value={mode} />
@@ -105,12 +105,7 @@
 </div>
 
 <style>
-  .heading,
-  .end {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 4px 6px;
-    align-items: center;
+  .wrap {
     font-size: 12px;
   }
 </style>

@@ -1,17 +1,13 @@
 <script lang="ts">
   import { load } from '../../../common/load.svelte';
+  import { dataUrlOf } from '../../../common/save-file';
   import { bytesOf, type Payload } from './payload';
 
   const { payload, kind }: { payload: Payload; kind: string } = $props();
   let broken = $state<string>();
 
   /** A data URL has no origin, so an SVG stays powerless even if it is opened in a tab of its own. */
-  const svgUrl = (bytes: Blob) =>
-    new Promise<string>((resolve) => {
-      const reader = new FileReader();
-      reader.onload = () => resolve(reader.result as string);
-      reader.readAsDataURL(new Blob([bytes], { type: 'image/svg+xml' }));
-    });
+  const svgUrl = (bytes: Blob) => dataUrlOf(new Blob([bytes], { type: 'image/svg+xml' }));
 
   const data = load(() =>
     bytesOf(payload).then<Blob | string>((bytes) =>
@@ -20,7 +16,7 @@
   );
   let src = $state<string>();
   const onerror = () => (broken = src);
-  // Made here, so that bytes which arrive after the view has gone are not held for good.
+  // The URL is made in an effect, so that it is always revoked.
   $effect(() => {
     const url = (src = data.value instanceof Blob ? URL.createObjectURL(data.value) : data.value);
     return () => url && URL.revokeObjectURL(url);

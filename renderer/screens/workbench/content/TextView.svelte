@@ -1,22 +1,21 @@
 <script lang="ts">
   import JsonTokens from '../../../common/JsonTokens.svelte';
   import ShowMore from '../../../common/ShowMore.svelte';
+  import { CHARACTERS_AT_ONCE } from '../../../common/text';
   import { api, attempt } from '../../../state/deck.svelte';
   import Markdown from './Markdown.svelte';
   import type { Excerpt } from './payload';
 
   const { excerpt, mode }: { excerpt: Excerpt; mode: 'Text' | 'Markdown' | 'JSON' } = $props();
-  /** More at once than this and the window stalls. */
-  const STEP = 20_000;
   let text = $derived(excerpt.start);
-  let limit = $derived(Math.min(excerpt.start.length, STEP));
+  let limit = $derived(Math.min(excerpt.start.length, CHARACTERS_AT_ONCE));
   const shown = $derived(text.slice(0, limit));
 
   async function showMore() {
     const [{ source, length }, held] = [excerpt, text];
-    if (source && held.length < Math.min(length, limit + STEP))
+    if (source && held.length < Math.min(length, limit + CHARACTERS_AT_ONCE))
       text = held + (await api.answerText(source.id, source.pointer, held.length)).text;
-    limit = Math.min(text.length, limit + STEP);
+    limit = Math.min(text.length, limit + CHARACTERS_AT_ONCE);
   }
 </script>
 

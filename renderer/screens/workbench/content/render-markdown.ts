@@ -12,7 +12,7 @@ export async function renderMarkdown(text: string): Promise<Node | string> {
   const markdown = new MarkdownIt({ html: false }).disable('image');
   const { rules } = markdown.renderer;
 
-  // A link is its words and then its address, with nothing to follow.
+  // A link is shown as its text and its address, and cannot be clicked.
   let address = '';
   rules.link_open = (tokens, at) => {
     address = tokens[at]?.markup === 'autolink' ? '' : String(tokens[at]?.attrGet('href') ?? '');

@@ -37,9 +37,9 @@
     {#each choices as { label }, at (at)}<option value={at}>{label}</option>{/each}
   </select>
 {:else}
-  <div role="group" aria-label={control['aria-label']}>
+  <div class="wrap" role="group" aria-label={control['aria-label']}>
     {#each choices as choice, at (at)}
-      <label class="mono">
+      <label class="mono inline">
         <input
           type="checkbox"
           bind:checked={
@@ -55,15 +55,7 @@
 {/if}
 
 <style>
-  div,
-  label {
-    display: flex;
-    gap: 2px 6px;
-    align-items: center;
-  }
-
   div {
-    flex-wrap: wrap;
     column-gap: 14px;
   }
 

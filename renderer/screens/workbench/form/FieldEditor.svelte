@@ -24,7 +24,7 @@
 
   const { field, place, value, onchange, isRequired = false, actions }: Props = $props();
   const id = $props.id();
-  /** An editor stays while the value is its own doing, even if another would now fit better. */
+  /** The editor that wrote the value stays on screen, even if another type would now fit it better. */
   let edited = $state.raw<{ at: number; value: unknown }>();
 
   const depth = $derived(place.steps.length);
@@ -36,7 +36,7 @@
     return variantFor(field, value);
   });
   const isNested = $derived(variant.kind === 'object' || variant.kind === 'list');
-  // Opening only what is set gives a recursive schema an end.
+  // Unset objects stay closed, or a recursive schema would expand for ever.
   const isOpen = $derived(
     value !== undefined ||
       (isRequired && depth === 1) ||
@@ -71,7 +71,7 @@
 
 <div class="stack field">
   {#if depth > 0 || field.variants.length > 1}
-    <div class="heading">
+    <div class="wrap heading">
       {#if depth > 0}<label class="mono" for={id}>
           <b>{typeof step === 'number' ? `[${step}]` : step}</b>
         </label>{/if}
@@ -150,10 +150,7 @@
   }
 
   .heading {
-    display: flex;
-    flex-wrap: wrap;
     gap: 0 8px;
-    align-items: center;
     min-height: 20px;
     overflow-wrap: anywhere;
   }

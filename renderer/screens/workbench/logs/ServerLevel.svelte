@@ -2,21 +2,21 @@
   import type { ServerRef } from '../../../../shared/servers/reference';
   import { LOG_LEVELS } from '../../../../shared/workbench/log-levels';
   import { api, attempt, deck } from '../../../state/deck.svelte';
-  import { loadBench } from '../asking.svelte';
+  import { loadWorkbench } from '../request.svelte';
 
   const { ref }: { ref: ServerRef } = $props();
   const id = $props.id();
-  const bench = loadBench(() => ref);
+  const workbench = loadWorkbench(() => ref);
 
   async function choose(select: HTMLSelectElement) {
     const level = LOG_LEVELS.find((word) => word === select.value);
     if (level) await attempt(api.setLogLevel(ref, level));
-    if (deck.error) select.value = bench.value?.logLevel ?? '';
+    if (deck.error) select.value = workbench.value?.logLevel ?? '';
   }
 </script>
 
-{#if bench.value?.connection && !bench.value.isCopy}
-  {const { connection, logLevel } = $derived(bench.value)}
+{#if workbench.value?.connection && !workbench.value.isCopy}
+  {const { connection, logLevel } = $derived(workbench.value)}
   {#if connection?.capabilities.logging}
     <label for={id}>Server's log level</label>
     <select {id} value={logLevel ?? ''} onchange={({ currentTarget }) => choose(currentTarget)}>

@@ -59,7 +59,7 @@
     spellcheck="false"
     placeholder="NAME=value, one a line"
     bind:value={text}></textarea>
-  <div class="row">
+  <div class="wrap">
     {#each Object.entries(COMMON) as [line, reader] (line)}
       <button
         class="small mono"
@@ -76,12 +76,14 @@
     {/if}
   </div>
   <p class="dim">A variable helps only if the server or one of its libraries reads it.</p>
-  <div class="row" role="radiogroup" aria-label="How long">
-    <label><input type="radio" value="once" bind:group={lasts} /> For one restart</label>
-    <label><input type="radio" value="until off" bind:group={lasts} /> Until switched off</label>
+  <div class="inline" role="radiogroup" aria-label="How long">
+    <label class="inline"><input type="radio" value="once" bind:group={lasts} /> For one restart</label>
+    <label class="inline">
+      <input type="radio" value="until off" bind:group={lasts} /> Until switched off
+    </label>
   </div>
   {#if view?.extraVariables}
-    <div class="card row">
+    <div class="card wrap">
       <p class="prose">Running with <code>{view.extraVariables.names.join(', ')}</code></p>
       <button
         class="end"
@@ -100,20 +102,7 @@
     min-height: 70px;
   }
 
-  .secret {
-    -webkit-text-security: disc;
-  }
-
-  .row {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 6px;
-    align-items: center;
-  }
-
-  label {
-    display: flex;
-    gap: 6px;
-    margin-right: 12px;
+  [role='radiogroup'] {
+    gap: 18px;
   }
 </style>

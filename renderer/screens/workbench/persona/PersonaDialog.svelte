@@ -4,6 +4,8 @@
   import { MODERN_VERSION } from '../../../../shared/protocol/messages';
   import { PRESETS, type Persona } from '../../../../shared/workbench/persona';
   import Dialog from '../../../common/Dialog.svelte';
+  import { nonEmptyLines } from '../../../common/text';
+  import TextField from '../../../common/TextField.svelte';
   import { api } from '../../../state/deck.svelte';
 
   const { server, initial, onclose }: { server: string; initial: Persona; onclose: () => void } = $props();
@@ -27,8 +29,11 @@
   const preset = $derived(Object.keys(PRESETS).find((client) => isSameJson(PRESETS[client], form)) ?? '');
 
   function save() {
-    const lines = roots.split('\n').flatMap((line) => line.trim() || []);
-    return api.setPersona(server, { ...form, name: form.name.trim(), rootList: [...new Set(lines)] });
+    return api.setPersona(server, {
+      ...form,
+      name: form.name.trim(),
+      rootList: [...new Set(nonEmptyLines(roots))],
+    });
   }
 </script>
 
@@ -55,8 +60,7 @@
         <option value={client}>{clientById(client).label}</option>
       {/each}
     </select>
-    <label for="{id}-name">Client name</label>
-    <input id="{id}-name" class="mono" required spellcheck="false" bind:value={form.name} />
+    <TextField label="Client name" required bind:value={form.name} />
     <label for="{id}-era">Era</label>
     <select id="{id}-era" bind:value={form.era}>
       {#each Object.entries(ERAS) as [era, label] (era)}<option value={era}>{label}</option>{/each}
@@ -64,20 +68,19 @@
     <span id="{id}-capabilities" class="dim">Capabilities</span>
     <div role="group" aria-labelledby="{id}-capabilities">
       {#each CAPABILITIES as [capability, label, meaning] (capability)}
-        <label class="check">
+        <label class="inline">
           <input type="checkbox" bind:checked={form[capability]} />
           {label} <span class="dim">{meaning}</span>
         </label>
       {/each}
     </div>
-    <label for="{id}-roots">List of roots</label>
-    <textarea
-      id="{id}-roots"
-      class="mono"
-      spellcheck="false"
+    <TextField
+      label="List of roots"
+      multiline
       placeholder="Folders or file:// URIs, one a line"
       disabled={!form.roots}
-      bind:value={roots}></textarea>
+      bind:value={roots}
+    />
   </div>
 </Dialog>
 
@@ -86,17 +89,11 @@
     grid-template-columns: 100px minmax(0, 1fr);
   }
 
-  .check {
-    display: flex;
-    gap: 6px;
+  .inline {
     padding: 2px 0;
   }
 
-  textarea {
+  .facts :global(textarea) {
     min-height: 50px;
-  }
-
-  textarea:disabled {
-    opacity: 0.55;
   }
 </style>

@@ -4,7 +4,7 @@
   import CopyButton from '../../../common/CopyButton.svelte';
 
   const { words, target }: { words: string[]; target: string[] } = $props();
-  /** A server chooses some of them, and none may pass for an option or steer a terminal. */
+  /** Some words come from the server, so none may look like an option or hold control characters. */
   const isSafe = $derived(words.every((word) => !word.startsWith('-') && escapeControls(word) === word));
 </script>
 

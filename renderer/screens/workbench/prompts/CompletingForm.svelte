@@ -12,14 +12,14 @@
 
   interface Props {
     ref: ServerRef;
-    bench?: WorkbenchState;
+    workbench?: WorkbenchState;
     /** The prompt or template, as `completion/complete` names it. */
     subject: JsonObject;
     fields: { name: string; title?: string; description?: string; isRequired: boolean }[];
     json: string;
   }
 
-  let { ref, bench, subject, fields, json = $bindable() }: Props = $props();
+  let { ref, workbench, subject, fields, json = $bindable() }: Props = $props();
   const schema = $derived({
     type: 'object',
     properties: Object.fromEntries(
@@ -27,11 +27,11 @@
     ),
     required: fields.filter(({ isRequired }) => isRequired).map(({ name }) => name),
   });
-  const run = $derived(bench?.connection?.run);
+  const run = $derived(workbench?.connection?.run);
 
   /** Exactly what the server answered. The field's own list drops values that lack the typed text. */
-  let heard = $state.raw<{ name: string; values: string[]; error?: string }>();
-  let turn = 0;
+  let lastAnswer = $state.raw<{ name: string; values: string[]; error?: string }>();
+  let latestRequest = 0;
 
   const nameOf = (label: string | null) => fields.find(({ name }) => fieldPath([name]) === label)?.name;
   const set = (name: string, value: string) => (json = writeForm(withField(readForm(json), name, value)));
@@ -39,7 +39,7 @@
   async function suggest(label: string, value: string): Promise<string[]> {
     const name = nameOf(label);
     if (run === undefined || name === undefined) return [];
-    const mine = ++turn;
+    const thisRequest = ++latestRequest;
     const others = Object.entries(readForm(json) ?? {}).filter(
       ([other, held]) => other !== name && typeof held === 'string',
     );
@@ -48,7 +48,7 @@
       (values) => ({ name, values }),
       (thrown) => ({ name, values: [], error: messageOf(thrown) }),
     );
-    if (mine === turn) heard = answer;
+    if (thisRequest === latestRequest) lastAnswer = answer;
     return answer.values;
   }
 
@@ -70,27 +70,27 @@
 
 {#if fields.length > 0}
   <div {onpaste}><SchemaForm {schema} bind:json {suggest} /></div>
-  {#if bench && !bench.connection && !bench.problem}
-    {const closed = $derived(bench)}
+  {#if workbench && !workbench.connection && !workbench.problem}
+    {const closed = $derived(workbench)}
     <p class="dim suggestions">
       Suggestions come from the running server.
       <button class="small" type="button" onclick={() => connect(closed)}>
-        {bench.isCopy ? 'Launch a copy' : 'Start it'}
+        {workbench.isCopy ? 'Launch a copy' : 'Start it'}
       </button>
     </p>
-  {:else if bench?.connection}
+  {:else if workbench?.connection}
     <!-- It keeps its height, so that an answer does not move the button below it. -->
     <div class="suggestions" role="group" aria-label="Suggestions">
-      {#if !heard}
+      {#if !lastAnswer}
         <span class="dim">
-          {bench.connection.capabilities.completions
+          {workbench.connection.capabilities.completions
             ? 'The server suggests values as you type.'
             : 'The server does not declare completions.'}
         </span>
-      {:else if heard.error}
-        <span class="failing clip" title={heard.error}>Completion failed: {heard.error}</span>
+      {:else if lastAnswer.error}
+        <span class="failing clip" title={lastAnswer.error}>Completion failed: {lastAnswer.error}</span>
       {:else}
-        {const { name, values } = $derived(heard)}
+        {const { name, values } = $derived(lastAnswer)}
         <span class="dim">
           {values.length > 0 ? 'Suggested' : 'Nothing is suggested'} for <code>{name}</code>
         </span>

@@ -3,14 +3,14 @@
   import type { ServerRef } from '../../../../shared/servers/reference';
   import { readForm } from '../../../../shared/workbench/form';
   import AnswerView from '../AnswerView.svelte';
-  import { askingFor, loadBench } from '../asking.svelte';
+  import { requestFor, loadWorkbench } from '../request.svelte';
   import CommandButton from './CommandButton.svelte';
   import CompletingForm from './CompletingForm.svelte';
 
   const { ref, item }: { ref: ServerRef; item: unknown } = $props();
-  const bench = loadBench(() => ref);
+  const workbench = loadWorkbench(() => ref);
   const name = $derived(asString(asObject(item).name));
-  const asking = $derived(askingFor(ref, 'prompts/get', name ?? ''));
+  const request = $derived(requestFor(ref, 'prompts/get', name ?? ''));
 
   const fields = $derived(
     asArray(asObject(item).arguments)
@@ -26,38 +26,40 @@
           : [],
       ),
   );
-  const given = $derived(readForm(asking.arguments) ?? {});
+  const given = $derived(readForm(request.arguments) ?? {});
   const missing = $derived(fields.filter((field) => field.isRequired && !Object.hasOwn(given, field.name)));
   const pairs = $derived(Object.entries(given).map(([key, value]) => `${key}=${asString(value) ?? ''}`));
 
   function onsubmit(event: SubmitEvent) {
     event.preventDefault();
-    if (bench.value) asking.send(bench.value);
+    if (workbench.value) request.send(workbench.value);
   }
 </script>
 
 {#if name !== undefined}
-  {#key asking}
+  {#key request}
     <form class="form" aria-label="Get the prompt" {onsubmit}>
       <CompletingForm
         {ref}
         {fields}
-        bench={bench.value}
+        workbench={workbench.value}
         subject={{ type: 'ref/prompt', name }}
-        bind:json={asking.arguments}
+        bind:json={request.arguments}
       />
       <div class="inline">
-        <button class="main" disabled={!bench.value || bench.value.problem !== undefined}>Get prompt</button>
-        {#if bench.error}
-          <span class="failing clip">{bench.error}</span>
+        <button class="main" disabled={!workbench.value || workbench.value.problem !== undefined}>
+          Get prompt
+        </button>
+        {#if workbench.error}
+          <span class="failing clip">{workbench.error}</span>
         {:else if missing.length > 0}
           <span class="dim clip">Still missing: {missing.map((field) => field.name).join(', ')}</span>
         {/if}
-        {#if bench.value}
-          <CommandButton words={['prompt', name, ...pairs]} target={bench.value.target} />
+        {#if workbench.value}
+          <CommandButton words={['prompt', name, ...pairs]} target={workbench.value.target} />
         {/if}
       </div>
     </form>
-    <AnswerView {asking} />
+    <AnswerView {request} />
   {/key}
 {/if}

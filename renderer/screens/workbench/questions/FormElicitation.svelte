@@ -22,7 +22,7 @@
 
   let editor = $state<(typeof EDITORS)[number]>('Form');
   let json = $derived(fillDefaults(schema));
-  /** Nobody is told off for a form that they have only just been given. */
+  /** Problems are shown only after the first try to send. */
   let wasTried = $state(false);
 
   const isJson = $derived(tryParseJson(json) !== undefined);

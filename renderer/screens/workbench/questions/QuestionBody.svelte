@@ -24,7 +24,7 @@
   </details>
 </div>
 <div class="problems" aria-live="polite">{@render problems?.()}</div>
-<!-- The second click of a pair would answer the next question, unread. -->
+<!-- The second click of a double click would answer the next question, unread. -->
 <div class="bar" role="presentation" onclickcapture={(event) => event.detail > 1 && event.stopPropagation()}>
   {@render actions()}
 </div>

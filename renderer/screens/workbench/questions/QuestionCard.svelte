@@ -11,7 +11,7 @@
   /** Each push of the state brings a new copy of the same question. */
   // svelte-ignore state_referenced_locally
   const { id, server, method, params } = question;
-  const [Body, wish] =
+  const [Body, purpose] =
     method === 'sampling/createMessage'
       ? [Sampling, 'asks for a model’s answer']
       : params.mode === 'url'
@@ -39,9 +39,9 @@
 </script>
 
 {#if isDrawn}
-  <section class="column" hidden={!isShown} aria-label="{server} {wish}">
+  <section class="column" hidden={!isShown} aria-label="{server} {purpose}">
     <div class="bar">
-      <h2 class="prose">{server} <span class="dim">{wish}</span></h2>
+      <h2 class="prose">{server} <span class="dim">{purpose}</span></h2>
       <span class="dim end" title="F6 moves the keyboard here, and back">F6</span>
       <button class="small" onclick={onaside}>Put aside</button>
     </div>

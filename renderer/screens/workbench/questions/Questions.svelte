@@ -12,7 +12,7 @@
   let panel = $state<HTMLElement>();
   let cameFrom: HTMLElement | undefined;
 
-  /** A newcomer waits its turn, so that the buttons under the pointer never change their meaning. */
+  /** A new question never replaces the one on screen, so a click cannot answer the wrong one. */
   const shown = $derived(
     questions.find(({ id }) => id === chosen) ?? questions.find(({ id }) => !setAside.has(id)),
   );
@@ -25,7 +25,7 @@
     chosen = undefined;
   }
 
-  /** The keyboard comes only when the user brings it, and goes back to where it was. */
+  /** A question never takes the focus by itself. F6 moves it here, and back. */
   async function onkeydown(event: KeyboardEvent) {
     if (event.key !== 'F6' || !panel) return;
     event.preventDefault();

@@ -47,9 +47,9 @@
     <h3>Tools that the model may use</h3>
     {#each tools as tool, at (at)}
       {const name = $derived(asString(tool.name) ?? 'No name')}
-      <div class="tool">
+      <div class="inline tool">
         <code class="clip">{name}</code>
-        <span class="dim clip">{asString(tool.description)}</span>
+        <span class="dim clip grow">{asString(tool.description)}</span>
         <button
           class="small"
           aria-label="Definition of {name}"
@@ -72,13 +72,6 @@
   }
 
   .tool {
-    display: flex;
-    gap: 6px;
-    align-items: center;
     padding: 2px 0;
-
-    & span {
-      flex: 1;
-    }
   }
 </style>

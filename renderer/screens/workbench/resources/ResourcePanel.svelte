@@ -8,17 +8,17 @@
   import { api, attempt } from '../../../state/deck.svelte';
   import { withTrust } from '../../clients/actions';
   import AnswerView from '../AnswerView.svelte';
-  import { askingFor, loadBench } from '../asking.svelte';
   import CommandButton from '../prompts/CommandButton.svelte';
   import CompletingForm from '../prompts/CompletingForm.svelte';
+  import { requestFor, loadWorkbench } from '../request.svelte';
   import Subscriptions from './Subscriptions.svelte';
 
   const { ref, kind, item }: { ref: ServerRef; kind: 'resources' | 'resourceTemplates'; item: unknown } =
     $props();
-  const loaded = loadBench(() => ref);
-  const bench = $derived(loaded.value);
+  const loaded = loadWorkbench(() => ref);
+  const workbench = $derived(loaded.value);
   const address = $derived(asString(asObject(item)[kind === 'resources' ? 'uri' : 'uriTemplate']) ?? '');
-  const asking = $derived(askingFor(ref, 'resources/read', address));
+  const request = $derived(requestFor(ref, 'resources/read', address));
 
   const { template, problem } = $derived.by((): { template?: UriTemplate; problem?: string } => {
     try {
@@ -35,7 +35,7 @@
     })),
   );
   const values = $derived(
-    Object.entries(readForm(asking.arguments) ?? {}).map(
+    Object.entries(readForm(request.arguments) ?? {}).map(
       ([name, value]) => [name, asString(value) ?? ''] as const,
     ),
   );
@@ -43,14 +43,14 @@
   /** Whatever is typed over it stays until the form or the item changes. */
   let uri = $derived(expanded);
 
-  const isReady = $derived(bench !== undefined && bench.problem === undefined && uri !== '');
-  const isSubscribed = $derived(bench?.subscriptions.some((held) => held.uri === uri) ?? false);
+  const isReady = $derived(workbench !== undefined && workbench.problem === undefined && uri !== '');
+  const isSubscribed = $derived(workbench?.subscriptions.some((held) => held.uri === uri) ?? false);
   const maySubscribe = $derived(
-    !bench?.connection || asObject(bench.connection.capabilities.resources).subscribe === true,
+    !workbench?.connection || asObject(workbench.connection.capabilities.resources).subscribe === true,
   );
 
   function read(name: string) {
-    if (bench) asking.send(bench, { name, arguments: '{}' });
+    if (workbench) request.send(workbench, { name, arguments: '{}' });
   }
 
   function onsubmit(event: SubmitEvent) {
@@ -66,19 +66,19 @@
   }
 </script>
 
-{#key asking}
+{#key request}
   <form class="form" aria-label="Read a resource" {onsubmit}>
     {#if problem}<p class="failing prose">{problem}. You can still type a URI.</p>{/if}
     <CompletingForm
       {ref}
-      {bench}
+      {workbench}
       {fields}
       subject={{ type: 'ref/resource', uri: address }}
-      bind:json={asking.arguments}
+      bind:json={request.arguments}
     />
     <label class="inline">
       <span class="dim">URI</span><input
-        class="mono"
+        class="mono grow"
         placeholder="Any URI"
         spellcheck="false"
         bind:value={uri}
@@ -86,26 +86,24 @@
     </label>
     <div class="inline">
       <button class="main" disabled={!isReady}>Read</button>
-      {#if bench}
+      {#if workbench}
         {#if maySubscribe}
-          <button type="button" disabled={!isReady} onclick={() => toggleSubscription(bench)}>
+          <button type="button" disabled={!isReady} onclick={() => toggleSubscription(workbench)}>
             {isSubscribed ? 'Unsubscribe' : 'Subscribe'}
           </button>
         {/if}
-        <CommandButton words={['read', uri]} target={bench.target} />
+        <CommandButton words={['read', uri]} target={workbench.target} />
       {/if}
       {#if loaded.error}<span class="failing clip">{loaded.error}</span>{/if}
     </div>
   </form>
-  {#if bench?.subscriptions.length}
-    <Subscriptions {ref} {asking} subscriptions={bench.subscriptions} onread={(name) => read((uri = name))} />
+  {#if workbench?.subscriptions.length}
+    <Subscriptions
+      {ref}
+      {request}
+      subscriptions={workbench.subscriptions}
+      onread={(name) => read((uri = name))}
+    />
   {/if}
-  <AnswerView {asking} />
+  <AnswerView {request} />
 {/key}
-
-<style>
-  input {
-    flex: 1;
-    min-width: 0;
-  }
-</style>

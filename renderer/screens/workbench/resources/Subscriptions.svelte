@@ -4,30 +4,30 @@
   import type { ServerRef } from '../../../../shared/servers/reference';
   import type { WorkbenchState } from '../../../../shared/workbench/api';
   import { api, attempt } from '../../../state/deck.svelte';
-  import type { Asking } from '../asking.svelte';
+  import type { WorkbenchRequest } from '../request.svelte';
 
   interface Props {
     ref: ServerRef;
-    asking: Asking;
+    request: WorkbenchRequest;
     subscriptions: WorkbenchState['subscriptions'];
     onread: (uri: string) => void;
   }
 
-  const { ref, asking, subscriptions, onread }: Props = $props();
+  const { ref, request, subscriptions, onread }: Props = $props();
   let follows = $state(false);
 
-  const shown = $derived(subscriptions.find(({ uri }) => uri === asking.exchange?.ask.name));
-  const isOutdated = $derived((shown?.updatedAt ?? 0) > (asking.exchange?.startedAt ?? Infinity));
+  const shown = $derived(subscriptions.find(({ uri }) => uri === request.exchange?.ask.name));
+  const isOutdated = $derived((shown?.updatedAt ?? 0) > (request.exchange?.startedAt ?? Infinity));
 
   $effect(() => {
-    if (!follows || !isOutdated || asking.running) return;
+    if (!follows || !isOutdated || request.running) return;
     untrack(() => shown && onread(shown.uri));
   });
 </script>
 
 <section class="card stack" aria-label="Subscriptions">
   {#each subscriptions as { uri, updates, updatedAt } (uri)}
-    <div>
+    <div class="inline">
       <code class="clip" title={uri}>{uri}</code>
       <span class="dim end">
         {updatedAt === undefined
@@ -48,19 +48,17 @@
     </div>
   {/each}
   {#if shown}
-    <div>
-      <label><input type="checkbox" bind:checked={follows} /> Read again after each update</label>
+    <div class="inline">
+      <label class="inline">
+        <input type="checkbox" bind:checked={follows} /> Read again after each update
+      </label>
       {#if isOutdated && !follows}<span class="warning end">Updated since it was read</span>{/if}
     </div>
   {/if}
 </section>
 
 <style>
-  div,
-  label {
-    display: flex;
-    gap: 6px;
-    align-items: center;
+  div {
     white-space: nowrap;
   }
 </style>

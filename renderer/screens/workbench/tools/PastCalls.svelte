@@ -6,19 +6,19 @@
   import ShowMore from '../../../common/ShowMore.svelte';
   import { api } from '../../../state/deck.svelte';
   import { href } from '../../../state/route.svelte';
-  import type { Asking } from '../asking.svelte';
+  import type { WorkbenchRequest } from '../request.svelte';
   import { fillDraft } from '../resend';
 
-  const { asking, server }: { asking: Asking; server: string } = $props();
+  const { request, server }: { request: WorkbenchRequest; server: string } = $props();
   const STEP = 50;
   let limit = $state(STEP);
 
   const past = load(() => {
-    void asking.exchange;
+    void request.exchange;
     return api.pastCalls(server);
   });
   const calls = $derived(
-    past.value?.filter(({ method, name }) => method === asking.method && name === asking.name),
+    past.value?.filter(({ method, name }) => method === request.method && name === request.name),
   );
 </script>
 
@@ -31,10 +31,10 @@
 {:else}
   <ul aria-label="Earlier calls">
     {#each calls.slice(0, limit) as call, at (at)}
-      <li>
+      <li class="wrap">
         <a class="dim" href={href('instance', call.session, 'traffic')}>{formatDateTime(call.time)}</a>
         {#if call.failed}<span class="tag failing">failed</span>{/if}
-        <button class="small end" onclick={() => fillDraft(asking.ref, call)}>Edit and resend</button>
+        <button class="small end" onclick={() => fillDraft(request.ref, call)}>Edit and resend</button>
         <code class="prose">{truncate(call.arguments, 300)}</code>
       </li>
     {/each}
@@ -48,10 +48,6 @@
   }
 
   li {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 2px 8px;
-    align-items: center;
     padding: 6px 0;
     border-bottom: 1px solid var(--faint-line);
   }

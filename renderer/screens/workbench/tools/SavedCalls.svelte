@@ -2,28 +2,32 @@
   import type { WorkbenchState } from '../../../../shared/workbench/api';
   import Dialog from '../../../common/Dialog.svelte';
   import { api, attempt } from '../../../state/deck.svelte';
-  import type { Asking } from '../asking.svelte';
+  import type { WorkbenchRequest } from '../request.svelte';
   import { fillDraft } from '../resend';
 
-  const { asking, bench, canSave }: { asking: Asking; bench: WorkbenchState; canSave: boolean } = $props();
+  const {
+    request,
+    workbench,
+    canSave,
+  }: { request: WorkbenchRequest; workbench: WorkbenchState; canSave: boolean } = $props();
   let label = $state<string>();
 
   const saved = $derived(
-    bench.saved.filter(({ method, name }) => method === asking.method && name === asking.name),
+    workbench.saved.filter(({ method, name }) => method === request.method && name === request.name),
   );
-  const replaced = $derived(bench.saved.find((call) => call.label === label?.trim()));
+  const replaced = $derived(workbench.saved.find((call) => call.label === label?.trim()));
 </script>
 
-<div role="group" aria-label="Saved calls">
+<div class="wrap" role="group" aria-label="Saved calls">
   {#each saved as call (call.label)}
     <span>
-      <button class="small clip" title={call.arguments} onclick={() => fillDraft(asking.ref, call)}>
+      <button class="small clip" title={call.arguments} onclick={() => fillDraft(request.ref, call)}>
         {call.label}
       </button>
       <button
         class="small"
         aria-label="Remove {call.label}"
-        onclick={() => attempt(api.saveCall(bench.server, call.label, null))}
+        onclick={() => attempt(api.saveCall(workbench.server, call.label, null))}
       >
         ×
       </button>
@@ -37,7 +41,7 @@
     title="Save this call"
     confirm={replaced ? 'Replace' : 'Save'}
     disabled={name === ''}
-    onconfirm={() => api.saveCall(bench.server, name, asking.ask)}
+    onconfirm={() => api.saveCall(workbench.server, name, request.ask)}
     onclose={() => (label = undefined)}
   >
     <input aria-label="Name" placeholder="Name" maxlength="200" bind:value={label} />
@@ -47,12 +51,6 @@
 {/if}
 
 <style>
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: 4px 6px;
-  }
-
   span {
     display: flex;
   }

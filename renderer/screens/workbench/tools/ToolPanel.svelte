@@ -5,34 +5,34 @@
   import Empty from '../../../common/Empty.svelte';
   import Switch from '../../../common/Switch.svelte';
   import AnswerView from '../AnswerView.svelte';
-  import type { Asking } from '../asking.svelte';
+  import type { WorkbenchRequest } from '../request.svelte';
   import PastCalls from './PastCalls.svelte';
   import ToolRequest from './ToolRequest.svelte';
 
   interface Props {
-    asking: Asking;
+    request: WorkbenchRequest;
     tool: JsonObject;
-    bench?: WorkbenchState;
+    workbench?: WorkbenchState;
     heading: Snippet;
     definition: Snippet;
   }
 
-  const { asking, tool, bench, heading, definition }: Props = $props();
+  const { request, tool, workbench, heading, definition }: Props = $props();
   const VIEWS = ['Answer', 'Earlier calls', 'Definition'] as const;
   let view = $state<(typeof VIEWS)[number]>('Answer');
 </script>
 
 <div class="panel">
-  {#key asking}<ToolRequest {asking} {tool} {bench} {heading} onsend={() => (view = 'Answer')} />{/key}
+  {#key request}<ToolRequest {request} {tool} {workbench} {heading} onsend={() => (view = 'Answer')} />{/key}
   <div class="scroll pane">
     <Switch label="Show" options={VIEWS} bind:value={view} />
     {#if view === 'Definition'}
       {@render definition()}
     {:else if view === 'Earlier calls'}
-      {#if bench}<PastCalls {asking} server={bench.server} />{/if}
-    {:else if asking.running || asking.exchange || asking.error}
-      <AnswerView {asking} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
-    {:else if asking.last}
+      {#if workbench}<PastCalls {request} server={workbench.server} />{/if}
+    {:else if request.running || request.exchange || request.error}
+      <AnswerView {request} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
+    {:else if request.last}
       <Empty title="The answer is no longer held">Earlier calls leads to its recording.</Empty>
     {:else}
       <Empty title="Not called yet">Ctrl+Enter sends. A field that is not set is left out.</Empty>

@@ -14,22 +14,22 @@
   import { load } from '../../../common/load.svelte';
   import Switch from '../../../common/Switch.svelte';
   import { api } from '../../../state/deck.svelte';
-  import { DEFAULT_TIMEOUT_SECONDS, type Asking } from '../asking.svelte';
   import SchemaForm from '../form/SchemaForm.svelte';
   import CommandButton from '../prompts/CommandButton.svelte';
+  import { DEFAULT_TIMEOUT_SECONDS, type WorkbenchRequest } from '../request.svelte';
   import Violations from '../Violations.svelte';
   import { reruns, setRerun } from './reruns.svelte';
   import SavedCalls from './SavedCalls.svelte';
 
   interface Props {
-    asking: Asking;
+    request: WorkbenchRequest;
     tool: JsonObject;
-    bench?: WorkbenchState;
+    workbench?: WorkbenchState;
     heading: Snippet;
     onsend: () => void;
   }
 
-  const { asking, tool, bench, heading, onsend }: Props = $props();
+  const { request, tool, workbench, heading, onsend }: Props = $props();
   /** A form that nobody has touched is not marked as wrong. */
   let hasTried = $state(false);
   let pane: HTMLElement;
@@ -37,8 +37,8 @@
   const schema = $derived(asObject(tool.inputSchema));
   const schemaJson = $derived(JSON.stringify(schema));
   const { taskSupport } = $derived(asObject(tool.execution));
-  const asTask = $derived(taskSupport === 'required' || (taskSupport === 'optional' && asking.asTask));
-  const json = $derived(asking.ask.arguments);
+  const asTask = $derived(taskSupport === 'required' || (taskSupport === 'optional' && request.asTask));
+  const json = $derived(request.ask.arguments);
   const value = $derived(readForm(json));
   const syntaxError = $derived.by(() => {
     try {
@@ -51,15 +51,15 @@
   const checked = load(() => checking);
   const violations = $derived(hasTried || json !== '{}' ? (checked.value ?? []) : []);
   const problems = $derived([...maskedPlaces(value), ...violations]);
-  const canSend = $derived(bench !== undefined && !bench.problem && !syntaxError && !asking.running);
+  const canSend = $derived(workbench !== undefined && !workbench.problem && !syntaxError && !request.running);
 
   const timeout = $derived(
-    asking.timeoutSeconds === DEFAULT_TIMEOUT_SECONDS ? [] : ['--timeout', `${asking.timeoutMs}`],
+    request.timeoutSeconds === DEFAULT_TIMEOUT_SECONDS ? [] : ['--timeout', `${request.timeoutMs}`],
   );
 
   function sendAnyway() {
-    if (!bench || !canSend) return;
-    asking.send(bench, { asTask, isMaskMeant: true });
+    if (!workbench || !canSend) return;
+    request.send(workbench, { asTask, isMaskMeant: true });
     onsend();
   }
 
@@ -88,52 +88,52 @@
 <div class="column">
   <div class="scroll pane" bind:this={pane}>
     {@render heading()}
-    <div class="row">
+    <div class="wrap">
       <Switch label="Editor" options={EDITORS} bind:value={editor} />
-      {#if json !== '{}'}<button class="small" onclick={() => (asking.arguments = '{}')}>Clear</button>{/if}
-      {#if bench && value}
+      {#if json !== '{}'}<button class="small" onclick={() => (request.arguments = '{}')}>Clear</button>{/if}
+      {#if workbench && value}
         <CommandButton
-          words={['call', asking.name]}
-          target={['--args', stringifyExact(value), ...timeout, ...bench.target]}
+          words={['call', request.name]}
+          target={['--args', stringifyExact(value), ...timeout, ...workbench.target]}
         />
       {/if}
-      {#if bench}<SavedCalls {asking} {bench} canSave={!syntaxError} />{/if}
+      {#if workbench}<SavedCalls {request} {workbench} canSave={!syntaxError} />{/if}
     </div>
     {#if editor === 'Form'}
-      <SchemaForm {schema} bind:json={asking.arguments} {violations} />
+      <SchemaForm {schema} bind:json={request.arguments} {violations} />
     {:else}
       <textarea
         class="mono"
         aria-label="Arguments as JSON"
         aria-invalid={syntaxError !== undefined || problems.length > 0}
-        bind:value={asking.arguments}></textarea>
+        bind:value={request.arguments}></textarea>
       {#if problems.length > 0}<Violations violations={problems} />{/if}
     {/if}
     {#if syntaxError}<p class="failing prose">{syntaxError}</p>{/if}
     {#if checked.error}<p class="warning prose">The arguments cannot be checked: {checked.error}</p>{/if}
   </div>
   <footer>
-    <div class="row">
+    <div class="wrap">
       <button class="main" title="Ctrl+Enter or ⌘Enter" aria-disabled={!canSend} onclick={send}>Send</button>
       {#if problems.length > 0}
         <button aria-disabled={!canSend} onclick={sendAnyway}>Send anyway</button>
         <span class="failing">{plural(problems.length, 'problem')}</span>
       {/if}
     </div>
-    <div class="row dim options">
-      <label title="Progress starts it again">
-        Time-out <input type="number" min="0" step="any" bind:value={asking.timeoutSeconds} /> s
+    <div class="wrap dim options">
+      <label class="wrap" title="Progress starts it again">
+        Time-out <input type="number" min="0" step="any" bind:value={request.timeoutSeconds} /> s
       </label>
-      <label title="Repeats the last call that you sent">
-        <input type="checkbox" bind:checked={() => reruns.has(asking), (isOn) => setRerun(asking, isOn)} />
+      <label class="wrap" title="Repeats the last call that you sent">
+        <input type="checkbox" bind:checked={() => reruns.has(request), (isOn) => setRerun(request, isOn)} />
         Rerun after each reload
       </label>
       {#if taskSupport === 'optional' || taskSupport === 'required'}
-        <label>
+        <label class="wrap">
           <input
             type="checkbox"
             disabled={taskSupport === 'required'}
-            bind:checked={() => asTask, (isOn) => (asking.asTask = isOn)}
+            bind:checked={() => asTask, (isOn) => (request.asTask = isOn)}
           />
           As a task
         </label>
@@ -146,17 +146,6 @@
   .pane {
     flex: 0 1 auto;
     gap: 10px;
-  }
-
-  .row,
-  label {
-    display: flex;
-    gap: 4px 6px;
-    align-items: center;
-  }
-
-  .row {
-    flex-wrap: wrap;
   }
 
   .options {

@@ -15,7 +15,7 @@
   };
 </script>
 
-<section aria-label="Ladder">
+<section aria-label="Steps of the examination">
   <ol>
     {#each ladder as { step, outcome, ms, note } (step)}
       <li class={['card', { dim: outcome === 'not reached' }]} title={note}>

@@ -7,8 +7,8 @@ import { load, type Loaded } from '../../common/load.svelte';
 import { api, attempt, deck } from '../../state/deck.svelte';
 import { withTrust } from '../clients/actions';
 
-/** Call it while a component is set up. It follows the bench from then on. */
-export function loadBench(ref: () => ServerRef): Loaded<WorkbenchState> {
+/** Call it while a component is set up. It follows the workbench from then on. */
+export function loadWorkbench(ref: () => ServerRef): Loaded<WorkbenchState> {
   const stamp = $derived(deck.state?.workbench?.stamp);
   return load(() => {
     void stamp;
@@ -20,10 +20,10 @@ export const DEFAULT_TIMEOUT_SECONDS = 60;
 
 /** An answer may be a megabyte, so only the latest are held. Drafts are small, and all stay. */
 const ANSWERS_KEPT = 50;
-let answered: Asking[] = [];
+let answered: WorkbenchRequest[] = [];
 
-function noteAnswer(asking: Asking): void {
-  answered = [asking, ...answered.filter((other) => other !== asking)];
+function noteAnswer(request: WorkbenchRequest): void {
+  answered = [request, ...answered.filter((other) => other !== request)];
   for (const old of answered.splice(ANSWERS_KEPT)) old.exchange = undefined;
 }
 
@@ -34,7 +34,7 @@ interface SendOptions extends Partial<Ask> {
 }
 
 /** One tool, resource or prompt as the user is trying it. */
-export class Asking {
+export class WorkbenchRequest {
   /** The draft, as JSON text. */
   arguments = $state('{}');
   timeoutSeconds = $state(DEFAULT_TIMEOUT_SECONDS);
@@ -67,15 +67,18 @@ export class Asking {
   }
 
   /** Sends the draft, with any changes, such as the URI that a template expands to. */
-  send(bench: WorkbenchState, { asTask = false, isMaskMeant = false, ...changes }: SendOptions = {}): void {
+  send(
+    workbench: WorkbenchState,
+    { asTask = false, isMaskMeant = false, ...changes }: SendOptions = {},
+  ): void {
     const ask = { ...this.ask, ...changes };
     if (!isMaskMeant && `${ask.name} ${ask.arguments}`.includes(MASK)) {
       this.error = `Nothing was sent. Enter again what the recording shows as ${MASK}.`;
       return;
     }
-    withTrust(bench.entry, async () => {
+    withTrust(workbench.entry, async () => {
       const id = crypto.randomUUID();
-      const options = { id, fingerprint: bench.entry?.fingerprint, timeoutMs: this.timeoutMs, asTask };
+      const options = { id, fingerprint: workbench.entry?.fingerprint, timeoutMs: this.timeoutMs, asTask };
       this.cancel();
       this.#sent = { id, startedAt: Date.now() };
       this.last = { ...ask, asTask, isMaskMeant };
@@ -95,12 +98,12 @@ export class Asking {
 }
 
 // eslint-disable-next-line svelte/prefer-svelte-reactivity -- filled while deriving, and never listed
-const askings = new Map<string, Asking>();
+const requests = new Map<string, WorkbenchRequest>();
 
 /** The same one each time, so that drafts and answers outlast the screen that shows them. */
-export function askingFor(ref: ServerRef, method: Ask['method'], name: string): Asking {
+export function requestFor(ref: ServerRef, method: Ask['method'], name: string): WorkbenchRequest {
   const key = JSON.stringify([untrack(() => deck.state?.demo), ref, method, name]);
-  const asking = askings.get(key) ?? new Asking(ref, method, name);
-  askings.set(key, asking);
-  return asking;
+  const request = requests.get(key) ?? new WorkbenchRequest(ref, method, name);
+  requests.set(key, request);
+  return request;
 }
