@@ -105,6 +105,5 @@
 
   .alert {
     border-bottom: 1px solid var(--line);
-    background: color-mix(in srgb, var(--failing) 8%, transparent);
   }
 </style>

@@ -75,6 +75,7 @@
         {#each shown as entry, index (index)}
           <div
             id="found-{index}"
+            class="inline"
             role="option"
             tabindex="-1"
             aria-selected={index === active}
@@ -131,9 +132,6 @@
 
   p,
   [role='option'] {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     padding: 4px 8px;
     border-radius: 5px;
     cursor: default;

@@ -20,7 +20,7 @@
 {:else if screen === 'traffic'}
   <AllTraffic {state} scope={first === 'all' ? 'all' : 'live'} filter={second} />
 {:else if screen === 'compare'}
-  <Compare {state} before={first} after={second} tab={third || 'inventory'} />
+  <Compare before={first} after={second} tab={third || 'inventory'} />
 {:else if screen === 'doctor' && first}
   {#key first}<DoctorPanel ref={{ configured: first }} hasHeading />{/key}
 {:else if screen === 'doctor'}

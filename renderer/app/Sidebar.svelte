@@ -21,6 +21,7 @@
   {const [view] = $derived(views)}
   {const hasNews = $derived(changed.includes(view.name))}
   <a
+    class="inline"
     href={href('instance', view.key, ...(hasNews ? ['history'] : []))}
     title="{view.name}, {view.client.label}: {view.health.reason}"
     aria-current={isCurrent(view) ? 'page' : undefined}
@@ -39,7 +40,9 @@
 
 <nav aria-label="Screens and servers" {...order.handlers}>
   {#each SCREENS as { id, label } (id)}
-    <a href={href(id)} aria-current={(screen || 'overview') === id ? 'page' : undefined}>{label}</a>
+    <a class="inline" href={href(id)} aria-current={(screen || 'overview') === id ? 'page' : undefined}>
+      {label}
+    </a>
   {/each}
   {#if instances.length > 0}<h2>Servers</h2>{/if}
   {#each order.rows as { key: group, views } (group)}
@@ -61,9 +64,6 @@
   }
 
   a {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     height: 28px;
     padding: 0 8px;
     border-radius: 6px;

@@ -1,12 +1,15 @@
 <script lang="ts">
   import CopyButton from './CopyButton.svelte';
 
-  const { text }: { text: string } = $props();
+  const { text, title }: { text: string; title?: string } = $props();
 </script>
 
-<div class="card spread">
-  <pre>{text}</pre>
-  <CopyButton {text} />
+<div>
+  {#if title}<h3>{title}</h3>{/if}
+  <div class="card spread">
+    <pre>{text}</pre>
+    <CopyButton {text} />
+  </div>
 </div>
 
 <style>

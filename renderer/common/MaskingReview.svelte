@@ -32,10 +32,10 @@
     </div>
     <ul>
       {#each randomValues as { value, context, count } (value)}
-        <li>
-          <label>
+        <li class="inline">
+          <label class="inline grow">
             <input type="checkbox" {value} bind:group={picked} aria-label="Mask {value}" />
-            <code class="clip" title={value}>
+            <code class="clip grow" title={value}>
               <span class="dim">{context}</span>{picked.includes(value) ? MASK : value}
             </code>
             <span class="dim num">{formatCount(count)}×</span>
@@ -57,8 +57,8 @@
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, and holds no control) -->
     <ul tabindex="0">
       {#each maskedPlaces as { context, count } (context)}
-        <li>
-          <code class="clip"><span class="dim">{context}</span>{MASK}</code>
+        <li class="inline">
+          <code class="clip grow"><span class="dim">{context}</span>{MASK}</code>
           <span class="dim num">{formatCount(count)}×</span>
         </li>
       {/each}
@@ -83,18 +83,11 @@
     list-style: none;
   }
 
-  li,
-  label {
-    display: flex;
-    min-width: 0;
+  li {
     min-height: 24px;
-    flex: auto;
-    align-items: center;
-    gap: 8px;
   }
 
   code {
-    flex: auto;
     white-space: pre;
   }
 </style>

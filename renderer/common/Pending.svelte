@@ -1,11 +1,12 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import Empty from './Empty.svelte';
 
-  const { error }: { error?: string } = $props();
+  const { error, actions }: { error?: string; actions?: Snippet } = $props();
 </script>
 
 {#if error}
-  <Empty title="This cannot be shown">{error}</Empty>
+  <Empty title="This cannot be shown" {actions}>{error}</Empty>
 {:else}
   <progress aria-label="Loading"></progress>
 {/if}

@@ -1,13 +1,16 @@
 import { untrack } from 'svelte';
 import { messageOf } from '../../shared/common/errors';
 
-export interface Loaded<T> {
-  readonly value: T | undefined;
-  readonly error: string | undefined;
+/** The latest answer to a request that is repeated. */
+export class Loaded<T> {
+  value = $state.raw<T>();
+  error = $state<string>();
   /** Whether any answer has come yet. */
-  readonly settled: boolean;
-  /** Fetches again, after a change that `fetch` cannot see. */
-  readonly reload: () => void;
+  settled = $state(false);
+  reloads = $state(0);
+
+  /** Fetches again, after a change that the request's own inputs do not show. */
+  readonly reload = () => void untrack(() => this.reloads++);
 }
 
 /**
@@ -15,33 +18,25 @@ export interface Loaded<T> {
  * so that a live view does not blink.
  */
 export function load<T>(fetch: () => Promise<T> | undefined): Loaded<T> {
-  let result = $state.raw<{ value?: T; error?: string }>();
-  let reloads = $state(0);
+  const loaded = new Loaded<T>();
   let asked = 0;
   let shown = 0;
+
   $effect(() => {
-    void reloads;
+    void loaded.reloads;
     const turn = ++asked;
-    const show = (next: typeof result) => {
-      if (turn > shown) [shown, result] = [turn, next];
-    };
+    function show(settled: boolean, value?: T, error?: string) {
+      if (turn < shown) return;
+      shown = turn;
+      Object.assign(loaded, { settled, value, error });
+    }
     const answer = fetch();
-    if (!answer) return show(undefined);
+    if (!answer) return show(false);
     answer.then(
-      (value) => show({ value }),
-      (error) => show({ error: messageOf(error) }),
+      (value) => show(true, value),
+      (error) => show(true, undefined, messageOf(error)),
     );
   });
-  return {
-    get value() {
-      return result?.value;
-    },
-    get error() {
-      return result?.error;
-    },
-    get settled() {
-      return result !== undefined;
-    },
-    reload: () => void untrack(() => reloads++),
-  };
+
+  return loaded;
 }

@@ -1,7 +1,10 @@
 import { messageOf } from '../../shared/common/errors';
+import { Loaded } from './load.svelte';
 
 /** The shortest time between repeats of a request, so that the page has time to draw. */
 const INTERVAL_MS = 40;
+
+export type Polled<T> = Pick<Loaded<T>, 'value' | 'error'>;
 
 /**
  * Like `load`, for data that changes faster than it can be fetched. `plan` returns the request, and runs again
@@ -11,9 +14,8 @@ const INTERVAL_MS = 40;
 export function poll<T>(
   plan: () => (() => Promise<T>) | undefined,
   isUnfinished: (value: T, previous: T | undefined) => boolean = () => false,
-): { readonly value: T | undefined; readonly error: string | undefined } {
-  let value = $state.raw<T>();
-  let error = $state<string>();
+): Polled<T> {
+  const polled: Polled<T> = new Loaded();
   let wanted: (() => Promise<T>) | undefined;
   let isBusy = false;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -25,11 +27,11 @@ export function poll<T>(
     const due = performance.now() + INTERVAL_MS;
     try {
       const answer = await request();
-      if (wanted === request && isUnfinished(answer, value))
+      if (wanted === request && isUnfinished(answer, polled.value))
         timer = setTimeout(() => void send(), due - performance.now());
-      if (wanted) [value, error] = [answer, undefined];
+      if (wanted) Object.assign(polled, { value: answer, error: undefined });
     } catch (failure) {
-      if (wanted === request) error = messageOf(failure);
+      if (wanted === request) polled.error = messageOf(failure);
     }
     isBusy = false;
     if (wanted !== request) void send();
@@ -45,12 +47,5 @@ export function poll<T>(
     };
   });
 
-  return {
-    get value() {
-      return value;
-    },
-    get error() {
-      return error;
-    },
-  };
+  return polled;
 }

@@ -6,8 +6,8 @@
   import { plural } from '../../../shared/common/format';
   import { isUp } from '../../../shared/health/instance-view';
   import Empty from '../../common/Empty.svelte';
+  import Notice from '../../common/Notice.svelte';
   import Pending from '../../common/Pending.svelte';
-  import StatusMark from '../../common/StatusMark.svelte';
   import { go, href } from '../../state/route.svelte';
   import EchoButton from '../echo/EchoButton.svelte';
   import { entriesToChange, mayHaveAttached, preview, previewDetachAll } from './actions';
@@ -60,32 +60,29 @@
 </div>
 
 {#each configs.value?.problems ?? [] as { file, client, message } (file)}
-  <section class="card notice" aria-label="Unreadable config">
-    <StatusMark level="failing" />
+  <Notice label="Unreadable config" level="failing">
     <p class="prose"><b>{clientById(client).label}</b>: <code>{file}</code> cannot be read: {message}.</p>
-  </section>
+  </Notice>
 {/each}
 {#each tapProblemsOf(servers) as { problem, affected, names } (problem.reason)}
-  <section class="card notice" aria-label="Broken tap">
-    <StatusMark level={problem.startsServer ? 'warning' : 'failing'} />
+  <Notice label="Broken tap" level={problem.startsServer ? 'warning' : 'failing'}>
     <p class="prose">
       <b>{names.join(', ')}</b>: {describeTapProblem(problem)}.
       {#if !problem.isRepairable}Detach, then attach again.{/if}
     </p>
     <button class="end" onclick={() => preview('detach', affected)}>Detach</button>
     {#if problem.isRepairable}<button onclick={() => preview('attach', affected)}>Repair</button>{/if}
-  </section>
+  </Notice>
 {/each}
 {#if overwritten.length > 0}
-  <section class="card notice" aria-label="Overwritten entries">
-    <StatusMark level="warning" />
+  <Notice label="Overwritten entries" level="warning">
     <p class="prose">
       <b>{[...new Set(overwritten.map((server) => server.name))].join(', ')}</b>: attached, and since written
       back without the tap. Quit the client first, then attach again.
     </p>
     <button class="end" onclick={() => preview('detach', overwritten)}>Leave detached</button>
     <button onclick={() => preview('attach', overwritten)}>Attach again</button>
-  </section>
+  </Notice>
 {/if}
 
 {#if !configs.value}

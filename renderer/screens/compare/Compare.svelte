@@ -1,11 +1,10 @@
 <script lang="ts">
-  import type { DeckState } from '../../../shared/api';
   import type { Skipped } from '../../../shared/compare/report';
   import { plural } from '../../../shared/common/format';
   import Empty from '../../common/Empty.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
-  import { api, attempt } from '../../state/deck.svelte';
+  import { deck, api, attempt } from '../../state/deck.svelte';
   import { go, href } from '../../state/route.svelte';
   import { loadWithSessions } from '../sessions/session-list.svelte';
   import { choicesOf, pickSides, UNCHOSEN, triedCommands } from './choices';
@@ -13,21 +12,13 @@
   import ReplayDialog from './ReplayDialog.svelte';
   import SidePicker, { snapshots } from './SidePicker.svelte';
 
-  const {
-    state: deckState,
-    before,
-    after,
-    tab,
-  }: { state: DeckState; before: string; after: string; tab: string } = $props();
+  const { before, after, tab }: { before: string; after: string; tab: string } = $props();
 
   // Asked for again with the sides, since a side may name a session that was recorded just now.
-  const known = loadWithSessions(
-    () => deckState,
-    async () => {
-      const asked = `${before} ${after}`;
-      return { asked, ...(await api.sessions()) };
-    },
-  );
+  const known = loadWithSessions(async () => {
+    const asked = `${before} ${after}`;
+    return { asked, ...(await api.sessions()) };
+  });
   // Histories are taken from the sessions' inventories, and to fetch them lists every session once more.
   const inventories = $derived(known.value?.sessions.map(({ inventoryStamp }) => inventoryStamp).join());
   const histories = load(() => (inventories === undefined ? undefined : api.histories()));
@@ -90,7 +81,7 @@
     command="mcpdeck diff 'cmd:npx -y @playwright/mcp@0.0.68' 'cmd:npx -y @playwright/mcp@0.0.88'"
   >
     A side is a recorded session, a server's earlier inventory, a snapshot file, or a command to start.
-    {#snippet actions()}{#if !deckState.demo}<button onclick={() => attempt(api.setDemo(true))}>
+    {#snippet actions()}{#if !deck.state?.demo}<button onclick={() => attempt(api.setDemo(true))}>
           Try the demo
         </button>{/if}{/snippet}
   </Empty>

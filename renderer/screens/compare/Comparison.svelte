@@ -5,8 +5,8 @@
   import Empty from '../../common/Empty.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
+  import Tabs from '../../common/Tabs.svelte';
   import { api } from '../../state/deck.svelte';
-  import { href } from '../../state/route.svelte';
   import CallsDiff from './CallsDiff.svelte';
   import InventoryDiff from './InventoryDiff.svelte';
   import SeverityCounts from './SeverityCounts.svelte';
@@ -51,13 +51,7 @@
 {:else}
   {const { labels, markdown } = $derived(inventories.value)}
   <div class="tabs">
-    <nav aria-label="Views of the comparison">
-      {#each Object.entries(tabs) as [id, label] (id)}
-        <a href={href('compare', before, after, id)} aria-current={id === tab ? 'page' : undefined}>
-          {label}
-        </a>
-      {/each}
-    </nav>
+    <Tabs of="the comparison" {tabs} route={['compare', before, after]} current={tab} />
     <p class="end inline" role="status">
       <SeverityCounts counts={countBySeverity(changed.flatMap(({ changes }) => changes))} />
     </p>

@@ -52,7 +52,9 @@
           {#if typeof item === 'number'}
             <tr>
               <td colspan="2">
-                <button onclick={() => (isUnfolded = true)}>⋯ {plural(item, 'unchanged line')}</button>
+                <button class="plain accent" onclick={() => (isUnfolded = true)}>
+                  ⋯ {plural(item, 'unchanged line')}
+                </button>
               </td>
             </tr>
           {:else}
@@ -91,13 +93,6 @@
 
   :is(td, th) + :is(td, th) {
     border-left: 1px solid var(--line);
-  }
-
-  button {
-    padding: 0;
-    border: 0;
-    background: none;
-    color: var(--accent);
   }
 
   .removed {

@@ -44,13 +44,10 @@
   const progress = $derived(deck.state?.replay);
 
   async function onconfirm() {
-    isRunning = true;
     try {
       await run(target ? (JSON.parse(target) as Target) : { command });
     } catch (failure) {
       if (!isCancelled) throw failure;
-    } finally {
-      isRunning = false;
     }
   }
 
@@ -61,7 +58,7 @@
   }
 </script>
 
-<Dialog {title} {confirm} {disabled} {onconfirm} onclose={close}>
+<Dialog {title} {confirm} {disabled} bind:isBusy={isRunning} {onconfirm} onclose={close}>
   <div class="facts">
     <label for="{id}-server">Server</label>
     <select id="{id}-server" value={target} onchange={(event) => (picked = event.currentTarget.value)}>

@@ -17,9 +17,8 @@
     hint: 'unknown',
   };
 
-  function doctorHref(ref: ServerRef): string {
-    return 'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', ref.configured);
-  }
+  const doctorHref = (ref: ServerRef) =>
+    'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', ref.configured);
 
   interface Props {
     finding: PlacedFinding;
@@ -88,9 +87,5 @@
 
   h3 {
     margin-top: 6px;
-  }
-
-  details :global(.card) {
-    background: var(--bg);
   }
 </style>

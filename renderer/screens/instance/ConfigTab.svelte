@@ -29,10 +29,7 @@
   <div class="scroll pane">
     {#if 'url' in config.value}
       {const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
-      <div>
-        <h3>URL</h3>
-        <CommandLine text={url} />
-      </div>
+      <CommandLine title="URL" text={url} />
       <dl class="facts">
         <dt>Transport</dt>
         <dd>{transport === 'sse' ? 'HTTP+SSE' : 'Streamable HTTP, or else HTTP+SSE'}</dd>
@@ -51,10 +48,7 @@
       </dl>
     {:else}
       {const { cwd, envNames } = $derived(config.value)}
-      <div>
-        <h3>Command</h3>
-        <CommandLine text={formatCommandLine(config.value)} />
-      </div>
+      <CommandLine title="Command" text={formatCommandLine(config.value)} />
       <dl class="facts">
         <dt>Working directory</dt>
         <dd><code>{cwd || 'Unknown'}</code></dd>

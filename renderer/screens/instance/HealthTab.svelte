@@ -63,7 +63,7 @@
 </script>
 
 <div class="scroll pane">
-  <section class="card">
+  <section class="card stack">
     <h2 class="inline">
       <StatusMark level={health.level} />{health.reason}
       {#if problems > 0}<a class="button small end" href={doctor}>
@@ -72,10 +72,7 @@
     </h2>
     {#if health.advice}<p class="prose"><Sentence text={health.advice} /></p>{/if}
     {#each health.evidence ?? [] as { title, lines }, index (index)}
-      <div>
-        <h3>{title}</h3>
-        <CommandLine text={lines.join('\n')} />
-      </div>
+      <CommandLine {title} text={lines.join('\n')} />
     {/each}
   </section>
   {#key view?.id ?? session?.id}<Charts {view} {session} />{/key}
@@ -86,23 +83,11 @@
     {/each}
   </dl>
   {#if session?.http?.last}
-    <div>
-      <h3>Last exchange</h3>
-      <CommandLine text={exchangeLines(session.http.last).join('\n')} />
-    </div>
+    <CommandLine title="Last exchange" text={exchangeLines(session.http.last).join('\n')} />
   {/if}
 </div>
 
 <style>
-  section {
-    display: grid;
-    gap: 8px;
-  }
-
-  section :global(.card) {
-    background: var(--bg);
-  }
-
   h2 {
     overflow-wrap: anywhere;
   }

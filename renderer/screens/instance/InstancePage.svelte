@@ -7,6 +7,7 @@
   import Pending from '../../common/Pending.svelte';
   import { poll } from '../../common/poll.svelte';
   import StatusMark from '../../common/StatusMark.svelte';
+  import Tabs from '../../common/Tabs.svelte';
   import { api, deck } from '../../state/deck.svelte';
   import { href } from '../../state/route.svelte';
   import DoctorPanel from '../doctor/DoctorPanel.svelte';
@@ -74,24 +75,20 @@
     diagnosis.value?.findings.filter(({ muted, severity }) => !muted && severity !== 'hint').length,
   );
 
-  const recordedTabs = $derived([
-    ...['Health', 'Traffic', 'Console'].map((label) => ({ id: label.toLowerCase(), label })),
-    ...INVENTORY_TABS.map(({ id, label, kinds }) => {
+  const inventoryLabels = $derived(
+    INVENTORY_TABS.map(({ id, label, kinds }) => {
       const counts = kinds.flatMap((kind) => session?.counts[kind] ?? []);
-      return {
-        id,
-        label: counts.length > 0 ? `${label} ${formatCount(counts.reduce((a, b) => a + b))}` : label,
-      };
+      return [id, counts.length > 0 ? `${label} ${formatCount(counts.reduce((a, b) => a + b))}` : label];
     }),
-  ]);
-  const tabs = $derived([
-    ...(view?.observed
-      ? [{ id: 'health', label: 'Health' }, { id: 'log', label: 'Client log' }, ...INVENTORY_TABS]
-      : recordedTabs),
-    { id: 'doctor', label: findings ? `Doctor ${formatCount(findings)}` : 'Doctor' },
-    { id: 'history', label: 'History' },
-    { id: 'config', label: 'Config' },
-  ]);
+  );
+  const tabs = $derived({
+    health: 'Health',
+    ...(view?.observed ? { log: 'Client log' } : { traffic: 'Traffic', console: 'Console' }),
+    ...Object.fromEntries(inventoryLabels),
+    doctor: findings ? `Doctor ${formatCount(findings)}` : 'Doctor',
+    history: 'History',
+    config: 'Config',
+  });
 
   const subtitle = $derived(
     [
@@ -136,11 +133,7 @@
     {#if view}<InstanceButtons {view} prominent />{/if}
   </div>
   <div class="tabs">
-    <nav aria-label="Views of {subject.name}">
-      {#each tabs as { id, label } (id)}
-        <a href={href('instance', key, id)} aria-current={id === tab ? 'page' : undefined}>{label}</a>
-      {/each}
-    </nav>
+    <Tabs of={subject.name} {tabs} route={['instance', key]} current={tab} />
   </div>
 
   {#if tab === 'config'}
@@ -176,11 +169,8 @@
       {/if}
     {/key}
   {/if}
-{:else if absence}
-  <Empty title="This cannot be shown">
-    {absence}
-    {#snippet actions()}<a class="button" href={href('overview')}>Go to the overview</a>{/snippet}
-  </Empty>
 {:else}
-  <Pending />
+  <Pending error={absence}>
+    {#snippet actions()}<a class="button" href={href('overview')}>Go to the overview</a>{/snippet}
+  </Pending>
 {/if}

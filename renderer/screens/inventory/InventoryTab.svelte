@@ -1,22 +1,20 @@
 <script lang="ts">
-  import type { ListKind } from '../../../shared/inventory/lists';
   import type { SessionSummary } from '../../../shared/health/session-summary';
-  import type { WorkbenchState } from '../../../shared/workbench/api';
   import Empty from '../../common/Empty.svelte';
   import JsonText from '../../common/JsonText.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
-  import { api, attempt, deck } from '../../state/deck.svelte';
-  import { withTrust } from '../clients/actions';
-  import CopyNotice from '../workbench/CopyNotice.svelte';
-  import { loadWorkbench } from '../workbench/request.svelte';
+  import { api, deck } from '../../state/deck.svelte';
+  import { href } from '../../state/route.svelte';
+  import { connect, loadWorkbench } from '../workbench/request.svelte';
   import ItemBrowser from './ItemBrowser.svelte';
+  import type { INVENTORY_TABS } from './tabs';
 
   interface Props {
     ref: { instance: string };
     /** An observed server has none, nor has one that never ran. */
     session?: SessionSummary;
-    tab: { id: string; label: string; kinds: ListKind[] };
+    tab: (typeof INVENTORY_TABS)[number];
     /** The item that the route names. */
     named: string;
     isStarting: boolean;
@@ -53,24 +51,39 @@
     isLacking && !copy.value && workbench && !workbench.problem && !workbench.connection,
   );
 
-  const open = ({ entry }: WorkbenchState) =>
-    withTrust(entry, async () => {
-      isOpening = true;
-      await attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }));
-      isOpening = false;
-    });
+  function showProgress(opening: Promise<unknown>) {
+    isOpening = true;
+    return opening.finally(() => (isOpening = false));
+  }
 </script>
 
 {#snippet actions()}
   {#if workbench && canList}
-    <button disabled={isOpening} onclick={() => open(workbench)}>
+    <button disabled={isOpening} onclick={() => connect(ref, workbench, showProgress)}>
       {isOpening ? 'Starting…' : workbench.isCopy ? 'List from a launched copy' : 'Start and list'}
     </button>
   {/if}
 {/snippet}
 
 {#snippet notice()}
-  {#if workbench}<CopyNotice {workbench} isListed={Boolean(copy.value)} />{/if}
+  {#if workbench?.problem}
+    <p class="card notice warning prose" role="note">{workbench.problem}</p>
+  {:else if workbench?.isCopy}
+    <p class="card notice" role="note">
+      <span class="dim">
+        Requests go to a launched copy of {workbench.server}, never over another client’s connection.
+        {workbench.connection ? '' : 'The first one starts it.'}
+        {copy.value ? 'This list is the copy’s.' : ''}
+      </span>
+      {#if workbench.instance}
+        <a class="button small end" href={href('instance', workbench.instance.key, 'traffic')}>
+          The copy’s traffic
+        </a>
+      {/if}
+    </p>
+  {:else if workbench && !workbench.instance}
+    <p class="card notice dim" role="note">{workbench.server} is not running. The first request starts it.</p>
+  {/if}
 {/snippet}
 
 {#if own.error || (session ? !own.settled : !loadedWorkbench.settled)}
@@ -110,3 +123,9 @@
     </div>
   </section>
 {/if}
+
+<style>
+  .notice {
+    padding-block: 5px;
+  }
+</style>

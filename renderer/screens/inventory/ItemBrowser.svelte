@@ -4,6 +4,7 @@
   import { copyText } from '../../common/copy-text';
   import { searchWords } from '../../common/text';
   import { go } from '../../state/route.svelte';
+  import type { INVENTORY_TABS } from './tabs';
 
   const UNLISTED = -1;
   /** By tab, so that each opens where it was left. */
@@ -33,7 +34,7 @@
     ref: { instance: string };
     workbench?: WorkbenchState;
     inventory: Inventory;
-    tab: { id: string; label: string; kinds: ListKind[] };
+    tab: (typeof INVENTORY_TABS)[number];
     named: string;
     client: string;
     actions: Snippet;

@@ -35,7 +35,7 @@
 
 <tr {onclick} {...menuHandlers(() => menuOf(views))}>
   <td>
-    <div class="name">
+    <div class="inline">
       <StatusMark level={view.health.level} />
       <a class="clip" href={href('instance', view.key)} title={view.name}><b>{view.name}</b></a>
       {@render children?.()}
@@ -83,13 +83,8 @@
     background: var(--panel);
   }
 
-  .name {
-    display: flex;
-    gap: 4px;
-    align-items: center;
-  }
-
   a {
+    margin-inline: -4px;
     padding: 2px 4px;
   }
 

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { DeckState } from '../../../shared/api';
   import { formatBytes, plural } from '../../../shared/common/format';
-  import StatusMark from '../../common/StatusMark.svelte';
+  import Notice from '../../common/Notice.svelte';
   import { dialogs } from '../../state/dialogs.svelte';
   import { href } from '../../state/route.svelte';
 
@@ -11,8 +11,7 @@
 </script>
 
 {#if orphans.length > 0}
-  <section class="card notice" aria-label="Orphans">
-    <StatusMark level="warning" />
+  <Notice label="Orphans" level="warning">
     <p class="clip">
       <b>{plural(orphans.length, 'orphan')}</b>
       using {formatBytes(memory)}.
@@ -23,25 +22,23 @@
     <button class="end" onclick={() => (dialogs.open = { kind: 'stop', views: orphans })}>
       Stop orphans
     </button>
-  </section>
+  </Notice>
 {/if}
 {#if configs?.errors.length}
-  <section class="card notice" aria-label="Config trouble">
-    <StatusMark level="failing" />
+  <Notice label="Config trouble" level="failing">
     <p class="clip">
       <b>{plural(configs.errors.length, 'error')}</b> in clients' configs.
       <span class="dim">{configs.errors.join(' · ')}</span>
     </p>
     <a class="button end" href={href('doctor')}>Evidence</a>
-  </section>
+  </Notice>
 {/if}
 {#if configs?.overwritten}
-  <section class="card notice" aria-label="Overwritten entries">
-    <StatusMark level="warning" />
+  <Notice label="Overwritten entries" level="warning">
     <p class="clip">
       <b>{plural(configs.overwritten, 'attached server')}</b> written back without the tap.
       <span class="dim">A client can do that while it runs.</span>
     </p>
     <a class="button end" href={href('clients')}>Show</a>
-  </section>
+  </Notice>
 {/if}

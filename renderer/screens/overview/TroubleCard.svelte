@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { InstanceView } from '../../../shared/health/instance-view';
+  import Notice from '../../common/Notice.svelte';
   import Sentence from '../../common/Sentence.svelte';
-  import StatusMark from '../../common/StatusMark.svelte';
   import { dialogs } from '../../state/dialogs.svelte';
   import { href } from '../../state/route.svelte';
   import InstanceButtons from '../instance/InstanceButtons.svelte';
@@ -10,8 +10,7 @@
   const { health } = $derived(view);
 </script>
 
-<section class="card notice" aria-label="Trouble with {view.name}, {view.client.label}">
-  <StatusMark level={health.level} />
+<Notice label="Trouble with {view.name}, {view.client.label}" level={health.level}>
   <p title="{health.reason}. {health.advice ?? ''}">
     <b>{view.name}</b>: {health.reason}. <span class="dim"><Sentence text={health.advice ?? ''} /></span>
   </p>
@@ -32,7 +31,7 @@
     {view}
     only={['Restart', 'Dismiss', ...(view.observed ? [health.rule === 'stale' ? 'Attach' : 'Stop'] : [])]}
   />
-</section>
+</Notice>
 
 <style>
   p {

@@ -28,11 +28,7 @@
   const picked = new SvelteMap<string, PickedSession>();
 
   const query = $derived({ text, client, ...scope });
-  const loaded = loadWithSessions(
-    () => deckState,
-    () => api.sessionPage(query, range.start, range.count),
-    true,
-  );
+  const loaded = loadWithSessions(() => api.sessionPage(query, range.start, range.count), true);
   const page = $derived(loaded.value);
   /** A row on screen may have changed since it was ticked. */
   const chosen = $derived(

@@ -1,4 +1,3 @@
-import type { DeckState } from '../../../shared/api';
 import { load, type Loaded } from '../../common/load.svelte';
 import { deck } from '../../state/deck.svelte';
 
@@ -7,13 +6,10 @@ const REFRESH_MS = 3000;
 const SESSIONS_PER_REFRESH = 100;
 
 /** Fetches again at once when a session starts or ends, and otherwise every few seconds. */
-export function loadWithSessions<T>(
-  state: () => DeckState,
-  fetch: () => Promise<T>,
-  isPaged = false,
-): Loaded<T> {
+export function loadWithSessions<T>(fetch: () => Promise<T>, isPaged = false): Loaded<T> {
   const version = $derived.by(() => {
-    const { recordings, instances } = state();
+    if (!deck.state) return undefined;
+    const { recordings, instances } = deck.state;
     const live = instances.map(({ live, session }) => [live, session?.comparable.length]);
     const interval = REFRESH_MS * (isPaged ? 1 : Math.max(1, recordings.count / SESSIONS_PER_REFRESH));
     return String([recordings.count, live, Math.floor(deck.now / interval)]);

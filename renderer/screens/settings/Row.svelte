@@ -4,7 +4,7 @@
   const { label, note, children }: { label: string; note?: string; children: Snippet } = $props();
 </script>
 
-<div class="row">
+<div class="inline row">
   <p class="prose">
     {label}{#if note}<span class="dim">{note}</span>{/if}
   </p>
@@ -13,9 +13,7 @@
 
 <style>
   .row {
-    display: flex;
     gap: 24px;
-    align-items: center;
     min-height: 36px;
     padding: 5px 0;
   }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { DeckState } from '../../../shared/api';
   import Empty from '../../common/Empty.svelte';
+  import Tabs from '../../common/Tabs.svelte';
   import { deck } from '../../state/deck.svelte';
   import { href } from '../../state/route.svelte';
   import Timeline from './Timeline.svelte';
@@ -16,11 +17,7 @@
 
 <div class="bar"><h1>Traffic</h1></div>
 <div class="tabs">
-  <nav aria-label="Views of the traffic">
-    {#each Object.entries(SCOPES) as [id, label] (id)}
-      <a href={href('traffic', id)} aria-current={id === scope ? 'page' : undefined}>{label}</a>
-    {/each}
-  </nav>
+  <Tabs of="the traffic" tabs={SCOPES} route={['traffic']} current={scope} />
 </div>
 
 {#key scope}

@@ -42,7 +42,7 @@
 </script>
 
 <div class="stack part">
-  <header>
+  <header class="wrap">
     <h3>{title}</h3>
     {#if which > 0 && row.status === 'tool error'}<span class="tag failing">isError</span>{/if}
     <span class="end"></span>
@@ -86,12 +86,6 @@
 <style>
   .part {
     gap: 4px;
-  }
-
-  header {
-    display: flex;
-    gap: 6px;
-    align-items: baseline;
   }
 
   .hex {

@@ -102,7 +102,7 @@
       {:else}
         {@render empty()}
       {/if}
-      {#if problem}<p {id} class="bar problem failing" role="alert">{problem}</p>{/if}
+      {#if problem}<p {id} class="bar alert failing" role="alert">{problem}</p>{/if}
     </div>
     {#if selected}
       <div class="column detail">
@@ -138,10 +138,9 @@
   }
 
   /* Below the rows, where the completions do not cover it and the rows do not move for it. */
-  .problem {
+  .alert {
     padding-block: 6px;
     border-top: 1px solid var(--line);
-    background: color-mix(in srgb, var(--failing) 8%, transparent);
     overflow-wrap: anywhere;
   }
 </style>

@@ -1,4 +1,7 @@
 <script lang="ts">
+  import { askOf } from '../../../shared/workbench/asks';
+  import { asObject, asString } from '../../../shared/common/json';
+  import { tryParseExact } from '../../../shared/common/exact-json';
   import {
     formatBytes,
     formatClock,
@@ -10,12 +13,11 @@
   import { escapeControls } from '../../../shared/common/terminal-text';
   import type { TrafficRow } from '../../../shared/traffic/api';
   import CopyButton from '../../common/CopyButton.svelte';
-  import Empty from '../../common/Empty.svelte';
   import Pending from '../../common/Pending.svelte';
   import { poll } from '../../common/poll.svelte';
   import { api } from '../../state/deck.svelte';
   import { compareHref } from '../compare/choices';
-  import ResendButton from '../workbench/ResendButton.svelte';
+  import { editAndResend } from '../workbench/resend';
   import type { RowRef } from './feed.svelte';
   import MessagePart from './MessagePart.svelte';
   import { readPart } from './parts';
@@ -42,7 +44,10 @@
       const found = await api.trafficDetail(session, index);
       const [first] = found.parts;
       const canResend = first && found.row.kind === 'request' && first.length <= LONGEST_RESENT;
-      return { ...found, request: canResend ? await readPart(found.row, 0, first) : undefined };
+      const { method, params } = asObject(
+        tryParseExact(canResend ? await readPart(found.row, 0, first) : ''),
+      );
+      return { ...found, ask: askOf(asString(method) ?? '', asObject(params)) };
     };
   });
   const mayChange: boolean = $derived(detail.value !== undefined && isOpen(detail.value.row));
@@ -76,11 +81,15 @@
 
 <section class="column grow" aria-label="Message">
   {#if detail.value && !detail.error}
-    {const { row, parts, children, http, stderr, request } = $derived(detail.value)}
+    {const { row, parts, children, http, stderr, ask } = $derived(detail.value)}
     <div class="bar">
       <h2 class="mono clip grow" title={row.label}><b>{row.label}</b></h2>
       {#if row.changedRun}<a class="accent" href={compareHref(row.session, row.changedRun)}>Compare</a>{/if}
-      <ResendButton session={row.session} message={request} />
+      {#if ask}
+        <button class="small" onclick={() => editAndResend({ instance: row.session }, ask)}>
+          Edit and resend
+        </button>
+      {/if}
       <button class="small" onclick={onclose}>Close</button>
     </div>
     <p class="about dim">
@@ -89,11 +98,11 @@
       {#if row.size !== undefined}<span>{formatBytes(row.size)}</span>{/if}
       <span>{formatDateTime(row.time)}</span>
       {#if isMerged}<a class="accent" href={sessionHref(row)}>Open the session of {row.server}</a>{/if}
-      {#if oncontext}<button class="link accent" onclick={() => oncontext(row)}>Show in context</button>{/if}
+      {#if oncontext}<button class="plain accent" onclick={() => oncontext(row)}>Show in context</button>{/if}
     </p>
     <div class="tabs" role="group" aria-label="Views of the message">
       {#each views as { id, label } (id)}
-        <button class="link" aria-pressed={id === view} onclick={() => (chosen = id)}>{label}</button>
+        <button class="plain" aria-pressed={id === view} onclick={() => (chosen = id)}>{label}</button>
       {/each}
     </div>
     {#key `${row.session} ${row.index}`}
@@ -122,13 +131,10 @@
         {/if}
       </div>
     {/key}
-  {:else if detail.error}
-    <Empty title="This cannot be shown">
-      {detail.error}
-      {#snippet actions()}<button onclick={onclose}>Close</button>{/snippet}
-    </Empty>
   {:else}
-    <Pending />
+    <Pending error={detail.error}>
+      {#snippet actions()}<button onclick={onclose}>Close</button>{/snippet}
+    </Pending>
   {/if}
 </section>
 
@@ -147,20 +153,13 @@
     overflow-wrap: anywhere;
   }
 
-  .link {
-    padding: 0;
-    border: 0;
-    border-radius: 0;
-    background: none;
-  }
-
   .tabs {
     flex-wrap: wrap;
     gap: 0 18px;
     color: var(--dim);
   }
 
-  .tabs .link {
+  .tabs .plain {
     padding: 7px 0;
   }
 

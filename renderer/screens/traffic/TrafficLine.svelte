@@ -40,7 +40,7 @@
 {/snippet}
 
 {#if !row}
-  <div class="line headings" aria-hidden="true">
+  <div class="inline line headings" aria-hidden="true">
     <span class="time">{dayOf(span.start) === dayOf(now) ? 'Time' : dayOf(span.start)}</span>
     {#if isMerged}<span class="server">Server</span>{/if}
     <span class="arrow"></span>
@@ -53,7 +53,7 @@
     </span>
   </div>
 {:else}
-  <div class={['line', { event: row.from === 'deck' }]}>
+  <div class={['inline line', { event: row.from === 'deck' }]}>
     <code class="time dim" title={formatDateTime(row.time)}>{formatClock(row.time)}</code>
     {#if isMerged}
       {@render link(
@@ -95,9 +95,6 @@
 
 <style>
   .line {
-    display: flex;
-    gap: 8px;
-    align-items: center;
     padding: 0 8px 0 16px;
     white-space: nowrap;
   }

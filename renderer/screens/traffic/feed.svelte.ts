@@ -1,7 +1,7 @@
 import { untrack } from 'svelte';
 import { codeOf, messageOf } from '../../../shared/common/errors';
 import type { TrafficPage, TrafficQuery, TrafficRow } from '../../../shared/traffic/api';
-import { poll } from '../../common/poll.svelte';
+import { type Polled, poll } from '../../common/poll.svelte';
 import { api, attempt } from '../../state/deck.svelte';
 import { usablePart, withoutRegexes } from './filtering';
 
@@ -38,7 +38,7 @@ export class Feed {
   #jumps = $state(0);
   #searchedQuery?: TrafficQuery;
   #scope: TrafficQuery['scope'] = [];
-  readonly #fetched: { readonly value: Page | undefined; readonly error: string | undefined };
+  readonly #fetched: Polled<Page>;
 
   readonly #typed = $derived(usablePart(this.filter));
   readonly #currentRejection = $derived(
@@ -81,7 +81,7 @@ export class Feed {
     });
   }
 
-  /** Once stopped, only the rows that are held can be shown: request for others would search again. */
+  /** Once stopped, only the fetched rows can be shown, since fetching others would search again. */
   readonly page: Page | undefined = $derived.by(() => {
     const page = this.#fetched.value;
     return page && this.isStopped ? { ...page, start: 0, shown: page.rows.length, found: undefined } : page;

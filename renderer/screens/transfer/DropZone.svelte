@@ -39,13 +39,13 @@
 
 {#if transfer.running}
   {const running = $derived(transfer.running)}
-  <section class="toast" aria-label="Transfer">
+  <section class="card inline toast" aria-label="Transfer">
     <span class="clip">{running.title}</span>
     <progress aria-label={running.title} value={running.progress}></progress>
     <button onclick={() => (running.isCancelled = true)}>Cancel</button>
   </section>
 {:else if transfer.outcome}
-  <section class="toast" aria-label="Transfer">
+  <section class="card inline toast" aria-label="Transfer">
     <p class="prose" role="status">{transfer.outcome.join(' ')}</p>
     <button onclick={() => (transfer.outcome = undefined)}>Close</button>
   </section>
@@ -71,17 +71,10 @@
     z-index: 10;
     right: 16px;
     bottom: 42px;
-    display: flex;
     max-width: 520px;
-    align-items: center;
-    padding: 10px 12px;
-    border: 1px solid var(--line);
-    border-radius: 8px;
     background: var(--raised);
-    gap: 12px;
   }
 
-  button,
   progress {
     flex: none;
   }

@@ -7,13 +7,22 @@ import { load, type Loaded } from '../../common/load.svelte';
 import { api, attempt, deck } from '../../state/deck.svelte';
 import { withTrust } from '../clients/actions';
 
-/** Call it while a component is set up. It follows the workbench from then on. */
+/** A server's workbench state, kept up to date. Call it while a component is being set up. */
 export function loadWorkbench(ref: () => ServerRef): Loaded<WorkbenchState> {
   const stamp = $derived(deck.state?.workbench?.stamp);
   return load(() => {
     void stamp;
     return api.bench(ref());
   });
+}
+
+/** Starts the server or a copy of it, once its entry is trusted. `track` is given the pending call. */
+export function connect(
+  ref: ServerRef,
+  { entry }: WorkbenchState,
+  track = (opening: Promise<unknown>) => opening,
+): void {
+  withTrust(entry, () => attempt(track(api.openBench(ref, { fingerprint: entry?.fingerprint }))));
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 60;

@@ -2,19 +2,12 @@
   import { fieldPath } from '../../../../shared/inventory/items';
   import { asArray } from '../../../../shared/common/json';
   import { moved, newItem } from '../../../../shared/workbench/form';
-  import { fieldOf, type Variant } from '../../../../shared/workbench/form-fields';
+  import { fieldOf } from '../../../../shared/workbench/form-fields';
   import ShowMore from '../../../common/ShowMore.svelte';
   import FieldEditor from './FieldEditor.svelte';
-  import { within, type Place } from './place';
+  import { type PartsProps, within } from './place';
 
-  interface Props {
-    variant: Extract<Variant, { kind: 'list' }>;
-    place: Place;
-    value: unknown;
-    onchange: (value: unknown) => void;
-  }
-
-  const { variant, place, value, onchange }: Props = $props();
+  const { variant, place, value, onchange }: PartsProps<'list'> = $props();
   const STEP = 30;
   let limit = $state(STEP);
 

@@ -2,19 +2,12 @@
   import { fieldPath } from '../../../../shared/inventory/items';
   import { asObject, valueAt } from '../../../../shared/common/json';
   import { newItem, withField } from '../../../../shared/workbench/form';
-  import { fieldOf, type Variant } from '../../../../shared/workbench/form-fields';
+  import { fieldOf } from '../../../../shared/workbench/form-fields';
   import ShowMore from '../../../common/ShowMore.svelte';
   import FieldEditor from './FieldEditor.svelte';
-  import { within, type Place } from './place';
+  import { type PartsProps, within } from './place';
 
-  interface Props {
-    variant: Extract<Variant, { kind: 'object' }>;
-    place: Place;
-    value: unknown;
-    onchange: (value: unknown) => void;
-  }
-
-  const { variant, place, value, onchange }: Props = $props();
+  const { variant, place, value, onchange }: PartsProps<'object'> = $props();
   const STEP = 60;
   let limit = $state(STEP);
   let newName = $state('');
@@ -74,7 +67,7 @@
   {/each}
   <ShowMore left={declared.size + others.length - limit} noun="field" onclick={() => (limit += STEP)} />
   {#if variant.isMap}
-    <div class="new">
+    <div class="inline">
       <input
         class="mono"
         aria-label="New field of {path}"
@@ -92,11 +85,6 @@
 </div>
 
 <style>
-  .new {
-    display: flex;
-    gap: 6px;
-  }
-
   input {
     min-width: 0;
     padding-block: 1px;

@@ -1,3 +1,4 @@
+import type { Variant } from '../../../../shared/workbench/form-fields';
 import { stepsOf } from '../../../../shared/common/json';
 import type { Violation } from '../../../../shared/workbench/api';
 
@@ -17,4 +18,12 @@ export function within(place: Place, step: string | number): Place {
     ({ pointer }) => stepsOf(pointer)[place.steps.length] === String(step),
   );
   return { ...place, steps: [...place.steps, step], violations };
+}
+
+/** The props of an editor that holds other editors. */
+export interface PartsProps<Kind> {
+  variant: Extract<Variant, { kind: Kind }>;
+  place: Place;
+  value: unknown;
+  onchange: (value: unknown) => void;
 }

@@ -6,9 +6,9 @@
   import type { ServerRef } from '../../../../shared/servers/reference';
   import type { WorkbenchState } from '../../../../shared/workbench/api';
   import { readForm, withField, writeForm } from '../../../../shared/workbench/form';
-  import { api, attempt } from '../../../state/deck.svelte';
-  import { withTrust } from '../../clients/actions';
+  import { api } from '../../../state/deck.svelte';
   import SchemaForm from '../form/SchemaForm.svelte';
+  import { connect } from '../request.svelte';
 
   interface Props {
     ref: ServerRef;
@@ -63,9 +63,6 @@
     const { value, selectionStart, selectionEnd } = target;
     set(name, value.slice(0, selectionStart ?? 0) + text + value.slice(selectionEnd ?? 0));
   }
-
-  const connect = ({ entry }: WorkbenchState) =>
-    withTrust(entry, () => attempt(api.openBench(ref, { fingerprint: entry?.fingerprint })));
 </script>
 
 {#if fields.length > 0}
@@ -74,7 +71,7 @@
     {const closed = $derived(workbench)}
     <p class="dim suggestions">
       Suggestions come from the running server.
-      <button class="small" type="button" onclick={() => connect(closed)}>
+      <button class="small" type="button" onclick={() => connect(ref, closed)}>
         {workbench.isCopy ? 'Launch a copy' : 'Start it'}
       </button>
     </p>

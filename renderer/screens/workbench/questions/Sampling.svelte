@@ -37,8 +37,10 @@
   {:else}
     <textarea aria-label="Your answer" placeholder="What the model would say" bind:value={text}></textarea>
     <div class="spread heading">
-      <label>Model <input class="mono" spellcheck="false" bind:value={model} /></label>
-      <label>
+      <label class="inline grow dim">
+        Model <input class="mono" spellcheck="false" bind:value={model} />
+      </label>
+      <label class="inline grow dim">
         Stop reason <input class="mono" spellcheck="false" list="{id}-reasons" bind:value={stopReason} />
       </label>
       <datalist id="{id}-reasons">
@@ -68,12 +70,7 @@
   }
 
   label {
-    display: flex;
-    flex: 1;
-    gap: 6px;
-    align-items: center;
     margin-bottom: 8px;
-    color: var(--dim);
     white-space: nowrap;
   }
 

@@ -5,12 +5,11 @@
   import type { WorkbenchState } from '../../../../shared/workbench/api';
   import { readForm } from '../../../../shared/workbench/form';
   import { parseUriTemplate, type UriTemplate } from '../../../../shared/workbench/uri-template';
-  import { api, attempt } from '../../../state/deck.svelte';
-  import { withTrust } from '../../clients/actions';
+  import { api } from '../../../state/deck.svelte';
   import AnswerView from '../AnswerView.svelte';
   import CommandButton from '../prompts/CommandButton.svelte';
   import CompletingForm from '../prompts/CompletingForm.svelte';
-  import { requestFor, loadWorkbench } from '../request.svelte';
+  import { connect, requestFor, loadWorkbench } from '../request.svelte';
   import Subscriptions from './Subscriptions.svelte';
 
   const { ref, kind, item }: { ref: ServerRef; kind: 'resources' | 'resourceTemplates'; item: unknown } =
@@ -58,11 +57,9 @@
     read(uri);
   }
 
-  function toggleSubscription({ entry }: WorkbenchState) {
+  function toggleSubscription(state: WorkbenchState) {
     const change = [ref, uri, !isSubscribed] as const;
-    withTrust(entry, () =>
-      attempt(api.openBench(ref, { fingerprint: entry?.fingerprint }).then(() => api.subscribe(...change))),
-    );
+    connect(ref, state, (opening) => opening.then(() => api.subscribe(...change)));
   }
 </script>
 
