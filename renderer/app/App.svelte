@@ -84,7 +84,6 @@
   }
 
   main {
-    position: relative;
     outline: 0;
   }
 

@@ -1,11 +1,12 @@
 <script lang="ts">
-  import JsonTokens from './JsonTokens.svelte';
+  import { jsonTokens } from '../../shared/traffic/json-tokens';
   import ShowMore from './ShowMore.svelte';
   import { CHARACTERS_AT_ONCE } from './text';
 
-  const { json }: { json: string } = $props();
-  let limit = $derived(Math.min(json.length, CHARACTERS_AT_ONCE));
+  const { json, step = CHARACTERS_AT_ONCE }: { json: string; step?: number } = $props();
+  let limit = $derived(Math.min(json.length, step));
 </script>
 
-<JsonTokens json={json.slice(0, limit)} />
-<ShowMore left={json.length - limit} noun="character" onclick={() => (limit += CHARACTERS_AT_ONCE)} />
+{const tokens = $derived(jsonTokens(json.slice(0, limit)))}
+<pre>{#each tokens as { text, tone }, index (index)}<span class={tone}>{text}</span>{/each}</pre>
+<ShowMore left={json.length - limit} noun="character" onclick={() => (limit += step)} />

@@ -28,6 +28,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (ARIA's window splitter is a separator that takes the focus) -->
 <div
+  class="splitter"
   role="separator"
   tabindex="0"
   aria-label={label}
@@ -44,6 +45,10 @@
 ></div>
 
 <style>
+  :global(.column:has(> .splitter)) {
+    position: relative;
+  }
+
   div {
     position: absolute;
     z-index: 1;

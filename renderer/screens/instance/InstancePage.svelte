@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Persona } from '../../../shared/workbench/persona';
   import { plural, formatAge, formatCount, formatDateTime } from '../../../shared/common/format';
   import { clientLabel } from '../../../shared/clients/identity';
   import { isUp, type InstanceView } from '../../../shared/health/instance-view';
@@ -8,13 +9,13 @@
   import { poll } from '../../common/poll.svelte';
   import StatusMark from '../../common/StatusMark.svelte';
   import Tabs from '../../common/Tabs.svelte';
-  import { api, deck } from '../../state/deck.svelte';
+  import { attempt, api, deck } from '../../state/deck.svelte';
   import { href } from '../../state/route.svelte';
   import DoctorPanel from '../doctor/DoctorPanel.svelte';
   import InventoryTab from '../inventory/InventoryTab.svelte';
   import { INVENTORY_TABS } from '../inventory/tabs';
   import Traffic from '../traffic/Traffic.svelte';
-  import PersonaButton from '../workbench/persona/PersonaButton.svelte';
+  import PersonaDialog from '../workbench/persona/PersonaDialog.svelte';
   import { rerunsOf } from '../workbench/tools/reruns.svelte';
   import { canReload, editReload } from './actions';
   import ClientLogTab from './ClientLogTab.svelte';
@@ -102,6 +103,9 @@
           : `ended ${formatDateTime(session.lastTime)}`),
     ].filter(Boolean),
   );
+
+  let persona = $state.raw<Persona>();
+  const editPersona = () => attempt(api.bench(ref).then((workbench) => (persona = workbench.persona)));
 </script>
 
 {#if subject}
@@ -120,7 +124,17 @@
     {/if}
     {#if view}
       <VariablesBadge {view} />
-      <PersonaButton {view} />
+      {#if view.own || view.control === 'launched'}
+        <button
+          title="The client name, era, capabilities and roots that the server sees"
+          onclick={editPersona}
+        >
+          Connect as
+        </button>
+      {/if}
+      {#if persona}
+        <PersonaDialog server={view.name} initial={persona} onclose={() => (persona = undefined)} />
+      {/if}
     {/if}
     {#if view && canReload(view)}
       <button onclick={() => editReload(view)}>

@@ -174,7 +174,7 @@
         </VirtualList>
       {/if}
     </div>
-    <div class="column detail">
+    <div class="column">
       <Splitter label="Width of the list" most={60} bind:size={width.value} />
       {#if selected}
         <ItemDetail
@@ -203,9 +203,5 @@
 
   .split {
     border-top: 0;
-  }
-
-  .detail {
-    position: relative;
   }
 </style>

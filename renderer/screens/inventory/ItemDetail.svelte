@@ -89,9 +89,9 @@
       {@render heading()}
       {#key name}
         {#if name !== undefined && kind === 'prompts'}
-          <PromptPanel {ref} {item} />
-        {:else if name !== undefined && (kind === 'resources' || kind === 'resourceTemplates')}
-          <ResourcePanel {ref} {kind} {item} />
+          <PromptPanel {ref} {name} {item} />
+        {:else if name !== undefined && kind.startsWith('resource')}
+          <ResourcePanel {ref} address={name} isTemplate={kind === 'resourceTemplates'} />
         {/if}
       {/key}
       {@render definition()}

@@ -4,6 +4,7 @@
   import Sentence from '../../common/Sentence.svelte';
   import { dialogs } from '../../state/dialogs.svelte';
   import { href } from '../../state/route.svelte';
+  import { editReload } from '../instance/actions';
   import InstanceButtons from '../instance/InstanceButtons.svelte';
 
   const { view }: { view: InstanceView } = $props();
@@ -22,9 +23,7 @@
     </button>
   {/if}
   {#if view.own}<button onclick={() => (dialogs.open = { kind: 'edit', name: view.name })}>Edit</button>{/if}
-  {#if health.rule === 'stale' && view.canRestart}<button
-      onclick={() => (dialogs.open = { kind: 'reload', name: view.name, isFixed: false })}
-    >
+  {#if health.rule === 'stale' && view.canRestart}<button onclick={() => editReload(view)}>
       Always restart on rebuild
     </button>{/if}
   <InstanceButtons

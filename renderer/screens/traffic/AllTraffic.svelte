@@ -36,10 +36,5 @@
         {/snippet}
       </Empty>
     {/snippet}
-    {#snippet elsewhere(applied)}
-      {#if scope === 'live'}<a class="button" href={href('traffic', 'all', applied)}>
-          Search all recordings
-        </a>{/if}
-    {/snippet}
   </Timeline>
 {/key}

@@ -6,6 +6,7 @@
   import Pending from '../../common/Pending.svelte';
   import { remembered } from '../../common/remembered.svelte';
   import Splitter from '../../common/Splitter.svelte';
+  import { href } from '../../state/route.svelte';
   import { Feed, type RowRef } from './feed.svelte';
   import FilterBox from './FilterBox.svelte';
   import TrafficDetail from './TrafficDetail.svelte';
@@ -23,11 +24,9 @@
     actions?: Snippet;
     /** For when nothing is recorded. */
     empty: Snippet;
-    /** Further things to try when nothing matches. */
-    elsewhere?: Snippet<[filter: string]>;
   }
 
-  const { scope, isLive, version, filter, row, actions, empty, elsewhere }: Props = $props();
+  const { scope, isLive, version, filter, row, actions, empty }: Props = $props();
   const id = $props.id();
   const width = remembered('traffic-rows-width', 64);
   const isMerged = $derived(typeof scope === 'string');
@@ -96,7 +95,9 @@
         <Empty title="Nothing matches {applied}">
           {#snippet actions()}
             <button onclick={() => (feed.filter = '')}>Clear the filter</button>
-            {@render elsewhere?.(applied)}
+            {#if scope !== 'all'}
+              <a class="button" href={href('traffic', 'all', applied)}>Search all recordings</a>
+            {/if}
           {/snippet}
         </Empty>
       {:else}
@@ -105,7 +106,7 @@
       {#if problem}<p {id} class="bar alert failing" role="alert">{problem}</p>{/if}
     </div>
     {#if selected}
-      <div class="column detail">
+      <div class="column">
         <Splitter label="Width of the rows" least={30} most={80} bind:size={width.value} />
         <TrafficDetail
           {selected}
@@ -131,10 +132,6 @@
   .rows {
     position: relative;
     container-type: inline-size;
-  }
-
-  .detail {
-    position: relative;
   }
 
   /* Below the rows, where the completions do not cover it and the rows do not move for it. */

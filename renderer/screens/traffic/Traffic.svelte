@@ -2,7 +2,6 @@
   import type { SessionSummary } from '../../../shared/health/session-summary';
   import Empty from '../../common/Empty.svelte';
   import { deck } from '../../state/deck.svelte';
-  import { href } from '../../state/route.svelte';
   import ExportButton from '../transfer/ExportButton.svelte';
   import Timeline from './Timeline.svelte';
 
@@ -17,8 +16,5 @@
   {#snippet actions()}<ExportButton {session} />{/snippet}
   {#snippet empty()}
     <Empty title="No traffic yet" command="mcpdeck log {id} -f">Messages appear here as they are sent.</Empty>
-  {/snippet}
-  {#snippet elsewhere(applied)}
-    <a class="button" href={href('traffic', 'all', applied)}>Search all recordings</a>
   {/snippet}
 </Timeline>

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import JsonTokens from '../../../common/JsonTokens.svelte';
+  import JsonText from '../../../common/JsonText.svelte';
   import ShowMore from '../../../common/ShowMore.svelte';
   import { CHARACTERS_AT_ONCE } from '../../../common/text';
   import { api, attempt } from '../../../state/deck.svelte';
@@ -22,7 +22,7 @@
 {#if excerpt.length === 0}
   <p class="dim">Empty</p>
 {:else if mode === 'JSON'}
-  <JsonTokens json={shown} />
+  <JsonText json={shown} step={Infinity} />
 {:else if mode === 'Markdown'}
   <Markdown text={shown} />
 {:else}

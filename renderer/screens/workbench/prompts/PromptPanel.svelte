@@ -7,10 +7,9 @@
   import CommandButton from './CommandButton.svelte';
   import CompletingForm from './CompletingForm.svelte';
 
-  const { ref, item }: { ref: ServerRef; item: unknown } = $props();
+  const { ref, name, item }: { ref: ServerRef; name: string; item: unknown } = $props();
   const workbench = loadWorkbench(() => ref);
-  const name = $derived(asString(asObject(item).name));
-  const request = $derived(requestFor(ref, 'prompts/get', name ?? ''));
+  const request = $derived(requestFor(ref, 'prompts/get', name));
 
   const fields = $derived(
     asArray(asObject(item).arguments)
@@ -36,30 +35,28 @@
   }
 </script>
 
-{#if name !== undefined}
-  {#key request}
-    <form class="form" aria-label="Get the prompt" {onsubmit}>
-      <CompletingForm
-        {ref}
-        {fields}
-        workbench={workbench.value}
-        subject={{ type: 'ref/prompt', name }}
-        bind:json={request.arguments}
-      />
-      <div class="inline">
-        <button class="main" disabled={!workbench.value || workbench.value.problem !== undefined}>
-          Get prompt
-        </button>
-        {#if workbench.error}
-          <span class="failing clip">{workbench.error}</span>
-        {:else if missing.length > 0}
-          <span class="dim clip">Still missing: {missing.map((field) => field.name).join(', ')}</span>
-        {/if}
-        {#if workbench.value}
-          <CommandButton words={['prompt', name, ...pairs]} target={workbench.value.target} />
-        {/if}
-      </div>
-    </form>
-    <AnswerView {request} />
-  {/key}
-{/if}
+{#key request}
+  <form class="form" aria-label="Get the prompt" {onsubmit}>
+    <CompletingForm
+      {ref}
+      {fields}
+      workbench={workbench.value}
+      subject={{ type: 'ref/prompt', name }}
+      bind:json={request.arguments}
+    />
+    <div class="inline">
+      <button class="main" disabled={!workbench.value || workbench.value.problem !== undefined}>
+        Get prompt
+      </button>
+      {#if workbench.error}
+        <span class="failing clip">{workbench.error}</span>
+      {:else if missing.length > 0}
+        <span class="dim clip">Still missing: {missing.map((field) => field.name).join(', ')}</span>
+      {/if}
+      {#if workbench.value}
+        <CommandButton words={['prompt', name, ...pairs]} target={workbench.value.target} />
+      {/if}
+    </div>
+  </form>
+  <AnswerView {request} />
+{/key}

@@ -12,16 +12,14 @@
   import { connect, requestFor, loadWorkbench } from '../request.svelte';
   import Subscriptions from './Subscriptions.svelte';
 
-  const { ref, kind, item }: { ref: ServerRef; kind: 'resources' | 'resourceTemplates'; item: unknown } =
-    $props();
+  const { ref, address, isTemplate }: { ref: ServerRef; address: string; isTemplate: boolean } = $props();
   const loaded = loadWorkbench(() => ref);
   const workbench = $derived(loaded.value);
-  const address = $derived(asString(asObject(item)[kind === 'resources' ? 'uri' : 'uriTemplate']) ?? '');
   const request = $derived(requestFor(ref, 'resources/read', address));
 
   const { template, problem } = $derived.by((): { template?: UriTemplate; problem?: string } => {
     try {
-      return kind === 'resources' ? {} : { template: parseUriTemplate(address) };
+      return isTemplate ? { template: parseUriTemplate(address) } : {};
     } catch (error) {
       return { problem: messageOf(error) };
     }
