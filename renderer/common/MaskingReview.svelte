@@ -67,14 +67,15 @@
   </section>
 {/if}
 
-<p class="dim prose">
+<p class="dim">
   A secret with no telling name or shape stays, as does other private data such as paths and the contents of
   calls. Read the file before you publish it.
 </p>
 
 <style>
   ul {
-    max-height: 156px;
+    /* Five and a half rows, so that a longer list is seen to scroll. */
+    max-height: 136px;
     margin: 0;
     padding: 4px 8px;
     overflow-y: auto;

@@ -57,7 +57,9 @@ export function logError(doing: string, error: unknown): void {
 }
 
 // An event with no error is only a notice, such as ResizeObserver's.
-addEventListener('error', ({ error }) => error && logError('Uncaught exception', error));
+addEventListener('error', ({ error }) => {
+  if (error) logError('Uncaught exception', error);
+});
 addEventListener('unhandledrejection', ({ reason }) => logError('Unhandled rejection', reason));
 
 api.state().then(

@@ -124,6 +124,9 @@ test('a replay sends reads alone, and lists what it skipped', async ({ box }) =>
   await deck.screen('Compare');
   await deck.button('Replay calls').click();
   await deck.dialog.getByLabel('Command line').fill(lineOf(server));
+  // A newer session becomes the default side, as the replay's own can. The dialog keeps the side it opened with.
+  await box.cli(['list', '--', ...fixture()]);
+  await expect(page.locator('select[aria-label=Before] option:checked')).toContainText('MCP Deck');
   await deck.button('Replay').click();
 
   await page.getByText('The replay skipped 1 call').click();

@@ -35,7 +35,7 @@
 {#snippet heading(key: Key, label: string)}
   {const direction = $derived(order.sign > 0 ? 'ascending' : 'descending')}
   <th class={[key, { num: key !== 'tool' }]} aria-sort={key === order.key ? direction : undefined}>
-    <button onclick={() => sortBy(key)}>
+    <button class="plain" onclick={() => sortBy(key)}>
       {label}{#if key === order.key}<span aria-hidden="true">&nbsp;{order.sign > 0 ? '↑' : '↓'}</span>{/if}
     </button>
   </th>
@@ -85,8 +85,6 @@
 
   th button {
     padding: 4px 0;
-    border: 0;
-    background: none;
     outline-offset: 1px;
   }
 

@@ -18,6 +18,8 @@
 
   /** `name` is the server whose definitions are open. */
   const { state: deckState, name }: { state: DeckState; name: string } = $props();
+  const OVERWRITTEN =
+    'attached, and since written back without the tap. Quit the client first, then attach again.';
   const configs = loadConfigs();
 
   let filter = $state('');
@@ -77,8 +79,7 @@
 {#if overwritten.length > 0}
   <Notice label="Overwritten entries" level="warning">
     <p class="prose">
-      <b>{[...new Set(overwritten.map((server) => server.name))].join(', ')}</b>: attached, and since written
-      back without the tap. Quit the client first, then attach again.
+      <b>{[...new Set(overwritten.map((server) => server.name))].join(', ')}</b>: {OVERWRITTEN}
     </p>
     <button class="end" onclick={() => preview('detach', overwritten)}>Leave detached</button>
     <button onclick={() => preview('attach', overwritten)}>Attach again</button>

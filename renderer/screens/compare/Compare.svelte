@@ -4,7 +4,7 @@
   import Empty from '../../common/Empty.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
-  import { deck, api, attempt } from '../../state/deck.svelte';
+  import { api, attempt, deck } from '../../state/deck.svelte';
   import { go, href } from '../../state/route.svelte';
   import { loadWithSessions } from '../sessions/session-list.svelte';
   import { choicesOf, pickSides, UNCHOSEN, triedCommands } from './choices';
@@ -38,20 +38,27 @@
   const choose = (...sides: [string, string]) => go('compare', ...sides.map((side) => side || UNCHOSEN), tab);
   const countOf = (...sides: string[]) => sides.filter((side) => side && side !== UNCHOSEN).length;
 
-  let isReplaying = $state(false);
+  /** Fixed when the dialog opens, since the replay's own session could become the default side. */
+  let replaySide = $state('');
   let replayed = $state.raw<{ session: string; skipped: Skipped[] }>();
 </script>
 
 <div class="bar">
   <h1>Compare</h1>
-  <SidePicker label="Before" {choices} chosen={left} other={b} onchoose={(value) => choose(value, b)} />
+  <SidePicker label="Before" {choices} chosen={left} other={b} onchoose={choose} />
   <button aria-label="Swap the sides" onclick={() => choose(b, a)}>⇄</button>
-  <SidePicker label="After" {choices} chosen={right} other={a} onchoose={(value) => choose(a, value)} />
+  <SidePicker
+    label="After"
+    {choices}
+    chosen={right}
+    other={a}
+    onchoose={(value, other) => choose(other, value)}
+  />
   <button
     class="end"
     disabled={left?.group !== 'Sessions' && left?.group !== 'Runs'}
     title="Send the calls of the first side to another build"
-    onclick={() => (isReplaying = true)}
+    onclick={() => (replaySide = a)}
   >
     Replay calls
   </button>
@@ -87,16 +94,16 @@
   </Empty>
 {/if}
 
-{#if isReplaying}
+{#if replaySide}
   <ReplayDialog
-    side={a}
+    side={replaySide}
     name={right?.name ?? left?.name}
     tried={triedCommands.get(b)}
     ondone={(session, skipped) => {
       replayed = { session, skipped };
-      go('compare', a, session, 'calls');
+      go('compare', replaySide, session, 'calls');
     }}
-    onclose={() => (isReplaying = false)}
+    onclose={() => (replaySide = '')}
   />
 {/if}
 

@@ -18,7 +18,7 @@
     chosen?: Choice;
     /** The other side, if there is one. */
     other: string;
-    onchoose: (value: string) => void;
+    onchoose: (value: string, other: string) => void;
   }
 
   const { label, choices, chosen, other, onchoose }: Props = $props();
@@ -31,7 +31,13 @@
     select.value = chosen?.value ?? '';
     if (value === '+server') isChoosingTarget = true;
     else if (value === '+file') files.click();
-    else onchoose(value);
+    else onchoose(value, other);
+  }
+
+  async function record(target: Target) {
+    // Read first, since the new session could become the other side's default.
+    const against = other;
+    onchoose(rememberCommand(await api.recordInventory(target, against), target), against);
   }
 
   async function open(file: File) {
@@ -40,7 +46,7 @@
     const value = await api.openSnapshot(file.name, await file.text());
     if (!snapshots.some((snapshot) => snapshot.value === value))
       snapshots.push({ value, group: 'Snapshots', name: file.name, label: file.name, time: Date.now() });
-    onchoose(value);
+    onchoose(value, other);
   }
 </script>
 
@@ -73,8 +79,7 @@
   <TargetDialog
     title="Compare with a server or command"
     confirm="Start and list"
-    run={async (target: Target) =>
-      onchoose(rememberCommand(await api.recordInventory(target, other), target))}
+    run={record}
     onclose={() => (isChoosingTarget = false)}
   />
 {/if}

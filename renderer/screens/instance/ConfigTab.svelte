@@ -5,16 +5,17 @@
   import CommandLine from '../../common/CommandLine.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
+  import { saveCheckbox } from '../../common/save-checkbox';
   import { api } from '../../state/deck.svelte';
   import { dialogs } from '../../state/dialogs.svelte';
-  import PayloadSwitch from '../sessions/PayloadSwitch.svelte';
 
   const { view, session }: { view?: InstanceView; session?: SessionSummary } = $props();
   const name = $derived(view?.own ? view.name : undefined);
   const id = $derived(session?.id);
-  const server = $derived(session?.imported ? undefined : (session?.name ?? name));
+  const server = $derived(session?.imported || view?.observed ? undefined : (session?.name ?? name));
   const observed = $derived(view?.observed);
 
+  const recordsPayloads = load(() => (server === undefined ? undefined : api.recordsPayloads(server)));
   const config = load(async () => {
     // Closing a dialog may have changed it.
     void dialogs.open;
@@ -75,7 +76,28 @@
         <button class="failing" onclick={() => (dialogs.open = { kind: 'remove', name })}>Remove</button>
       </div>
     {/if}
-    {#if server !== undefined && !observed}<PayloadSwitch {server} />{/if}
+    {#if server !== undefined && recordsPayloads.value !== undefined}
+      <div>
+        <h3>Recording</h3>
+        <label>
+          <input
+            type="checkbox"
+            role="switch"
+            checked={recordsPayloads.value}
+            onchange={({ currentTarget }) =>
+              saveCheckbox(currentTarget, (isOn) =>
+                api.setRecordsPayloads(server, isOn).then(recordsPayloads.reload),
+              )}
+          />
+          Record payloads of {server}
+        </label>
+        <p class="dim">
+          When this is off, arguments, results, error details, log data and stderr after the first call are
+          left out. Methods, tool names, timings, sizes, statuses and inventories stay. A change holds from
+          the next message on, in live instances too.
+        </p>
+      </div>
+    {/if}
   </div>
 {:else}
   <Pending error={config.error ?? (config.settled ? 'Its command was not recorded.' : undefined)} />

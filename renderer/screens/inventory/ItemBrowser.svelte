@@ -16,7 +16,7 @@
   import { formatCount } from '../../../shared/common/format';
   import type { Inventory } from '../../../shared/inventory/inventory';
   import { itemLabel, itemProblem } from '../../../shared/inventory/items';
-  import { LISTS, type ListKind } from '../../../shared/inventory/lists';
+  import { LISTS } from '../../../shared/inventory/lists';
   import { asObject } from '../../../shared/common/json';
   import type { WorkbenchState } from '../../../shared/workbench/api';
   import { href } from '../../state/route.svelte';

@@ -75,7 +75,7 @@
   {/if}
 {/snippet}
 
-<section class="column" aria-label="Details">
+<section class="column grow" aria-label="Details">
   {#if kind === 'tools' && name !== undefined}
     <ToolPanel
       request={requestFor(ref, 'tools/call', name)}
@@ -101,7 +101,6 @@
 
 <style>
   section {
-    flex: 1;
     container-type: inline-size;
   }
 </style>

@@ -49,6 +49,15 @@
   const forEach = (calls: Promise<void>[]) => attempt(Promise.all(calls));
 </script>
 
+{#snippet forLaunched(label: string, act: (id: string) => Promise<void>)}
+  <button
+    title="The servers that MCP Deck launched"
+    onclick={() => forEach(launched.map(({ id = '' }) => act(id)))}
+  >
+    {label}
+  </button>
+{/snippet}
+
 <div class="bar">
   <h1>Overview</h1>
   {#if instances.length > 0}
@@ -69,20 +78,10 @@
     {#if stopped.length > 1}
       <button onclick={() => forEach(stopped.map((view) => api.start(view.name)))}>Start all</button>
     {:else if launched.length > 1}
-      <button
-        title="The servers that MCP Deck launched"
-        onclick={() => forEach(launched.map((view) => api.restart(view.id ?? '')))}
-      >
-        Restart all
-      </button>
+      {@render forLaunched('Restart all', api.restart)}
     {/if}
     {#if launched.length > 1}
-      <button
-        title="The servers that MCP Deck launched"
-        onclick={() => forEach(launched.map((view) => api.stop(view.id ?? '')))}
-      >
-        Stop all
-      </button>
+      {@render forLaunched('Stop all', api.stop)}
     {/if}
     <button class="main" onclick={() => (dialogs.open = { kind: 'add' })}>Add server</button>
   {/if}

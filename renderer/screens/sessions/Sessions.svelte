@@ -2,8 +2,9 @@
   import { SvelteMap } from 'svelte/reactivity';
   import type { DeckState } from '../../../shared/api';
   import { formatCount, plural } from '../../../shared/common/format';
-  import type { PickedSession, SessionQuery, SessionRow } from '../../../shared/health/sessions-api';
+  import type { PickedSession, SessionQuery } from '../../../shared/health/sessions-api';
   import { describePruned } from '../../../shared/session/recording-settings';
+  import Dialog from '../../common/Dialog.svelte';
   import Empty from '../../common/Empty.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
@@ -14,7 +15,6 @@
   import { chooseFiles, transfer } from '../transfer/transfer.svelte';
   import DeleteDialog from './DeleteDialog.svelte';
   import DiskUse from './DiskUse.svelte';
-  import NameDialog from './NameDialog.svelte';
   import { loadWithSessions } from './session-list.svelte';
   import SessionTable from './SessionTable.svelte';
 
@@ -25,6 +25,8 @@
   let scope = $state.raw<Pick<SessionQuery, 'server' | 'kind'>>({});
   let range = $state.raw({ start: 0, count: 60 });
   let dialog = $state<'name' | 'delete'>();
+  let label = $state('');
+  const onclose = () => (dialog = undefined);
   const picked = new SvelteMap<string, PickedSession>();
 
   const query = $derived({ text, client, ...scope });
@@ -128,7 +130,7 @@
         {:else}
           <span class="clip">{formatCount(chosen.length)} selected</span>
           {#if only && only.problem === undefined}
-            <button onclick={() => (dialog = 'name')}>Name</button>
+            <button onclick={() => ([dialog, label] = ['name', only.label ?? ''])}>Name</button>
             {#if report.value?.id === only.id}<ExportButton session={report.value} />{/if}
           {/if}
           <button onclick={() => pin(chosen, !arePinned)}>{arePinned ? 'Unpin' : 'Pin'}</button>
@@ -148,7 +150,7 @@
           {picked}
           onrange={(start, count) => (range = { start, count })}
           onpickall={() => attempt(pickAll())}
-          onpin={(row: SessionRow) => pin([row], !row.pinned)}
+          onpin={(row) => pin([row], !row.pinned)}
         />
       {/key}
     </div>
@@ -156,9 +158,17 @@
 {/if}
 
 {#if dialog === 'name' && only}
-  <NameDialog session={only} {ondone} onclose={() => (dialog = undefined)} />
+  <Dialog
+    title="Name this session"
+    confirm="Save"
+    onconfirm={() => api.nameSession(only.id, label).then(ondone)}
+    {onclose}
+  >
+    <input aria-label="Name" placeholder="Before the upgrade" bind:value={label} />
+    <p class="dim">A name does not keep a session from being pruned. A pin does.</p>
+  </Dialog>
 {:else if dialog === 'delete'}
-  <DeleteDialog sessions={chosen} {ondone} onclose={() => (dialog = undefined)} />
+  <DeleteDialog sessions={chosen} {ondone} {onclose} />
 {/if}
 
 <style>

@@ -161,6 +161,7 @@
 
   .tabs .plain {
     padding: 7px 0;
+    background: none;
   }
 
   .tabs [aria-pressed='true'] {

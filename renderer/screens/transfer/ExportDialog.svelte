@@ -55,12 +55,14 @@
 </script>
 
 <Dialog title="Export {name}" confirm="Export" disabled={!prepared} {problem} {onconfirm} {onclose}>
-  {#each EXPORT_FORMATS as choice (choice)}
-    <label class="inline">
-      <input type="radio" name="format" value={choice} bind:group={format} />
-      {EXPORT_FORMS[choice].label} <span class="dim">{EXPORT_FORMS[choice].about}</span>
-    </label>
-  {/each}
+  <div class="stack">
+    {#each EXPORT_FORMATS as choice (choice)}
+      <label class="inline">
+        <input type="radio" name="format" value={choice} bind:group={format} />
+        {EXPORT_FORMS[choice].label} <span class="dim">{EXPORT_FORMS[choice].about}</span>
+      </label>
+    {/each}
+  </div>
   {#if prepared}
     <MaskingReview review={prepared.review} bind:picked />
   {:else if !problem}

@@ -1,19 +1,13 @@
 <script lang="ts">
-  import type { Snippet } from 'svelte';
-  import { isObject, type JsonObject } from '../../../../shared/common/json';
-  import type { WorkbenchState } from '../../../../shared/workbench/api';
+  import type { ComponentProps, Snippet } from 'svelte';
+  import { isObject } from '../../../../shared/common/json';
   import Empty from '../../../common/Empty.svelte';
   import Switch from '../../../common/Switch.svelte';
   import AnswerView from '../AnswerView.svelte';
-  import type { WorkbenchRequest } from '../request.svelte';
   import PastCalls from './PastCalls.svelte';
   import ToolRequest from './ToolRequest.svelte';
 
-  interface Props {
-    request: WorkbenchRequest;
-    tool: JsonObject;
-    workbench?: WorkbenchState;
-    heading: Snippet;
+  interface Props extends Omit<ComponentProps<typeof ToolRequest>, 'onsend'> {
     definition: Snippet;
   }
 

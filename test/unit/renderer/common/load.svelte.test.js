@@ -1,3 +1,4 @@
+/* global $state */
 import { expect, test } from 'vitest';
 import { heldCalls, mounted, settle } from '../page.svelte.js';
 import { load } from '../../../../renderer/common/load.svelte';

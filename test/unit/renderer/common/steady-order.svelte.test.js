@@ -1,3 +1,4 @@
+/* global $state */
 import { expect, test, vi } from 'vitest';
 import { mounted } from '../page.svelte.js';
 import { steadyOrder } from '../../../../renderer/common/steady-order.svelte';
