@@ -19,7 +19,7 @@
 </p>
 
 {#if randomValues.length > 0}
-  <section aria-label="Random-looking values">
+  <section class="stack" aria-label="Random-looking values">
     <div class="spread">
       <h3>Random-looking. Tick any that is a secret</h3>
       <button
@@ -32,10 +32,10 @@
     </div>
     <ul>
       {#each randomValues as { value, context, count } (value)}
-        <li>
-          <label>
+        <li class="inline">
+          <label class="inline grow">
             <input type="checkbox" {value} bind:group={picked} aria-label="Mask {value}" />
-            <code class="clip" title={value}>
+            <code class="clip grow" title={value}>
               <span class="dim">{context}</span>{picked.includes(value) ? MASK : value}
             </code>
             <span class="dim num">{formatCount(count)}×</span>
@@ -52,13 +52,13 @@
 {/if}
 
 {#if maskedPlaces.length > 0}
-  <section aria-label="Masked values">
+  <section class="stack" aria-label="Masked values">
     <h3>Masked</h3>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (it scrolls, and holds no control) -->
     <ul tabindex="0">
       {#each maskedPlaces as { context, count } (context)}
-        <li>
-          <code class="clip"><span class="dim">{context}</span>{MASK}</code>
+        <li class="inline">
+          <code class="clip grow"><span class="dim">{context}</span>{MASK}</code>
           <span class="dim num">{formatCount(count)}×</span>
         </li>
       {/each}
@@ -67,20 +67,15 @@
   </section>
 {/if}
 
-<p class="dim prose">
+<p class="dim">
   A secret with no telling name or shape stays, as does other private data such as paths and the contents of
   calls. Read the file before you publish it.
 </p>
 
 <style>
-  section {
-    display: grid;
-    gap: 4px;
-    grid-template-columns: minmax(0, 1fr);
-  }
-
   ul {
-    max-height: 156px;
+    /* Five and a half rows, so that a longer list is seen to scroll. */
+    max-height: 136px;
     margin: 0;
     padding: 4px 8px;
     overflow-y: auto;
@@ -89,18 +84,11 @@
     list-style: none;
   }
 
-  li,
-  label {
-    display: flex;
-    min-width: 0;
+  li {
     min-height: 24px;
-    flex: auto;
-    align-items: center;
-    gap: 8px;
   }
 
   code {
-    flex: auto;
     white-space: pre;
   }
 </style>

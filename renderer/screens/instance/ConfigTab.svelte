@@ -1,0 +1,104 @@
+<script lang="ts">
+  import type { InstanceView } from '../../../shared/health/instance-view';
+  import { formatCommandLine } from '../../../shared/servers/command-line';
+  import type { SessionSummary } from '../../../shared/health/session-summary';
+  import CommandLine from '../../common/CommandLine.svelte';
+  import { load } from '../../common/load.svelte';
+  import Pending from '../../common/Pending.svelte';
+  import { saveCheckbox } from '../../common/save-checkbox';
+  import { api } from '../../state/deck.svelte';
+  import { dialogs } from '../../state/dialogs.svelte';
+
+  const { view, session }: { view?: InstanceView; session?: SessionSummary } = $props();
+  const name = $derived(view?.own ? view.name : undefined);
+  const id = $derived(session?.id);
+  const server = $derived(session?.imported || view?.observed ? undefined : (session?.name ?? name));
+  const observed = $derived(view?.observed);
+
+  const recordsPayloads = load(() => (server === undefined ? undefined : api.recordsPayloads(server)));
+  const config = load(async () => {
+    // Closing a dialog may have changed it.
+    void dialogs.open;
+    if (observed) return observed.launch;
+    if (name !== undefined) return api.launchOf(name);
+    const report = id === undefined ? undefined : await api.report(id);
+    return report?.launch ?? report?.http?.endpoint;
+  });
+</script>
+
+{#if config.value}
+  <div class="scroll pane">
+    {#if 'url' in config.value}
+      {const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
+      <CommandLine title="URL" text={url} />
+      <dl class="facts">
+        <dt>Transport</dt>
+        <dd>{transport === 'sse' ? 'HTTP+SSE' : 'Streamable HTTP, or else HTTP+SSE'}</dd>
+        <dt>Headers</dt>
+        <dd><code>{headerNames.join(' ') || 'None'}</code></dd>
+        {#if acceptSelfSigned || caFile}
+          <dt>Certificate</dt>
+          <dd>
+            {#if acceptSelfSigned}Not checked{:else}Checked against <code>{caFile}</code>{/if}
+          </dd>
+        {/if}
+        {#if healthUrl}
+          <dt>Health URL</dt>
+          <dd><code>{healthUrl}</code></dd>
+        {/if}
+      </dl>
+    {:else}
+      {const { cwd, envNames } = $derived(config.value)}
+      <CommandLine title="Command" text={formatCommandLine(config.value)} />
+      <dl class="facts">
+        <dt>Working directory</dt>
+        <dd><code>{cwd || 'Unknown'}</code></dd>
+        {#if !observed}
+          <dt>{name === undefined ? 'Variables it was given' : 'Variables it adds'}</dt>
+          <dd><code>{envNames.join(' ') || 'None'}</code></dd>
+        {/if}
+      </dl>
+    {/if}
+    {#if observed}
+      <p class="dim">
+        As the process table shows it, with recognised secrets masked. Its environment is not read.
+      </p>
+    {:else if name === undefined}
+      <p class="dim">
+        {'url' in config.value
+          ? 'As it was reached, with recognised secrets masked.'
+          : 'As it was started. Values of variables are never recorded.'}
+      </p>
+    {:else}
+      <div class="inline">
+        <button onclick={() => (dialogs.open = { kind: 'edit', name })}>Edit</button>
+        <button onclick={() => (dialogs.open = { kind: 'duplicate', name })}>Duplicate</button>
+        <button class="failing" onclick={() => (dialogs.open = { kind: 'remove', name })}>Remove</button>
+      </div>
+    {/if}
+    {#if server !== undefined && recordsPayloads.value !== undefined}
+      <div>
+        <h3>Recording</h3>
+        <label>
+          <input
+            type="checkbox"
+            role="switch"
+            checked={recordsPayloads.value}
+            onchange={({ currentTarget }) =>
+              saveCheckbox(currentTarget, (isOn) =>
+                api.setRecordsPayloads(server, isOn).then(recordsPayloads.reload),
+              )}
+          />
+          Record payloads of {server}
+        </label>
+        <p class="dim">
+          When this is off, arguments, results, error details, log data and stderr after the first call are
+          left out. Methods, tool names, timings, sizes, statuses and inventories stay. A change holds from
+          the next message on, in live instances too.
+        </p>
+      </div>
+    {/if}
+  </div>
+{:else}
+  <Pending error={config.error ?? (config.settled ? 'Its command was not recorded.' : undefined)} />
+{/if}

@@ -1,0 +1,60 @@
+<script lang="ts">
+  import type { ComponentProps, Snippet } from 'svelte';
+  import { isObject } from '../../../../shared/common/json';
+  import Empty from '../../../common/Empty.svelte';
+  import Switch from '../../../common/Switch.svelte';
+  import AnswerView from '../AnswerView.svelte';
+  import PastCalls from './PastCalls.svelte';
+  import ToolRequest from './ToolRequest.svelte';
+
+  interface Props extends Omit<ComponentProps<typeof ToolRequest>, 'onsend'> {
+    definition: Snippet;
+  }
+
+  const { request, tool, workbench, heading, definition }: Props = $props();
+  const VIEWS = ['Answer', 'Earlier calls', 'Definition'] as const;
+  let view = $state<(typeof VIEWS)[number]>('Answer');
+</script>
+
+<div class="panel">
+  {#key request}<ToolRequest {request} {tool} {workbench} {heading} onsend={() => (view = 'Answer')} />{/key}
+  <div class="scroll pane">
+    <Switch label="Show" options={VIEWS} bind:value={view} />
+    {#if view === 'Definition'}
+      {@render definition()}
+    {:else if view === 'Earlier calls'}
+      {#if workbench}<PastCalls {request} server={workbench.server} />{/if}
+    {:else if request.running || request.exchange || request.error}
+      <AnswerView {request} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
+    {:else if request.last}
+      <Empty title="The answer is no longer held">Earlier calls leads to its recording.</Empty>
+    {:else}
+      <Empty title="Not called yet">Ctrl+Enter sends. A field that is not set is left out.</Empty>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .panel {
+    display: grid;
+    flex: 1;
+    grid-template: fit-content(64%) minmax(0, 1fr) / minmax(0, 1fr);
+    min-height: 0;
+  }
+
+  .pane {
+    gap: 10px;
+    border-top: 1px solid var(--line);
+  }
+
+  @container (width > 760px) {
+    .panel {
+      grid-template: minmax(0, 1fr) / minmax(0, 1fr) minmax(0, 1fr);
+    }
+
+    .pane {
+      border-top: 0;
+      border-left: 1px solid var(--line);
+    }
+  }
+</style>

@@ -1,0 +1,17 @@
+import type { InstanceView } from '../../shared/health/instance-view';
+import type { ConfiguredServer, Direction } from '../../shared/configs/configured';
+import type { Remedy } from '../../shared/configs/remedy';
+import type { ServerRef } from '../../shared/servers/reference';
+
+export type OpenDialog =
+  | { kind: 'add' | 'error-log' }
+  | { kind: 'edit' | 'duplicate' | 'remove'; name: string }
+  | { kind: 'reload'; name: string; isFixed: boolean }
+  | { kind: 'variables'; key: string; name: string }
+  | { kind: 'stop'; views: InstanceView[] }
+  | { kind: 'attach'; direction: Direction; ids: string[]; isAll?: boolean }
+  | { kind: 'fix'; ref: ServerRef; remedies: Remedy[] }
+  | { kind: 'trust'; server: ConfiguredServer; run: () => unknown };
+
+/** The one dialog that is open, if any. */
+export const dialogs = $state<{ open?: OpenDialog }>({});
