@@ -42,6 +42,6 @@ export function ruleReference(): string {
     return [`## ${heading}`, '', '| Rule | Severity | When |', '| --- | --- | --- |', ...rows].join('\n');
   });
   const lead =
-    'Every rule of the [doctor](doctor.md). Where several severities are given, the client or the evidence decides.\nA rule under "Found by experiment" that is also listed elsewhere is confirmed there on further copies.\n\n<!-- Generated from shared/doctor by: npm test -- core doctor-reference --update -->';
+    'Every rule of the [doctor](doctor.md). Where several severities are given, the client or the evidence decides.\nA rule under "Found by experiment" that is also listed elsewhere is confirmed there on further copies.\n\n<!-- Generated from shared/doctor by: npm test -- unit rule-reference --update -->';
   return `${['# Rules', lead, ...sections].join('\n\n')}\n`;
 }

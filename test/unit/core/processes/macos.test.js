@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { parseCommands, parseLsof, parsePs } from '../../../../electron/core/processes/macos';
+import { tableOf } from '../../../../electron/core/processes/table';
+import { usageOf } from '../../../../electron/core/processes/usage';
+
+test('macOS ps output, summed over a tree with npx in front', () => {
+  const listing = (time) =>
+    tableOf(
+      parsePs(
+        [
+          '  500     1   500  60000 Ss     0:00.80 Sat Jan  2 08:00:00 2027     npm exec server',
+          `  501   500   500  40000 S    ${time} Sat Jan  2 08:00:01 2027     /Users/me/Node Versions/bin/node`,
+          '  502   501   500      0 Z      0:00.00 Sat Jan  2 08:00:01 2027     <defunct>',
+          '  600     1   600  99999 S      9:00.00 Thu Dec 31 23:59:59 2026     /usr/libexec/other',
+        ].join('\n'),
+      ),
+    );
+  const table = listing('120:01.50');
+  expect(
+    usageOf(table.byPid.get(500), { table, time: 2000 }, { table: listing('120:00.50'), time: 0 }),
+  ).toEqual({ pid: 501, cpuPercent: 50, memoryBytes: 102_400_000, processes: 2 });
+  expect(table.byPid.get(600).startKey).toBe(new Date(2026, 11, 31, 23, 59, 59).getTime());
+});
+
+test('macOS command lines and lsof output', () => {
+  const path = '/Applications/Visual Studio Code.app/Contents/MacOS/Electron';
+  expect(parseCommands(`  7 ${path}\n`, `  7 ${path} --type=utility\n`).get(7).argv).toEqual([
+    path,
+    '--type=utility',
+  ]);
+  const files = [
+    ['unix', '->0x1f2e'],
+    ['unix', '->(none)'],
+    ['PIPE', '->0xab12'],
+    ['PIPE', ''],
+    ['CHR', '/dev/ttys001'],
+  ];
+  const facts = parseLsof(
+    files.map(([type, name], pid) => `p${pid}\nfcwd\ntDIR\nn/Users/me\nf0\nt${type}\nn${name}\n`).join(''),
+  );
+  expect([...facts.values()].map(({ state }) => state)).toEqual([
+    'held',
+    'abandoned',
+    'held',
+    'abandoned',
+    'not-a-pipe',
+  ]);
+  expect(facts.get(0).cwd).toBe('/Users/me');
+});

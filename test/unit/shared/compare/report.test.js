@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { diffInventories } from '../../../../shared/compare/inventory';
+import { toMarkdown } from '../../../../shared/compare/report';
+import { readSnapshot } from '../../../../shared/compare/snapshot';
+
+const read = (value) => readSnapshot(JSON.stringify(value), 'tools.json');
+const diff = (before, after) => diffInventories(read(before), read(after));
+
+const tool = (name, description, ...parameters) => ({
+  name,
+  description,
+  inputSchema: {
+    type: 'object',
+    properties: Object.fromEntries(parameters.map((one) => [one, { type: 'string' }])),
+  },
+});
+
+test("in Markdown, a server's text can be no link, mention, tag or table cell", () => {
+  const text = 'a|b`\n[x](https://example.com) @all <img>';
+  const report = diff([], [tool(text)]);
+  const markdown = toMarkdown({ ...report, labels: [text, 'new'], impacts: [], notes: [text] });
+  expect(markdown.split('\n').filter((line) => line.startsWith('|'))).toEqual([
+    '| Severity | Where | Change |',
+    '| --- | --- | --- |',
+    "| Compatible | tool `a\\|b' [x](https://example.com) @all <img>` | The tool is new. |",
+  ]);
+  expect(markdown.replace(/`[^`\n]*`/g, '')).not.toMatch(/[[<@`]|:\/\//);
+});

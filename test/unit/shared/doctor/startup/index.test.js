@@ -1,0 +1,176 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { STARTUP_RULES, startupFindings } from '../../../../../shared/doctor/startup';
+
+const FAILED = { code: 1, signal: null };
+const launchOf = (command, ...args) => ({ command, args, cwd: '/', envNames: ['GIVEN_KEY'] });
+const exited = (text, more) => startupFindings({ stderr: text.split('\n'), exit: FAILED, ...more })[0];
+const silent = (text, more) => startupFindings({ stderr: text.split('\n'), ...more })[0];
+
+/** For each rule, what a program prints, and a harmless line with the same words. */
+const AFTER_EXIT = [
+  [
+    'out-of-memory',
+    'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space',
+    'Serving pages out of memory',
+  ],
+  [
+    'broken-package-cache',
+    "npm error ENOTEMPTY: directory not empty, rename '/u/.npm/_npx/15b0/node_modules/a' -> 'b'",
+    'Running from /u/.npm/_npx/15b0',
+  ],
+  [
+    'native-module-mismatch',
+    'NODE_MODULE_VERSION 127. This version of Node.js requires\nNODE_MODULE_VERSION 115.',
+    '[debug] NODE_MODULE_VERSION 115',
+  ],
+  ['missing-entry-file', 'Error: Unable to access jarfile x.jar', "WARN can't open file 'notes': [Errno 2]"],
+  ['wrong-runtime', 'exec /app/server: exec format error', 'Note: the next release requires Node 22'],
+  [
+    'missing-module',
+    "ModuleNotFoundError: No module named 'yaml'",
+    "No module named 'uvloop', falling back to asyncio",
+  ],
+  [
+    'missing-program',
+    "'uvx' is not recognized as an internal or external command,",
+    'spawn git ENOENT, skipping history',
+  ],
+  [
+    'docker-unavailable',
+    'docker: Cannot connect to the Docker daemon at unix:///d.sock.',
+    'Connected to the Docker daemon',
+  ],
+  ['docker-unavailable', 'the input device is not a TTY', 'stdin is not a TTY, so colours are off'],
+  [
+    'package-not-found',
+    '  cause: Because srv was not found in the package registry and you require srv',
+    'GET /favicon.ico 404 Not Found',
+  ],
+  [
+    'registry-unreachable',
+    'error: Failed to fetch: `https://pypi.org/simple/srv/`',
+    'npm warn network is slow',
+  ],
+  [
+    'port-in-use',
+    'listen tcp :8080: bind: address already in use',
+    '2026-01-02T10:00:00.123Z [WARN] Port 80 is in use, trying 81',
+  ],
+  ['lock-held', 'sqlite3.OperationalError: database is locked', 'INFO: no other instance is running'],
+  ['missing-variable', 'Error: GITHUB_TOKEN not set', 'LOG_LEVEL is not set, using default'],
+  [
+    'missing-variable',
+    'Missing required environment variables: DB_URL, DB_USER',
+    'Read environment variable DB_URL',
+  ],
+  ['credentials-refused', 'FATAL: password authentication failed for user "a"', 'Loaded 401 credentials'],
+  [
+    'permission-denied',
+    "OSError: [Errno 30] Read-only file system: 'logs'",
+    '2026-01-02 10:00:00,123 - app - WARNING - permission denied: /proc/1',
+  ],
+  ['disk-full', 'Error: ENOSPC: no space left on device, write', '12 GB of space left on device'],
+  [
+    'service-unreachable',
+    'dial tcp 127.0.0.1:5432: connect: connection refused',
+    '{"level":"warn","msg":"cache: connection refused"}',
+  ],
+  ['bad-arguments', "error: unexpected argument '--bogus' found", 'Memory usage: 40 MB'],
+  ['missing-file', 'open config.yaml: no such file or directory', 'Config file not found, using defaults'],
+  ['syntax-error', './main.go:7:2: undefined: serve', 'Checked 3 files, no SyntaxError'],
+  [
+    'uncaught-exception',
+    'panic: boom\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/main.go:9 +0x25',
+    'Exception reporting is on',
+  ],
+];
+
+const WHILE_SILENT = [
+  ['waiting-at-prompt', 'Ok to proceed? (y) ', 'Password: read from the keychain'],
+  [
+    'serves-http',
+    'INFO:     Uvicorn running on http://127.0.0.1:8000 (Press CTRL+C to quit)',
+    'Running on stdio\nUI running on http://localhost:1',
+  ],
+  [
+    'slow-install',
+    'Downloading numpy (15.9MiB)',
+    'Downloading numpy (15.9MiB)\nInstalled 31 packages in 40ms',
+  ],
+  ['service-unreachable', 'connect ECONNREFUSED ::1:6379', 'connect ECONNREFUSED ::1:6379\nConnected'],
+];
+
+test.for(AFTER_EXIT)('%s: %j', ([rule, text, nearMiss]) => {
+  expect(exited(text)?.rule).toBe(rule);
+  expect(exited(nearMiss)).toBeUndefined();
+});
+
+test.for(WHILE_SILENT)('%s while silent: %j', ([rule, text, nearMiss]) => {
+  expect(silent(text)?.rule).toBe(rule);
+  expect(silent(nearMiss)).toBeUndefined();
+});
+
+test('how a run ended counts only when it means something', () => {
+  const ending = (code, signal, text = '', more) => exited(text, { exit: { code, signal }, ...more });
+  expect([ending(null, 'SIGSEGV').rule, ending(null, 'SIGTERM')]).toEqual(['native-crash', undefined]);
+  expect([ending(0, null).rule, ending(0, null, 'Start failed')]).toEqual(['exits-at-once', undefined]);
+  expect(ending(0, null, '', { launch: launchOf('docker', 'run', 'srv') }).fix).toBe('Add -i after run.');
+});
+
+test('every rule is covered above', () => {
+  const covered = [...AFTER_EXIT, ...WHILE_SILENT, ['native-crash'], ['exits-at-once']].map(([rule]) => rule);
+  expect(new Set(covered)).toEqual(new Set(STARTUP_RULES.map(({ id }) => id)));
+});
+
+test('the advice fits the launch', () => {
+  expect(exited("ModuleNotFoundError: No module named 'mcp.server.fastmcp'").fix).toContain('mcp<2');
+  expect(exited("No module named 'a'", { launch: launchOf('/bin/uv', 'run') }).fix).toContain('--project');
+  expect(exited('GIVEN_KEY is required', { launch: launchOf('srv') }).cause).toContain('which it was given');
+});
+
+test.for([
+  [
+    'panic: boom\ngoroutine 1 [running]:\n\t/go/src/runtime/panic.go:1 +0x1\n\t/app/main.go:9 +0x25',
+    '/app/main.go',
+  ],
+  [
+    'Unhandled exception. System.Exception: boom\n   at Program.Main() in C:\\app\\Program.cs:line 9',
+    'C:\\app\\Program.cs',
+  ],
+  ["thread 'main' panicked at src/main.rs:9:5:\nboom", 'src/main.rs'],
+  ['Exception in thread "main" java.lang.IllegalStateException: boom\n\tat A.main(A.java:9)', 'A.java'],
+  [
+    'Error: boom\n    at start (file:///C:/Program%20Files%20(x86)/a.mjs:9:1)',
+    'C:/Program Files (x86)/a.mjs',
+  ],
+])('the trace %j is placed', ([text, file]) => {
+  expect(exited(text)).toMatchObject({ cause: expect.stringContaining('boom'), location: { file, line: 9 } });
+});
+
+test('any output gives at most one finding, of a readable size', () => {
+  const piece = fc.constantFrom(
+    '-',
+    ' ',
+    'a',
+    'A_',
+    '1',
+    ':',
+    '(',
+    'Error: ',
+    'at ',
+    'Missing ',
+    'lock ',
+    '/',
+  );
+  const line = fc
+    .array(fc.tuple(piece, fc.nat(300)), { maxLength: 4 })
+    .map((runs) => runs.map(([text, count]) => text.repeat(count)).join(''));
+  fc.assert(
+    fc.property(fc.array(line, { maxLength: 30 }), fc.constantFrom(FAILED, undefined), (stderr, exit) => {
+      const findings = startupFindings({ stderr, exit });
+      expect(findings.length).toBeLessThanOrEqual(1);
+      expect(findings[0]?.cause.length ?? 0).toBeLessThan(700);
+    }),
+  );
+});
