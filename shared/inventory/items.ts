@@ -1,6 +1,7 @@
 import { truncate } from '../common/format';
-import { asObject, asString, isObject, limitDepth } from '../common/json';
-import { ITEM_SHAPES, LEGACY_TOOL_SHAPE, type Shape } from './item-shapes';
+import { asObject, asString, isObject, limitDepth, type KeyPath } from '../common/json';
+import type { Mismatch } from '../common/shape';
+import { ITEM_SHAPES, LEGACY_TOOL_SHAPE } from './item-shapes';
 import { LISTS, type ListKind } from './lists';
 
 /** About right for JSON under today's tokenizers, and all that an estimate needs. */
@@ -14,14 +15,6 @@ export function itemLabel(kind: ListKind, item: unknown): string {
   return itemKey(kind, item) ?? asString(asObject(item).name) ?? '(no name)';
 }
 
-/** A field for which SDK clients refuse an item, and with it the whole list. */
-export interface FieldFault {
-  steps: (string | number)[];
-  /** Absent if the field is missing. */
-  value?: unknown;
-  expected: string;
-}
-
 /** A server's value in a few words. */
 export function describeValue(value: unknown): string {
   if (typeof value === 'string') return `the string ${JSON.stringify(truncate(value, 40))}`;
@@ -30,32 +23,17 @@ export function describeValue(value: unknown): string {
 }
 
 /** Such as `icons[0].src`. */
-export function fieldPath(steps: FieldFault['steps']): string {
-  const parts = steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${truncate(step, 40)}`));
+export function fieldPath(steps: KeyPath, longestKey = 40): string {
+  const parts = steps.map((step) =>
+    typeof step === 'number' ? `[${step}]` : `.${truncate(step, longestKey)}`,
+  );
   return parts.join('').slice(1);
 }
 
-function addFaults(faults: FieldFault[], shape: Shape, value: unknown, steps: FieldFault['steps']): void {
-  const { expected, fields = {}, required = [], each } = shape;
-  if (!shape.accepts(value)) {
-    faults.push({ steps, value, expected });
-    return;
-  }
-  for (const [name, field] of Object.entries(fields)) {
-    const held = asObject(value)[name];
-    if (held !== undefined) addFaults(faults, field, held, [...steps, name]);
-    else if (required.includes(name)) faults.push({ steps: [...steps, name], expected: field.expected });
-  }
-  if (!each) return;
-  const members = Array.isArray(value) ? value.entries() : Object.entries(asObject(value));
-  for (const [step, member] of members) addFaults(faults, each, member, [...steps, step]);
-}
-
-/** Without `isLegacy`, only what is wrong in every revision. */
-export function fieldFaults(kind: ListKind, item: unknown, isLegacy = false): FieldFault[] {
-  const faults: FieldFault[] = [];
-  addFaults(faults, kind === 'tools' && isLegacy ? LEGACY_TOOL_SHAPE : ITEM_SHAPES[kind], item, []);
-  return faults;
+/** The fields for which SDK clients refuse an item and its list. Without `isLegacy`, only those wrong in every revision. */
+export function fieldFaults(kind: ListKind, item: unknown, isLegacy = false): Mismatch[] {
+  const shape = kind === 'tools' && isLegacy ? LEGACY_TOOL_SHAPE : ITEM_SHAPES[kind];
+  return shape(item, true) ?? [];
 }
 
 export function itemProblem(kind: ListKind, item: unknown): string | undefined {

@@ -1,36 +1,8 @@
 import { isObject } from '../common/json';
+import { listOf, mapOf, maybe, number, object, oneOf, orNull, text, type Shape } from '../common/shape';
 
-type Check = (value: unknown) => boolean;
-type Fields = Record<string, Check>;
-
-const text: Check = (value) => typeof value === 'string';
-const number: Check = (value) => typeof value === 'number';
-const maybe =
-  (check: Check): Check =>
-  (value) =>
-    value === undefined || check(value);
-const orNull =
-  (check: Check): Check =>
-  (value) =>
-    value === null || check(value);
-const oneOf =
-  (...words: unknown[]): Check =>
-  (value) =>
-    words.includes(value);
-const listOf =
-  (check: Check): Check =>
-  (value) =>
-    Array.isArray(value) && value.every(check);
-const mapOf =
-  (check: Check): Check =>
-  (value) =>
-    isObject(value) && Object.values(value).every(check);
-const shape =
-  (fields: Fields): Check =>
-  (value) =>
-    isObject(value) && Object.entries(fields).every(([name, check]) => check(value[name]));
-
-const [someText, someNumber] = [maybe(text), maybe(number)];
+const someText = maybe(text);
+const someNumber = maybe(number);
 const START = {
   run: number,
   command: text,
@@ -42,15 +14,15 @@ const START = {
 const EXCHANGE = {
   ...{ method: text, url: text, purpose: text, took: number, sent: mapOf(text), received: mapOf(text) },
   ...{ status: someNumber, body: someText, redirectedFrom: someText },
-  error: maybe(shape({ code: text, message: text })),
+  error: maybe(object({ code: text, message: text })),
 };
-const CHANGE = shape({
+const CHANGE = object({
   kind: oneOf('tools', 'resources', 'resourceTemplates', 'prompts'),
   counts: maybe(mapOf(number)),
 });
 
 /** The fields that readers rely on. */
-const EVENTS: Record<string, Fields> = {
+const EVENTS: Record<string, Record<string, Shape>> = {
   spawn: { ...START, pid: someNumber, stderr: someText, ptyProblem: someText },
   'spawn-error': { ...START, code: text, reason: text, detail: someText },
   exit: { run: number, code: orNull(number), signal: orNull(text) },
@@ -66,7 +38,7 @@ const EVENTS: Record<string, Fields> = {
   gap: { limit: number },
   connect: { run: number, url: text, headerNames: listOf(text), caFile: someText, healthUrl: someText },
   http: EXCHANGE,
-  'http-failed': { reason: text, exchange: shape(EXCHANGE) },
+  'http-failed': { reason: text, exchange: object(EXCHANGE) },
   'http-note': { note: oneOf('sse', 'expired', 'cancelled', 'not-a-message'), detail: someText },
   'health-check': { url: text, outcome: text, body: someText },
   disconnect: { reason: someText },
@@ -76,9 +48,9 @@ const EVENTS: Record<string, Fields> = {
   unreadable: { text: someText },
 };
 
-const CHECKS = new Map(Object.entries(EVENTS).map(([type, fields]) => [type, shape(fields)]));
+const SHAPES = new Map(Object.entries(EVENTS).map(([type, fields]) => [type, object(fields)]));
 
 /** A journal may have been edited by hand, or come from someone else. */
 export function isWellFormed(event: unknown): boolean {
-  return isObject(event) && typeof event.type === 'string' && (CHECKS.get(event.type)?.(event) ?? true);
+  return isObject(event) && typeof event.type === 'string' && !SHAPES.get(event.type)?.(event);
 }

@@ -1,7 +1,12 @@
 import { asObject, asString, type JsonObject } from '../common/json';
-import type { Mismatch } from '../common/shape';
+import { fieldPath } from '../inventory/items';
 import { CAPABILITIES } from '../inventory/lists';
-import { envelopeMismatch, notificationMismatch, resultMismatch } from '../inventory/message-shapes';
+import {
+  envelopeMismatch,
+  notificationMismatch,
+  resultMismatch,
+  type MessageFault,
+} from '../inventory/message-shapes';
 import {
   asRequestId,
   isHandshake,
@@ -26,11 +31,11 @@ const NEEDS_CAPABILITY = new Map<unknown, string>([
 
 function noteRejection(
   run: RunState,
-  mismatch: Mismatch,
+  mismatch: MessageFault,
   message: unknown,
   about: Pick<Rejection, 'method' | 'isAnswer' | 'isDropped'>,
 ): void {
-  const path = mismatch.path.slice(1);
+  const path = fieldPath(mismatch.steps, 60);
   const key = `${about.method} ${path.replace(/\[\d+\]/g, '[]')}`;
   const known = run.rejections.get(key);
   if (known) known.count++;
@@ -112,7 +117,7 @@ export function checkAnswer(
   const mismatch =
     envelopeMismatch(raw) ??
     (isInBatch && currentInventory(state)?.protocolVersion !== '2025-03-26'
-      ? { path: '', problem: 'a batch, which only revision 2025-03-26 allows' }
+      ? { steps: [], problem: 'a batch, which only revision 2025-03-26 allows' }
       : undefined);
   if (mismatch) noteRejection(run, mismatch, raw, { method, isAnswer: true, isDropped: true });
 

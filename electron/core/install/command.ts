@@ -1,12 +1,12 @@
-import { fchmodSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, posix, win32 } from 'node:path';
 import { DeckError } from '../../../shared/common/errors';
 import { formatWords } from '../../../shared/servers/command-line';
 import { thisMachine, type Machine } from '../discovery/configs/locations';
 import { quotedForBatch } from '../discovery/edits/launcher-scripts';
-import { replaceFile } from '../discovery/edits/safe-write';
 import { appArchive, cliFile, cliWords } from '../os/app-location';
 import { attempt } from '../os/attempt';
+import { replaceFileDurably } from '../os/replace-file';
 
 export interface CommandStatus {
   installed: boolean;
@@ -62,7 +62,7 @@ export function installCommand(machine = thisMachine()): void {
   if (ownerOf(file) === 'another')
     throw new DeckError('file-exists', `MCP Deck did not write ${file}, so it will not replace it`);
   mkdirSync(dirname(file), { recursive: true });
-  replaceFile(file, commandScript(machine), (fd) => fchmodSync(fd, 0o755));
+  replaceFileDurably(file, commandScript(machine), 0o755);
 }
 
 export function removeCommand(machine = thisMachine()): void {

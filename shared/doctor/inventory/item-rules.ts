@@ -3,7 +3,8 @@ import type { ToolTrait } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
 import { plural } from '../../common/format';
 import { asArray, asObject, asString, pointer } from '../../common/json';
-import { describeValue, fieldFaults, fieldPath, itemKey, type FieldFault } from '../../inventory/items';
+import type { Mismatch } from '../../common/shape';
+import { describeValue, fieldFaults, fieldPath, itemKey } from '../../inventory/items';
 import { LIST_KINDS, LISTS } from '../../inventory/lists';
 import type { FaultRule } from './fault-rule';
 import { roomForName } from './losses';
@@ -20,7 +21,7 @@ const EXPRESSION = /\{([^{}]*)\}/g;
 /** RFC 6570, and the hyphen that SDKs also take. */
 const VARIABLE = /^[\w%.-]+(\*|:[1-9]\d{0,3})?$/;
 
-function fixFor({ kind, fields }: Item, fault: FieldFault): string {
+function fixFor({ kind, fields }: Item, fault: Mismatch): string {
   const { steps, expected } = fault;
   const [field, inner] = steps;
   if (kind === 'tools' && traitOf(fault) === 'null-field')
@@ -38,12 +39,12 @@ function fixFor({ kind, fields }: Item, fault: FieldFault): string {
   return `Make \`${fieldPath(steps).replace(/\[\d+\]/g, '[]')}\` ${expected}.`;
 }
 
-function problemIn({ steps, value, expected }: FieldFault): string {
+function problemIn({ steps, value, expected }: Mismatch): string {
   const field = steps.length === 0 ? 'The entry' : quoted(fieldPath(steps));
   return value === undefined ? `${field} is missing` : `${field} is ${describeValue(value)}, not ${expected}`;
 }
 
-function traitOf({ steps: [field, inner], value }: FieldFault): ToolTrait {
+function traitOf({ steps: [field, inner], value }: Mismatch): ToolTrait {
   if (field === 'inputSchema' && inner !== undefined)
     return inner === 'type' ? 'root-not-object' : 'malformed-input-root';
   if (field === 'outputSchema' && inner !== undefined) return 'malformed-output-root';

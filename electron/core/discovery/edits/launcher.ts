@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, fchmodSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, win32 } from 'node:path';
 import { DeckError } from '../../../../shared/common/errors';
@@ -7,9 +7,9 @@ import { LAUNCHER_NAME } from '../../../../shared/configs/tap-prefix';
 import { appArchive } from '../../os/app-location';
 import { hashOf } from '../../os/hash';
 import { builtFile, makePrivateFolder, type DataPaths } from '../../os/paths';
+import { replaceFileDurably } from '../../os/replace-file';
 import type { Machine } from '../configs/locations';
 import { exactShebang, posixLauncher, windowsLauncher } from './launcher-scripts';
-import { replaceFile } from './safe-write';
 
 const BASHES = ['/bin/bash', '/usr/local/bin/bash', '/run/current-system/sw/bin/bash'];
 /** cmd.exe would act on these instead of passing them on. */
@@ -61,5 +61,5 @@ export function installLauncher(paths: DataPaths, machine: Machine, runtime: str
   makePrivateFolder(paths.root);
   if (existsSync(file) && readFileSync(file, 'utf8') === script) return;
   makePrivateFolder(dirname(file));
-  replaceFile(file, script, (fd) => fchmodSync(fd, 0o700));
+  replaceFileDurably(file, script, 0o700);
 }

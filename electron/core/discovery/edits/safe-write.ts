@@ -4,7 +4,8 @@ import { codeOf, DeckError } from '../../../../shared/common/errors';
 import { attempt } from '../../os/attempt';
 import { fileProblem } from '../../os/file-problem';
 import { hashOf } from '../../os/hash';
-import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../../os/paths';
+import { makePrivateFolder, type DataPaths } from '../../os/paths';
+import { replaceFile, replaceFileDurably } from '../../os/replace-file';
 import { HalfWritten, overwrite } from './overwrite';
 
 const BACKUPS_KEPT = 10;
@@ -17,32 +18,12 @@ export const changedMeanwhile = (file: string) =>
 export const notWritten = (file: string, why: string) =>
   new DeckError('write-failed', `${file} is unchanged, because ${why}`);
 
-/** Writes beside `file` and renames, so that a reader sees all of the old or all of the new. */
-export function replaceFile(file: string, data: string | Buffer, prepare: (fd: number) => void): void {
-  const temporary = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
-  // A killed process with our PID may have left one.
-  fs.rmSync(temporary, { force: true });
-  const fd = fs.openSync(temporary, 'wx', PRIVATE_FILE);
-  try {
-    try {
-      fs.writeFileSync(fd, data);
-      fs.fsyncSync(fd);
-      prepare(fd);
-    } finally {
-      fs.closeSync(fd);
-    }
-    fs.renameSync(temporary, file);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
-}
-
 function backUp(paths: DataPaths, file: string, bytes: Buffer): string {
   const folder = join(paths.backups, `${basename(file).replace(/^\./, '')}-${hashOf(file).slice(0, 8)}`);
   const backup = join(folder, new Date().toISOString().replaceAll(':', '-'));
   try {
     makePrivateFolder(folder);
-    replaceFile(backup, bytes, () => {});
+    replaceFileDurably(backup, bytes);
   } catch (error) {
     throw notWritten(file, `its backup could not be saved in ${paths.backups}: ${fileProblem(error)}`);
   }
@@ -65,7 +46,9 @@ function changeFile(file: string, before: Buffer, after: Buffer): void {
   };
   try {
     if (nlink === 1)
-      return replaceFile(target, after, (fd) => {
+      return replaceFile(target, (fd) => {
+        fs.writeFileSync(fd, after);
+        fs.fsyncSync(fd);
         const created = fs.fstatSync(fd);
         if (created.uid !== uid || created.gid !== gid) fs.fchownSync(fd, uid, gid);
         fs.fchmodSync(fd, mode);
