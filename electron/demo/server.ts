@@ -1,22 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SCENARIOS } from './scenarios';
 
 const SLOW_MS = 80;
 const scenario = SCENARIOS[process.argv[2] ?? ''];
 if (!scenario) throw new Error(`Name one of: ${Object.keys(SCENARIOS).join(', ')}`);
-const {
-  name,
-  version,
-  instructions,
-  tools,
-  fault,
-  resources = [],
-  resourceTemplates = [],
-  prompts = [],
-} = scenario;
+const { name, version, instructions, tools, fault } = scenario;
+const { resources = [], resourceTemplates = [], prompts = [] } = scenario;
 
 function log(level: 'info' | 'error', text: string): void {
   const colour = level === 'info' ? 32 : 31;

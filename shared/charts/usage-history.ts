@@ -20,7 +20,8 @@ export interface UsageSpan extends Load {
 }
 
 function joined(a: UsageSpan, b: UsageSpan): UsageSpan {
-  const [first, second] = [a.to - a.from, b.to - b.from];
+  const first = a.to - a.from;
+  const second = b.to - b.from;
   return {
     from: a.from,
     to: a.to + second,

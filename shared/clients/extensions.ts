@@ -1,4 +1,4 @@
-import type { ClientEntry, ConfigPlace } from './client';
+import type { ClientEntry, ConfigPlace, LaunchHabits } from './client';
 import {
   JSONC,
   NEW_SESSION,
@@ -17,6 +17,16 @@ const EXTENSION_HOSTS = [...VSCODE, 'Cursor', 'Windsurf'];
 const inEditors = (extension: string, file: string): ConfigPlace[] =>
   EXTENSION_HOSTS.map((editor) => user(`{app}/${editor}/User/globalStorage/${extension}/settings/${file}`));
 
+/** Roo Code is a fork of Cline. */
+const LIKE_CLINE: LaunchHabits = {
+  startedFrom: 'desktop',
+  asksShellFor: 'environment',
+  passes: 'sdk',
+  cwd: 'project',
+  readsCwd: true,
+  callLimitMs: 60_000,
+};
+
 /** Clients that run inside an editor. */
 export const EXTENSIONS: ClientEntry[] = [
   {
@@ -31,14 +41,7 @@ export const EXTENSIONS: ClientEntry[] = [
     ],
     variables: ['${env:V}'],
     config: STRICT_JSON,
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'environment',
-      passes: 'sdk',
-      cwd: 'project',
-      readsCwd: true,
-      callLimitMs: 60_000,
-    },
+    launch: LIKE_CLINE,
     takesEffect: ON_SAVE,
   },
   {
@@ -49,14 +52,7 @@ export const EXTENSIONS: ClientEntry[] = [
     places: [project('.roo/mcp.json'), ...inEditors('rooveterinaryinc.roo-cline', 'mcp_settings.json')],
     variables: ['${env:V}', '${workspaceFolder}'],
     config: STRICT_JSON,
-    launch: {
-      startedFrom: 'desktop',
-      asksShellFor: 'environment',
-      passes: 'sdk',
-      cwd: 'project',
-      readsCwd: true,
-      callLimitMs: 60_000,
-    },
+    launch: LIKE_CLINE,
     wire: { ignoresListChanged: true },
     tools: {
       reactions: reactions({ 'loses-all': REFUSED_BY_THE_SDK, accepts: ['name-length'] }),

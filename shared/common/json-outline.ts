@@ -15,7 +15,9 @@ function matchFrom(pattern: RegExp, json: string, from: number): number {
   return pattern.test(json) ? pattern.lastIndex - 1 : json.length;
 }
 
-const [TOKEN, STRUCTURE, AFTER_WORD] = [/[^\s,:]/g, /["{}[\]]/g, /[\s,\]}]/g];
+const TOKEN = /[^\s,:]/g;
+const STRUCTURE = /["{}[\]]/g;
+const AFTER_WORD = /[\s,\]}]/g;
 
 export const isContainer = (json: string, { start }: JsonNode) => json[start] === '{' || json[start] === '[';
 
@@ -25,7 +27,8 @@ export function nodeAt(json: string, from = 0): JsonNode {
   if (json[start] === '"') return { start, end: endOfJsonString(json, start) };
   if (!isContainer(json, { start, end: start }))
     return { start, end: matchFrom(AFTER_WORD, json, start + 1) };
-  let [end, depth] = [start, 0];
+  let end = start;
+  let depth = 0;
   do {
     const at = matchFrom(STRUCTURE, json, end);
     end = json[at] === '"' ? endOfJsonString(json, at) : Math.min(at + 1, json.length);

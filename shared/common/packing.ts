@@ -4,7 +4,7 @@ export type Packed<Item> = (string | [key: string, item: Item])[];
 export class Packer<Item> {
   #sent = new Map<string, { item: Item; text: string }>();
 
-  /** Items are never changed in place, so the same object needs no look. */
+  /** Items are never changed in place, so the same object is not serialised again. */
   pack(items: [key: string, item: Item][]): Packed<Item> {
     const before = this.#sent;
     this.#sent = new Map();

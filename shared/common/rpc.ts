@@ -2,11 +2,11 @@ import { DeckError, toErrorData, type ErrorData } from './errors';
 import { asObject, tryParseJson, type JsonObject } from './json';
 
 /** Errors cross a channel as data, since no transport keeps an error's fields. */
-export type Reply = { value: unknown } | { error: ErrorData };
+export type RpcReply = { value: unknown } | { error: ErrorData };
 
 /** The far end of a channel: one function that takes any call by name. */
 export interface Callee {
-  call(name: string, args: unknown[]): Promise<Reply>;
+  call(name: string, args: unknown[]): Promise<RpcReply>;
 }
 
 /** Serves the methods of `target`. `check` may refuse a call, and returns the arguments to use. */

@@ -78,13 +78,14 @@ export function listOf(item: Shape): Shape {
 
 /** An object with these fields. Any further field must have the shape `other`, if that is given. */
 export function object(fields: Record<string, Shape> = {}, other?: Shape): Shape {
-  const known = Object.entries(fields).map(([key, shape]) => ({ key, shape }));
+  const known = Object.entries(fields).map(([key, shape]) => ({ key, shape, isOptional: !shape(undefined) }));
   const keys = new Set(Object.keys(fields));
   return (value, findsAll) => {
     if (!isObject(value)) return mismatch(value, 'an object');
     let found: Mismatch[] | undefined;
-    for (const { key, shape } of known) {
-      const ofField = shape(value[key], findsAll);
+    for (const { key, shape, isOptional } of known) {
+      const field = value[key];
+      const ofField = isOptional && field === undefined ? undefined : shape(field, findsAll);
       if (ofField) found = addBelow(key, ofField, found);
       if (found && !findsAll) return found;
     }

@@ -1,3 +1,4 @@
+import { groupBy } from '../common/group-by';
 import { percentiles } from '../common/percentiles';
 
 export type CallEnding = 'ok' | 'tool error' | 'error' | 'no answer';
@@ -22,7 +23,7 @@ export interface AlignedCall<Call = CallFacts> {
   after?: Call;
 }
 
-function verdictOf(before: CallFacts, after: CallFacts | undefined): CallComparison {
+function compareCalls(before: CallFacts, after: CallFacts | undefined): CallComparison {
   if (!after) return 'only-before';
   return before.outcome !== after.outcome ? 'outcome' : before.answer === after.answer ? 'same' : 'result';
 }
@@ -33,9 +34,7 @@ export function alignCalls<Call extends CallFacts>(before: Call[], after: Call[]
   const taken = new Set<Call>();
   // Of several equal calls, those with equal answers are paired first, and the rest in order.
   for (const keyOf of [({ key, answer }: Call) => `${key} ${answer}`, ({ key }: Call) => key]) {
-    const waiting = new Map<string, Call[]>();
-    for (const call of after.toReversed())
-      if (!taken.has(call) && !waiting.get(keyOf(call))?.push(call)) waiting.set(keyOf(call), [call]);
+    const waiting = groupBy(after.filter((call) => !taken.has(call)).reverse(), keyOf);
     for (const call of before) {
       const partner = partners.has(call) ? undefined : waiting.get(keyOf(call))?.pop();
       if (!partner) continue;
@@ -56,7 +55,7 @@ export function alignCalls<Call extends CallFacts>(before: Call[], after: Call[]
   const rows = before.flatMap((call) => {
     const partner = partners.get(call);
     return [
-      { verdict: verdictOf(call, partner), before: call, after: partner },
+      { verdict: compareCalls(call, partner), before: call, after: partner },
       ...(partner ? following(partner) : []),
     ];
   });

@@ -1,4 +1,11 @@
-import { bySeverity, quoted, type Change, type ItemChange, type SideName } from '../changes/change';
+import {
+  bySeverity,
+  quoted,
+  type Change,
+  type ItemChange,
+  type Severity,
+  type SideName,
+} from '../changes/change';
 import { findRenames, overlap, wordsIn } from '../changes/similarity';
 import { asArray, asObject, isObject, isSameJson, pointer, type JsonObject } from '../common/json';
 import type { Inventory, InventoryList } from '../inventory/inventory';
@@ -70,40 +77,41 @@ function findingsOf(list: ListKind, a: unknown, b: unknown): ItemChange[] | unde
     : [{ severity: 'review', path: '', message: 'The malformed entry changed.' }];
 }
 
+/** Makes the changes of one kind of thing that concern the whole of it. */
+const changeOf =
+  (kind: Change['kind']) =>
+  (name: string, change: Change['change'], severity: Severity, message: string): Change => ({
+    kind,
+    name,
+    change,
+    severity,
+    path: '',
+    message,
+  });
+
 function listChanges(list: ListKind, before: InventoryList, after: InventoryList, diff: InventoryDiff): void {
   const kind = KIND_OF[list];
-  const [old, fresh] = [byName(list, before.items), byName(list, after.items)];
+  const change = changeOf(kind);
+  const old = byName(list, before.items);
+  const fresh = byName(list, after.items);
   // What is missing from a list that was not read to its end may be on a later page.
   const removed = after.coverage === 'partial' ? [] : [...old.keys()].filter((name) => !fresh.has(name));
   const added = before.coverage === 'partial' ? [] : [...fresh.keys()].filter((name) => !old.has(name));
   const renames = renamesAmong(list, old, fresh, removed, added);
   const renamedTo = new Set(renames.values());
-  const whole = (
-    name: string,
-    change: Change['change'],
-    severity: Change['severity'],
-    message: string,
-    from?: string,
-  ) =>
-    diff.changes.push({
-      kind,
-      name,
-      change,
-      severity,
-      path: '',
-      message,
-      ...(from !== undefined && { from }),
-    });
-
   for (const name of removed)
-    if (!renames.has(name)) whole(name, 'removed', 'breaking', `The ${kind} was removed.`);
+    if (!renames.has(name))
+      diff.changes.push(change(name, 'removed', 'breaking', `The ${kind} was removed.`));
   for (const name of added)
-    if (!renamedTo.has(name)) whole(name, 'added', 'compatible', `The ${kind} is new.`);
+    if (!renamedTo.has(name)) diff.changes.push(change(name, 'added', 'compatible', `The ${kind} is new.`));
   for (const [from, a] of old) {
     const name = renames.get(from) ?? from;
     const b = fresh.get(name);
     if (name !== from)
-      whole(name, 'renamed', 'breaking', `The ${kind} was renamed from ${quoted(from)}.`, from);
+      diff.changes.push({
+        ...change(name, 'renamed', 'breaking', `The ${kind} was renamed from ${quoted(from)}.`),
+        from,
+      });
     const findings = fresh.has(name) ? findingsOf(list, a, b) : undefined;
     if (!findings) continue;
     for (const finding of findings) diff.changes.push({ kind, name, change: 'changed', ...finding });
@@ -113,15 +121,7 @@ function listChanges(list: ListKind, before: InventoryList, after: InventoryList
         : name === from && findings.length === 0
           ? 'It is written differently and means the same.'
           : undefined;
-    if (spelling)
-      diff.hidden.push({
-        kind,
-        name,
-        change: 'changed',
-        severity: 'compatible',
-        path: '',
-        message: spelling,
-      });
+    if (spelling) diff.hidden.push(change(name, 'changed', 'compatible', spelling));
   }
 }
 
@@ -145,45 +145,24 @@ function serverChanges(before: Inventory, after: Inventory): Change[] {
         !known.has(pointer(...path)) && (path.length === 1 || known.has(pointer(...path.slice(0, -1)))),
     );
   };
-  const change = (
-    name: string,
-    how: Change['change'],
-    severity: Change['severity'],
-    path: string,
-    message: string,
-  ): Change => ({ kind: 'server', name, change: how, severity, path, message });
-  const [was, is] = [before.instructions ?? '', after.instructions ?? ''];
-  return [
+  const change = changeOf('server');
+  const declared = (path: string[], how: Change['change'], severity: Severity, when: string): Change => ({
+    ...change('capabilities', how, severity, `It ${when} declares ${quoted(path.join('.'))}.`),
+    path: pointer(...path),
+  });
+  const changes = [
     ...onlyIn(before.capabilities, after.capabilities).map((path) =>
-      change(
-        'capabilities',
-        'removed',
-        'breaking',
-        pointer(...path),
-        `It no longer declares ${quoted(path.join('.'))}.`,
-      ),
+      declared(path, 'removed', 'breaking', 'no longer'),
     ),
     ...onlyIn(after.capabilities, before.capabilities).map((path) =>
-      change(
-        'capabilities',
-        'added',
-        'compatible',
-        pointer(...path),
-        `It now declares ${quoted(path.join('.'))}.`,
-      ),
+      declared(path, 'added', 'compatible', 'now'),
     ),
-    ...(was === is
-      ? []
-      : [
-          change(
-            'instructions',
-            'changed',
-            'review',
-            '',
-            `The instructions ${was === '' ? 'are new' : is === '' ? 'were removed' : 'changed'}.`,
-          ),
-        ]),
   ];
+  const was = before.instructions ?? '';
+  const is = after.instructions ?? '';
+  const how = was === '' ? 'are new' : is === '' ? 'were removed' : 'changed';
+  if (was !== is) changes.push(change('instructions', 'changed', 'review', `The instructions ${how}.`));
+  return changes;
 }
 
 const tokensOf = ({ items }: InventoryList) =>

@@ -1,11 +1,11 @@
 import { quoted, quotedValues, type ItemChange, type Severity } from '../changes/change';
 import { asArray, asObject, asString, isSameJson, pointer, type JsonObject } from '../common/json';
 import { SchemaComparison } from './schema/compare';
-import { severityOf, type Difference, type Direction } from './schema/difference';
+import { severityOf, type Difference, type SchemaRole } from './schema/difference';
 
-type Rule = (before: unknown, after: unknown) => ItemChange[];
+type FieldRule = (before: unknown, after: unknown) => ItemChange[];
 
-function findingOf(one: Difference, direction: Direction): ItemChange {
+function findingOf(one: Difference, direction: SchemaRole): ItemChange {
   const { effect, path, field, predicate, renamedFrom } = one;
   const subject =
     field === '' ? `The ${direction}` : `${direction === 'output' ? 'Output ' : ''}${quoted(field)}`;
@@ -13,11 +13,11 @@ function findingOf(one: Difference, direction: Direction): ItemChange {
   return renamedFrom === undefined ? finding : { ...finding, renamedParameter: renamedFrom };
 }
 
-const schemaFindings = (before: unknown, after: unknown, direction: Direction) =>
+const schemaFindings = (before: unknown, after: unknown, direction: SchemaRole) =>
   new SchemaComparison(before, after, direction).differences().map((one) => findingOf(one, direction));
 
-const plainly =
-  (severity: Severity, what: string, showsValue = false): Rule =>
+const describeChange =
+  (severity: Severity, what: string, showsValue = false): FieldRule =>
   (before, after) => {
     const how =
       before === undefined
@@ -31,12 +31,19 @@ const plainly =
   };
 
 /** Each hint with the value that it has when left out, which is also the more dangerous one. */
-const HINTS = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+const HINT_DEFAULTS = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+};
 
-const toolAnnotations: Rule = (before, after) => {
-  const [a, b] = [asObject(before), asObject(after)];
-  const hints = Object.entries(HINTS).flatMap(([hint, unsafe]): ItemChange | [] => {
-    const [was, is] = [a[hint] ?? unsafe, b[hint] ?? unsafe];
+const toolAnnotations: FieldRule = (before, after) => {
+  const a = asObject(before);
+  const b = asObject(after);
+  const hints = Object.entries(HINT_DEFAULTS).flatMap(([hint, unsafe]): ItemChange | [] => {
+    const was = a[hint] ?? unsafe;
+    const is = b[hint] ?? unsafe;
     if (isSameJson(was, is)) return [];
     // These two mean nothing for a tool that only reads.
     const isMoot = b.readOnlyHint === true && (hint === 'destructiveHint' || hint === 'idempotentHint');
@@ -48,7 +55,7 @@ const toolAnnotations: Rule = (before, after) => {
     };
   });
   const others = Object.keys({ ...a, ...b }).filter(
-    (key) => !Object.hasOwn(HINTS, key) && !isSameJson(a[key], b[key]),
+    (key) => !Object.hasOwn(HINT_DEFAULTS, key) && !isSameJson(a[key], b[key]),
   );
   return [
     ...hints,
@@ -60,11 +67,9 @@ const toolAnnotations: Rule = (before, after) => {
   ];
 };
 
-const execution: Rule = (before, after) => {
-  const [{ taskSupport: was = 'forbidden', ...a }, { taskSupport: is = 'forbidden', ...b }] = [
-    asObject(before),
-    asObject(after),
-  ];
+const execution: FieldRule = (before, after) => {
+  const { taskSupport: was = 'forbidden', ...a } = asObject(before);
+  const { taskSupport: is = 'forbidden', ...b } = asObject(after);
   const support: ItemChange = {
     severity: is === 'optional' ? 'compatible' : 'breaking',
     path: '/taskSupport',
@@ -79,7 +84,7 @@ const execution: Rule = (before, after) => {
 };
 
 /** A prompt's arguments are an object of strings in all but form. */
-const promptArguments: Rule = (before, after) => {
+const promptArguments: FieldRule = (before, after) => {
   const lists = [before, after].map((list) => asArray(list).map(asObject));
   const [a, b] = lists.map((list) => ({
     type: 'object',
@@ -101,28 +106,28 @@ const promptArguments: Rule = (before, after) => {
   }));
 };
 
-const COMMON: Record<string, Rule> = {
-  description: plainly('review', 'description'),
-  title: plainly('compatible', 'title'),
-  icons: plainly('compatible', 'icon'),
+const COMMON: Record<string, FieldRule> = {
+  description: describeChange('review', 'description'),
+  title: describeChange('compatible', 'title'),
+  icons: describeChange('compatible', 'icon'),
 };
 
-const RESOURCE: Record<string, Rule> = {
+const RESOURCE: Record<string, FieldRule> = {
   ...COMMON,
-  name: plainly('compatible', 'name', true),
-  mimeType: plainly('review', 'MIME type', true),
-  size: plainly('compatible', 'size'),
-  annotations: plainly('compatible', 'audience, priority or date'),
+  name: describeChange('compatible', 'name', true),
+  mimeType: describeChange('review', 'MIME type', true),
+  size: describeChange('compatible', 'size'),
+  annotations: describeChange('compatible', 'audience, priority or date'),
 };
 
-const RULES: Record<'tool' | 'resource' | 'template' | 'prompt', Record<string, Rule>> = {
+const RULES: Record<'tool' | 'resource' | 'template' | 'prompt', Record<string, FieldRule>> = {
   tool: {
     ...COMMON,
     inputSchema: (before, after) => schemaFindings(before, after, 'input'),
     outputSchema: (before, after) =>
       before && after
         ? schemaFindings(before, after, 'output')
-        : plainly(before ? 'breaking' : 'compatible', 'output schema')(before, after),
+        : describeChange(before ? 'breaking' : 'compatible', 'output schema')(before, after),
     annotations: toolAnnotations,
     execution,
   },
@@ -149,7 +154,10 @@ export function itemFindings(
   for (const field of fields) {
     if (field === key || (isEmpty(before[field]) && isEmpty(after[field]))) continue;
     const rule = Object.hasOwn(RULES[kind], field) ? RULES[kind][field] : undefined;
-    for (const finding of (rule ?? plainly('review', `field ${quoted(field)}`))(before[field], after[field]))
+    for (const finding of (rule ?? describeChange('review', `field ${quoted(field)}`))(
+      before[field],
+      after[field],
+    ))
       found.push({ ...finding, path: pointer(field) + finding.path });
   }
   return found;

@@ -70,7 +70,8 @@ export function differingPaths(before: unknown, after: unknown, path = '', found
     found.push(path);
     return found;
   }
-  const [a, b] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+  const a = new Map(Object.entries(before));
+  const b = new Map(Object.entries(after));
   for (const key of new Set([...a.keys(), ...b.keys()]))
     differingPaths(a.get(key), b.get(key), path + pointer(key), found);
   return found;

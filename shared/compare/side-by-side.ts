@@ -64,14 +64,18 @@ function alignBy(
     const parts = diffArrays(left.map(keyOf), right.map(keyOf), { timeout: DIFF_TIMEOUT_MS });
     if (!parts) return undefined;
     const stretches: (DiffRow[] | undefined)[] = [];
-    let [leftDone, rightDone, leftAt, rightAt] = [0, 0, 0, 0];
+    let leftDone = 0;
+    let rightDone = 0;
+    let leftAt = 0;
+    let rightAt = 0;
     for (const { added, removed, count } of [...parts, { added: false, removed: false, count: 0 }]) {
       if (!added && !removed) {
         stretches.push(rest(left.slice(leftDone, leftAt), right.slice(rightDone, rightAt)));
         stretches.push(
           left.slice(leftAt, leftAt + count).map((line, at) => pair(line, right[rightAt + at] ?? '')),
         );
-        [leftDone, rightDone] = [leftAt + count, rightAt + count];
+        leftDone = leftAt + count;
+        rightDone = rightAt + count;
       }
       if (!added) leftAt += count;
       if (!removed) rightAt += count;

@@ -6,12 +6,12 @@ import {
   separatorAt,
   type Format,
   type Located,
-  type Span,
   type Splice,
+  type TextSpan,
 } from './formats/format';
 import { cannotEdit, quote, required, type Edit } from './wrap';
 
-type Value = string | string[] | Record<string, string>;
+type FieldValue = string | string[] | Record<string, string>;
 
 /** Copies along the path only, so what a YAML alias shows of the same object elsewhere is expected to stay. */
 function withValue(node: unknown, [key, ...rest]: KeyPath, value: unknown): unknown {
@@ -23,7 +23,7 @@ function withValue(node: unknown, [key, ...rest]: KeyPath, value: unknown): unkn
 const GAP_THEN_COMMA = /^(?:\s|\/\*(?:[^*]|\*(?!\/))*\*\/|(?:\/\/|#)[^\n]*\n)*,/;
 
 /** A config's text under a series of splices, beside the content that they are meant to give it. */
-export class Draft {
+export class ConfigDraft {
   #text: string;
   #content: unknown;
   #base: string;
@@ -43,9 +43,10 @@ export class Draft {
   }
 
   /** Replaces the value at `path`, or adds it as a field. */
-  set(path: KeyPath, value: Value): void {
+  set(path: KeyPath, value: FieldValue): void {
     if (isSameJson(this.at(path), value)) return;
-    const [parentPath, key] = [path.slice(0, -1), String(path.at(-1))];
+    const parentPath = path.slice(0, -1);
+    const key = String(path.at(-1));
     const parent = this.at(parentPath);
     const literal = this.#literal(value);
     if (this.at(path) !== undefined) this.#replace(this.#locate(path), literal);
@@ -86,7 +87,9 @@ export class Draft {
 
   /** What has changed since the last call, if anything has, with the text that it changed. */
   takeEdit(): { original: string; edit: Edit } | undefined {
-    const [original, text, { head, tail }] = [this.#base, this.#text, this.#kept];
+    const original = this.#base;
+    const text = this.#text;
+    const { head, tail } = this.#kept;
     this.#base = text;
     this.#kept = { head: Infinity, tail: Infinity };
     if (original === text) return undefined;
@@ -114,7 +117,7 @@ export class Draft {
     return this.#text[list.start] !== '[';
   }
 
-  #literal(value: Value): string {
+  #literal(value: FieldValue): string {
     if (typeof value === 'string') return quote(value);
     if (Array.isArray(value)) return `[${value.map(quote).join(', ')}]`;
     const fields = Object.entries(value).map(([key, text]) => this.format.field(key, quote(text)));
@@ -135,7 +138,7 @@ export class Draft {
     return insertion(this.#locate(parentPath).start + 1, ` ${field} `);
   }
 
-  #replace({ start, end }: Span, literal: string): void {
+  #replace({ start, end }: TextSpan, literal: string): void {
     // A YAML value can be nothing at all, or a block that takes its line end along.
     const old = this.#text.slice(start, end);
     const gap = old === '' && this.#text[start - 1] === ':' ? ' ' : '';
@@ -143,8 +146,8 @@ export class Draft {
     this.#splice({ start, end: start + old.trimEnd().length, text: gap + literal + beforeComment });
   }
 
-  #removeWithComma(list: Located, item: Span, previous?: Span): void {
-    const commaAfter = ({ end }: Span) => {
+  #removeWithComma(list: Located, item: TextSpan, previous?: TextSpan): void {
+    const commaAfter = ({ end }: TextSpan) => {
       const gap = GAP_THEN_COMMA.exec(this.#text.slice(end, list.end));
       return gap ? { start: end + gap[0].length - 1, end: end + gap[0].length } : undefined;
     };
@@ -154,7 +157,7 @@ export class Draft {
   }
 
   /** Takes along the spaces that would be left over, and the line if nothing else is on it. */
-  #cut({ start, end }: Span): void {
+  #cut({ start, end }: TextSpan): void {
     const lead = leadOf(this.#text, start);
     const rest = this.#text.slice(end, endOfLine(this.#text, end));
     if (lead.trim() === '' && rest.trim() === '') {

@@ -2,7 +2,7 @@ import { knownClient } from '../clients/registry';
 import { referenceTo } from '../clients/variables';
 import { DeckError } from '../common/errors';
 import { asArray, asObject } from '../common/json';
-import { Draft } from './draft';
+import { ConfigDraft } from './draft';
 import type { ConfigEntry } from './entries';
 import { readEntry, type CommandPlace } from './entry-shapes';
 import type { Format } from './formats/format';
@@ -13,7 +13,7 @@ import { cannotEdit, type Edit } from './wrap';
 
 export type FixedEntry = Pick<ConfigEntry, 'client' | 'path' | 'variables'>;
 
-function editWords(draft: Draft, { path }: FixedEntry, place: CommandPlace, steps: EditStep[]): void {
+function editWords(draft: ConfigDraft, { path }: FixedEntry, place: CommandPlace, steps: EditStep[]): void {
   const wordSteps = steps.filter(({ type }) => /-(command|argument)$/.test(type));
   if (wordSteps.length === 0) return;
   const written = readEntry(asObject(draft.at(path)));
@@ -50,7 +50,7 @@ export function fixEntry(
   steps: EditStep[],
   valueOf: (name: string) => string,
 ): { text: string; edits: { original: string; edit: Edit }[] } {
-  const draft = new Draft(format, text);
+  const draft = new ConfigDraft(format, text);
   const { place, env } = readEntry(asObject(draft.at(entry.path)));
   const { launch, label, config } = knownClient(entry.client) ?? {};
   const hasShellsVariables = launch?.startedFrom === 'terminal' || launch?.asksShellFor === 'environment';

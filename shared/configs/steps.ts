@@ -3,7 +3,7 @@ import type { EditStep } from './remedy';
 
 type Environment = Record<string, string | undefined>;
 
-export interface Launch {
+export interface EditableCommand {
   command: string;
   args: string[];
   env: Environment;
@@ -42,7 +42,11 @@ export function shellValue(name: string, shellEnv: Environment): string {
 }
 
 /** A server as it would start after the steps. Its other fields are kept. */
-export function applySteps<L extends Launch>(launch: L, steps: EditStep[], shellEnv: Environment): L {
+export function applySteps<L extends EditableCommand>(
+  launch: L,
+  steps: EditStep[],
+  shellEnv: Environment,
+): L {
   const [command, ...args] = wordsAfter(launch.command, launch.args, steps).map(({ value }) => value);
   const changed = { ...launch, command, args, env: { ...launch.env } };
   for (const step of steps) {

@@ -1,7 +1,14 @@
 import { DeckError } from '../common/errors';
 import { asObject, valueAt, type KeyPath } from '../common/json';
 import { readEntry } from './entry-shapes';
-import { insertion, separatorAt, type Format, type Located, type Span, type Splice } from './formats/format';
+import {
+  insertion,
+  separatorAt,
+  type Format,
+  type Located,
+  type Splice,
+  type TextSpan,
+} from './formats/format';
 import { tapPrefixLength } from './tap-prefix';
 
 /** What the wrapped entry no longer shows of how it was written. Detaching works without it, less exactly. */
@@ -20,7 +27,7 @@ export interface Edit {
 
 /** JSON's string syntax is also valid in TOML and YAML. */
 export const quote = (word: string) => JSON.stringify(word);
-const textOf = (text: string, { start, end }: Span) => text.slice(start, end);
+const textOf = (text: string, { start, end }: TextSpan) => text.slice(start, end);
 export const cannotEdit = () =>
   new DeckError('cannot-edit', 'The entry is written in a way that MCP Deck cannot edit safely');
 
@@ -118,7 +125,9 @@ export function wrapEntry(
 
 function dropLeading(text: string, list: Located, count: number, addedField?: string): Splice {
   const items = required(list.items);
-  const [start, last, next] = [required(items[0]).start, required(items[count - 1]), items[count]];
+  const start = required(items[0]).start;
+  const last = required(items[count - 1]);
+  const next = items[count];
   if (next) return { start, end: next.start, text: '' };
   if (addedField && text.startsWith(addedField, list.end - addedField.length)) {
     return { start: list.end - addedField.length, end: list.end, text: '' };

@@ -1,21 +1,21 @@
 import { clientById } from '../clients/identity';
 import type { Rule } from './finding';
 
-/** The ways of asking that are tried on a server that does not answer, from the most usual on. */
-export const OPENINGS = {
+/** The first requests that are tried on a server that does not answer, from the most usual on. */
+export const FIRST_REQUESTS = {
   usual: 'initialize, with no server/discover before it',
   'other id': 'initialize with the id 1 instead of 0',
   'length header': 'initialize behind a Content-Length header',
   'end of input': 'initialize, and then stdin closed',
 };
 
-export type Opening = keyof typeof OPENINGS;
+export type FirstRequest = keyof typeof FIRST_REQUESTS;
 
 /** What only a copy of the doctor's own can show. */
 export interface Observations {
   client?: string;
   /** Set if it was silent, and then answered this on another copy. */
-  answered?: Opening;
+  answered?: FirstRequest;
   /** It refused `initialize` as an unsupported version. */
   refusedLegacy?: boolean;
   closedStdout?: boolean;
@@ -26,20 +26,19 @@ export interface Observations {
 const SILENCE = ['silent', 'no-newline', 'id-zero-ignored', 'buffered-output', 'ignores-probe'];
 
 function silenceRule(
-  opening: Opening,
-  { id, when, ...verdict }: { id: string; when: string; title: string; cause: string; fix: string },
+  request: FirstRequest,
+  { id, when, ...wording }: { id: string; when: string; title: string; cause: string; fix: string },
 ): Rule<Observations> {
-  const openings = Object.keys(OPENINGS) as Opening[];
-  const lines = openings
-    .slice(0, openings.indexOf(opening) + 1)
-    .map((tried) => `${tried === opening ? 'Answered' : 'No answer'}: ${OPENINGS[tried]}`);
+  const requests = Object.keys(FIRST_REQUESTS) as FirstRequest[];
+  const lines = requests
+    .slice(0, requests.indexOf(request) + 1)
+    .map((tried) => `${tried === request ? 'Answered' : 'No answer'}: ${FIRST_REQUESTS[tried]}`);
   const evidence = [{ title: 'Tried on further copies', lines }];
   return {
     id,
     when,
     severities: ['error'],
-    check: ({ answered }) =>
-      answered === opening && { severity: 'error', ...verdict, evidence, explains: SILENCE },
+    check: ({ answered }) => answered === request && { ...wording, evidence, explains: SILENCE },
   };
 }
 
@@ -50,10 +49,9 @@ export const EXAMINATION_RULES: Rule<Observations>[] = [
     when: 'It answers `initialize`, but not once it has been sent `server/discover`.',
     check: ({ answered }) =>
       answered === 'usual' && {
-        severity: 'warning',
         title: 'Hangs after server/discover',
         cause: 'It answers nothing once it has been sent server/discover, with which newer clients open.',
-        evidence: [{ title: 'Tried on another copy', lines: [`Answered: ${OPENINGS.usual}`] }],
+        evidence: [{ title: 'Tried on another copy', lines: [`Answered: ${FIRST_REQUESTS.usual}`] }],
         fix: 'Answer an unknown method with error -32601 and keep reading, or update its MCP SDK.',
       },
   },
@@ -84,7 +82,6 @@ export const EXAMINATION_RULES: Rule<Observations>[] = [
     when: 'It closed stdout before the handshake, and kept running.',
     check: ({ closedStdout }) =>
       closedStdout && {
-        severity: 'error',
         title: 'It closed stdout',
         cause: 'It keeps running with stdout closed, so no answer can reach a client.',
         evidence: [{ title: 'Before the handshake', lines: ['stdout ended', 'the process did not'] }],
@@ -98,7 +95,6 @@ export const EXAMINATION_RULES: Rule<Observations>[] = [
     when: 'It offers a list, and gave no usable answer to the request for it.',
     check: ({ listFailure }) =>
       listFailure !== undefined && {
-        severity: 'error',
         title: 'A list gets no answer',
         cause: `${listFailure}, so a client connects and then shows nothing.`,
         evidence: [{ title: 'After the handshake', lines: [listFailure] }],
@@ -112,7 +108,6 @@ export const EXAMINATION_RULES: Rule<Observations>[] = [
     when: 'It speaks only 2026-07-28, and the client does not.',
     check: ({ refusedLegacy, client = '' }) =>
       refusedLegacy === true && {
-        severity: 'error',
         title: 'Speaks only the 2026-07-28 protocol',
         cause: `It refuses initialize, the only handshake that ${clientById(client).label} is known to use.`,
         evidence: [{ title: 'Handshakes', lines: ['initialize: error -32022', 'server/discover: answered'] }],

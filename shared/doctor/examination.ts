@@ -69,7 +69,7 @@ export interface Examination {
 
 export type Progress = Partial<Record<Step, Pick<StepResult, 'ms' | 'note'>>>;
 
-/** The ladder stops at the first step with an error. Hints leave a step passed. */
+/** The examination stops at the first step with an error. Hints leave a step passed. */
 export function stepResultsOf(
   done: Progress,
   faults: { step: Step; severity: Finding['severity'] }[],

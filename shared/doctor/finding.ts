@@ -26,7 +26,8 @@ export interface Finding {
   explains?: string[];
 }
 
-export type RuleMatch = Omit<Finding, 'rule'>;
+/** What a rule has found. Without a severity, it has the first of the rule's. */
+export type RuleMatch = Omit<Finding, 'rule' | 'severity'> & { severity?: Severity };
 
 /** What the rule reference says of a rule. */
 export interface RuleEntry {
@@ -43,7 +44,11 @@ export interface Rule<Subject> extends RuleEntry {
 
 export function applyRules<Subject>(rules: Rule<Subject>[], subject: Subject): Finding[] {
   return rules.flatMap((rule) =>
-    [rule.check(subject) || []].flat().map((verdict) => ({ rule: rule.id, ...verdict })),
+    [rule.check(subject) || []].flat().map(({ severity = rule.severities[0] ?? 'warning', ...match }) => ({
+      rule: rule.id,
+      severity,
+      ...match,
+    })),
   );
 }
 

@@ -4,34 +4,34 @@ import {
   FOREIGN_ORIGIN,
   isSuccess,
   lineOf,
-  type Alternative,
-  type Probed,
-  type Reply,
+  type ProbedUrl,
+  type ProbeReply,
+  type ProbeResults,
 } from './http-probes';
 
 /** What the SDKs say when a server or transport is used for a second client. */
 const SAYS_SHARED = /already (initiali[sz]ed|connected|started)|cannot be reused/i;
-/** What one connection makes of a URL that may be no endpoint at all. */
+/** The rules that a single connection triggers when the URL is not an MCP endpoint. */
 export const NO_ENDPOINT = ['wrong-path', 'html-answer', 'redirect-not-followed', 'http-no-answer'];
 
 const ONE_EACH =
   'Create a new server and a new transport for each initialize, and keep them in a map by session id; without sessions, create both for each request. Then restart it.';
 
-const isThrottled = ({ status }: Reply) => status === 429;
+const isThrottled = ({ status }: ProbeReply) => status === 429;
 
 /** The first attempt at a session that failed, and how many came before it. */
-function refusalIn({ openings = [] }: Probed) {
+function refusalIn({ openings = [] }: ProbeResults) {
   const before = openings.findIndex(({ outcome }) => outcome !== 'result');
   const refusal = openings[before];
   return refusal && { refusal, before };
 }
 
-function openingsEvidence({ openings = [] }: Probed): Evidence[] {
+function openingsEvidence({ openings = [] }: ProbeResults): Evidence[] {
   return [{ title: 'Opening sessions', lines: openings.map((reply, at) => `${at + 1}. ${lineOf(reply)}`) }];
 }
 
-/** How a shared server or transport gave itself away, if it did. */
-function sharingSign(probed: Probed): string | undefined {
+/** What shows that one server or transport object is shared by all clients, if anything does. */
+function sharingSymptom(probed: ProbeResults): string | undefined {
   const { refusal, before } = refusalIn(probed) ?? {};
   const { status, said = '' } = refusal ?? {};
   const [words] = SAYS_SHARED.exec(said) ?? [];
@@ -49,32 +49,31 @@ function sharingSign(probed: Probed): string | undefined {
 }
 
 /** Whether a ping was treated as the one in a live session was. */
-function wasServed(reply: Reply | undefined, { pings }: Probed): boolean {
+function wasServed(reply: ProbeReply | undefined, { pings }: ProbeResults): boolean {
   return reply?.outcome !== undefined && (reply.outcome === 'result' || reply.said === pings?.newest.said);
 }
 
-const alternativeLine = ({ url, reply }: Alternative) => `${url}: ${lineOf(reply)}`;
+const alternativeLine = ({ url, reply }: ProbedUrl) => `${url}: ${lineOf(reply)}`;
 
-function elsewhereEvidence({ openings = [] }: Probed, tried: Alternative[]): Evidence[] {
+function elsewhereEvidence({ openings = [] }: ProbeResults, tried: ProbedUrl[]): Evidence[] {
   return [
     ...evidenceOf('As configured', ...openings),
     { title: 'Tried instead', lines: tried.map(alternativeLine) },
   ];
 }
 
-export const HTTP_PROBE_RULES: Rule<Probed>[] = [
+export const HTTP_PROBE_RULES: Rule<ProbeResults>[] = [
   {
     id: 'shared-server',
     severities: ['error'],
     when: 'After its first session it answers 500 or "already initialized", gives the same id again, or stops serving the earlier one.',
     check(probed) {
-      const sign = sharingSign(probed);
+      const symptom = sharingSymptom(probed);
       const { pings } = probed;
-      if (!sign) return false;
+      if (!symptom) return false;
       return {
-        severity: 'error',
         title: 'Serves only one session',
-        cause: `${sign}, the mark of one shared server instance or transport for all clients.`,
+        cause: `${symptom}, the mark of one shared server instance or transport for all clients.`,
         evidence: [
           ...openingsEvidence(probed),
           ...(pings ? evidenceOf('With all open', pings.newest, pings.oldest) : []),
@@ -90,9 +89,8 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     when: "It answers 500 to the doctor's first `initialize`, as a shared server does once any client has used it.",
     check(probed) {
       const { refusal, before } = refusalIn(probed) ?? {};
-      if (before !== 0 || refusal?.status !== 500 || sharingSign(probed)) return false;
+      if (before !== 0 || refusal?.status !== 500 || sharingSymptom(probed)) return false;
       return {
-        severity: 'hint',
         title: 'It may serve only one session',
         cause:
           'If it worked once after it started, one shared server instance is the usual cause of this 500.',
@@ -107,7 +105,7 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     when: 'One of five sessions in a row is refused for another reason. It is an error if no answer came, and a hint for a rate limit.',
     check(probed) {
       const { refusal, before } = refusalIn(probed) ?? {};
-      if (!refusal || !before || sharingSign(probed)) return false;
+      if (!refusal || !before || sharingSymptom(probed)) return false;
       const isDown = refusal.status === undefined;
       return {
         severity: isDown ? 'error' : isThrottled(refusal) ? 'hint' : 'warning',
@@ -132,7 +130,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
       !isSuccess(deletion) &&
       deletion.status !== 405 &&
       !isThrottled(deletion) && {
-        severity: 'warning',
         title: 'Sessions cannot be ended',
         cause: `It gives ${deletion.status ? `HTTP ${deletion.status}` : 'no answer'} to the DELETE that ends a session, so sessions pile up and clients log an error when they leave.`,
         evidence: evidenceOf('Ending a session', deletion),
@@ -145,7 +142,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     when: 'It accepts DELETE of a session, and goes on serving that session.',
     check: (probed) =>
       wasServed(probed.afterDeletion, probed) && {
-        severity: 'warning',
         title: 'DELETE does not end a session',
         cause:
           'It accepts the DELETE and still answers in that session, so sessions pile up and their ids stay valid.',
@@ -159,7 +155,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     when: 'It gives out session ids, and serves a request with one that it never gave.',
     check: (probed) =>
       wasServed(probed.unknownSession, probed) && {
-        severity: 'warning',
         title: 'Any session id is accepted',
         cause: 'It serves a session id that it never gave, so a client is not told when its session is gone.',
         evidence: evidenceOf('With a made-up id', probed.unknownSession),
@@ -173,14 +168,13 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     when: 'An ended or unknown session is refused with something other than 404.',
     check(probed) {
       const { deletion, afterDeletion, unknownSession } = probed;
-      const isWrong = (reply?: Reply) =>
+      const isWrong = (reply?: ProbeReply) =>
         reply && reply.status !== 404 && !isThrottled(reply) && !wasServed(reply, probed);
       const [first, both] = [afterDeletion, unknownSession].filter(isWrong);
       if (!first) return false;
       const which = both ? 'An ended or unknown' : first === afterDeletion ? 'An ended' : 'An unknown';
       const answer = first.status ? `HTTP ${first.status}` : 'no answer';
       return {
-        severity: 'warning',
         title: `${which} session gets ${answer}, not 404`,
         cause: `${which} session gets ${answer}, and only 404 tells a client to start a new one, so after a restart of the server every call fails until the user reconnects.`,
         evidence: evidenceOf(
@@ -200,7 +194,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
     check: ({ foreignOrigin }) =>
       foreignOrigin?.outcome === 'result' &&
       !foreignOrigin.wasRedirected && {
-        severity: 'warning',
         title: 'Accepts any Origin',
         cause:
           'It serves a request from another site, so a web page may reach its tools through DNS rebinding.',
@@ -219,7 +212,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
       const transport = isSse ? 'the older HTTP+SSE transport' : 'Streamable HTTP';
       const { pathname } = new URL(found.url);
       return {
-        severity: 'error',
         title: isSamePath ? `Speaks ${transport}` : `Wrong path: it is served at ${pathname}`,
         cause: isSamePath
           ? `The entry asks for HTTP+SSE, and the server speaks ${transport}.`
@@ -241,7 +233,6 @@ export const HTTP_PROBE_RULES: Rule<Probed>[] = [
         return false;
       const { hostname } = new URL(otherHost.url);
       return {
-        severity: 'error',
         title: `Answers only to ${hostname}`,
         cause: `Its guard against DNS rebinding refuses this Host header, and accepts ${hostname}.`,
         evidence: elsewhereEvidence(probed, [otherHost]),

@@ -1,7 +1,7 @@
 import type { Evidence } from './finding';
 
 /** What became of one request of the doctor's. */
-export interface Reply {
+export interface ProbeReply {
   /** Such as "POST initialize". */
   asked: string;
   /** Absent if no response came. */
@@ -15,40 +15,40 @@ export interface Reply {
   wasRedirected?: boolean;
 }
 
-export interface Alternative {
+export interface ProbedUrl {
   url: string;
-  reply: Reply;
+  reply: ProbeReply;
 }
 
 /** What the doctor's own requests to a URL have shown. Each is absent unless it was tried. */
-export interface Probed {
+export interface ProbeResults {
   /** Every attempt to open a session, in order. None was ended before the last. */
-  openings?: Reply[];
+  openings?: ProbeReply[];
   /** A ping in the oldest and the newest of those sessions, once all were open. */
-  pings?: { oldest: Reply; newest: Reply };
-  deletion?: Reply;
+  pings?: { oldest: ProbeReply; newest: ProbeReply };
+  deletion?: ProbeReply;
   /** A ping in the session that DELETE was sent for. */
-  afterDeletion?: Reply;
+  afterDeletion?: ProbeReply;
   /** A ping with an id that it never gave. */
-  unknownSession?: Reply;
-  foreignOrigin?: Reply;
+  unknownSession?: ProbeReply;
+  foreignOrigin?: ProbeReply;
   /** `found` is the one that is served. */
-  otherPaths?: { tried: Alternative[]; found?: Alternative; isSamePath?: boolean };
-  otherHost?: Alternative;
+  otherPaths?: { tried: ProbedUrl[]; found?: ProbedUrl; isSamePath?: boolean };
+  otherHost?: ProbedUrl;
 }
 
 export const SESSIONS_TRIED = 5;
 /** Only ever sent as a header. The name is reserved for examples. */
 export const FOREIGN_ORIGIN = 'https://another-site.example';
 
-export const isSuccess = ({ status = 0 }: Reply) => status >= 200 && status < 300;
+export const isSuccess = ({ status = 0 }: ProbeReply) => status >= 200 && status < 300;
 
-export function lineOf({ asked, status, sessionId, said }: Reply): string {
+export function lineOf({ asked, status, sessionId, said }: ProbeReply): string {
   const parts = [status ? `HTTP ${status}` : 'no answer', sessionId && `session ${sessionId}`, said];
   return `${asked} → ${parts.filter(Boolean).join(', ')}`;
 }
 
-export function evidenceOf(title: string, ...replies: (Reply | undefined)[]): Evidence[] {
+export function evidenceOf(title: string, ...replies: (ProbeReply | undefined)[]): Evidence[] {
   return [{ title, lines: replies.flatMap((reply) => (reply ? lineOf(reply) : [])) }];
 }
 

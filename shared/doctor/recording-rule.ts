@@ -7,7 +7,6 @@ export const NOT_RECORDING: Rule<string | undefined> = {
   when: 'The journal cannot be written.',
   check: (problem) =>
     problem !== undefined && {
-      severity: 'warning',
       title: 'Not being recorded',
       cause: 'Its journal cannot be written, so its health cannot be judged; the server is not affected.',
       evidence: [{ title: 'The error', lines: [problem] }],

@@ -4,7 +4,7 @@ import { itemKey } from './items';
 /** The calls, other than of tools, that change nothing. */
 export const READS = ['resources/read', 'prompts/get', 'completion/complete'];
 
-/** The tools that every one of these lists either lacks or marks read-only, and that the last one marks so. */
+/** The tools that the last list marks read-only, unless any list has them without that mark. */
 export function readOnlyTools(...lists: unknown[][]): Set<string> {
   const named = (list: unknown[], isReadOnly: boolean) =>
     list.flatMap((tool) =>

@@ -37,9 +37,9 @@ function decide({ parentIs, entries, orphan, earlier }: AttributionFacts): [clie
 }
 
 /** Names the client behind a process, or says `unknown`. */
-export function attribute(clues: AttributionFacts): Attribution {
-  const { parent, parentIs, entries } = clues;
-  const [client, why] = decide(clues);
+export function attribute(facts: AttributionFacts): Attribution {
+  const { parent, parentIs, entries } = facts;
+  const [client, why] = decide(facts);
   const usable = entries.filter(({ overriddenBy }) => !overriddenBy);
   const entry = usable.find((candidate) => candidate.client === client);
   const files = new Set(

@@ -83,7 +83,9 @@ export function programOf(words: string[], depth = 0): Program {
     const at = operands[verbWords.length];
     if (at === undefined || !verbWords.every((word, index) => rest[operands[index] ?? -1] === word)) continue;
 
-    const [flag = '', subject = '', args] = [rest[at - 1], rest[at], rest.slice(at + 1)];
+    const flag = rest[at - 1] ?? '';
+    const subject = rest[at] ?? '';
+    const args = rest.slice(at + 1);
     // Code given on the command line is no file, and what follows it is no script either.
     if (kind === 'script' && /^(-\w{0,2}c|-e|-p|--eval|--print)$/.test(flag)) return itself;
     if (kind === 'script' && flag === '-m') return { kind: 'module', subject, args };

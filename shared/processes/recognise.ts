@@ -1,5 +1,6 @@
 import type { ClientEntry } from '../clients/client';
 import { CLIENTS } from '../clients/registry';
+import { matchesWildcards } from '../common/wildcards';
 import { baseName, isGenericName, type Program } from './program';
 
 /** Stands in a config's words for a variable whose value we do not know. */
@@ -39,24 +40,13 @@ export function serverEvidence(program: Program): string | undefined {
   return serves ? `It was started as ${name} ${program.args.slice(0, 2).join(' ')}` : undefined;
 }
 
-function matchesWithAny(pattern: string, text: string): boolean {
-  const [first = '', ...rest] = pattern.split(ANY);
-  const last = rest.pop();
-  if (last === undefined) return pattern === text;
-  const end = rest.reduce(
-    (at, part) => (at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length),
-    first.length,
-  );
-  return text.startsWith(first) && text.endsWith(last) && end >= 0 && end <= text.length - last.length;
-}
-
 /** Whether a process runs what a config entry says. Words are joined, since macOS and npm lose their bounds. */
 export function runsEntry(running: Program, configured: Program): boolean {
   if (configured.subject.replaceAll(ANY, '') === '') return false;
   // A bare command is found on PATH, and if it is a script the process shows its interpreter and full path.
   const isBare = configured.kind === 'binary' && !/[\\/]/.test(configured.subject);
   const line = ({ subject, args }: Program) => [isBare ? baseName(subject) : subject, ...args].join(' ');
-  return matchesWithAny(line(configured), line(running));
+  return matchesWildcards(line(running), line(configured), ANY);
 }
 
 /** The client that one of these paths, a process's executable or script, belongs to. */

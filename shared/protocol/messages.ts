@@ -84,6 +84,13 @@ export function asImplementation(value: unknown): Implementation | undefined {
   };
 }
 
+/** Who a request says it is from, in either era. */
+export function clientInfoIn({ method, params }: Request | Notification): Implementation | undefined {
+  return asImplementation(
+    method === 'initialize' ? params.clientInfo : asObject(params._meta)[META.clientInfo],
+  );
+}
+
 export function serverInfoOf(result: JsonObject): Implementation | undefined {
   return asImplementation(result.serverInfo ?? asObject(result._meta)[META.serverInfo]);
 }

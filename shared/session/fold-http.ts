@@ -1,7 +1,7 @@
-import { SESSION_HEADER, type Exchange, type HttpEvent, type HttpState } from './http';
+import { SESSION_HEADER, type HttpEvent, type HttpExchange, type HttpState } from './http';
 import { newRun, type SessionState } from './state';
 
-function foldExchange(state: SessionState, http: HttpState, exchange: Exchange): void {
+function foldExchange(state: SessionState, http: HttpState, exchange: HttpExchange): void {
   const { status, sent, received, method } = exchange;
   if (status === undefined) return;
   http.statuses[status] = (http.statuses[status] ?? 0) + 1;

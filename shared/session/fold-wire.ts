@@ -2,8 +2,8 @@ import { truncate } from '../common/format';
 import { asArray, asObject, asString, limitDepth, type JsonObject } from '../common/json';
 import { listsChangedBy } from '../inventory/lists';
 import {
-  asImplementation,
   asRequestId,
+  clientInfoIn,
   failureOf,
   isHandshake,
   isStream,
@@ -83,8 +83,7 @@ function foldRequest(state: SessionState, request: Request, { from, time, masked
   if (from === 'server') return;
 
   if (call.progressToken !== undefined) run.progress.set(call.progressToken, call);
-  state.client =
-    asImplementation(method === 'initialize' ? params.clientInfo : meta[META.clientInfo]) ?? state.client;
+  state.client = clientInfoIn(request) ?? state.client;
   const declared = method === 'initialize' ? params.capabilities : meta[META.clientCapabilities];
   if (declared) state.clientCapabilities = Object.keys(asObject(declared)).sort();
   if (declared && (isHandshake(method) || !state.declared)) state.declared = asObject(limitDepth(declared));

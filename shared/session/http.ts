@@ -1,4 +1,5 @@
 import { formatCount, formatDuration, plural } from '../common/format';
+import { asObject, asString, tryParseJson } from '../common/json';
 import type { RequestId } from '../protocol/messages';
 
 export const SESSION_HEADER = 'mcp-session-id';
@@ -14,7 +15,7 @@ export interface Endpoint {
 }
 
 /** One HTTP request and the head of its answer. Header names are in lower case, and secrets are masked. */
-export interface Exchange {
+export interface HttpExchange {
   method: string;
   url: string;
   /** The method of the message that it carried, or what else it was for. */
@@ -45,9 +46,9 @@ export type HttpNote = keyof typeof NOTES;
 export type HttpEvent =
   | ({ type: 'connect'; run: number } & Endpoint)
   /** `routine`: it went well, and shows nothing that an earlier one did not. */
-  | ({ type: 'http'; run: number; routine?: true } & Exchange)
+  | ({ type: 'http'; run: number; routine?: true } & HttpExchange)
   /** A message could not be delivered, or its answer did not come. */
-  | { type: 'http-failed'; run: number; reason: string; exchange: Exchange }
+  | { type: 'http-failed'; run: number; reason: string; exchange: HttpExchange }
   | { type: 'http-note'; run: number; note: HttpNote; detail?: string }
   /** The first answer of the health URL, and each that differs from the one before. */
   | { type: 'health-check'; run: number; url: string; isUp: boolean; outcome: string; body?: string }
@@ -63,9 +64,9 @@ export interface HttpState {
   /** How many answers had each status. */
   statuses: Record<number, number>;
   /** The last that had an answer, but for the one that ended the session. */
-  last?: Exchange;
+  last?: HttpExchange;
   /** The answer with which the server last disowned a session. */
-  expired?: { time: number; count: number; exchange?: Exchange };
+  expired?: { time: number; count: number; exchange?: HttpExchange };
   strayEvent?: string;
   health?: Extract<HttpEvent, { type: 'health-check' }>;
 }
@@ -74,14 +75,18 @@ export interface HttpState {
 export interface HttpTrouble {
   reason: string;
   /** Absent when the server ended a stream that it should have kept open. */
-  exchange?: Exchange;
+  exchange?: HttpExchange;
 }
 
-export function mediaTypeOf({ received }: Pick<Exchange, 'received'>): string {
+export function mediaTypeOf({ received }: Pick<HttpExchange, 'received'>): string {
   return (received['content-type'] ?? '').split(';', 1).join().trim().toLowerCase();
 }
 
-function describeExchange(exchange: Exchange): string {
+/** The message of the JSON-RPC error in a response's body, if it holds one. */
+export const errorMessageIn = (body: string) =>
+  asString(asObject(asObject(tryParseJson(body)).error).message);
+
+function describeExchange(exchange: HttpExchange): string {
   const { method, purpose, status, error, took, sent, received } = exchange;
   const issued = received[SESSION_HEADER];
   return [
@@ -96,8 +101,8 @@ function describeExchange(exchange: Exchange): string {
 }
 
 /** An exchange as `curl -v` would show it. */
-export function exchangeLines({ method, url, sent, status, received, body, error }: Exchange): string[] {
-  const lines = (headers: Exchange['sent'], lead: string) =>
+export function exchangeLines({ method, url, sent, status, received, body, error }: HttpExchange): string[] {
+  const lines = (headers: HttpExchange['sent'], lead: string) =>
     Object.entries(headers).map(([name, value]) => `${lead} ${name}: ${value}`);
   return [
     `> ${method} ${url}`,

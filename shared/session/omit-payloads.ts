@@ -1,7 +1,7 @@
 import { asObject, type JsonObject } from '../common/json';
 import { LIST_KINDS, listKindOf } from '../inventory/lists';
 import { isHandshake, isWork, messagesIn, META, type Message } from '../protocol/messages';
-import type { Exchange } from './http';
+import type { HttpExchange } from './http';
 import { NOT_RECORDED, parseRecord, sizeOf, type DeckEvent, type LineRecord } from './journal';
 
 /** Requests that are never answered must not fill the memory. */
@@ -54,7 +54,7 @@ function outlineMessage(message: Message, raw: JsonObject): JsonObject {
   return { ...envelope, result: { ...outline(message.result), ...failure } };
 }
 
-function outlineExchange<Some extends Exchange>(exchange: Some): Some {
+function outlineExchange<Some extends HttpExchange>(exchange: Some): Some {
   if (isAboutServer(exchange.purpose)) return exchange;
   // These headers repeat a resource's URI and a tool's arguments.
   const sent = Object.entries(exchange.sent).map(

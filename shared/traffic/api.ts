@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Exchange } from '../session/http';
+import type { HttpExchange } from '../session/http';
 import type { JournalRecord, Mark } from '../session/journal';
 import { MAX_FILTER_LENGTH } from './filter';
 import type { RowKind, RowStatus } from './traits';
@@ -61,7 +61,7 @@ export interface TrafficDetail {
   /** The last of the rows that belong under it. */
   children: TrafficRow[];
   /** The HTTP exchange that it is, or that carried it. */
-  http?: Exchange;
+  http?: HttpExchange;
   /** What the server wrote between the request and its answer. */
   stderr: { lines: { time: number; text: string }[]; isCut: boolean };
 }

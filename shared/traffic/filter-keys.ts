@@ -1,4 +1,5 @@
 import { DeckError } from '../common/errors';
+import { matchesWildcards } from '../common/wildcards';
 import type { RowFacts } from './row-facts';
 import { isFailure, isProblem, SOURCES, type RowStatus } from './traits';
 
@@ -16,19 +17,6 @@ export interface FilterKey {
 
 export const badFilter = (message: string) => new DeckError('bad-filter', message);
 
-/** Whether a name is the value, in which `*` stands for anything. A regular expression of many stars could run away. */
-function isLike(name: string, value: string): boolean {
-  const [first = '', ...parts] = value.split('*');
-  const last = parts.pop();
-  if (last === undefined) return name === value;
-  let at = name.startsWith(first) ? first.length : -1;
-  for (const part of parts) {
-    const found = at === -1 ? -1 : name.indexOf(part, at);
-    at = found === -1 ? -1 : found + part.length;
-  }
-  return at !== -1 && name.length - last.length >= at && name.endsWith(last);
-}
-
 /** `spellings` gives the other names by which a name goes. Each distinct name is judged once. */
 function named(
   nameOf: (row: RowFacts) => string,
@@ -42,7 +30,7 @@ function named(
       let isWanted = known.get(name);
       if (isWanted !== undefined) return isWanted;
       isWanted = spellings(name, row).some((spelling) =>
-        wanted.some((one) => isLike(spelling.toLowerCase(), one)),
+        wanted.some((one) => matchesWildcards(spelling.toLowerCase(), one, '*')),
       );
       known.set(name, isWanted);
       return isWanted;

@@ -20,7 +20,7 @@ export const FIELD = {
   answerSize: 14,
 } as const;
 
-type Field = (typeof FIELD)[keyof typeof FIELD];
+type RowField = (typeof FIELD)[keyof typeof FIELD];
 
 /** The last two slots are the time, as a double. */
 const SLOTS = 18;
@@ -59,7 +59,7 @@ export class Rows {
     return Math.ceil(this.count / CHUNK_ROWS);
   }
 
-  get(row: number, field: Field): number {
+  get(row: number, field: RowField): number {
     return this.#chunk(row >> CHUNK_BITS).numbers[(row & (CHUNK_ROWS - 1)) * SLOTS + field] ?? 0;
   }
 
@@ -67,7 +67,7 @@ export class Rows {
     return this.#chunk(row >> CHUNK_BITS).times[((row & (CHUNK_ROWS - 1)) + 1) * (SLOTS / 2) - 1] ?? 0;
   }
 
-  set(row: number, field: Field, value: number): void {
+  set(row: number, field: RowField, value: number): void {
     this.#changed.add(row >> CHUNK_BITS);
     this.#chunk(row >> CHUNK_BITS).numbers[(row & (CHUNK_ROWS - 1)) * SLOTS + field] = value;
   }
@@ -76,7 +76,8 @@ export class Rows {
     if (offset >= 2 ** 32)
       throw new DeckError('too-large', 'The recording is over the limit of 4 GiB for traffic');
     const row = this.count++;
-    const [at, within] = [row >> CHUNK_BITS, row & (CHUNK_ROWS - 1)];
+    const at = row >> CHUNK_BITS;
+    const within = row & (CHUNK_ROWS - 1);
     let chunk = within === 0 ? undefined : this.#chunk(at);
     // Most sessions are small, so a first chunk grows to its size.
     if (!chunk || chunk.numbers.length <= within * SLOTS) {

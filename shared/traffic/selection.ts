@@ -11,7 +11,8 @@ export interface Selection {
 
 /** The first position below `count` that `isPast`, or `count`. */
 export function firstWhere(count: number, isPast: (position: number) => boolean): number {
-  let [low, high] = [0, count];
+  let low = 0;
+  let high = count;
   while (low < high) {
     const middle = low + Math.floor((high - low) / 2);
     if (isPast(middle)) high = middle;
@@ -30,7 +31,8 @@ function firstWhereFromEnd(count: number, isPast: (position: number) => boolean)
 
 /** Needs no look at the rows, so that a long session opens as fast as a short one. */
 export function everyRow({ rows, state }: Timeline, folds: boolean): Selection {
-  const [{ folded }, hidden] = [state, folds ? state.foldedCount : 0];
+  const { folded } = state;
+  const hidden = folds ? state.foldedCount : 0;
   return {
     count: rows.count - hidden,
     rowAt: (position) => position + firstWhere(hidden, (at) => (folded[at] ?? 0) - at > position),
@@ -96,7 +98,7 @@ const countBefore = ({ selection, timeOf }: SessionRows, time: number, orAt = fa
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
-/** A stretch of several lanes merged by time, found without merging what lies before it. Ties go to the earlier lane. */
+/** Some rows of several sessions merged by time, found without merging the rows before. Ties go to the earlier session. */
 export function mergedSlice<L extends SessionRows>(
   all: L[],
   start: number,
@@ -141,7 +143,8 @@ export function mergedSlice<L extends SessionRows>(
 
 /** The inverse of `mergedSlice`. */
 export function mergedPosition(sessions: SessionRows[], own: SessionRows, row: number): number {
-  const [time, order] = [own.timeOf(row), sessions.indexOf(own)];
+  const time = own.timeOf(row);
+  const order = sessions.indexOf(own);
   const inOwn = firstWhere(own.selection.count, (position) => own.selection.rowAt(position) >= row);
   return sum(
     sessions.map((session, at) => (session === own ? inOwn : countBefore(session, time, at < order))),

@@ -2,12 +2,11 @@ import { truncate } from '../common/format';
 import { asObject, asString } from '../common/json';
 import { keyContinuedBy, keyOpenedBy } from '../protocol/follow-ups';
 import {
-  asImplementation,
   asRequestId,
+  clientInfoIn,
   failureOf,
   isStream,
   messagesIn,
-  META,
   type Implementation,
   type Notification,
   type Peer,
@@ -69,15 +68,16 @@ export class Timeline {
   constructor(
     readonly rows = new Rows(),
     readonly state: TimelineState = {
-      ...{ open: noOpenRequests(), private: noOpenRequests(), calls: new Map(), tokens: new Map() },
-      ...{
-        names: [''],
-        tools: new Set(),
-        methods: new Set(),
-        folded: new Uint32Array(64),
-        foldedCount: 0,
-        lastTime: 0,
-      },
+      open: noOpenRequests(),
+      private: noOpenRequests(),
+      calls: new Map(),
+      tokens: new Map(),
+      names: [''],
+      tools: new Set(),
+      methods: new Set(),
+      folded: new Uint32Array(64),
+      foldedCount: 0,
+      lastTime: 0,
     },
   ) {
     this.#nameIds = new Map(state.names.map((name, id) => [name, id]));
@@ -172,7 +172,8 @@ export class Timeline {
     return row;
   }
 
-  #ask(row: number, { id, method, params }: Request, from: Peer, open: OpenRequests<number>): void {
+  #ask(row: number, request: Request, from: Peer, open: OpenRequests<number>): void {
+    const { id, method, params } = request;
     const { state } = this;
     const reused = open[from].get(id);
     if (reused !== undefined && open === state.open) this.#lose(reused);
@@ -182,8 +183,7 @@ export class Timeline {
     if (tool) this.#setName(row, 'tool', tool);
 
     const meta = asObject(params._meta);
-    if (from === 'client')
-      state.client ??= asImplementation(method === 'initialize' ? params.clientInfo : meta[META.clientInfo]);
+    if (from === 'client') state.client ??= clientInfoIn(request);
     const token = tokenKey(from, asRequestId(meta.progressToken));
     if (token) {
       state.calls.set(token, row);

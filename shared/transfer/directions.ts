@@ -72,7 +72,10 @@ export class DirectionGuesser {
       if (message.kind === 'response') takeAnswered(this.open, from, message.id);
       if (message.kind === 'notification') this.open[from].delete(cancelledId(message) ?? NaN);
       if (message.kind !== 'request') continue;
-      if (message.method === 'initialize') [this.open, this.isGreeted] = [noOpenRequests(), true];
+      if (message.method === 'initialize') {
+        this.open = noOpenRequests();
+        this.isGreeted = true;
+      }
       this.open[from].set(message.id, ++this.#requests);
       if (from === 'server') this.#serverToken = asRequestId(asObject(message.params._meta).progressToken);
       else if (typeof message.id === 'number') this.#lastClientId = message.id;

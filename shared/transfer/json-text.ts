@@ -1,32 +1,26 @@
 import { endOfJsonString, tryParseJson } from '../common/json';
 
-/** Calls `visit` with each string, bracket and comma of JSON text, and where it starts and ends. */
-function scan(json: string, visit: (token: string, start: number, end: number) => void): void {
-  const token = /["{}[\],]/g;
-  for (let match = token.exec(json); match; match = token.exec(json)) {
-    if (match[0] === '"') token.lastIndex = endOfJsonString(json, match.index);
-    visit(match[0], match.index, token.lastIndex);
-  }
-}
-
-const STEPS: Record<string, number> = { '{': 1, '[': 1, '}': -1, ']': -1 };
+const DEPTH_CHANGES: Record<string, number> = { '{': 1, '[': 1, '}': -1, ']': -1 };
 
 /** The elements of a JSON array, each as one line, however the array is laid out. */
 export function* elementsOf(lines: Iterable<{ text: string }>): Iterable<string> {
-  let [depth, element] = [0, ''];
+  let depth = 0;
+  let element = '';
   for (const line of lines) {
     const text = line.text.trim();
-    const whole: string[] = [];
+    const tokens = /["{}[\],]/g;
     let from = 0;
-    scan(text, (token, start, end) => {
+    for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+      const [token] = match;
+      if (token === '"') tokens.lastIndex = endOfJsonString(text, match.index);
       if ((depth === 0 && token === '[') || (depth === 1 && (token === ',' || token === ']'))) {
-        whole.push(element + text.slice(from, start));
-        [element, from] = ['', end];
+        yield element + text.slice(from, match.index);
+        element = '';
+        from = tokens.lastIndex;
       }
-      depth += STEPS[token] ?? 0;
-    });
+      depth += DEPTH_CHANGES[token] ?? 0;
+    }
     element += text.slice(from);
-    yield* whole;
   }
   yield element;
 }

@@ -14,7 +14,9 @@ export function* asSession(
   { label: source, times, client }: ImportFormat,
 ): Iterable<Entry> {
   if (!times) return void (yield* entries);
-  let [run, isGreeted, hasPayloads] = [0, false, true];
+  let run = 0;
+  let isGreeted = false;
+  let hasPayloads = true;
   yield { from: 'deck', event: { type: 'imported', source, times, client } };
   for (const entry of entries) {
     const { time } = entry;

@@ -9,6 +9,7 @@ import {
   valueAt,
   type JsonObject,
 } from '../common/json';
+import { memoise } from '../common/memoise';
 import { ALL_TYPES, normalise, tagsOf, type Branch } from '../compare/schema/branches';
 
 export interface Choice {
@@ -195,15 +196,14 @@ function readField(schema: unknown, root: unknown): Field {
   };
 }
 
-const fieldsByRoot = new WeakMap<object, Map<unknown, Field>>();
+/** Kept, since every key press asks again for each field of each item. */
+const fieldsByRoot = memoise<JsonObject, Map<unknown, Field>>(() => new Map());
 
 /** How to show a part of the schema `root`. Whatever has no better editor is a JSON field. */
 export function fieldOf(schema: unknown, root: unknown): Field {
-  // Kept, since every key press asks again for each field of each item.
-  const key = asObject(root);
-  const fields = fieldsByRoot.get(key) ?? new Map<unknown, Field>();
+  const fields = fieldsByRoot(asObject(root));
   const field = fields.get(schema) ?? readField(schema, root);
-  fieldsByRoot.set(key, fields.set(schema, field));
+  fields.set(schema, field);
   return field;
 }
 

@@ -110,7 +110,8 @@ function withDefaults(field: Field, value: unknown, root: unknown, depth: number
   const variant = variantFor(field, value);
   const fill = (part: Field, held: unknown) => withDefaults(part, held, root, depth + 1);
   if (variant.kind === 'list') {
-    const [tuple, rest] = [variant.tuple.map((schema) => fieldOf(schema, root)), fieldOf(variant.rest, root)];
+    const tuple = variant.tuple.map((schema) => fieldOf(schema, root));
+    const rest = fieldOf(variant.rest, root);
     return (value as unknown[]).map((item, at) => fill(tuple[at] ?? rest, item));
   }
   if (variant.kind !== 'object') return value;

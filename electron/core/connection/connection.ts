@@ -17,7 +17,7 @@ export interface Watch {
 }
 
 /** Counts the questions that are open, since a server that waits for the user is not late. */
-export class Answerer {
+export class QuestionTracker {
   open = 0;
   lastAnsweredAt = 0;
 
@@ -43,7 +43,7 @@ export class Connection {
   constructor(
     readonly client: SdkClient,
     readonly transport: RelayTransport,
-    readonly answerer: Answerer,
+    readonly questions: QuestionTracker,
   ) {}
 
   /** The final result. Progress, and each look at a task, start the time-out again. */
@@ -53,11 +53,11 @@ export class Connection {
     timeoutMs = NO_SDK_TIMEOUT,
     watch: Watch = {},
   ): Promise<JsonObject> {
-    const { client, transport, answerer } = this;
+    const { client, transport, questions } = this;
     const progressToken = watch.onUpdate && `progress-${++this.#lastToken}`;
-    return this.within(method, timeoutMs, (late, noteLife) => {
+    return this.within(method, timeoutMs, (late, restartTimer) => {
       const update: NonNullable<Watch['onUpdate']> = (news) => {
-        noteLife();
+        restartTimer();
         watch.onUpdate?.(news);
       };
       const stopListening = transport.listen(
@@ -79,7 +79,7 @@ export class Connection {
       for (const end of ends) end.addEventListener('abort', abort);
       if (ends.some(({ aborted }) => aborted)) abort();
       return converse(method, progressToken ? { ...params, _meta: { progressToken } } : params, {
-        ...{ client, answer: answerer.answer, signal: over.signal },
+        ...{ client, answer: questions.answer, signal: over.signal },
         onTask: (task) => update({ task }),
       }).finally(() => {
         stopListening();
@@ -92,11 +92,11 @@ export class Connection {
   async within<T>(
     what: string,
     timeoutMs: number,
-    work: (late: AbortSignal, noteLife: () => void) => Promise<T>,
+    work: (late: AbortSignal, restartTimer: () => void) => Promise<T>,
   ): Promise<T> {
     const late = new AbortController();
     const timer = setTimeout(() => {
-      const { open, lastAnsweredAt } = this.answerer;
+      const { open, lastAnsweredAt } = this.questions;
       if (open > 0 || Date.now() - lastAnsweredAt < timeoutMs) timer.refresh();
       else late.abort('Timed out');
     }, timeoutMs);

@@ -7,16 +7,18 @@ import { RpcError, type Answer, type SdkClient } from './sdk';
 
 /** A server that only ever asks for more would keep a call going for good. */
 const MOST_ROUNDS = 50;
-const [FASTEST_POLL_MS, USUAL_POLL_MS, SLOWEST_POLL_MS] = [100, 1000, 10_000];
+const FASTEST_POLL_MS = 100;
+const USUAL_POLL_MS = 1000;
+const SLOWEST_POLL_MS = 10_000;
 
-export interface Conversation {
+export interface CallContext {
   client: SdkClient;
   answer: Answer;
   signal: AbortSignal;
   onTask: (task: NonNullable<RunningCall['task']>) => void;
 }
 
-async function answersTo(requests: unknown, { answer, signal }: Conversation): Promise<JsonObject> {
+async function answersTo(requests: unknown, { answer, signal }: CallContext): Promise<JsonObject> {
   const done = new AbortController();
   const answers = Object.entries(asObject(requests)).map(async ([key, request]) => {
     const { method, params } = asObject(request);
@@ -40,7 +42,7 @@ async function answersTo(requests: unknown, { answer, signal }: Conversation): P
 /** Polls a task until `look` has an outcome or `until` has settled, and cancels it if we give up first. */
 async function followTask(
   created: JsonObject,
-  { client, signal, onTask }: Conversation,
+  { client, signal, onTask }: CallContext,
   look: (task: JsonObject) => Promise<JsonObject | undefined>,
   until = new Promise<JsonObject>(() => {}),
 ): Promise<JsonObject> {
@@ -49,6 +51,7 @@ async function followTask(
     signal.addEventListener('abort', () => reject(signal.reason as Error)),
   );
   const over = Promise.race([until, aborted]);
+  // It is awaited only between polls, and a rejection during one must not count as unhandled.
   over.catch(() => {});
   try {
     for (
@@ -61,7 +64,7 @@ async function followTask(
         status: asString(task.status) ?? '',
         message: asString(task.statusMessage),
       });
-      // The first sight of a task never has its outcome.
+      // The answer that created the task never holds its result.
       const outcome = task === created ? undefined : await look(task);
       if (outcome) return outcome;
       const asked = Number(task.pollIntervalMs ?? task.pollInterval) || USUAL_POLL_MS;
@@ -69,45 +72,42 @@ async function followTask(
         return await over;
     }
   } catch (error) {
+    // The error to report is the first one, and the recording shows how the server took the cancellation.
     client.request('tasks/cancel', { taskId }, new AbortController().signal).catch(() => {});
     throw error;
   }
 }
 
-function followModernTask(created: JsonObject, conversation: Conversation): Promise<JsonObject> {
-  const { client, signal } = conversation;
+function followModernTask(created: JsonObject, context: CallContext): Promise<JsonObject> {
+  const { client, signal } = context;
   const answered = new Set<string>();
-  return followTask(
-    created,
-    conversation,
-    async ({ status, result, error, inputRequests, statusMessage }) => {
-      if (status === 'completed') return asObject(result);
-      if (status === 'failed' || status === 'cancelled') {
-        const { code, message = statusMessage, data } = asObject(error);
-        throw new RpcError(
-          Number(code ?? INTERNAL_ERROR),
-          asString(message) ?? `The task ${status === 'failed' ? 'failed' : 'was cancelled'}`,
-          data,
-        );
-      }
-      // A request stays listed until the server has taken its answer in.
-      const unanswered = Object.entries(asObject(inputRequests)).filter(([key]) => !answered.has(key));
-      if (unanswered.length === 0) return undefined;
-      for (const [key] of unanswered) answered.add(key);
-      const inputResponses = await answersTo(Object.fromEntries(unanswered), conversation);
-      await client.request('tasks/update', { taskId: created.taskId, inputResponses }, signal);
-      return undefined;
-    },
-  );
+  return followTask(created, context, async ({ status, result, error, inputRequests, statusMessage }) => {
+    if (status === 'completed') return asObject(result);
+    if (status === 'failed' || status === 'cancelled') {
+      const { code, message = statusMessage, data } = asObject(error);
+      throw new RpcError(
+        Number(code ?? INTERNAL_ERROR),
+        asString(message) ?? `The task ${status === 'failed' ? 'failed' : 'was cancelled'}`,
+        data,
+      );
+    }
+    // A request stays listed until the server has taken its answer in.
+    const unanswered = Object.entries(asObject(inputRequests)).filter(([key]) => !answered.has(key));
+    if (unanswered.length === 0) return undefined;
+    for (const [key] of unanswered) answered.add(key);
+    const inputResponses = await answersTo(Object.fromEntries(unanswered), context);
+    await client.request('tasks/update', { taskId: created.taskId, inputResponses }, signal);
+    return undefined;
+  });
 }
 
 /** A request through to its final result: over further round trips, and through a task if it becomes one. */
 export async function converse(
   method: string,
   params: JsonObject,
-  conversation: Conversation,
+  context: CallContext,
 ): Promise<JsonObject> {
-  const { client, signal } = conversation;
+  const { client, signal } = context;
   let retry: JsonObject = {};
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const whole = await client.request(method, { ...params, ...retry }, signal);
@@ -115,15 +115,15 @@ export async function converse(
       if (!params.task || !isObject(whole.task)) return whole;
       // This blocks until the end, and is how the server sends what it has to ask meanwhile.
       const outcome = client.request('tasks/result', { taskId: whole.task.taskId }, signal);
-      return followTask(whole.task, conversation, () => Promise.resolve(undefined), outcome);
+      return followTask(whole.task, context, () => Promise.resolve(undefined), outcome);
     }
     const { resultType, ...result } = whole;
-    if (resultType === 'task') return followModernTask(result, conversation);
+    if (resultType === 'task') return followModernTask(result, context);
     if (resultType !== 'input_required') return result;
     const { inputRequests, requestState } = result;
     retry = {
       requestState,
-      inputResponses: inputRequests ? await answersTo(inputRequests, conversation) : undefined,
+      inputResponses: inputRequests ? await answersTo(inputRequests, context) : undefined,
     };
   }
   throw new DeckError(

@@ -7,7 +7,7 @@ import { Relay } from '../relay/relay';
 import { SpawnFailure } from '../run/spawn-failure';
 import { isUrlSpec, type ServerSpec } from '../run/spec';
 import type { Supervisor } from '../supervisor/supervisor';
-import { Answerer, Connection } from './connection';
+import { Connection, QuestionTracker } from './connection';
 import { connectModern, envelopeFor } from './modern';
 import type { Introduction, SdkClient } from './sdk';
 import { RelayTransport } from './transport';
@@ -16,7 +16,7 @@ import { RelayTransport } from './transport';
 const PROBE_GRACE_MS = 2000;
 /** After a silence, how long a second run gets to show that the probe was to blame. */
 const SECOND_CHANCE_MS = 5000;
-/** A run that is being given up has no state worth a slow goodbye. */
+/** A run that is being given up has no state to save, so it gets little time to exit. */
 const GIVE_UP_GRACE_MS = 200;
 
 export interface HandshakeOptions extends Introduction {
@@ -31,13 +31,13 @@ type Connected = { outcome: 'connected'; connection: Connection; relay: Relay; e
 /** After `failed`, the recording says why. */
 export type Opened = (Connected | { outcome: 'exited' | 'failed' }) & { era?: Era };
 
-type Failure =
+type HandshakeFailure =
   | { outcome: 'exited' }
   | { outcome: 'silent' }
   | { outcome: 'retry'; era: Era }
   | { outcome: 'refused'; reason: string; era?: Era };
 
-type ProbeResult = Failure | { outcome: 'answered'; client: SdkClient };
+type ProbeResult = HandshakeFailure | { outcome: 'answered'; client: SdkClient };
 
 /** Starts a run and connects to it in whichever era it speaks, starting it again where the probe requires. */
 export async function openConnection(
@@ -49,34 +49,34 @@ export async function openConnection(
   const tried = new Set<Era | undefined>();
   const chosen = options.persona?.era === 'auto' ? undefined : options.persona?.era;
   let era = chosen ?? (isUrlSpec(spec) && spec.transport === 'sse' ? 'legacy' : options.era);
-  let patienceMs = timeoutMs;
+  let waitMs = timeoutMs;
 
   while (!signal?.aborted) {
     tried.add(era);
-    const verdict = await attempt(supervisor, spec, era, patienceMs, options);
-    if (!verdict || signal?.aborted) break;
-    if (verdict.outcome === 'connected') return { ...verdict, era };
+    const result = await attempt(supervisor, spec, era, waitMs, options);
+    if (!result || signal?.aborted) break;
+    if (result.outcome === 'connected') return { ...result, era };
 
-    const next = chosen ?? nextEra(verdict, era, spec);
+    const next = chosen ?? nextEra(result, era, spec);
     const willRetry = next !== undefined && !tried.has(next);
-    if (!willRetry && verdict.outcome === 'exited') return { outcome: 'exited', era };
+    if (!willRetry && result.outcome === 'exited') return { outcome: 'exited', era };
     if (!willRetry) {
-      const timedOut = verdict.outcome !== 'refused';
-      const reason = timedOut ? `No answer to the handshake in ${formatDuration(timeoutMs)}` : verdict.reason;
+      const timedOut = result.outcome !== 'refused';
+      const reason = timedOut ? `No answer to the handshake in ${formatDuration(timeoutMs)}` : result.reason;
       supervisor.recorder.event({ type: 'handshake-failed', timedOut, reason });
     }
     supervisor.noteStop(willRetry ? 'probe' : 'failed');
     await supervisor.stopRuns(GIVE_UP_GRACE_MS);
     if (!willRetry) break;
-    patienceMs = verdict.outcome === 'silent' ? Math.min(timeoutMs, SECOND_CHANCE_MS) : timeoutMs;
+    waitMs = result.outcome === 'silent' ? Math.min(timeoutMs, SECOND_CHANCE_MS) : timeoutMs;
     era = next;
   }
   return { outcome: 'failed' };
 }
 
 /** An exit or a silence after the probe may be the probe's doing, unless it was a request of its own over HTTP. */
-function nextEra(verdict: Failure, triedAs: Era | undefined, spec: ServerSpec): Era | undefined {
-  if (verdict.outcome === 'retry' || verdict.outcome === 'refused') return verdict.era;
+function nextEra(result: HandshakeFailure, triedAs: Era | undefined, spec: ServerSpec): Era | undefined {
+  if (result.outcome === 'retry' || result.outcome === 'refused') return result.era;
   return triedAs || isUrlSpec(spec) ? undefined : 'legacy';
 }
 
@@ -85,9 +85,9 @@ async function attempt(
   supervisor: Supervisor,
   spec: ServerSpec,
   era: Era | undefined,
-  patienceMs: number,
+  waitMs: number,
   { persona, declared, answer: given }: Introduction,
-): Promise<Failure | Connected | undefined> {
+): Promise<HandshakeFailure | Connected | undefined> {
   const transport = new RelayTransport(isUrlSpec(spec) ? 'went away' : 'exited');
   let complainedOfProbe = false;
   const onStderr = (chunk: Buffer) => (complainedOfProbe ||= !era && chunk.includes('server/discover'));
@@ -95,26 +95,26 @@ async function attempt(
   const started = await supervisor.startRun(spec, relay);
   if (started instanceof SpawnFailure) return undefined;
   const ended = supervisor.servingExit();
-  const exited = ended.then((): Failure => ({ outcome: 'exited' }));
+  const exited = ended.then((): HandshakeFailure => ({ outcome: 'exited' }));
   void exited.then(() => transport.closeWhenRead());
 
-  const answerer = new Answerer(given);
-  const graceMs = Math.min(PROBE_GRACE_MS, patienceMs / 4);
+  const questions = new QuestionTracker(given);
+  const graceMs = Math.min(PROBE_GRACE_MS, waitMs / 4);
   const answer = Promise.race([
     exited,
-    negotiate(transport, era, graceMs, { persona, declared, answer: given && answerer.answer }),
+    negotiate(transport, era, graceMs, { persona, declared, answer: given && questions.answer }),
   ]);
-  const deadline = Date.now() + patienceMs;
+  const deadline = Date.now() + waitMs;
   while (!(await settlesWithin(answer, Math.min(2 * graceMs, deadline - Date.now())))) {
     // Older Python servers log an unknown method as an error and then hang.
     if (complainedOfProbe) return { outcome: 'retry', era: 'legacy' };
     if (Date.now() >= deadline) return { outcome: 'silent' };
   }
-  const verdict = await answer;
-  if (verdict.outcome !== 'answered') return verdict;
+  const result = await answer;
+  if (result.outcome !== 'answered') return result;
   return {
     outcome: 'connected',
-    connection: new Connection(verdict.client, transport, answerer),
+    connection: new Connection(result.client, transport, questions),
     relay,
     ended,
   };

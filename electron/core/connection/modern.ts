@@ -30,8 +30,8 @@ export function envelopeFor(introduction: Introduction): JsonObject {
 }
 
 /**
- * The era is stateless, so a client is little more than this pairing. The SDK's validates every result, with no
- * way round, and would hide a whole list or answer over the very fault that the user is looking for.
+ * The era is stateless, so a client is little more than matching answers to requests. The SDK's client always
+ * validates results, and would hide a whole list or answer over the very fault that the user is looking for.
  */
 export function connectModern(
   transport: RelayTransport,

@@ -1,9 +1,11 @@
 import { version } from '../../../package.json';
 import { DECK_CLIENT } from '../../../shared/clients/identity';
+import { DeckError } from '../../../shared/common/errors';
 import type { JsonObject } from '../../../shared/common/json';
 import type { Era, Implementation } from '../../../shared/protocol/messages';
 import type { LogLevel } from '../../../shared/workbench/log-levels';
 import type { Persona } from '../../../shared/workbench/persona';
+import { logError } from '../os/error-log';
 
 export const CLIENT_INFO = { name: DECK_CLIENT, version };
 
@@ -20,6 +22,11 @@ export class RpcError extends Error {
     super(message);
   }
 }
+
+/** For a request that nobody waits for. The recording shows a server's refusal or silence, so only other errors are logged. */
+export const logUnlessOfServer = (doing: string) => (error: unknown) => {
+  if (!(error instanceof RpcError || error instanceof DeckError)) logError(doing, error);
+};
 
 /** Answers a server's request for elicitation, sampling or roots. `signal`: it no longer wants to know. */
 export type Answer = (method: string, params: JsonObject, signal: AbortSignal) => Promise<JsonObject>;

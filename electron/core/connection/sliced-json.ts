@@ -7,7 +7,7 @@ const SLICE_LENGTH = 2 ** 19;
 const [QUOTE, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('",[]{}');
 
 /** An array or object whose end has not been reached. */
-interface Container {
+interface OpenContainer {
   start: number;
   isArray: boolean;
   /** Where the members begin that are not in `members` yet. */
@@ -18,13 +18,13 @@ interface Container {
 }
 
 /** Parses a container's unread members, up to a comma or its end. False if they are not JSON. */
-function readMembers(text: string, container: Container, end: number): boolean {
+function readMembers(text: string, container: OpenContainer, end: number): boolean {
   const { isArray, unread, inner, members } = container;
   const standIn = `inner ${Math.random()}`;
   const source = inner
     ? `${text.slice(unread, inner.start)}"${standIn}"${text.slice(inner.end, end)}`
     : text.slice(unread, end);
-  const slice = tryParseExact(isArray ? `[${source}]` : `{${source}}`) as Container['members'];
+  const slice = tryParseExact(isArray ? `[${source}]` : `{${source}}`) as OpenContainer['members'];
   if (!slice || source.trim() === '') return false;
   if (inner) {
     const key = Object.keys(slice).findLast((name) => Reflect.get(slice, name) === standIn);
@@ -45,8 +45,8 @@ function readMembers(text: string, container: Container, end: number): boolean {
 export async function parseInSlices(text: string, sliceLength = SLICE_LENGTH): Promise<unknown> {
   if (text.length <= sliceLength) return tryParseExact(text);
   // The text is read as the only member of an array.
-  const whole: Container = { start: -1, isArray: true, unread: 0 };
-  const outer: Container[] = [];
+  const whole: OpenContainer = { start: -1, isArray: true, unread: 0 };
+  const outer: OpenContainer[] = [];
   let open = whole;
   for (let at = 0, pauseAt = 0; at < text.length; at++) {
     if (at >= pauseAt) {
@@ -63,7 +63,8 @@ export async function parseInSlices(text: string, sliceLength = SLICE_LENGTH): P
       if (open === whole) return undefined;
       if ((open.inner || at - open.unread > sliceLength) && !readMembers(text, open, at)) return undefined;
     } else if (char === CLOSE_ARRAY || char === CLOSE_OBJECT) {
-      const [closed, parent] = [open, outer.pop()];
+      const closed = open;
+      const parent = outer.pop();
       if (!parent || closed.isArray !== (char === CLOSE_ARRAY)) return undefined;
       open = parent;
       if (!closed.members && !closed.inner) continue;

@@ -2,6 +2,7 @@ import { asString } from '../../../shared/common/json';
 import type { WorkbenchState } from '../../../shared/workbench/api';
 import type { LogLevel } from '../../../shared/workbench/log-levels';
 import type { Connection } from './connection';
+import { logUnlessOfServer } from './sdk';
 
 const TIMEOUT_MS = 30_000;
 
@@ -32,8 +33,10 @@ export class Subscriptions {
     const { era, capabilities } = connection.client;
     // A modern server logs nothing unless a request asks it to.
     if (era === 'modern' && capabilities.logging) this.logLevel ??= 'debug';
-    if (this.logLevel) this.setLogLevel(connection, this.logLevel).catch(() => {});
-    for (const uri of this.#resources.keys()) this.#subscribe(connection, uri).catch(() => {});
+    if (this.logLevel)
+      this.setLogLevel(connection, this.logLevel).catch(logUnlessOfServer('Setting the log level again'));
+    for (const uri of this.#resources.keys())
+      this.#subscribe(connection, uri).catch(logUnlessOfServer('Subscribing again'));
   }
 
   async setLogLevel(connection: Connection, level: LogLevel): Promise<void> {
@@ -50,7 +53,7 @@ export class Subscriptions {
     if (isWanted) return;
     this.#resources.delete(uri);
     this.onChange();
-    current?.end?.().catch(() => {});
+    current?.end?.().catch(logUnlessOfServer('Unsubscribing'));
   }
 
   async #subscribe(connection: Connection, uri: string): Promise<void> {

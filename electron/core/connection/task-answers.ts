@@ -26,7 +26,8 @@ export function withTasks(answer: Answer, ended: AbortSignal): Answer {
     facts.status === 'working' && Object.assign(facts, { status, lastUpdatedAt: new Date().toISOString() });
 
   function begin(method: string, params: JsonObject): JsonObject {
-    const [cancel, now] = [new AbortController(), new Date().toISOString()];
+    const cancel = new AbortController();
+    const now = new Date().toISOString();
     const facts = {
       taskId: randomUUID(),
       status: 'working',

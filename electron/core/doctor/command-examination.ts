@@ -4,7 +4,7 @@ import type { Connection } from '../connection/connection';
 import { settlesWithin } from '../os/timing';
 import type { CommandSpec } from '../run/spawn-failure';
 import { CopyExamination, WATCH_MS, type CopyExaminationOptions } from './copy-examination';
-import { findOpening } from './silence';
+import { findAnsweredRequest } from './trial';
 
 const LOST_MS = 500;
 /** After this long with no answer, other ways of asking are tried beside the wait. */
@@ -14,11 +14,11 @@ const EXIT_GRACE_MS = 2000;
 
 export type CommandExaminationOptions = CopyExaminationOptions<CommandSpec>;
 
-/** Takes one copy of a command up the ladder. */
+/** Examines one copy of a command, step by step. */
 export class CommandExamination extends CopyExamination<CommandSpec> {
   #lostSince?: number;
 
-  /** Resolves to the climb that counts: a second one, if the probe was all that hung the first. */
+  /** Resolves to the examination to report. That is a second one if the first hung only because of server/discover. */
   async run(): Promise<CommandExamination> {
     const isSecond = this.seen.answered === 'usual';
     try {
@@ -71,22 +71,22 @@ export class CommandExamination extends CopyExamination<CommandSpec> {
     const searchAt =
       installs || this.seen.answered ? Infinity : Date.now() + Math.min(SILENCE_MS, timeoutMs / 4);
     let search: Promise<void> | undefined;
-    let isHopeless = false;
+    let willNotAnswer = false;
 
-    while (!isHopeless && !(await settlesWithin(opening, WATCH_MS))) {
+    while (!willNotAnswer && !(await settlesWithin(opening, WATCH_MS))) {
       const { unfinishedStdout, connectedAt } = this.copy.sessionContext.state.run;
       const hasSpoken = unfinishedStdout !== undefined || connectedAt !== undefined;
       if (Date.now() >= searchAt && !hasSpoken) {
-        search ??= findOpening(spec, over.signal).then((answered) => {
+        search ??= findAnsweredRequest(spec, over.signal).then((answered) => {
           if (!answered || over.signal.aborted) return;
           this.seen.answered = answered;
-          isHopeless = true;
+          willNotAnswer = true;
         });
       }
-      isHopeless ||= this.isAnswerLost();
+      willNotAnswer ||= this.isAnswerLost();
     }
     over.abort();
-    if (isHopeless) {
+    if (willNotAnswer) {
       this.seen.closedStdout = this.#hasClosedStdout();
       const reason = 'No usable answer to the handshake';
       this.copy.supervisor.recorder.event({ type: 'handshake-failed', timedOut: true, reason });

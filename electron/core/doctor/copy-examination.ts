@@ -32,7 +32,7 @@ async function askForUndeclared(connection: Connection): Promise<void> {
   await Promise.allSettled(undeclared.map((name) => connection.request(`${name}/list`, {}, UNDECLARED_MS)));
 }
 
-/** What the ladders of a command and of a URL share: a copy, its lists, and their judgement. It calls no tool. */
+/** What examining a command and a URL share: start a copy, read its lists and apply the rules. It calls no tool. */
 export abstract class CopyExamination<Spec> {
   readonly done: Progress = {};
   readonly copy: FreshCopy;

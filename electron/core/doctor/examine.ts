@@ -8,6 +8,7 @@ import { Masker } from '../../../shared/masking/masker';
 import type { Launch } from '../../../shared/session/journal';
 import type { Machine } from '../discovery/configs/locations';
 import { resolveEntry } from '../discovery/configs/resolve';
+import { timeLimit } from '../os/timing';
 import type { CommandSpec } from '../run/spawn-failure';
 import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../run/spec';
 import { specAsClient } from './as-client';
@@ -15,7 +16,6 @@ import { CommandExamination, type CommandExaminationOptions } from './command-ex
 import type { StepFinding } from './copy-examination';
 import { narrow } from './narrow';
 import { withWriters } from './stray-writers';
-import { timeLimit } from './time-limit';
 import { works } from './trial';
 
 /** An experiment that neither answers nor exits gets this many times as long as the start that worked. */

@@ -5,7 +5,7 @@ import type { CommandSpec } from '../run/spawn-failure';
 import { foldersOf, locate, pathName, programsOf } from './narrow-programs';
 
 /** One way in which the start that works differs from the one that fails. */
-export interface Difference {
+export interface StartDifference {
   /** `words`: the command and its arguments, which differ where they refer to a variable. */
   kind: 'variable' | 'folder' | 'cwd' | 'words';
   name: string;
@@ -13,14 +13,14 @@ export interface Difference {
   weight: number;
 }
 
-export interface Pair {
+export interface StartPair {
   works: CommandSpec;
   fails: CommandSpec;
 }
 
-/** Tried on its own first. */
+/** The weight of a difference that stderr names, which is tried first and alone. */
 const NAMED = 10_000;
-/** Found sooner, yet light enough that a wrong guess costs a search among 100 no further launch. */
+/** Tried earlier than most. It is kept low so that a wrong guess adds no launch to a search among 100. */
 const SUSPECT = 8;
 const UNLIKELY = 0.05;
 
@@ -30,12 +30,12 @@ const TERMINAL_VARIABLE =
 export const wordsOf = ({ command, args }: CommandSpec) => [command, ...args];
 
 /** Whether a word is a relative path that leads somewhere only in the start that works. */
-export function isFoundOnlyThere(word: string, { works, fails }: Pair): boolean {
+export function isFoundOnlyThere(word: string, { works, fails }: StartPair): boolean {
   const isIn = ({ cwd = '' }: CommandSpec) => existsSync(resolve(cwd, word));
   return !isAbsolute(word) && (word === '.' || (isIn(works) && !isIn(fails)));
 }
 
-function variables({ works, fails }: Pair, said: Set<string>): Difference[] {
+function variables({ works, fails }: StartPair, said: Set<string>): StartDifference[] {
   const weightOf = (name: string) =>
     TERMINAL_VARIABLE.test(name) ? UNLIKELY : said.has(name) && /^[A-Z]\w\w/.test(name) ? NAMED : 1;
   return Object.keys({ ...works.env, ...fails.env })
@@ -43,13 +43,14 @@ function variables({ works, fails }: Pair, said: Set<string>): Difference[] {
     .map((name) => ({ kind: 'variable', name, weight: weightOf(name) }));
 }
 
-function folders({ works, fails }: Pair, stderr: string[]): Difference[] {
+function folders({ works, fails }: StartPair, stderr: string[]): StartDifference[] {
   if (foldersOf(works).join() === foldersOf(fails).join()) return [];
   const complaints = stderr.filter((line) => /not found|ENOENT|No such file/.test(line));
   const named = complaints.flatMap((line) => line.match(/[\w.-]+/g) ?? []).slice(0, 50);
   const weights = new Map<string, number>();
   for (const program of [...programsOf(works), ...named]) {
-    const [there, here] = [locate(program, works), locate(program, fails)];
+    const there = locate(program, works);
+    const here = locate(program, fails);
     if (there && there.file !== here?.file)
       weights.set(there.folder, Math.max(weights.get(there.folder) ?? 0, here ? SUSPECT : NAMED));
   }
@@ -57,7 +58,7 @@ function folders({ works, fails }: Pair, stderr: string[]): Difference[] {
 }
 
 /** Every difference, the likeliest first. `stderr` is that of the start that fails. */
-export function differencesOf(pair: Pair, stderr: string[]): Difference[] {
+export function differencesOf(pair: StartPair, stderr: string[]): StartDifference[] {
   const { works, fails } = pair;
   const found = [...variables(pair, new Set(stderr.join(' ').match(/\w+/g))), ...folders(pair, stderr)];
   const folder = resolve(works.cwd ?? '');
@@ -72,8 +73,8 @@ export function differencesOf(pair: Pair, stderr: string[]): Difference[] {
 }
 
 /** The start that fails, with these differences taken over from the one that works. */
-export function withDifferences({ works, fails }: Pair, differences: Difference[]): CommandSpec {
-  const namesOf = (wanted: Difference['kind']) =>
+export function withDifferences({ works, fails }: StartPair, differences: StartDifference[]): CommandSpec {
+  const namesOf = (wanted: StartDifference['kind']) =>
     differences.flatMap(({ kind, name }) => (kind === wanted ? name : []));
   const env = {
     ...fails.env,

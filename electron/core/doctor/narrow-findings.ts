@@ -5,7 +5,13 @@ import { baseName } from '../../../shared/processes/program';
 import { environmentOfShell } from '../os/environment';
 import type { CommandSpec } from '../run/spawn-failure';
 import { launchHabitsOf } from './as-client';
-import { isFoundOnlyThere, withDifferences, wordsOf, type Difference, type Pair } from './narrow-differences';
+import {
+  isFoundOnlyThere,
+  withDifferences,
+  wordsOf,
+  type StartDifference,
+  type StartPair,
+} from './narrow-differences';
 import {
   foldersOf,
   interpreterOf,
@@ -16,25 +22,25 @@ import {
   versionOf,
 } from './narrow-programs';
 
-export interface ExperimentResult extends Pair {
+export interface ExperimentResult extends StartPair {
   client: string;
   /** The user's shell's environment, which is where a variable is copied from. */
   shell: NodeJS.ProcessEnv;
-  needed: Difference[];
+  needed: StartDifference[];
   /** Starts a copy, to see that a remedy works before it is offered. */
   tries: (what: string, spec: CommandSpec) => Promise<boolean>;
 }
 
-export type Explanation = Pick<Finding, 'rule' | 'title' | 'cause' | 'fix' | 'remedies'>;
+export type ExperimentFinding = Pick<Finding, 'rule' | 'title' | 'cause' | 'fix' | 'remedies'>;
 
 const REFERENCE = /\$\{?(?:env:)?([A-Za-z_]\w*)/;
 const list = (names: string[]) => new Intl.ListFormat('en-GB').format(names);
 
-/** The start that fails with all else mended, so that a remedy is tried against this kind alone. */
-function mendedBut(outcome: ExperimentResult, mended: Difference['kind']): CommandSpec {
+/** The failing start with every other kind of difference corrected, so that a remedy is tested alone. */
+function fixedExcept(result: ExperimentResult, fixed: StartDifference['kind']): CommandSpec {
   return withDifferences(
-    outcome,
-    outcome.needed.filter(({ kind }) => kind !== mended),
+    result,
+    result.needed.filter(({ kind }) => kind !== fixed),
   );
 }
 
@@ -50,9 +56,9 @@ async function loginShellRemedy(
   return [{ label: 'Start it through your login shell', steps: [{ type: 'prefix-command', words }] }];
 }
 
-async function explainVariables(names: string[], outcome: ExperimentResult): Promise<Explanation> {
-  const { works, fails, shell } = outcome;
-  const { label } = launchHabitsOf(outcome.client);
+async function explainVariables(names: string[], result: ExperimentResult): Promise<ExperimentFinding> {
+  const { works, fails, shell } = result;
+  const { label } = launchHabitsOf(result.client);
   const harmful = names.filter((name) => works.env[name] === undefined);
   const wanted = names.filter((name) => !harmful.includes(name));
   const lacking = wanted.filter((name) => fails.env[name] === undefined);
@@ -92,11 +98,11 @@ async function explainVariables(names: string[], outcome: ExperimentResult): Pro
         : []),
       ...(harmful.length > 0 ? [`Correct or remove ${list(harmful)} in the entry.`] : []),
     ].join(' '),
-    remedies: canCopy ? [copy, ...(await loginShellRemedy(outcome, hasAll))] : [],
+    remedies: canCopy ? [copy, ...(await loginShellRemedy(result, hasAll))] : [],
   };
 }
 
-function explainWords(_: string[], { works, fails, client }: ExperimentResult): Explanation {
+function explainWords(_: string[], { works, fails, client }: ExperimentResult): ExperimentFinding {
   const changed = wordsOf(fails).filter((word, at) => word !== wordsOf(works)[at]);
   const names = [...new Set(changed.flatMap((word) => REFERENCE.exec(word)?.[1] ?? []))].filter(
     (name) => name in works.env,
@@ -111,17 +117,17 @@ function explainWords(_: string[], { works, fails, client }: ExperimentResult): 
 }
 
 /** A script's #! line looks its interpreter up on PATH again, so that is named too. */
-async function absolutePathRemedy(outcome: ExperimentResult): Promise<Remedy[]> {
-  const { works } = outcome;
+async function absolutePathRemedy(result: ExperimentResult): Promise<Remedy[]> {
+  const { works } = result;
   const file = locate(works.command, works)?.file;
   const name = interpreterOf(works);
   const interpreter = name && locate(name, works)?.file;
   const command = interpreter ?? file;
   if (!file || !command || command === works.command) return [];
-  const spec = mendedBut(outcome, 'folder');
+  const spec = fixedExcept(result, 'folder');
   const script = interpreter ? [file] : [];
   if (
-    !(await outcome.tries(`${command} by its absolute path`, {
+    !(await result.tries(`${command} by its absolute path`, {
       ...spec,
       command,
       args: [...script, ...spec.args],
@@ -132,12 +138,13 @@ async function absolutePathRemedy(outcome: ExperimentResult): Promise<Remedy[]> 
   return [{ label: 'Use the absolute path', steps: [{ type: 'set-command', command }, ...steps] }];
 }
 
-async function explainFolders(folders: string[], outcome: ExperimentResult): Promise<Explanation> {
-  const { works, fails } = outcome;
-  const { label } = launchHabitsOf(outcome.client);
-  const mended = withDifferences(outcome, outcome.needed);
+async function explainFolders(folders: string[], result: ExperimentResult): Promise<ExperimentFinding> {
+  const { works, fails } = result;
+  const { label } = launchHabitsOf(result.client);
+  const fixed = withDifferences(result, result.needed);
   const programs = programsOf(works).flatMap((name) => {
-    const [there, here] = [locate(name, mended), locate(name, fails)?.file];
+    const there = locate(name, fixed);
+    const here = locate(name, fails)?.file;
     return there && folders.includes(there.folder) && there.file !== here
       ? { name, there: there.file, here }
       : [];
@@ -146,12 +153,12 @@ async function explainFolders(folders: string[], outcome: ExperimentResult): Pro
   const isEnough = (env: NodeJS.ProcessEnv) =>
     folders.every((folder) => foldersOf({ ...fails, env }).includes(folder)) &&
     programs.every((program) => locate(program.name, { ...fails, env })?.file === program.there);
-  const isTooLate = launchHabitsOf(outcome.client).extendsPath && programs.some(({ here }) => here);
-  const setPath: EditStep = { type: 'set-variable', name, value: mended.env[name] ?? '' };
+  const isTooLate = launchHabitsOf(result.client).extendsPath && programs.some(({ here }) => here);
+  const setPath: EditStep = { type: 'set-variable', name, value: fixed.env[name] ?? '' };
   const remedies: Remedy[] = [
-    ...(await absolutePathRemedy(outcome)),
+    ...(await absolutePathRemedy(result)),
     ...(isTooLate ? [] : [{ label: 'Set PATH in the entry', steps: [setPath] }]),
-    ...(await loginShellRemedy(outcome, isEnough)),
+    ...(await loginShellRemedy(result, isEnough)),
   ];
   const fix = isTooLate
     ? `Name the program in ${list(folders)} by its absolute path, since ${label} searches an entry's PATH last.`
@@ -179,17 +186,17 @@ async function explainFolders(folders: string[], outcome: ExperimentResult): Pro
   };
 }
 
-async function explainCwd([cwd = '']: string[], outcome: ExperimentResult): Promise<Explanation> {
-  const { label, readsCwd } = launchHabitsOf(outcome.client);
-  const spec = mendedBut(outcome, 'cwd');
-  const absolute = (word: string) => (isFoundOnlyThere(word, outcome) ? resolve(cwd, word) : word);
+async function explainCwd([cwd = '']: string[], result: ExperimentResult): Promise<ExperimentFinding> {
+  const { label, readsCwd } = launchHabitsOf(result.client);
+  const spec = fixedExcept(result, 'cwd');
+  const absolute = (word: string) => (isFoundOnlyThere(word, result) ? resolve(cwd, word) : word);
   const command = /[\\/]/.test(spec.command) ? absolute(spec.command) : spec.command;
   const args = spec.args.map(absolute);
   const steps = args.flatMap((value, index): EditStep[] =>
     value === spec.args[index] ? [] : [{ type: 'set-argument', index, value }],
   );
   if (command !== spec.command) steps.push({ type: 'set-command', command });
-  const isEnough = steps.length > 0 && (await outcome.tries('absolute paths', { ...spec, command, args }));
+  const isEnough = steps.length > 0 && (await result.tries('absolute paths', { ...spec, command, args }));
 
   const remedies: Remedy[] = isEnough ? [{ label: 'Use absolute paths', steps }] : [];
   if (readsCwd) remedies.unshift({ label: 'Set the working directory', steps: [{ type: 'set-cwd', cwd }] });
@@ -200,7 +207,7 @@ async function explainCwd([cwd = '']: string[], outcome: ExperimentResult): Prom
   return {
     rule: 'needs-cwd',
     title: 'Needs its working directory',
-    cause: `It starts in ${cwd}, and not in ${resolve(outcome.fails.cwd ?? '')}, where ${label} starts it.`,
+    cause: `It starts in ${cwd}, and not in ${resolve(result.fails.cwd ?? '')}, where ${label} starts it.`,
     fix: readsCwd
       ? `Set cwd to ${cwd} in the entry.`
       : `${label} ignores cwd in an entry, so ${isEnough ? 'make the paths in the entry absolute' : 'have the command change to that folder first'}.`,
@@ -216,11 +223,11 @@ const EXPLAINERS = {
 };
 
 /** One explanation for each kind of difference that is needed. */
-export async function explainNeeded(outcome: ExperimentResult): Promise<Explanation[]> {
-  const explanations: Explanation[] = [];
+export async function explainNeeded(result: ExperimentResult): Promise<ExperimentFinding[]> {
+  const explanations: ExperimentFinding[] = [];
   for (const [wanted, explain] of Object.entries(EXPLAINERS)) {
-    const names = outcome.needed.flatMap(({ kind, name }) => (kind === wanted ? name : []));
-    if (names.length > 0) explanations.push(await explain(names.sort(), outcome));
+    const names = result.needed.flatMap(({ kind, name }) => (kind === wanted ? name : []));
+    if (names.length > 0) explanations.push(await explain(names.sort(), result));
   }
   return explanations;
 }

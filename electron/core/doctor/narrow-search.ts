@@ -31,7 +31,7 @@ async function bisect<T extends Weighted>(items: T[], attempt: Attempt<T>): Prom
     }
     needed.push(...items.slice(high - 1, high));
     if (await attempt([...needed])) return needed;
-    // Before a search for one more, what it rests on must repeat.
+    // Before searching for another needed item, check that the results so far can be repeated.
     const before = items.slice(0, high - 1);
     if (!(await attempt([...needed, ...before])) || (await attempt([...needed.slice(0, -1), ...before])))
       return undefined;

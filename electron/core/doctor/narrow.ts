@@ -2,11 +2,11 @@ import type { Finding } from '../../../shared/doctor/finding';
 import { START_SYMPTOMS, STARTUP_RULES } from '../../../shared/doctor/startup';
 import type { CommandSpec } from '../run/spawn-failure';
 import { launchHabitsOf } from './as-client';
-import { differencesOf, withDifferences, type Difference, type Pair } from './narrow-differences';
-import { explainNeeded, type Explanation } from './narrow-findings';
+import { differencesOf, withDifferences, type StartDifference, type StartPair } from './narrow-differences';
+import { explainNeeded, type ExperimentFinding } from './narrow-findings';
 import { findNeeded } from './narrow-search';
 
-export interface Narrowing extends Pair {
+export interface Narrowing extends StartPair {
   client: string;
   /** Of the start that fails. */
   stderr: string[];
@@ -22,7 +22,7 @@ export interface Narrowing extends Pair {
 const NAMES_SHOWN = 3;
 const SYMPTOMS = [...START_SYMPTOMS, 'command-not-found', ...STARTUP_RULES.map(({ id }) => id)];
 
-function describe(differences: Difference[], { works }: Pair): string {
+function describe(differences: StartDifference[], { works }: StartPair): string {
   const names = differences.slice(0, NAMES_SHOWN).map(({ kind, name }) => {
     if (kind === 'variable') return works.env[name] === undefined ? `no ${name}` : name;
     return { folder: `${name} on PATH`, cwd: `${name} as working directory`, words: name }[kind];
@@ -38,7 +38,7 @@ function tally(experiments: string[]): string[] {
   });
 }
 
-function unconfirmed({ title, cause, fix, ...rest }: Explanation): Explanation {
+function unconfirmed({ title, cause, fix, ...rest }: ExperimentFinding): ExperimentFinding {
   return {
     ...rest,
     title: `${title} (unconfirmed)`,

@@ -1,7 +1,7 @@
 import { truncate } from '../../../shared/common/format';
+import { timeLimit } from '../os/timing';
 import type { CommandExamination } from './command-examination';
 import type { StepFinding } from './copy-examination';
-import { timeLimit } from './time-limit';
 import { traceStdout } from './trace-stdout';
 import { works } from './trial';
 

@@ -7,7 +7,7 @@ import { attempt } from '../os/attempt';
 import type { CommandSpec } from '../run/spawn-failure';
 import { NODE_PRELOAD, PYTHON_PRELOAD, RECORD_FILE } from './trace-stdout-preloads';
 
-export interface Writer {
+export interface StdoutWrite {
   file: string;
   line: number;
   /** The source line, not masked. Empty if the file cannot be read. */
@@ -19,7 +19,7 @@ export interface Writer {
 export interface StdoutTrace {
   spec: CommandSpec;
   /** The lines that have written so far, in the order in which they first did. */
-  writers(): Writer[];
+  writers(): StdoutWrite[];
   dispose(): void;
 }
 
@@ -39,7 +39,7 @@ function libraryOf(file: string): string | undefined {
 const isStandard = (file: string) => LIBRARY.exec(file.replaceAll('\\', '/'))?.[2] !== undefined;
 
 /** The innermost line of the user's own. In an installed server, the innermost line outside the runtime. */
-function writerIn(stack: Frame[]): Omit<Writer, 'text'> | undefined {
+function writerIn(stack: Frame[]): Omit<StdoutWrite, 'text'> | undefined {
   const frames = stack.filter(([file]) => isAbsolute(file));
   const frame =
     frames.find(([file]) => !libraryOf(file) && !/[\\/](bin|Scripts)[\\/][^.\\/]+$/.test(file)) ??

@@ -1,4 +1,5 @@
 import { tryParseJson } from '../../../shared/common/json';
+import { FIRST_REQUESTS, FirstRequest } from '../../../shared/doctor/examination-rules';
 import {
   messagesIn,
   METHOD_NOT_FOUND,
@@ -7,12 +8,13 @@ import {
 } from '../../../shared/protocol/messages';
 import { CLIENT_INFO } from '../connection/sdk';
 import { eachLine } from '../os/lines';
+import { settlesWithin } from '../os/timing';
 import { Run } from '../run/run';
 import type { CommandSpec } from '../run/spawn-failure';
 
 export const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO };
 
-export const initialize = (id: number) =>
+const initialize = (id: number) =>
   JSON.stringify({ jsonrpc: '2.0', id, method: 'initialize', params: HELLO });
 
 const AFTER_HANDSHAKE = [{ method: 'notifications/initialized' }, { id: 2, method: 'tools/list' }]
@@ -20,16 +22,16 @@ const AFTER_HANDSHAKE = [{ method: 'notifications/initialized' }, { id: 2, metho
   .join('');
 
 /** Starts a copy that is not recorded, for a yes or a no. It is no if the copy ends, or `signal` does. */
-export async function trial(
+async function trial(
   spec: CommandSpec,
   signal: AbortSignal,
-  converse: (run: Run, decide: (verdict: boolean) => void) => void,
+  converse: (run: Run, decide: (hasPassed: boolean) => void) => void,
 ): Promise<boolean> {
   if (signal.aborted) return false;
   const run = await Run.start(spec, { pty: false, onStderr: () => {} }).catch(() => undefined);
   if (!run) return false;
   let giveUp = () => {};
-  const verdict = await new Promise<boolean>((decide) => {
+  const hasPassed = await new Promise<boolean>((decide) => {
     signal.addEventListener('abort', (giveUp = () => decide(false)));
     if (signal.aborted) giveUp();
     void run.ended.then(giveUp);
@@ -37,7 +39,7 @@ export async function trial(
   });
   signal.removeEventListener('abort', giveUp);
   await run.stop(0);
-  return verdict;
+  return hasPassed;
 }
 
 /** Whether a copy gets through the handshake and a list of its tools. */
@@ -57,4 +59,36 @@ export function works(spec: CommandSpec, signal: AbortSignal): Promise<boolean> 
     stdout.on('data', eachLine(onLine));
     stdin.write(`${initialize(1)}\n`);
   });
+}
+
+/** After one copy has answered, how long to wait for those that were sent a more usual request. */
+const STRAGGLER_MS = 1500;
+
+const SENDERS: Record<FirstRequest, (stdin: Run['stdin']) => unknown> = {
+  usual: (stdin) => stdin.write(`${initialize(0)}\n`),
+  'other id': (stdin) => stdin.write(`${initialize(1)}\n`),
+  'length header': (stdin) => stdin.write(`Content-Length: ${initialize(1).length}\r\n\r\n${initialize(1)}`),
+  'end of input': (stdin) => stdin.end(`${initialize(1)}\n`),
+};
+
+/** The way of asking that a silent server does answer, if there is one before `signal` ends the search. */
+export async function findAnsweredRequest(
+  spec: CommandSpec,
+  signal: AbortSignal,
+): Promise<FirstRequest | undefined> {
+  const enough = new AbortController();
+  const requests = Object.keys(FIRST_REQUESTS) as FirstRequest[];
+  const trials = requests.map((request) =>
+    trial(spec, AbortSignal.any([signal, enough.signal]), ({ stdin, stdout }, decide) => {
+      stdout.on('data', (chunk: Buffer) => chunk.includes('"result"') && decide(true));
+      SENDERS[request](stdin);
+    }),
+  );
+  const all = Promise.all(trials);
+  const first = await Promise.race(
+    trials.map(async (answers, at) => ((await answers) ? at : all.then(() => 0))),
+  );
+  await settlesWithin(Promise.all(trials.slice(0, first)), STRAGGLER_MS);
+  enough.abort();
+  return requests[(await all).indexOf(true)];
 }

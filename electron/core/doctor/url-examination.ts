@@ -3,9 +3,9 @@ import { plural } from '../../../shared/common/format';
 import { stepsFor, type Step } from '../../../shared/doctor/examination';
 import { applyRules, type Finding } from '../../../shared/doctor/finding';
 import { HTTP_PROBE_RULES, NO_ENDPOINT } from '../../../shared/doctor/http-probe-rules';
-import type { Probed, Reply } from '../../../shared/doctor/http-probes';
+import type { ProbeReply, ProbeResults } from '../../../shared/doctor/http-probes';
 import { sessionFindings } from '../../../shared/doctor/session';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import type { Connection } from '../connection/connection';
 import type { UrlSpec } from '../run/spec';
 import { CopyExamination } from './copy-examination';
@@ -15,17 +15,17 @@ import { probeOtherHost, probePaths, probeSessions } from './url-probes';
 /** The server has shown by then that it answers, so a request that it swallows need not cost the whole time-out. */
 const PROBE_TIMEOUT_MS = 10_000;
 
-/** The step at which each cause of a failed request ends the ladder. Any other ends it at the handshake. */
-const BREAKS: [Step, string[]][] = [
+/** The step at which each cause of a failed request ends the examination. Any other ends it at the handshake. */
+const FAILING_STEPS: [Step, string[]][] = [
   ['reached', ['connection-refused', 'host-not-found', 'host-unreachable']],
   ['tls', ['ca-file-unusable', 'certificate-rejected', 'wrong-scheme']],
   ['endpoint', [...NO_ENDPOINT, 'host-refused', 'origin-refused']],
 ];
 
-/** Takes one connection to a URL up the ladder, and then tries what a single connection cannot show. */
+/** Examines one connection to a URL step by step, and then tries what a single connection cannot show. */
 export class UrlExamination extends CopyExamination<UrlSpec> {
-  #probed: Probed = {};
-  readonly #asker = new UrlProbeClient(
+  #probed: ProbeResults = {};
+  readonly #prober = new UrlProbeClient(
     this.options.spec,
     this.copy.supervisor.recorder,
     Math.min(this.options.timeoutMs, PROBE_TIMEOUT_MS),
@@ -41,7 +41,7 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
       if (!this.broken || (this.#failed?.status ?? 0) >= 500) await this.#trySessions(connection);
       return this;
     } finally {
-      await this.#asker.close();
+      await this.#prober.close();
       await this.copy.close();
     }
   }
@@ -50,7 +50,7 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
     return applyRules(HTTP_PROBE_RULES, this.#probed);
   }
 
-  get #failed(): Exchange | undefined {
+  get #failed(): HttpExchange | undefined {
     return this.copy.sessionContext.state.httpTrouble?.exchange;
   }
 
@@ -81,9 +81,10 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
 
   async #explainRefusal(): Promise<this> {
     const { spec, onProgress } = this.options;
-    const [failed, seen] = [this.#failed, sessionFindings(this.copy.sessionContext)];
+    const failed = this.#failed;
+    const seen = sessionFindings(this.copy.sessionContext);
     const has = (rules: string[]) => seen.some(({ rule }) => rules.includes(rule));
-    const [usual = 'handshake'] = BREAKS.find(([, rules]) => has(rules)) ?? [];
+    const [usual = 'handshake'] = FAILING_STEPS.find(([, rules]) => has(rules)) ?? [];
     const step = stepsFor(spec.url).includes(usual) ? usual : 'reached';
     this.note(step);
     if (failed?.status) this.#probed = { openings: [replyOf(failed)] };
@@ -91,10 +92,10 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
     const isShared = this.probed().some(({ severity }) => severity === 'error');
     if (has(['host-refused'])) {
       onProgress(this.done, 'Trying another name for this machine');
-      Object.assign(this.#probed, await probeOtherHost(this.#asker));
+      Object.assign(this.#probed, await probeOtherHost(this.#prober));
     } else if (!isShared && has(NO_ENDPOINT)) {
       onProgress(this.done, 'Trying the usual paths');
-      Object.assign(this.#probed, await probePaths(this.#asker));
+      Object.assign(this.#probed, await probePaths(this.#prober));
     }
     this.judge(isShared ? 'handshake' : step);
     return this;
@@ -105,8 +106,8 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
     const { isSse, session } = this.copy.sessionContext.state.run.http ?? {};
     const how = isSse ? 'sse' : era;
     const asked = { sse: 'GET event stream', legacy: 'POST initialize', modern: 'POST server/discover' }[how];
-    const own: Reply = { asked, status: 200, outcome: 'result', sessionId: session?.id };
-    this.#probed = await probeSessions(this.#asker, how, own);
+    const own: ProbeReply = { asked, status: 200, outcome: 'result', sessionId: session?.id };
+    this.#probed = await probeSessions(this.#prober, how, own);
     const opened = plural(
       this.#probed.openings?.filter(({ outcome }) => outcome === 'result').length ?? 0,
       'session',

@@ -1,31 +1,31 @@
 import { truncate } from '../../../shared/common/format';
-import { asObject, asString, tryParseJson, type JsonObject } from '../../../shared/common/json';
-import type { Reply } from '../../../shared/doctor/http-probes';
+import { asString, tryParseJson, type JsonObject } from '../../../shared/common/json';
+import type { ProbeReply } from '../../../shared/doctor/http-probes';
 import { maskUrl } from '../../../shared/masking/http';
 import { messagesIn, MODERN_VERSION, type Response as Answer } from '../../../shared/protocol/messages';
-import { mediaTypeOf, SESSION_HEADER, type Exchange } from '../../../shared/session/http';
+import { errorMessageIn, mediaTypeOf, SESSION_HEADER, type HttpExchange } from '../../../shared/session/http';
 import { envelopeFor } from '../connection/modern';
 import { eventsOf, readBody } from '../http/body';
 import { EVENT_STREAM, HttpCaller, JSON_TYPE, type HttpCall } from '../http/caller';
+import { timeLimit } from '../os/timing';
 import type { UrlSpec } from '../run/spec';
 import type { Recorder } from '../sessions/recorder';
-import { timeLimit } from './time-limit';
 import { HELLO } from './trial';
 
-const GOODBYE_MS = 2000;
+const END_SESSIONS_MS = 2000;
 const SAID_LENGTH = 200;
 /** No run has this number, so the recording shows these requests and does not count them as the copy's. */
 const NO_RUN = 0;
 
 /** The ways in which a client's first request can look. */
-export type Opening = 'legacy' | 'modern' | 'sse';
+export type SessionOpening = 'legacy' | 'modern' | 'sse';
 
-type Request = Omit<HttpCall, 'signal'>;
+type ProbeRequest = Omit<HttpCall, 'signal'>;
 
 const answerIn = (text: string) =>
   messagesIn(tryParseJson(text)).find((message): message is Answer => message.kind === 'response');
 
-async function readAnswer(response: Response, exchange: Exchange): Promise<Answer | undefined> {
+async function readAnswer(response: Response, exchange: HttpExchange): Promise<Answer | undefined> {
   if (mediaTypeOf(exchange) === JSON_TYPE) return answerIn(await readBody(response));
   for await (const { data } of eventsOf(response)) {
     const answer = answerIn(data);
@@ -42,13 +42,9 @@ const plainText = (body: string) =>
     .trim();
 
 /** `said` must be masked, as the exchange is. */
-export function replyOf(exchange: Exchange, said?: string): Reply {
+export function replyOf(exchange: HttpExchange, said?: string): ProbeReply {
   const { method, purpose, status, body = '', error, redirectedFrom } = exchange;
-  const text =
-    said ??
-    error?.message ??
-    asString(asObject(asObject(tryParseJson(body)).error).message) ??
-    plainText(body);
+  const text = said ?? error?.message ?? errorMessageIn(body) ?? plainText(body);
   return {
     ...{ asked: `${method} ${purpose}`, status, said: truncate(text, SAID_LENGTH) || undefined },
     wasRedirected: redirectedFrom !== undefined,
@@ -57,7 +53,7 @@ export function replyOf(exchange: Exchange, said?: string): Reply {
 
 /** Single requests to a server's URL, with no recovery: what goes wrong is the point. */
 export class UrlProbeClient {
-  readonly #exchanger: HttpCaller;
+  readonly #caller: HttpCaller;
   /** The sessions that have yet to be ended, and the URL of each. */
   readonly #open = new Map<string, string>();
   #version = HELLO.protocolVersion;
@@ -70,11 +66,15 @@ export class UrlProbeClient {
     readonly signal?: AbortSignal,
   ) {
     const mask = (text: string) => recorder.mask(text);
-    this.#exchanger = new HttpCaller(spec, NO_RUN, (event) => recorder.event(event), mask);
+    this.#caller = new HttpCaller(spec, NO_RUN, (event) => recorder.event(event), mask);
   }
 
   /** A session that comes of it stays open until `end` or `close`. */
-  async open(how: Opening, url = this.spec.url, headers: Record<string, string> = {}): Promise<Reply> {
+  async open(
+    how: SessionOpening,
+    url = this.spec.url,
+    headers: Record<string, string> = {},
+  ): Promise<ProbeReply> {
     if (how === 'sse') return this.#openStream(url, headers);
     if (how === 'modern') {
       const modern = { ...headers, 'mcp-protocol-version': MODERN_VERSION, 'mcp-method': 'server/discover' };
@@ -89,12 +89,12 @@ export class UrlProbeClient {
     return reply;
   }
 
-  async ping(session: string): Promise<Reply> {
+  async ping(session: string): Promise<ProbeReply> {
     const reply = await this.#ask(this.#post(this.spec.url, this.#within(session), 'ping'));
     return { ...reply, asked: `POST ping in session ${session}`, sessionId: undefined };
   }
 
-  async end(session: string, signal = this.#patience()): Promise<Reply> {
+  async end(session: string, signal = this.#timeLimit()): Promise<ProbeReply> {
     const url = this.#open.get(session);
     const request = { url, method: 'DELETE', purpose: 'end of session', headers: this.#within(session) };
     const reply = await this.#ask(request, signal);
@@ -104,12 +104,12 @@ export class UrlProbeClient {
 
   /** Ends the sessions even after a cancellation. */
   async close(): Promise<void> {
-    const deadline = timeLimit(GOODBYE_MS);
+    const deadline = timeLimit(END_SESSIONS_MS);
     await Promise.all([...this.#open.keys()].map((session) => this.end(session, deadline)));
-    await this.#exchanger.fetch.close();
+    await this.#caller.fetch.close();
   }
 
-  #patience(): AbortSignal {
+  #timeLimit(): AbortSignal {
     return timeLimit(this.timeoutMs, this.signal);
   }
 
@@ -117,7 +117,7 @@ export class UrlProbeClient {
     return { [SESSION_HEADER]: session, 'mcp-protocol-version': this.#version };
   }
 
-  #post(url: string, headers: Record<string, string>, method: string, params?: JsonObject): Request {
+  #post(url: string, headers: Record<string, string>, method: string, params?: JsonObject): ProbeRequest {
     const id = ++this.#lastId;
     return {
       ...{ url, id, method: 'POST', purpose: method, wants: [JSON_TYPE, EVENT_STREAM] },
@@ -126,12 +126,12 @@ export class UrlProbeClient {
     };
   }
 
-  #replyOf({ method, purpose }: Request, exchange?: Exchange, said?: string): Reply {
+  #replyOf({ method, purpose }: ProbeRequest, exchange?: HttpExchange, said?: string): ProbeReply {
     return exchange ? replyOf(exchange, said && this.recorder.mask(said)) : { asked: `${method} ${purpose}` };
   }
 
-  async #ask(request: Request, signal = this.#patience()): Promise<Reply> {
-    const sent = await this.#exchanger.send({ ...request, signal }).catch(() => undefined);
+  async #ask(request: ProbeRequest, signal = this.#timeLimit()): Promise<ProbeReply> {
+    const sent = await this.#caller.send({ ...request, signal }).catch(() => undefined);
     if (!sent) return this.#replyOf(request);
     const { exchange, response, text } = sent;
     const sessionId = exchange.received[SESSION_HEADER];
@@ -145,10 +145,10 @@ export class UrlProbeClient {
   }
 
   /** The stream is the session, so it is left open. */
-  async #openStream(url: string, headers: Record<string, string>): Promise<Reply> {
+  async #openStream(url: string, headers: Record<string, string>): Promise<ProbeReply> {
     const request = { url, method: 'GET', purpose: 'event stream', wants: [EVENT_STREAM] };
-    const sent = await this.#exchanger
-      .send({ ...request, headers: { ...headers, accept: EVENT_STREAM }, signal: this.#patience() })
+    const sent = await this.#caller
+      .send({ ...request, headers: { ...headers, accept: EVENT_STREAM }, signal: this.#timeLimit() })
       .catch(() => undefined);
     const first = await (sent?.response &&
       eventsOf(sent.response)

@@ -4,7 +4,7 @@ import { EchoRecording, type RecordingOptions } from './recording';
 /** Few clients send DELETE. */
 const IDLE_MS = 30 * 60_000;
 /** Each holds a file and a socket. */
-const MAX_VISITS = 100;
+const MAX_CLIENTS = 100;
 
 export interface EchoClientOptions extends RecordingOptions {
   idleMs?: number;
@@ -22,9 +22,9 @@ export interface EchoClient {
   expiry?: NodeJS.Timeout;
 }
 
-/** The visits that have not ended, the one last heard from last. */
+/** The connected clients, ordered by when each was last heard from. */
 export class EchoClients {
-  readonly #visits = new Map<string, EchoClient>();
+  readonly #clients = new Map<string, EchoClient>();
 
   constructor(
     readonly url: string,
@@ -32,47 +32,47 @@ export class EchoClients {
   ) {}
 
   find(key: string): EchoClient | undefined {
-    return this.#visits.get(key);
+    return this.#clients.get(key);
   }
 
   begin(key: string, transport?: EchoClient['transport']): EchoClient {
-    const all = [...this.#visits.values()];
-    const spare = all.length >= MAX_VISITS && (all.find(({ openRequests }) => openRequests === 0) ?? all[0]);
+    const all = [...this.#clients.values()];
+    const spare = all.length >= MAX_CLIENTS && (all.find(({ openRequests }) => openRequests === 0) ?? all[0]);
     if (spare) this.end(spare);
-    const recording = new EchoRecording(this.options, () => Promise.resolve(this.end(visit)));
+    const recording = new EchoRecording(this.options, () => Promise.resolve(this.end(client)));
     recording.recorder.event({ type: 'connect', run: 1, url: this.url, headerNames: [] });
-    const visit: EchoClient = { key, recording, transport, ended: new AbortController(), openRequests: 0 };
-    this.#visits.set(key, visit);
-    return visit;
+    const client: EchoClient = { key, recording, transport, ended: new AbortController(), openRequests: 0 };
+    this.#clients.set(key, client);
+    return client;
   }
 
-  /** A visit does not expire while it has a request or a stream open. */
-  async during(visit: EchoClient, work: () => Promise<void>): Promise<void> {
-    clearTimeout(visit.expiry);
-    visit.openRequests++;
-    this.#visits.delete(visit.key);
-    this.#visits.set(visit.key, visit);
+  /** A client does not expire while it has a request or a stream open. */
+  async during(client: EchoClient, work: () => Promise<void>): Promise<void> {
+    clearTimeout(client.expiry);
+    client.openRequests++;
+    this.#clients.delete(client.key);
+    this.#clients.set(client.key, client);
     try {
       await work();
     } finally {
-      if (--visit.openRequests === 0 && !visit.ended.signal.aborted)
-        visit.expiry = setTimeout(() => this.end(visit), this.options.idleMs ?? IDLE_MS);
+      if (--client.openRequests === 0 && !client.ended.signal.aborted)
+        client.expiry = setTimeout(() => this.end(client), this.options.idleMs ?? IDLE_MS);
     }
   }
 
-  end(visit: EchoClient, by: 'client' | 'server' = 'server'): void {
-    if (visit.ended.signal.aborted) return;
-    this.#visits.delete(visit.key);
-    clearTimeout(visit.expiry);
-    void visit.transport?.close();
-    visit.ended.abort();
-    const { recorder } = visit.recording;
+  end(client: EchoClient, by: 'client' | 'server' = 'server'): void {
+    if (client.ended.signal.aborted) return;
+    this.#clients.delete(client.key);
+    clearTimeout(client.expiry);
+    void client.transport?.close();
+    client.ended.abort();
+    const { recorder } = client.recording;
     recorder.event(by === 'client' ? { type: 'client-closed' } : { type: 'stop', run: 1, why: 'stop' });
     recorder.event({ type: 'disconnect', run: 1 });
-    visit.recording.close();
+    client.recording.close();
   }
 
   endAll(): void {
-    for (const visit of this.#visits.values()) this.end(visit);
+    for (const client of this.#clients.values()) this.end(client);
   }
 }

@@ -15,37 +15,37 @@ import { echoServer } from './server';
 const NO_SUCH_SESSION = -32001;
 
 export interface Route {
-  visit: EchoClient;
+  client: EchoClient;
   /** A response, where it is settled without a server. */
   answer: Response | (() => Promise<Response>);
 }
 
-/** Decides which visit a request belongs to, and who answers it. */
-export class Endpoint {
-  readonly visits: EchoClients;
+/** Decides which client a request belongs to, and who answers it. */
+export class EchoEndpoint {
+  readonly clients: EchoClients;
   readonly #bodies = new WeakMap<Request, string>();
   readonly #newServer = () => echoServer(({ http }) => http?.req && this.#bodies.get(http.req));
   readonly #modern = createMcpHandler(this.#newServer, { legacy: 'reject' });
 
   constructor(url: string, options: EchoClientOptions) {
-    this.visits = new EchoClients(url, options);
+    this.clients = new EchoClients(url, options);
   }
 
-  /** The visit of a request that opens no session. */
-  visitOf(headers: Headers, body: string): EchoClient {
+  /** The client behind a request that opens no session. */
+  clientOf(headers: Headers, body: string): EchoClient {
     const session = this.#session(headers);
     if (session) return session;
     const [first] = messagesIn(tryParseJson(body));
     const params = first && 'params' in first ? first.params : {};
-    const client = asImplementation(asObject(params._meta)[META.clientInfo] ?? params.clientInfo);
-    const key = JSON.stringify([client, headers.get('user-agent')]);
-    return this.visits.find(key) ?? this.visits.begin(key);
+    const info = asImplementation(asObject(params._meta)[META.clientInfo] ?? params.clientInfo);
+    const key = JSON.stringify([info, headers.get('user-agent')]);
+    return this.clients.find(key) ?? this.clients.begin(key);
   }
 
   async route(request: Request, body: string): Promise<Route> {
     const { headers, method } = request;
     this.#bodies.set(request, body);
-    const by = (answer: Route['answer']) => ({ visit: this.visitOf(headers, body), answer });
+    const by = (answer: Route['answer']) => ({ client: this.clientOf(headers, body), answer });
     if (method === 'OPTIONS') return by(preflight(headers));
     if (!(await isLegacyRequest(request))) return by(() => this.#modern.fetch(request));
 
@@ -66,19 +66,19 @@ export class Endpoint {
 
   async close(): Promise<void> {
     await this.#modern.close();
-    this.visits.endAll();
+    this.clients.endAll();
   }
 
   #session(headers: Headers): EchoClient | undefined {
-    const visit = this.visits.find(headers.get('mcp-session-id') ?? '');
-    return visit?.transport && visit;
+    const client = this.clients.find(headers.get('mcp-session-id') ?? '');
+    return client?.transport && client;
   }
 
   async #open(request: Request): Promise<Route> {
     const id = randomUUID();
     const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
     await this.#newServer().connect(transport);
-    return { visit: this.visits.begin(id, transport), answer: () => transport.handleRequest(request) };
+    return { client: this.clients.begin(id, transport), answer: () => transport.handleRequest(request) };
   }
 }
 

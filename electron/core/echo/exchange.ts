@@ -3,7 +3,7 @@ import { tryParseJson } from '../../../shared/common/json';
 import { maskHeaders, maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import { messagesIn, type RequestId } from '../../../shared/protocol/messages';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import type { Source } from '../../../shared/session/journal';
 import { eachLine } from '../os/lines';
 import { secretsOf } from '../run/spec';
@@ -28,7 +28,7 @@ interface Received {
 }
 
 /** A request and the head of its answer, masked. */
-export interface LoggedRequest extends Exchange {
+export interface LoggedRequest extends HttpExchange {
   time: number;
   requestBody: string;
   /** The recording that has it. */
@@ -62,14 +62,14 @@ export class RecordedExchange {
   /** `refusal` is the body of a response that is no success. */
   answered(response: Response, refusal?: string): LoggedRequest {
     const { method, url, headers } = this.received;
-    const exchange: Exchange = {
+    const exchange: HttpExchange = {
       ...{ method, url: maskUrl(url), purpose: this.#purpose, id: this.id, took: Date.now() - this.#time },
       ...{ sent: maskHeaders(headers), status: response.status, body: refusal },
       received: Object.fromEntries(response.headers),
     };
     this.recorder.event({ type: 'http', run: 1, ...exchange });
     if (refusal && this.id !== undefined) this.#record('server', refusal);
-    const masked = JSON.parse(this.#masker.json(JSON.stringify(exchange), 'report')) as Exchange;
+    const masked = JSON.parse(this.#masker.json(JSON.stringify(exchange), 'report')) as HttpExchange;
     return { ...masked, time: this.#time, requestBody: this.#shownBody(), session: this.recorder.id };
   }
 

@@ -6,10 +6,11 @@ import { pipeline } from 'node:stream/promises';
 import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
 import { asObject, tryParseJson } from '../../../shared/common/json';
 import type { RequestId } from '../../../shared/protocol/messages';
+import { logged } from '../os/error-log';
 import type { EchoClientOptions } from './clients';
-import { Endpoint, type Route } from './endpoint';
+import { EchoEndpoint, type Route } from './endpoint';
 import { RecordedExchange, type LoggedRequest } from './exchange';
-import { ECHO_PATH, MAX_BODY_BYTES, refusal, refuseMistake, refuseStranger } from './refusals';
+import { ECHO_PATH, MAX_BODY_BYTES, refusal, refuseBadRequest, refuseForeignRequest } from './refusals';
 
 export interface HttpEchoOptions extends EchoClientOptions {
   host: string;
@@ -72,34 +73,35 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
     throw cannotListen(error, options);
   }
   // From here on an error is one connection that could not be accepted.
-  server.on('error', () => {});
+  server.on('error', logged('Accepting a connection to the echo server'));
   const { address, port } = server.address() as AddressInfo;
   const hostname = isIPv6(address) ? `[${address}]` : address;
   const isLoopback = address === '::1' || address.startsWith('127.');
   const url = `http://${['0.0.0.0', '::'].includes(address) ? 'localhost' : hostname}:${port}${ECHO_PATH}`;
-  const endpoint = new Endpoint(url, options);
+  const endpoint = new EchoEndpoint(url, options);
 
   async function serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method = '', url: path = '' } = incoming;
-    const [headers, { body, bytes }] = [headersOf(incoming), await readBody(incoming)];
-    const stranger = refuseStranger(incoming, isLoopback ? hostname : undefined);
-    const refused = stranger ?? refuseMistake(incoming, bytes);
-    const { visit, answer }: Route = refused
-      ? { visit: endpoint.visitOf(headers, body), answer: refused }
+    const headers = headersOf(incoming);
+    const { body, bytes } = await readBody(incoming);
+    const foreign = refuseForeignRequest(incoming, isLoopback ? hostname : undefined);
+    const refused = foreign ?? refuseBadRequest(incoming, bytes);
+    const { client, answer }: Route = refused
+      ? { client: endpoint.clientOf(headers, body), answer: refused }
       : await endpoint.route(
           new Request(url, { method, headers, body: method === 'POST' ? body : null }),
           body,
         );
 
-    await endpoint.visits.during(visit, async () => {
-      const exchange = new RecordedExchange(visit.recording.recorder, {
+    await endpoint.clients.during(client, async () => {
+      const exchange = new RecordedExchange(client.recording.recorder, {
         ...{ method, body, bytes, isTurnedAway: answer instanceof Response },
         url: `http://${headers.get('host')}${path}`,
         headers: Object.fromEntries(headers),
       });
       const response = answer instanceof Response ? answer : await answer();
       const origin = headers.get('origin');
-      if (origin && !stranger) {
+      if (origin && !foreign) {
         response.headers.set('Access-Control-Allow-Origin', origin);
         response.headers.set('Access-Control-Expose-Headers', 'Mcp-Session-Id');
       }
@@ -108,9 +110,9 @@ export async function serveEchoOnHttp(options: HttpEchoOptions): Promise<HttpEch
       options.onRequest?.(logged);
       outgoing.writeHead(response.status, Object.fromEntries(response.headers));
       if (text) outgoing.end(text);
-      else await stream(response, outgoing, exchange, visit.ended.signal);
-      const wasNeverOpened = visit.transport && visit.transport.sessionId === undefined;
-      if (wasNeverOpened || (method === 'DELETE' && response.ok)) endpoint.visits.end(visit, 'client');
+      else await stream(response, outgoing, exchange, client.ended.signal);
+      const wasNeverOpened = client.transport && client.transport.sessionId === undefined;
+      if (wasNeverOpened || (method === 'DELETE' && response.ok)) endpoint.clients.end(client, 'client');
     });
   }
 

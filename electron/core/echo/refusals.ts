@@ -1,9 +1,9 @@
-import type { IncomingMessage } from 'node:http';
 import {
   localhostAllowedHostnames,
   validateHostHeader,
   validateOriginHeader,
 } from '@modelcontextprotocol/server';
+import type { IncomingMessage } from 'node:http';
 
 export const ECHO_PATH = '/mcp';
 /** What the SDKs' servers allow, so a client that stays within it here does so there. */
@@ -22,7 +22,7 @@ export function refusal(status: number, message: string, code = REFUSED): Respon
  * The Host check defeats DNS rebinding; the Origin check, other sites in the user's browser. `loopback` is
  * the address that is listened on, if it is one. Any other can be reached by names that we cannot know.
  */
-export function refuseStranger({ headers }: IncomingMessage, loopback?: string): Response | undefined {
+export function refuseForeignRequest({ headers }: IncomingMessage, loopback?: string): Response | undefined {
   const local = [...localhostAllowedHostnames(), ...(loopback ? [loopback] : [])];
   if (loopback && !validateHostHeader(headers.host, local).ok)
     return refusal(403, `Invalid Host: ${headers.host}. The echo server answers to ${local.join(', ')}`);
@@ -31,7 +31,7 @@ export function refuseStranger({ headers }: IncomingMessage, loopback?: string):
   return undefined;
 }
 
-export function refuseMistake(
+export function refuseBadRequest(
   { url = '', method = '' }: IncomingMessage,
   bytes: number,
 ): Response | undefined {

@@ -9,13 +9,13 @@ import { asObject, tryParseJson } from '../../../shared/common/json';
 import { asRequestId, type RequestId } from '../../../shared/protocol/messages';
 import { MAX_MESSAGE_BYTES } from '../../../shared/session/journal';
 import { attempt } from '../os/attempt';
-import { LineSplitter } from '../os/lines';
+import { eachLine } from '../os/lines';
 import type { RecordedStream } from '../sessions/recorder';
 import { launchOf } from '../supervisor/supervisor';
 import { EchoRecording, type RecordingOptions } from './recording';
 import { echoServer } from './server';
 
-/** The SDK's own skips in silence what it cannot read, and drops the answers still owed when stdin ends. */
+/** The SDK's transport silently skips what it cannot read, and drops the answers still owed when stdin ends. */
 class EchoTransport implements Transport {
   onmessage?: Transport['onmessage'];
   /** The line of each request that has yet to be answered. */
@@ -24,22 +24,12 @@ class EchoTransport implements Transport {
   constructor(readonly recorded: RecordedStream) {}
 
   start(): Promise<void> {
-    const splitter = new LineSplitter(
-      {
-        lines: (block) =>
-          block
-            .toString()
-            .split('\n')
-            .forEach((line) => this.#receive(line)),
-        cutLine: () =>
-          this.#refuse(
-            ProtocolErrorCode.InvalidRequest,
-            `The line is over ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`,
-          ),
-      },
-      MAX_MESSAGE_BYTES,
+    const refuseLong = () =>
+      this.#refuse(ProtocolErrorCode.InvalidRequest, `The line is over ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`);
+    process.stdin.on(
+      'data',
+      eachLine((line) => this.#receive(line), MAX_MESSAGE_BYTES, refuseLong),
     );
-    process.stdin.on('data', (chunk: Buffer) => splitter.push(chunk));
     return Promise.resolve();
   }
 
@@ -95,7 +85,8 @@ export async function serveEchoOnStdio(options: RecordingOptions): Promise<void>
   const launch = launchOf({ command: execPath, args: argv.slice(1), env });
   recorder.event({ type: 'spawn', run: 1, pid, stderr: 'pipe', ...launch });
 
-  const [fromClient, fromServer] = [recorder.stream('client', 1), recorder.stream('server', 1)];
+  const fromClient = recorder.stream('client', 1);
+  const fromServer = recorder.stream('server', 1);
   const transport = new EchoTransport(fromServer);
   stdin.on('data', fromClient.write).on('close', fromClient.end);
   stdin.on('end', () => recorder.event({ type: 'client-closed' }));

@@ -1,8 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { truncate } from '../../../shared/common/format';
-import { asObject, asString, tryParseJson } from '../../../shared/common/json';
 import { maskHeaders, maskUrl } from '../../../shared/masking/http';
-import { mediaTypeOf, type Exchange, type HttpEvent } from '../../../shared/session/http';
+import { errorMessageIn, mediaTypeOf, type HttpEvent, type HttpExchange } from '../../../shared/session/http';
 import type { UrlSpec } from '../run/spec';
 import { readStart } from './body';
 import { httpFetch, networkErrorOf, type HttpFetch, type HttpRequest } from './fetch';
@@ -11,7 +10,7 @@ export const EVENT_STREAM = 'text/event-stream';
 export const JSON_TYPE = 'application/json';
 const SHOWN_BODY_LENGTH = 1000;
 
-export interface HttpCall extends Omit<HttpRequest, 'onSend'>, Pick<Exchange, 'purpose' | 'id'> {
+export interface HttpCall extends Omit<HttpRequest, 'onSend'>, Pick<HttpExchange, 'purpose' | 'id'> {
   method: string;
   url?: string;
   /** The media types that are of use. Without any, the body is not wanted. */
@@ -20,8 +19,8 @@ export interface HttpCall extends Omit<HttpRequest, 'onSend'>, Pick<Exchange, 'p
   shown?: Record<string, string>;
 }
 
-export interface Reply {
-  exchange: Exchange;
+export interface HttpReply {
+  exchange: HttpExchange;
   isOk: boolean;
   /** Set when its body is as wanted, and yet to be read. */
   response?: Response;
@@ -29,7 +28,7 @@ export interface Reply {
   text: string;
 }
 
-function reasonOf(exchange: Exchange): string {
+function reasonOf(exchange: HttpExchange): string {
   const { status = 0, error } = exchange;
   if (error) return error.message;
   if (status >= 300) return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
@@ -39,7 +38,7 @@ function reasonOf(exchange: Exchange): string {
 /** A message did not get through, or its answer did not come. */
 export class Undelivered extends Error {
   constructor(
-    readonly exchange: Exchange,
+    readonly exchange: HttpExchange,
     reason = reasonOf(exchange),
   ) {
     super(reason);
@@ -48,7 +47,7 @@ export class Undelivered extends Error {
   /** With what the server said, if it said it in words and not as a page. */
   get explained(): string {
     const { body = '' } = this.exchange;
-    const words = asString(asObject(asObject(tryParseJson(body)).error).message) ?? body;
+    const words = errorMessageIn(body) ?? body;
     return words && mediaTypeOf(this.exchange) !== 'text/html' ? `${this.message}: ${words}` : this.message;
   }
 }
@@ -68,9 +67,17 @@ export class HttpCaller {
   }
 
   /** Rejects only when it is aborted. */
-  async send({ url = this.spec.url, purpose, id, wants, shown, ...request }: HttpCall): Promise<Reply> {
+  async send({ url = this.spec.url, purpose, id, wants, shown, ...request }: HttpCall): Promise<HttpReply> {
     const { method, signal } = request;
-    const exchange: Exchange = { method, url: maskUrl(url), purpose, id, took: 0, sent: {}, received: {} };
+    const exchange: HttpExchange = {
+      method,
+      url: maskUrl(url),
+      purpose,
+      id,
+      took: 0,
+      sent: {},
+      received: {},
+    };
     let sentAt = Date.now();
     const noteAnswer = ({ status, headers }: Response) =>
       Object.assign(exchange, { status, received: maskHeaders(Object.fromEntries(headers)) });
@@ -83,7 +90,7 @@ export class HttpCaller {
       sentAt = Date.now();
     };
 
-    const reply: Reply = { exchange, isOk: false, text: '' };
+    const reply: HttpReply = { exchange, isOk: false, text: '' };
     try {
       const response = await this.fetch(url, { ...request, onSend });
       noteAnswer(response);
@@ -104,7 +111,7 @@ export class HttpCaller {
     return body.trim() ? truncate(this.mask(body.slice(0, 2 ** 16).trim()), SHOWN_BODY_LENGTH) : undefined;
   }
 
-  #note(exchange: Exchange, sentAt: number): void {
+  #note(exchange: HttpExchange, sentAt: number): void {
     const { method, status = 0, purpose, url } = exchange;
     exchange.took = Date.now() - sentAt;
     const kind = String([method, url, status]);

@@ -10,7 +10,7 @@ import type { UrlSpec } from '../run/spec';
 const MAX_REDIRECTS = 5;
 const WITHOUT_BODY = [204, 205, 304];
 /** Our own time-outs decide, and an event stream may be quiet for hours. */
-const PATIENT = { headersTimeout: 0, bodyTimeout: 0 };
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 /** All that another origin gets of a request's headers. */
 const PROTOCOL_HEADER = /^(accept|content-type|last-event-id|mcp-(protocol-version|method|name|param-.*))$/;
 
@@ -89,9 +89,9 @@ export function httpFetch(spec: UrlSpec): HttpFetch {
   const foreignSessions = new Set<string>();
 
   function agentFor({ hostname }: URL): Agent {
-    if (hostname !== home.hostname) return (agents.other ??= new Agent(PATIENT));
+    if (hostname !== home.hostname) return (agents.other ??= new Agent(NO_TIMEOUTS));
     return (agents.own ??= new Agent({
-      ...PATIENT,
+      ...NO_TIMEOUTS,
       connect: {
         ca: spec.caFile === undefined ? undefined : readAuthority(spec.caFile),
         rejectUnauthorized: spec.acceptSelfSigned !== true,
@@ -125,7 +125,8 @@ export function httpFetch(spec: UrlSpec): HttpFetch {
       const next = redirects < MAX_REDIRECTS && redirectOf(response, url, method);
       if (!next) return response;
       await response.body?.cancel();
-      [url, redirect] = [next, response];
+      url = next;
+      redirect = response;
     }
   }
 

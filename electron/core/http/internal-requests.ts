@@ -10,8 +10,11 @@ export interface InternalRequests {
   notify(method: string): Promise<unknown>;
 }
 
-/** Brings a new session to where the old one was. */
-export async function greetAgain({ opening, logLevel, subscriptions }: Conversation, own: InternalRequests) {
+/** Gives a new session the handshake, log level and subscriptions of the old one. */
+export async function repeatHandshake(
+  { opening, logLevel, subscriptions }: Conversation,
+  own: InternalRequests,
+) {
   if (opening?.era !== 'legacy') return;
   await own.ask('initialize', opening.params);
   await own.notify('notifications/initialized');

@@ -1,5 +1,5 @@
 import { maskUrl } from '../../../shared/masking/http';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import { settlesWithin } from '../os/timing';
 import { eventsOf } from './body';
 import { EVENT_STREAM, JSON_TYPE, Undelivered } from './caller';
@@ -17,7 +17,7 @@ export class LegacySse implements HttpTransport {
 
   /** Rejects with `Undelivered`. */
   static async open(host: HttpTransportHost, signal = host.signal): Promise<LegacySse> {
-    const { response, exchange } = await host.exchanger.send({
+    const { response, exchange } = await host.caller.send({
       ...{ method: 'GET', purpose: 'event stream', signal },
       headers: { accept: EVENT_STREAM },
       wants: [EVENT_STREAM],
@@ -44,7 +44,7 @@ export class LegacySse implements HttpTransport {
 
   async send(outgoing: Outgoing): Promise<void> {
     const { line: body, purpose } = outgoing;
-    const { isOk, exchange } = await this.host.exchanger.send({
+    const { isOk, exchange } = await this.host.caller.send({
       ...{ method: 'POST', url: this.endpoint, purpose, id: idOf(outgoing), body },
       headers: { 'content-type': JSON_TYPE },
       signal: this.host.signal,
@@ -52,7 +52,7 @@ export class LegacySse implements HttpTransport {
     if (!isOk) throw new Undelivered(exchange);
   }
 
-  #follow(events: ReturnType<typeof eventsOf>, exchange: Exchange): this {
+  #follow(events: ReturnType<typeof eventsOf>, exchange: HttpExchange): this {
     const read = async () => {
       for await (const { event = 'message', data } of events)
         if (event === 'message') this.host.receiveEvent(data);
@@ -64,7 +64,7 @@ export class LegacySse implements HttpTransport {
   }
 }
 
-function endpointIn(data: string | undefined, exchange: Exchange): string {
+function endpointIn(data: string | undefined, exchange: HttpExchange): string {
   if (data === undefined || !URL.canParse(data, exchange.url))
     throw new Undelivered(exchange, 'The event stream did not begin with an endpoint');
   const endpoint = new URL(data, exchange.url);

@@ -14,8 +14,9 @@ import {
   type Response,
 } from '../../../shared/protocol/messages';
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
+import { logError } from '../os/error-log';
 import { eachLine } from '../os/lines';
 import { settlesWithin } from '../os/timing';
 import type { Relay } from '../relay/relay';
@@ -23,7 +24,7 @@ import type { Channel } from '../run/run';
 import { endpointOf, secretsOf, type UrlSpec } from '../run/spec';
 import { HttpCaller, Undelivered } from './caller';
 import { pollHealth } from './health-url';
-import { greetAgain, listToolsFor, type InternalRequests } from './internal-requests';
+import { listToolsFor, repeatHandshake, type InternalRequests } from './internal-requests';
 import { LegacySse } from './legacy-sse';
 import { ModernHeaders, modernVersionOf } from './modern-headers';
 import { Streamable } from './streamable';
@@ -33,8 +34,8 @@ import type { HttpTransport, HttpTransportHost, Outgoing } from './transport';
 const FIRST_CHECK_MS = 1000;
 /** How the protocol says that a server of 2024-11-05 answers a POST to its URL. */
 const MAY_BE_SSE = [400, 404, 405];
-/** For a cancellation that was written just before the end. */
-const LAST_WORDS_MS = 250;
+/** How long stopping waits for a notification, such as a cancellation, that is still being sent. */
+const LAST_NOTIFICATION_MS = 250;
 /** A subscription that ends sooner was declined. One that ends later has lost its server. */
 const SUBSCRIBED_AFTER_MS = 1000;
 
@@ -61,13 +62,13 @@ export class HttpRun implements Channel {
   readonly #over = new AbortController();
   readonly #host: HttpTransportHost;
   readonly #streamable: Streamable;
-  #wire?: HttpTransport;
+  #transport?: HttpTransport;
   readonly #modern = new ModernHeaders();
   readonly #masker = new Masker();
   readonly #open = new Map<RequestId, OpenRequest>();
   /** What later messages must wait for. */
-  #turn: Promise<unknown> = Promise.resolve();
-  #lastWords: Promise<unknown> = Promise.resolve();
+  #ready: Promise<unknown> = Promise.resolve();
+  #lastNotification: Promise<unknown> = Promise.resolve();
   #ownRequests = 0;
   #ownListing?: Promise<void>;
   readonly #own: InternalRequests = {
@@ -86,7 +87,7 @@ export class HttpRun implements Channel {
     recorder.learnSecrets(...secretsOf(spec));
     this.#masker.learn(...secretsOf(spec));
     recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
-    const exchanger = new HttpCaller(
+    const caller = new HttpCaller(
       spec,
       number,
       (event) => recorder.event(event),
@@ -95,15 +96,15 @@ export class HttpRun implements Channel {
     const note: HttpTransportHost['note'] = (note, detail) =>
       recorder.event({ type: 'http-note', run: number, note, detail });
     this.#host = {
-      ...{ exchanger, signal, note },
+      ...{ caller, signal, note },
       receive: (text) => this.#receive(text),
-      receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', exchanger.excerpt(text))),
+      receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', caller.excerpt(text))),
       lose: (failure) => this.#fail(failure, true),
     };
     this.#streamable = new Streamable(this.#host, () => this.#renewSession());
-    if (spec.transport !== 'sse') this.#wire = this.#streamable;
+    if (spec.transport !== 'sse') this.#transport = this.#streamable;
     if (spec.healthUrl)
-      this.#turn = settlesWithin(pollHealth(exchanger, spec.healthUrl, signal), FIRST_CHECK_MS);
+      this.#ready = settlesWithin(pollHealth(caller, spec.healthUrl, signal), FIRST_CHECK_MS);
 
     this.stdin
       .on(
@@ -115,7 +116,7 @@ export class HttpRun implements Channel {
       async () => {
         for (const { cancel } of this.#open.values()) cancel.abort();
         if (this.lostBecause === undefined) await this.#streamable.endSession();
-        await exchanger.fetch.close();
+        await caller.fetch.close();
         return { code: this.lostBecause === undefined ? 0 : 1, signal: null };
       },
     );
@@ -126,7 +127,7 @@ export class HttpRun implements Channel {
   }
 
   async stop(): Promise<Exit> {
-    await settlesWithin(this.#lastWords, LAST_WORDS_MS);
+    await settlesWithin(this.#lastNotification, LAST_NOTIFICATION_MS);
     this.#over.abort();
     return this.ended;
   }
@@ -141,10 +142,10 @@ export class HttpRun implements Channel {
       if (modernVersionOf(cancelled.request)) return this.#host.note('cancelled', cancelled.request.method);
     }
     const outgoing = this.#outgoing(line, message);
-    const sent = this.#turn.then(() => this.#send(outgoing));
+    const sent = this.#ready.then(() => this.#send(outgoing));
     // Requests travel side by side, and none may overtake the end of the handshake.
-    if (outgoing.purpose === 'notifications/initialized') this.#turn = sent;
-    else if (message.kind !== 'request') this.#lastWords = sent;
+    if (outgoing.purpose === 'notifications/initialized') this.#ready = sent;
+    else if (message.kind !== 'request') this.#lastNotification = sent;
   }
 
   #outgoing(line: string, message: Message, onAnswer?: OpenRequest['onAnswer']): Outgoing {
@@ -169,15 +170,14 @@ export class HttpRun implements Channel {
     const { message, purpose, signal } = outgoing;
     if (this.hasExited || signal.aborted) return;
     if (message.kind === 'request' && modernVersionOf(message)) {
-      if (this.#modern.lacksToolOf(message))
-        await (this.#ownListing ??= listToolsFor(message, this.#own).catch(() => {}));
+      if (this.#modern.lacksToolOf(message)) await (this.#ownListing ??= this.#listTools(message));
       const objection = this.#modern.objectionTo(message);
       if (objection) return this.#refuse(outgoing, objection);
     }
     const sentAt = Date.now();
     const wasSubscribed = () => isStream(purpose) && Date.now() - sentAt >= SUBSCRIBED_AFTER_MS;
     try {
-      await this.#carry(outgoing);
+      await this.#sendOrFallBack(outgoing);
       if (purpose === 'subscriptions/listen' && !signal.aborted && wasSubscribed())
         this.#end('The server ended the subscription');
     } catch (error) {
@@ -193,8 +193,15 @@ export class HttpRun implements Channel {
     }
   }
 
+  /** If the server does not list them, the call goes without the headers, and the recording shows why. */
+  #listTools(call: Request): Promise<void> {
+    return listToolsFor(call, this.#own).catch((error: unknown) => {
+      if (!this.hasExited && !(error instanceof Undelivered)) logError('Listing tools for a call', error);
+    });
+  }
+
   /** One broken connection says little of the server while other calls are still under way. */
-  #meansGone({ error }: Exchange, { message }: Outgoing): boolean {
+  #meansGone({ error }: HttpExchange, { message }: Outgoing): boolean {
     if (!error || error.code === 'TOO_LARGE') return false;
     const others = [...this.#open.values()].filter(
       ({ request }) => request !== message && !isStream(request.method),
@@ -202,17 +209,17 @@ export class HttpRun implements Channel {
     return others.length === 0 || !['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code);
   }
 
-  async #carry(outgoing: Outgoing): Promise<void> {
-    this.#wire ??= await LegacySse.open(this.#host);
+  async #sendOrFallBack(outgoing: Outgoing): Promise<void> {
+    this.#transport ??= await LegacySse.open(this.#host);
     try {
-      await this.#wire.send(outgoing);
+      await this.#transport.send(outgoing);
     } catch (error) {
       const status = error instanceof Undelivered ? error.exchange.status : undefined;
       const mayBeSse = outgoing.purpose === 'initialize' && MAY_BE_SSE.includes(status ?? 0);
-      const sse = mayBeSse && this.#wire === this.#streamable && (await LegacySse.offered(this.#host));
+      const sse = mayBeSse && this.#transport === this.#streamable && (await LegacySse.offered(this.#host));
       if (!sse) throw error;
       this.#host.note('sse');
-      await (this.#wire = sse).send(outgoing);
+      await (this.#transport = sse).send(outgoing);
     }
   }
 
@@ -287,7 +294,7 @@ export class HttpRun implements Channel {
   /** The server may have changed along with its session, so the client lists again. */
   async #renewSession(): Promise<void> {
     const conversation = this.#conversation;
-    await greetAgain(conversation, this.#own);
+    await repeatHandshake(conversation, this.#own);
     for (const name of CAPABILITIES.filter((name) => asObject(conversation.agreed?.capabilities)[name]))
       this.#tellClient({ method: `notifications/${name}/list_changed` });
   }

@@ -4,7 +4,7 @@ import { messagesIn, METHOD_NOT_FOUND } from '../../../shared/protocol/messages'
 import { mediaTypeOf, SESSION_HEADER } from '../../../shared/session/http';
 import { settlesWithin } from '../os/timing';
 import { eventsOf, readBody, type Resumption } from './body';
-import { EVENT_STREAM, JSON_TYPE, Undelivered, type Reply } from './caller';
+import { EVENT_STREAM, JSON_TYPE, Undelivered, type HttpReply } from './caller';
 import { networkErrorOf } from './fetch';
 import { idOf, type HttpTransport, type HttpTransportHost, type Outgoing } from './transport';
 
@@ -13,15 +13,15 @@ const RETRY_MS = 1000;
 const RETRY_RANGE_MS = [50, 60_000] as const;
 /** Some servers send a stream's head only with its first event. */
 const STREAM_HEAD_MS = 250;
-const GOODBYE_MS = 1000;
+const END_SESSION_MS = 1000;
 
-function errorIn({ text }: Reply) {
+function errorIn({ text }: HttpReply) {
   const [message] = messagesIn(tryParseJson(text));
   return message?.kind === 'response' && message.error ? { id: message.id, ...message.error } : undefined;
 }
 
 /** The protocol says 404. Many servers say 400, with the reason in words. */
-function disownsSession(reply: Reply): boolean {
+function saysSessionIsGone(reply: HttpReply): boolean {
   const { status, sent } = reply.exchange;
   if (!sent[SESSION_HEADER]) return false;
   return status === 404
@@ -45,7 +45,7 @@ export class Streamable implements HttpTransport {
   constructor(
     readonly host: HttpTransportHost,
     /** Makes the handshake again, through `deliver`. */
-    readonly greetAgain: () => Promise<void>,
+    readonly repeatHandshake: () => Promise<void>,
   ) {}
 
   async send(outgoing: Outgoing): Promise<void> {
@@ -54,7 +54,7 @@ export class Streamable implements HttpTransport {
     const renewal = this.#renewal;
     const reply = await this.#post(outgoing);
     // A refused request was not carried out, so it can be sent again. Anything else belonged to the old session.
-    if (!disownsSession(reply) || !outgoing.isOpen()) return this.#take(reply, outgoing);
+    if (!saysSessionIsGone(reply) || !outgoing.isOpen()) return this.#take(reply, outgoing);
     await this.#renew(renewal);
     await this.deliver(outgoing);
   }
@@ -66,8 +66,9 @@ export class Streamable implements HttpTransport {
 
   async endSession(): Promise<void> {
     if (this.#session === undefined) return;
-    const signal = AbortSignal.timeout(GOODBYE_MS);
-    await this.host.exchanger
+    const signal = AbortSignal.timeout(END_SESSION_MS);
+    // It rejects only at the time-out, and a server that is this slow must expire the session itself.
+    await this.host.caller
       .send({ method: 'DELETE', purpose: 'end of session', headers: this.#sessionHeaders(), signal })
       .catch(() => {});
   }
@@ -79,11 +80,11 @@ export class Streamable implements HttpTransport {
     };
   }
 
-  async #post(outgoing: Outgoing): Promise<Reply> {
+  async #post(outgoing: Outgoing): Promise<HttpReply> {
     const { line: body, purpose, signal } = outgoing;
     const headers = outgoing.headers();
     const isOpening = purpose === 'initialize';
-    const reply = await this.host.exchanger.send({
+    const reply = await this.host.caller.send({
       ...{ method: 'POST', purpose, id: idOf(outgoing), body, signal, shown: headers?.shown },
       headers: {
         accept: `${JSON_TYPE}, ${EVENT_STREAM}`,
@@ -96,11 +97,11 @@ export class Streamable implements HttpTransport {
     return reply;
   }
 
-  async #take(reply: Reply, outgoing: Outgoing): Promise<void> {
+  async #take(reply: HttpReply, outgoing: Outgoing): Promise<void> {
     const { response, exchange, isOk, text } = reply;
     if (!isOk) {
       // 2026-07-28 gives some JSON-RPC errors a status of their own.
-      const isAnswer = [400, 404].includes(exchange.status ?? 0) && !disownsSession(reply);
+      const isAnswer = [400, 404].includes(exchange.status ?? 0) && !saysSessionIsGone(reply);
       if (isAnswer && outgoing.isOpen() && errorIn(reply)?.id === idOf(outgoing)) this.host.receive(text);
       else throw new Undelivered(exchange);
     } else if (outgoing.purpose === 'notifications/initialized') {
@@ -112,7 +113,7 @@ export class Streamable implements HttpTransport {
         throw new Undelivered({ ...exchange, error: networkErrorOf(error) });
       });
       this.host.receive(body);
-      if (outgoing.isOpen()) exchange.body = this.host.exchanger.excerpt(body);
+      if (outgoing.isOpen()) exchange.body = this.host.caller.excerpt(body);
     }
     if (outgoing.isOpen()) throw new Undelivered(exchange);
   }
@@ -131,8 +132,8 @@ export class Streamable implements HttpTransport {
     }
   }
 
-  #openStream(purpose: string, { lastEventId }: Resumption, signal: AbortSignal): Promise<Reply> {
-    return this.host.exchanger.send({
+  #openStream(purpose: string, { lastEventId }: Resumption, signal: AbortSignal): Promise<HttpReply> {
+    return this.host.caller.send({
       ...{ method: 'GET', purpose, signal, wants: [EVENT_STREAM] },
       headers: {
         accept: EVENT_STREAM,
@@ -142,7 +143,7 @@ export class Streamable implements HttpTransport {
     });
   }
 
-  async #awaitAnswer(first: Response, { exchange }: Reply, outgoing: Outgoing): Promise<void> {
+  async #awaitAnswer(first: Response, { exchange }: HttpReply, outgoing: Outgoing): Promise<void> {
     const { signal, purpose } = outgoing;
     const resumption: Resumption = {};
     for (let response = first; ;) {
@@ -173,12 +174,13 @@ export class Streamable implements HttpTransport {
   }
 
   async #keepListening(first: Response, signal: AbortSignal): Promise<void> {
-    const [renewal, resumption] = [this.#renewal, {}];
+    const renewal = this.#renewal;
+    const resumption = {};
     for (let response: Response | undefined = first; ;) {
       if (response) await this.#read(response, resumption);
       await waitToResume(resumption, signal);
       const reply = await this.#openStream('event stream', resumption, signal);
-      if (disownsSession(reply)) return this.#renew(renewal);
+      if (saysSessionIsGone(reply)) return this.#renew(renewal);
       const { status } = reply.exchange;
       if (status === undefined || status >= 500) throw new Undelivered(reply.exchange);
       response = reply.response;
@@ -192,7 +194,7 @@ export class Streamable implements HttpTransport {
     if (this.#renewal && this.#renewal !== seen) return this.#renewal;
     this.host.note('expired', this.#session);
     this.#session = undefined;
-    this.#renewal = this.greetAgain();
+    this.#renewal = this.repeatHandshake();
     this.#renewal.catch((error: unknown) => error instanceof Undelivered && this.host.lose(error));
     return this.#renewal;
   }

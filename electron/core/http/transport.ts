@@ -21,9 +21,9 @@ export interface Outgoing {
   headers(): ModernHead | undefined;
 }
 
-/** What a run gives its carrier. */
+/** What a run gives its transport. */
 export interface HttpTransportHost {
-  exchanger: HttpCaller;
+  caller: HttpCaller;
   /** Aborted when the run ends. */
   signal: AbortSignal;
   /** Passes on a body or an event. False if it is no message. */

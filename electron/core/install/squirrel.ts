@@ -13,17 +13,18 @@ function shortcuts(action: 'create' | 'remove'): void {
 }
 
 /** Each version gets a folder of its own, so whatever names the last one is written again. */
-function settleIn(): void {
+function afterInstall(): void {
   shortcuts('create');
-  const [paths, machine] = [dataPaths(), thisMachine()];
+  const paths = dataPaths();
+  const machine = thisMachine();
   if (commandStatus().installed) installCommand();
   if (existsSync(launcherFile(paths, machine))) installLauncher(paths, machine, process.execPath);
 }
 
 /** Squirrel, the Windows installer, starts the app with one of these and waits for it to exit. */
 export const SQUIRREL_EVENTS = new Map<string | undefined, () => void>([
-  ['--squirrel-install', settleIn],
-  ['--squirrel-updated', settleIn],
+  ['--squirrel-install', afterInstall],
+  ['--squirrel-updated', afterInstall],
   ['--squirrel-obsolete', () => {}],
   [
     '--squirrel-uninstall',

@@ -73,6 +73,7 @@ export function spawnThroughGate(
     env: {},
     stdio: Object.assign([...stdio], { [gateFd]: 'pipe' }),
   });
+  // The caller then starts the program directly, and reports why that fails.
   if (child.pid === undefined) return void child.on('error', () => {});
 
   beforeExec?.(child.pid);

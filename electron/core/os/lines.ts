@@ -59,17 +59,15 @@ export class LineSplitter {
   }
 }
 
-/** A listener for chunks that calls `onLine` with each line as text, but for those over the limit. */
-export function eachLine(onLine: (line: string) => void, maxLineBytes?: number): (chunk: Buffer) => void {
-  const splitter = new LineSplitter(
-    {
-      lines: (block) =>
-        block
-          .toString('utf8', 0, block.length - 1)
-          .split('\n')
-          .forEach((line) => onLine(line)),
-    },
-    maxLineBytes,
-  );
+/** A listener for chunks that calls `onLine` with each line as text, and `cutLine` in place of one over the limit. */
+export function eachLine(
+  onLine: (line: string) => void,
+  maxLineBytes?: number,
+  cutLine?: () => void,
+): (chunk: Buffer) => void {
+  const lines = (block: Buffer) => {
+    for (const line of block.toString('utf8', 0, block.length - 1).split('\n')) onLine(line);
+  };
+  const splitter = new LineSplitter({ lines, cutLine }, maxLineBytes);
   return (chunk) => splitter.push(chunk);
 }

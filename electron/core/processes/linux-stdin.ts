@@ -26,7 +26,7 @@ function writeEndsOf(pid: number): Map<string, string> | undefined {
   return ends;
 }
 
-/** By pipe, where its write end was last time; `null` for none, which is for good. It spares the search. */
+/** Where each pipe's write end was last found, to save a search. `null`: it has none, and never will again. */
 let lastWriters = new Map<string, string | null>();
 
 /** Whether anything still holds the other end of each process's stdin. */

@@ -10,7 +10,7 @@ import { makePrivateFolder, PRIVATE_FILE } from '../os/paths';
 import { readBytes } from '../sessions/journal-reader';
 
 /** The file is the chunks of rows, then this serialised, then its length and checksum. */
-interface Contents {
+interface IndexContents {
   version: number;
   /** How far the journal had been read. */
   offset: number;
@@ -25,7 +25,7 @@ const TRAILER_BYTES = 8;
 /** Found only when a chunk is first needed. */
 export class DamagedIndex extends Error {}
 
-function savedIn(file: string, { count, checksums }: Contents): SavedRows {
+function savedIn(file: string, { count, checksums }: IndexContents): SavedRows {
   const load = (chunk: number) => {
     const place = {
       offset: chunk * CHUNK_BYTES,
@@ -50,7 +50,7 @@ export function readIndex(
     const length = Math.min(trailer.readUInt32LE(0), end);
     const bytes = readBytes(file, { offset: end - length, length });
     if (crc32(bytes) !== trailer.readUInt32LE(4)) return undefined;
-    const contents = deserialize(bytes) as Contents;
+    const contents = deserialize(bytes) as IndexContents;
     const { version, offset, header, count, state } = contents;
     if (version !== TIMELINE_VERSION || offset > statSync(journal).size) return undefined;
     return { offset, header, timeline: new Timeline(new Rows(count, savedIn(file, contents)), state) };
@@ -70,7 +70,7 @@ export function writeIndex(
   const changed = rows.changedChunks();
   const checksums = [...rows.saved.checksums];
   for (const [chunk, bytes] of changed) checksums[chunk] = crc32(bytes);
-  const contents: Contents = {
+  const contents: IndexContents = {
     ...{ version: TIMELINE_VERSION, offset, header, count: rows.count, checksums },
     state: { ...state, folded: state.folded.slice(0, state.foldedCount) },
   };
@@ -78,7 +78,8 @@ export function writeIndex(
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeUInt32LE(serialised.length, 0);
   trailer.writeUInt32LE(crc32(serialised), 4);
-  const [ending, rowsEnd] = [Buffer.concat([serialised, trailer]), rows.count * ROW_BYTES];
+  const ending = Buffer.concat([serialised, trailer]);
+  const rowsEnd = rows.count * ROW_BYTES;
 
   let fd: number | undefined;
   try {

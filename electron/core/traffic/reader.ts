@@ -2,7 +2,7 @@ import { DeckError } from '../../../shared/common/errors';
 import { formatBytes, truncate } from '../../../shared/common/format';
 import { plainLine } from '../../../shared/common/terminal-text';
 import { listKindOf } from '../../../shared/inventory/lists';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import type { Part } from '../../../shared/session/journal';
 import { MARK_WORDS, messageOfPart, textOfPart, type ReadPart } from '../../../shared/session/parts';
 import type { TrafficDetail, TrafficPart, TrafficRow } from '../../../shared/traffic/api';
@@ -57,23 +57,7 @@ export class RowReader {
   readonly #descriptions = new Map<string, Description>();
 
   row({ id, tail: { file } }: SessionTraffic, facts: RowFacts, index: number): TrafficRow {
-    const {
-      first,
-      answer,
-      lastProgress,
-      server,
-      client,
-      time,
-      from,
-      kind,
-      method,
-      tool,
-      status,
-      took,
-      size,
-      parent,
-      children,
-    } = facts.at(index);
+    const { first, answer, lastProgress, from, kind, method, status } = facts.at(index);
     // Only a list's row says anything of its answer, which may be large.
     const listed = listKindOf(method) ? answer : undefined;
     const key = `${id} ${index} ${listed?.offset}`;
@@ -84,26 +68,25 @@ export class RowReader {
       this.#descriptions.set(key, description);
     }
     return {
-      ...{
-        session: id,
-        server,
-        client: client.label,
-        index,
-        time,
-        from,
-        kind,
-        status,
-        took,
-        parent,
-        children,
-      },
+      session: id,
+      server: facts.server,
+      client: facts.client.label,
+      index,
+      time: facts.time,
+      from,
+      kind,
+      status,
+      took: facts.took,
+      parent: facts.parent,
+      children: facts.children,
       ...description,
       mark: description.mark ?? (answer && markAt(file, answer)),
       method: method || undefined,
-      tool: tool || undefined,
+      tool: facts.tool || undefined,
       httpStatus: facts.timeline.httpStatus(index),
       trouble: isProblem(kind, status),
-      size: from === 'client' || from === 'server' ? size : undefined,
+      size: from === 'client' || from === 'server' ? facts.size : undefined,
+      // Last, since it moves `facts` to another row.
       progress:
         lastProgress === undefined ? undefined : progressOf(readPart(file, facts.at(lastProgress).first)),
     };
@@ -144,7 +127,8 @@ function markAt(file: string, { offset, length }: Part): TrafficRow['mark'] {
 
 function childrenOf(facts: RowFacts, index: number): number[] {
   const { folded, foldedCount } = facts.timeline.state;
-  const [children, count] = [[] as number[], facts.at(index).children];
+  const children = [] as number[];
+  const count = facts.at(index).children;
   for (
     let at = firstWhere(foldedCount, (other) => (folded[other] ?? 0) > index);
     at < foldedCount && children.length < count;
@@ -163,7 +147,7 @@ function partsOf(facts: RowFacts, index: number): Part[] {
   return [facts.at(index).first, ...(answer ? [answer] : [])];
 }
 
-function exchangeOf(file: string, facts: RowFacts, index: number): Exchange | undefined {
+function exchangeOf(file: string, facts: RowFacts, index: number): HttpExchange | undefined {
   const { first, method, from } = facts.at(index);
   if (from !== 'deck' && !facts.timeline.httpStatus(index)) return undefined;
   const message = messageOfPart(readPart(file, first));

@@ -35,11 +35,11 @@ export class SessionTraffic {
     const worthwhile = this.#savedTo + SMALLEST_INDEXED_BYTES + this.timeline.state.folded.byteLength;
     if (!header || offset < worthwhile) return;
     this.#savedTo = offset;
-    // After whoever waits has been answered.
+    // The index is saved after the caller has had its answer.
     setImmediate(() => {
       if (offset !== this.tail.offset) return;
       writeIndex(this.#indexFile, this.timeline, offset, header);
-      // Or a session that is watched all day would stay in memory whole.
+      // Otherwise a session that is watched all day would stay in memory whole.
       if (isLive) this.timeline.rows.release();
     });
   }

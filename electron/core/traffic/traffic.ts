@@ -12,9 +12,9 @@ import { SessionTraffic } from './session-traffic';
 import { statsOf } from './stats';
 import { TrafficView } from './view';
 
-/** After this long an answer has what has been read so far. */
-const PATIENCE_MS = 100;
-/** Beside those of the view. */
+/** After this long, a request is answered with what has been read so far. */
+const PARTIAL_ANSWER_MS = 100;
+/** How many sessions stay open besides those that are shown. */
 const SESSIONS_KEPT = 2;
 const NAMES_OFFERED = 2000;
 
@@ -22,7 +22,7 @@ export type TrafficApi = Pick<DeckApi, keyof typeof TRAFFIC_ARGUMENTS>;
 
 /** Whether `work` is done. Its failure is thrown now, or when it is next waited for. */
 async function isDoneSoon(work: Promise<void>): Promise<boolean> {
-  if (!(await settlesWithin(work, PATIENCE_MS))) return false;
+  if (!(await settlesWithin(work, PARTIAL_ANSWER_MS))) return false;
   await work;
   return true;
 }
@@ -80,7 +80,8 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
   }
 
   async function read(id: string) {
-    const [traffic, isLive] = [open(id), liveIds().has(id)];
+    const traffic = open(id);
+    const isLive = liveIds().has(id);
     forgetUnused();
     const isDone = await isDoneSoon(traffic.catchUp(isLive));
     return {
@@ -91,7 +92,7 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
   }
 
   /** A damaged index is thrown away, and the question asked again of one that is being rebuilt. */
-  const mending =
+  const repairingIndex =
     <Args extends unknown[], Result>(answer: (...args: Args) => Promise<Result>) =>
     async (...args: Args): Promise<Result> => {
       for (;;) {
@@ -110,7 +111,7 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
     };
 
   return {
-    traffic: mending(async (query, from, count) => {
+    traffic: repairingIndex(async (query, from, count) => {
       const { allViewed, indexed } = await viewOf(query);
       const total = (counts: number[]) => counts.reduce((sum, some) => sum + some, 0);
       const matching = total(allViewed.map(({ selection }) => selection.count));
@@ -123,7 +124,7 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
         total: total(allViewed.map(({ traffic }) => everyRow(traffic.timeline, query.folds).count)),
       };
     }),
-    trafficPosition: mending(async (query, id, row) => {
+    trafficPosition: repairingIndex(async (query, id, row) => {
       const { allViewed } = await viewOf(query);
       const own = allViewed.find(({ traffic }) => traffic.id === id);
       if (!own || row >= own.traffic.timeline.rows.count) return 0;
@@ -133,13 +134,13 @@ export function createTraffic(paths: DataPaths, liveIds: () => Set<string>): Tra
         (query.folds ? own.traffic.facts(true).at(row).parent : undefined) ?? row,
       );
     }),
-    trafficDetail: mending((id, row) =>
+    trafficDetail: repairingIndex((id, row) =>
       read(id).then(({ traffic, facts }) => reader.detail(traffic, facts, row)),
     ),
-    trafficText: mending((id, ...place) =>
+    trafficText: repairingIndex((id, ...place) =>
       read(id).then(({ traffic, facts }) => reader.text(traffic, facts, ...place)),
     ),
-    trafficStats: mending(async (id, count, lastMs) => {
+    trafficStats: repairingIndex(async (id, count, lastMs) => {
       const { traffic, facts, indexed } = await read(id);
       return { ...statsOf(traffic.tail.file, facts, count, lastMs), indexed };
     }),

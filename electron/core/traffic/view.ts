@@ -7,7 +7,7 @@ import { coalesced } from '../os/timing';
 import type { SessionTraffic } from './session-traffic';
 import { TextSearch } from './text-search';
 
-/** For terms that the clock decides. */
+/** How often terms that depend on the time, such as `since:`, are tested again. */
 const STALE_MS = 1000;
 
 export interface ViewedSession extends SessionRows {
@@ -72,7 +72,8 @@ export class TrafficView {
   }
 
   get progress(): number {
-    let [done, all] = [0, 0];
+    let done = 0;
+    let all = 0;
     for (const { traffic, bytes, searches, isDone } of this.#searched.values()) {
       const reached = [traffic.tail.offset, ...Array.from(searches.values(), ({ scannedTo }) => scannedTo)];
       done += isDone ? bytes : Math.min(bytes, ...reached);

@@ -8,6 +8,7 @@ import {
   valueAt,
   type JsonObject,
 } from '../../common/json';
+import { memoise } from '../../common/memoise';
 
 export type JsonType = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
 
@@ -24,7 +25,7 @@ export interface Branch {
 }
 
 /** A schema with its references, unions and other spellings undone. */
-export interface Normal {
+export interface NormalSchema {
   branches: Branch[];
   notes: JsonObject;
   /** It has a `oneOf` whose branches may overlap, so that allowing more in one can allow less in all. */
@@ -71,12 +72,8 @@ export function typeOfValue(value: unknown): JsonType {
   return Number.isInteger(value) ? 'integer' : (typeof value as JsonType);
 }
 
-const namedParts = new WeakMap<object, Map<string, unknown>>();
-
 /** The parts of a schema that have an `$id` or an `$anchor`, by the reference that names them. */
-function partsByName(root: JsonObject): Map<string, unknown> {
-  const known = namedParts.get(root);
-  if (known) return known;
+const partsByName = memoise((root: JsonObject) => {
   const parts = new Map<string, unknown>();
   const visit = (node: unknown) => {
     if (typeof node !== 'object' || node === null) return;
@@ -86,9 +83,8 @@ function partsByName(root: JsonObject): Map<string, unknown> {
     Object.values(node).forEach(visit);
   };
   visit(root);
-  namedParts.set(root, parts);
   return parts;
-}
+});
 
 /** A `$ref` within the schema. One that points elsewhere is never fetched. */
 function targetOf(root: unknown, ref: string): unknown {
@@ -128,7 +124,8 @@ function both(a: JsonObject, b: JsonObject): JsonObject {
     else if (key === 'type') merged.type = commonTypes(a.type, value);
     else if (key !== 'properties') merged.allOf = [...asArray(merged.allOf), { [key]: value }];
     else {
-      const [own, other] = [asObject(a.properties), asObject(value)];
+      const own = asObject(a.properties);
+      const other = asObject(value);
       const shared = Object.keys(own).filter((name) => Object.hasOwn(other, name));
       merged.properties = {
         ...own,
@@ -143,11 +140,12 @@ function both(a: JsonObject, b: JsonObject): JsonObject {
 function commonTypes(a: unknown, b: unknown): unknown[] {
   const within = (these: unknown[], those: unknown[]) =>
     these.filter((type) => those.includes(type) || (type === 'integer' && those.includes('number')));
-  const [first, second] = [[a].flat(), [b].flat()];
+  const first = [a].flat();
+  const second = [b].flat();
   return [...new Set([...within(first, second), ...within(second, first)])];
 }
 
-interface Alternative {
+interface UnionMember {
   schema: JsonObject;
   path: string;
 }
@@ -158,7 +156,7 @@ function alternativesOf(
   root: unknown,
   found: { oneOf: boolean; expansions: number },
   within: unknown[] = [],
-): Alternative[] {
+): UnionMember[] {
   if (node === false) return [];
   if (!isObject(node))
     return [{ schema: node === true || node === undefined ? {} : { invalid: node }, path: '' }];
@@ -199,7 +197,7 @@ function alternativesOf(
 const isJsonType = (type: unknown): type is JsonType =>
   typeof type === 'string' && Object.hasOwn(KEYWORDS_OF, type);
 
-function addBranches(branches: Branch[], { schema, path }: Alternative, root: unknown): void {
+function addBranches(branches: Branch[], { schema, path }: UnionMember, root: unknown): void {
   const listed = Array.isArray(schema.enum) ? schema.enum : undefined;
   const values =
     'const' in schema
@@ -243,9 +241,8 @@ function merged(branches: Branch[]): Branch[] {
   return [...byShape.values()];
 }
 
-const tagsByBranch = new WeakMap<Branch, Map<string, string>>();
-
-function findTags({ keywords, root }: Branch): Map<string, string> {
+/** The required fields with one fixed value, which tell an object branch from the others of its union. */
+export const tagsOf = memoise(({ keywords, root }: Branch) => {
   const tags = asArray(keywords.required).flatMap((name) => {
     if (typeof name !== 'string') return [];
     const property = valueAt(keywords, ['properties', name]);
@@ -255,14 +252,7 @@ function findTags({ keywords, root }: Branch): Map<string, string> {
     return values.length === 1 ? [[name, sortedJson(values[0])] as const] : [];
   });
   return new Map(tags);
-}
-
-/** The required fields with one fixed value by which an object branch is told from its fellows. */
-export function tagsOf(branch: Branch): Map<string, string> {
-  const tags = tagsByBranch.get(branch) ?? findTags(branch);
-  tagsByBranch.set(branch, tags);
-  return tags;
-}
+});
 
 export function areDisjoint(a: Branch, b: Branch): boolean {
   if (a.type !== b.type) return [a.type, b.type].some((type) => type !== 'integer' && type !== 'number');
@@ -273,7 +263,7 @@ export function areDisjoint(a: Branch, b: Branch): boolean {
 }
 
 /** Notes may stand on the schema or on its branches, and mean the same in either place. */
-function notesOf(alternatives: Alternative[]): JsonObject {
+function notesOf(alternatives: UnionMember[]): JsonObject {
   const notes: JsonObject = {};
   for (const key of NOTES) {
     const first = alternatives.find(({ schema }) => schema[key] !== undefined)?.schema[key];
@@ -286,7 +276,7 @@ function notesOf(alternatives: Alternative[]): JsonObject {
   return notes;
 }
 
-export function normalise(node: unknown, root: unknown): Normal {
+export function normalise(node: unknown, root: unknown): NormalSchema {
   const found = { oneOf: false, expansions: 0 };
   const alternatives = alternativesOf(node, root, found);
   const branches: Branch[] = [];

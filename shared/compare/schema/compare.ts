@@ -1,12 +1,20 @@
 import { quoted, quotedValues, type SideName } from '../../changes/change';
-import { isSameJson } from '../../common/json';
-import { ALL_TYPES, areDisjoint, isNumeric, normalise, tagsOf, type Branch, type Normal } from './branches';
+import { isSameJson, pointer } from '../../common/json';
+import {
+  ALL_TYPES,
+  areDisjoint,
+  isNumeric,
+  normalise,
+  NOTES,
+  tagsOf,
+  type Branch,
+  type NormalSchema,
+} from './branches';
+import { ComparedPairs } from './compared-pairs';
 import { constraintDifferences, numberDifferences, valueDifferences } from './constraints';
-import { difference, under, type Difference, type Direction } from './difference';
+import { difference, under, type Difference, type SchemaRole } from './difference';
 import { fieldDifferences, itemDifferences } from './members';
-import { noteDifferences } from './notes';
 import { isSameInPlace, unjudgedDifferences } from './unjudged';
-import { Visits } from './visits';
 import type { Walk } from './walk';
 
 /** A schema can refer to itself in ways that multiply without end. Past these, the answer is "unknown". */
@@ -19,7 +27,7 @@ const MAY_OVERLAP = difference(
   'must match exactly one of several forms that may overlap',
 );
 
-interface Match {
+interface BranchMatch {
   b: Branch;
   differences: Difference[];
 }
@@ -29,7 +37,7 @@ const isLoss = ({ effect }: Difference) => effect === 'narrowed' || effect === '
 const areOfOneKind = (a: Branch, b: Branch) => a.type === b.type || (isNumeric(a) && isNumeric(b));
 
 /** How the branches are grouped, which decides what "exactly one" counts. */
-const groupingOf = ({ branches }: Normal) =>
+const groupingOf = ({ branches }: NormalSchema) =>
   branches
     .map(({ path }) => path.replace(/\d+/g, ''))
     .sort()
@@ -46,7 +54,7 @@ function describeBranch(branch: Branch): string {
   return tag ? `the form with ${quoted(`${tag[0]}: ${tag[1]}`)}` : `one of its ${branch.type} forms`;
 }
 
-function objectsOf(normal: Normal): Normal {
+function objectsOf(normal: NormalSchema): NormalSchema {
   return { ...normal, branches: normal.branches.filter(({ type }) => type === 'object') };
 }
 
@@ -57,6 +65,26 @@ function distinct(differences: Difference[]): Difference[] {
   ];
 }
 
+/** A model acts on descriptions and defaults, so a change to either is for a person to judge. */
+function noteDifferences({ notes: a }: NormalSchema, { notes: b }: NormalSchema): Difference[] {
+  return NOTES.filter((key) => a[key] !== b[key]).flatMap((key) => {
+    const [before, after] = [a[key], b[key]].map((value) =>
+      value === false && key !== 'default' ? undefined : value,
+    );
+    if (isSameJson(before, after)) return [];
+    const how = before === undefined ? 'now has a' : after === undefined ? 'no longer has a' : 'has a new';
+    const predicate =
+      key === 'default' && after !== undefined
+        ? `now defaults to ${quotedValues([after])}`
+        : `${how} ${key === 'description' || key === 'default' || key === 'title' ? key : `value for ${quoted(key)}`}`;
+    return difference(
+      key === 'title' || key === 'examples' ? 'harmless' : 'unknown',
+      pointer(key),
+      predicate,
+    );
+  });
+}
+
 /** Compares two JSON Schemas by what they allow, in draft-07 and 2020-12, however each is spelled. */
 export class SchemaComparison implements Walk {
   readonly verb: Walk['verb'];
@@ -64,13 +92,13 @@ export class SchemaComparison implements Walk {
   #depth = 0;
   /** A recursion passes through a place, such as `not`, where allowing more can allow less. */
   #mayInvert = false;
-  readonly #visits = new Visits();
-  readonly #normals = { before: new Map<unknown, Normal>(), after: new Map<unknown, Normal>() };
+  readonly #pairs = new ComparedPairs();
+  readonly #normals = { before: new Map<unknown, NormalSchema>(), after: new Map<unknown, NormalSchema>() };
 
   constructor(
     readonly before: unknown,
     readonly after: unknown,
-    readonly direction: Direction,
+    readonly direction: SchemaRole,
   ) {
     this.verb = direction === 'input' ? 'accepts' : 'returns';
   }
@@ -89,7 +117,7 @@ export class SchemaComparison implements Walk {
     return distinct(found);
   }
 
-  normal(side: SideName, node: unknown): Normal {
+  normal(side: SideName, node: unknown): NormalSchema {
     const normal = this.#normals[side].get(node) ?? normalise(node, this[side]);
     this.#normals[side].set(node, normal);
     return normal;
@@ -105,10 +133,10 @@ export class SchemaComparison implements Walk {
   }
 
   allowsSame(before: unknown, after: unknown): boolean {
-    return this.#inverting(() => this.#visits.trial(() => this.compare(before, after))).length === 0;
+    return this.#inverting(() => this.#pairs.trial(() => this.compare(before, after))).length === 0;
   }
 
-  #normalised(a: Normal, b: Normal): Difference[] {
+  #normalised(a: NormalSchema, b: NormalSchema): Difference[] {
     const isExclusive = a.isExclusive || b.isExclusive;
     const found = isExclusive ? this.#inverting(() => this.#unions(a, b)) : this.#unions(a, b);
     const overlaps =
@@ -118,19 +146,19 @@ export class SchemaComparison implements Walk {
   }
 
   #inverting(compare: () => Difference[]): Difference[] {
-    const { assumptions } = this.#visits;
+    const { assumptions } = this.#pairs;
     const found = compare();
-    this.#mayInvert ||= this.#visits.assumptions > assumptions;
+    this.#mayInvert ||= this.#pairs.assumptions > assumptions;
     return found;
   }
 
   /** The candidate that differs least from a branch. */
-  #closest(a: Branch, candidates: Branch[]): Match | undefined {
+  #closest(a: Branch, candidates: Branch[]): BranchMatch | undefined {
     const twin = candidates.length > 1 && candidates.find((b) => isSameJson(a.keywords, b.keywords));
-    let best: (Match & { cost: number }) | undefined;
+    let best: (BranchMatch & { cost: number }) | undefined;
     for (const b of twin ? new Set([twin, ...candidates]) : candidates) {
       const differences =
-        candidates.length > 1 ? this.#visits.trial(() => this.#branches(a, b)) : this.#branches(a, b);
+        candidates.length > 1 ? this.#pairs.trial(() => this.#branches(a, b)) : this.#branches(a, b);
       const cost = differences.reduce((sum, one) => sum + (isLoss(one) ? 10 : 1), 0);
       if (!best || cost < best.cost) best = { b, differences, cost };
       if (cost === 0 || this.#steps > MAX_STEPS) break;
@@ -138,24 +166,25 @@ export class SchemaComparison implements Walk {
     return best;
   }
 
-  #unions({ branches: before }: Normal, { branches: after }: Normal): Difference[] {
+  #unions({ branches: before }: NormalSchema, { branches: after }: NormalSchema): Difference[] {
     // Most schemas have one form on each side, which leaves nothing to choose.
-    const [old, fresh] = [before[0], after[0]];
+    const old = before[0];
+    const fresh = after[0];
     if (old && fresh && before.length + after.length === 2 && areOfOneKind(old, fresh))
       return under(fresh.path, '', this.#branches(old, fresh));
 
     const matches = before.map((a) => {
       const sameKind = after.filter((b) => areOfOneKind(a, b));
-      const hasFellows = before.some((other) => other !== a && other.type === a.type);
+      const hasSiblings = before.some((other) => other !== a && other.type === a.type);
       const candidates =
-        sameKind.length > 1 || hasFellows
+        sameKind.length > 1 || hasSiblings
           ? sameKind.filter((b) => a.values !== undefined || !areDisjoint(a, b))
           : sameKind;
-      let best: Match | undefined;
+      let best: BranchMatch | undefined;
       const match = () => (best = this.#closest(a, candidates))?.differences ?? [];
-      // Only beside an overlapping fellow can the match be set aside below.
-      if (hasFellows && before.some((other) => other !== a && !areDisjoint(a, other)))
-        this.#visits.trial(match);
+      // The match can be discarded below only if another branch overlaps this one.
+      if (hasSiblings && before.some((other) => other !== a && !areDisjoint(a, other)))
+        this.#pairs.trial(match);
       else match();
       return { a, best };
     });
@@ -184,15 +213,13 @@ export class SchemaComparison implements Walk {
             areOfOneKind(a, b) &&
             !areDisjoint(a, b) &&
             this.#steps <= MAX_STEPS &&
-            this.#visits.trial(() => this.#branches(a, b)).length === 0,
+            this.#pairs.trial(() => this.#branches(a, b)).length === 0,
         ),
     );
     const isType = (branch: Branch, others: Branch[]) => !others.some(({ type }) => type === branch.type);
     const typeChange = `is now ${typesIn(after)}, not ${typesIn(before)}`;
-    const [losesType, gainsType] = [
-      lost.some((a) => isType(a, after)),
-      gained.some((b) => isType(b, before)),
-    ];
+    const losesType = lost.some((a) => isType(a, after));
+    const gainsType = gained.some((b) => isType(b, before));
     // A type that both loses and gains is one change, and breaks either direction.
     const effect = losesType && gainsType ? 'removed' : losesType ? 'narrowed' : 'widened';
     return [
@@ -215,7 +242,7 @@ export class SchemaComparison implements Walk {
 
   #branches(a: Branch, b: Branch): Difference[] {
     this.#steps++;
-    return this.#visits.once(a, b, () => this.#keywords(a, b));
+    return this.#pairs.once(a, b, () => this.#keywords(a, b));
   }
 
   #keywords(a: Branch, b: Branch): Difference[] {

@@ -18,7 +18,7 @@ const BOOLEANS = new Map([
 
 const numberOr = (value: unknown, fallback: number) => (typeof value === 'number' ? value : fallback);
 
-/** Turned by the sign of its end of the range, so that a greater limit is always tighter. */
+/** A maximum is negated, so that a greater limit is always tighter. */
 interface Bound {
   limit: number;
   isOpen: boolean;
@@ -72,7 +72,8 @@ function countDifferences({ keywords: a }: Branch, { keywords: b }: Branch): Dif
         [max, Infinity, 'at most', -1],
       ] as const
     ).flatMap(([key, none, words, sign]) => {
-      const [before, after] = [numberOr(a[key], none), numberOr(b[key], none)];
+      const before = numberOr(a[key], none);
+      const after = numberOr(b[key], none);
       if (before === after) return [];
       const predicate =
         after === none
@@ -144,7 +145,8 @@ export function valueDifferences(a: Branch, b: Branch, verb: string): Difference
   }
   const onlyIn = (these: Map<string, unknown>, those: Map<string, unknown>) =>
     [...these].flatMap(([key, value]) => (those.has(key) ? [] : [value]));
-  const [lost, gained] = [onlyIn(before, after), onlyIn(after, before)];
+  const lost = onlyIn(before, after);
+  const gained = onlyIn(after, before);
   return [
     ...(lost.length > 0 ? [difference('narrowed', '/enum', `no longer ${verb} ${quotedValues(lost)}`)] : []),
     ...(gained.length > 0
@@ -173,8 +175,8 @@ function isWithin({ values }: Branch, other: Branch): boolean {
 }
 
 /** A limit that every listed value meets, before and after, changes nothing. */
-const whereFelt =
-  (rule: Rule): Rule =>
+const unlessValuesFit =
+  (rule: ConstraintRule): ConstraintRule =>
   (a, b) =>
     rule(a, b).filter(({ effect }) => (effect === 'narrowed' ? !isWithin(a, b) : !isWithin(b, a)));
 
@@ -185,11 +187,11 @@ function uniquenessDifferences({ keywords: a }: Branch, { keywords: b }: Branch)
     : [difference('widened', '/uniqueItems', 'may now repeat an item')];
 }
 
-type Rule = (a: Branch, b: Branch) => Difference[];
+type ConstraintRule = (a: Branch, b: Branch) => Difference[];
 
-const RULES: { keywords: string[]; rule: Rule }[] = [
-  { keywords: COUNTS.flatMap(([min, max]) => [min, max]), rule: whereFelt(countDifferences) },
-  { keywords: BOUNDS, rule: whereFelt(boundDifferences) },
+const RULES: { keywords: string[]; rule: ConstraintRule }[] = [
+  { keywords: COUNTS.flatMap(([min, max]) => [min, max]), rule: unlessValuesFit(countDifferences) },
+  { keywords: BOUNDS, rule: unlessValuesFit(boundDifferences) },
   { keywords: ['multipleOf'], rule: stepDifferences },
   { keywords: ['pattern', 'format'], rule: patternDifferences },
   { keywords: ['uniqueItems'], rule: uniquenessDifferences },

@@ -3,7 +3,7 @@ import type { Severity } from '../../changes/change';
 /** What a difference does to the set of values that a schema allows. Whether that breaks anyone depends on the direction. */
 export type Effect = 'narrowed' | 'widened' | 'removed' | 'extended' | 'unknown' | 'harmless';
 
-export type Direction = 'input' | 'output';
+export type SchemaRole = 'input' | 'output';
 
 export interface Difference {
   effect: Effect;
@@ -32,7 +32,7 @@ export function under(path: string, field: string, differences: Difference[]): D
   return differences.map((inner) => ({ ...inner, path: path + inner.path, field: joined(inner.field) }));
 }
 
-export function severityOf(effect: Effect, direction: Direction): Severity {
+export function severityOf(effect: Effect, direction: SchemaRole): Severity {
   if (effect === 'unknown') return 'review';
   return effect === 'removed' || effect === (direction === 'input' ? 'narrowed' : 'widened')
     ? 'breaking'

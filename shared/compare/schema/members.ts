@@ -1,9 +1,9 @@
 import { quoted } from '../../changes/change';
-import { findRenames } from '../../changes/similarity';
-import { asArray, asObject, pointer, type JsonObject } from '../../common/json';
+import { findRenames, overlap, wordsIn } from '../../changes/similarity';
+import { asArray, asObject, pointer, valueAt, type JsonObject } from '../../common/json';
+import { isNumeric, type NormalSchema } from './branches';
 import { difference, under, type Difference } from './difference';
-import { profileOf, renameScore } from './field-renames';
-import { ownField, type Walk } from './walk';
+import { type Walk } from './walk';
 
 /** The keywords that this file decides. */
 export const STRUCTURE = [
@@ -28,7 +28,8 @@ const tupleOf = ({ items, prefixItems, additionalItems }: JsonObject) =>
     : { key: 'prefixItems', tuple: asArray(prefixItems), rest: items };
 
 export function itemDifferences(a: JsonObject, b: JsonObject, walk: Walk): Difference[] {
-  const [before, after] = [tupleOf(a), tupleOf(b)];
+  const before = tupleOf(a);
+  const after = tupleOf(b);
   const positions = Array.from({ length: Math.max(before.tuple.length, after.tuple.length) }, (_, at) =>
     under(
       pointer(after.key, at),
@@ -59,6 +60,33 @@ function unnamedFields(before: unknown, after: unknown, walk: Walk): Difference[
       ? (['narrowed', `no longer ${walk.verb}`] as const)
       : (['extended', `now ${walk.direction === 'input' ? 'accepts' : 'may return'}`] as const);
   return [difference(effect, path, `${words} fields that it does not name`)];
+}
+
+/** A shorter opening sentence, such as "Optional.", says nothing of what a field is. */
+const MIN_SUMMARY_WORDS = 4;
+
+function profileOf(name: string, { branches, notes: { description } }: NormalSchema) {
+  return {
+    types: new Set(branches.map((branch) => (isNumeric(branch) ? 'number' : branch.type))),
+    name: wordsIn(name),
+    description: wordsIn(description),
+    summary: wordsIn(typeof description === 'string' ? description.split(/[.!?]\s|\n/, 1)[0] : ''),
+  };
+}
+
+type Profile = ReturnType<typeof profileOf>;
+
+/** How likely it is that one field is another under a new name. 0 for not at all. */
+function renameScore(a: Profile, b: Profile, isOnlyRequiredPair: boolean): number {
+  if (!overlap(a.types, b.types)) return 0;
+  const name = overlap(a.name, b.name) ?? 0;
+  const whole = overlap(a.description, b.description);
+  if (whole === undefined) return name > 0.5 || isOnlyRequiredPair ? 0.01 + name : 0;
+  // The first sentence says what a field is. The advice after it is rewritten more freely.
+  const summary =
+    Math.min(a.summary.size, b.summary.size) < MIN_SUMMARY_WORDS ? 0 : (overlap(a.summary, b.summary) ?? 0);
+  const description = Math.max(whole, summary);
+  return description >= 0.6 || (name >= 0.5 && description >= 0.25) ? name + description + whole : 0;
 }
 
 export function fieldDifferences(a: JsonObject, b: JsonObject, walk: Walk): Difference[] {
@@ -96,7 +124,7 @@ export function fieldDifferences(a: JsonObject, b: JsonObject, walk: Walk): Diff
       const one = isRequired.has(name) ? difference('narrowed', '', gained) : difference('widened', '', lost);
       report(name, [one], '/required');
     }
-    report(name, walk.compare(ownField(before, old), ownField(after, name)));
+    report(name, walk.compare(valueAt(before, [old]), valueAt(after, [name])));
   };
 
   for (const old of oldNames) {

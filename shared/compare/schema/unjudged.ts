@@ -1,9 +1,9 @@
 import { quoted } from '../../changes/change';
-import { isObject, isSameJson, pointer, type JsonObject } from '../../common/json';
+import { isObject, isSameJson, pointer, valueAt, type JsonObject } from '../../common/json';
 import { CONSTRAINTS } from './constraints';
 import { difference, type Difference } from './difference';
 import { STRUCTURE } from './members';
-import { ownField, type Walk } from './walk';
+import { type Walk } from './walk';
 
 const JUDGED = new Set([...CONSTRAINTS, ...STRUCTURE]);
 const HOLDS_SCHEMA = /^(not|if|then|else|contains|unevaluated(Items|Properties))$/;
@@ -56,7 +56,8 @@ function isSameKeyword(key: string, before: unknown, after: unknown, walk: Walk)
   if (before === undefined || after === undefined) return false;
   if (HOLDS_SCHEMA.test(key)) return walk.allowsSame(before, after);
   if (!HOLDS_SCHEMAS.test(key)) return isSameData(key, before, after, walk);
-  const [a, b] = [Object.entries(before ?? {}), new Map(Object.entries(after ?? {}))];
+  const a = Object.entries(before ?? {});
+  const b = new Map(Object.entries(after ?? {}));
   return a.length === b.size && a.every(([name, part]) => b.has(name) && walk.allowsSame(part, b.get(name)));
 }
 
@@ -67,7 +68,7 @@ export function unjudgedDifferences(keys: string[], a: JsonObject, b: JsonObject
     key.startsWith('unevaluated') &&
     STRUCTURE.some((part) => part !== 'properties' && part !== 'required' && part in a !== part in b);
   const differs = (key: string) =>
-    !isSameKeyword(key, ownField(a, key), ownField(b, key), walk) || shiftsEvaluation(key);
+    !isSameKeyword(key, valueAt(a, [key]), valueAt(b, [key]), walk) || shiftsEvaluation(key);
   return keys
     .filter((key) => !JUDGED.has(key) && differs(key))
     .map((key) =>

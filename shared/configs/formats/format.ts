@@ -1,21 +1,21 @@
 import type { KeyPath } from '../../common/json';
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
-export interface Located extends Span {
+export interface Located extends TextSpan {
   /** Set for a list. */
-  items?: Span[];
+  items?: TextSpan[];
 }
 
-export interface Splice extends Span {
+export interface Splice extends TextSpan {
   text: string;
 }
 
 /** A field from the start of its key, or an item of a list. */
-export interface Part extends Span {
+export interface ConfigPart extends TextSpan {
   path: KeyPath;
 }
 
@@ -24,7 +24,7 @@ export interface Format {
   parse(text: string): unknown;
   locate(text: string, path: KeyPath): Located | undefined;
   /** Every part that is wanted and lies in wanted ones, in one pass. A repeated key is there twice. */
-  outline(text: string, isWanted: (path: KeyPath) => boolean): Part[];
+  outline(text: string, isWanted: (path: KeyPath) => boolean): ConfigPart[];
   /** How `key` is written with the literal `value`. */
   field(key: string, value: string): string;
   /** Adds a written field below the header of the table at `path`. */
@@ -53,7 +53,7 @@ export function gapLike(text: string, offset: number): string {
 }
 
 /** What goes between `item` and a new neighbour, be the list in brackets or made of YAML's dashes. */
-export function separatorAt(text: string, list: Span, item: Span): string {
+export function separatorAt(text: string, list: TextSpan, item: TextSpan): string {
   return text[list.start] === '['
     ? `,${gapLike(text, item.start)}`
     : lineEndOf(text) + leadOf(text, item.start);

@@ -1,7 +1,7 @@
 import { parseTree, visit, type Node } from 'jsonc-parser';
 import type { KeyPath } from '../../common/json';
 import { parseJsonc } from '../../common/jsonc';
-import { gapLike, insertion, type Format, type Part } from './format';
+import { gapLike, insertion, type ConfigPart, type Format } from './format';
 
 const spanOf = ({ offset, length }: Node) => ({ start: offset, end: offset + length });
 
@@ -17,9 +17,9 @@ function nodeAt(text: string, path: KeyPath): Node | undefined {
 }
 
 /** It builds no tree, which for a file of many megabytes would cost far more than the pass itself. */
-function outline(text: string, isWanted: (path: KeyPath) => boolean): Part[] {
-  const parts: Part[] = [];
-  const open: (Part | undefined)[] = [];
+function outline(text: string, isWanted: (path: KeyPath) => boolean): ConfigPart[] {
+  const parts: ConfigPart[] = [];
+  const open: (ConfigPart | undefined)[] = [];
   let keyStart = 0;
   const begin = (offset: number, end: number, path: KeyPath) => {
     if (!isWanted(path)) return undefined;

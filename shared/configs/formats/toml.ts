@@ -1,7 +1,7 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
 import { isSameJson, type KeyPath } from '../../common/json';
 import { syntaxError } from '../../common/jsonc';
-import { endOfLine, gapLike, insertion, lineEndOf, type Format, type Part } from './format';
+import { endOfLine, gapLike, insertion, lineEndOf, type ConfigPart, type Format } from './format';
 
 /** The newer grammar only adds to the older, and Codex reads it. */
 const parse = (text: string) => parseTOML(text, { tomlVersion: '1.1' });
@@ -22,7 +22,7 @@ function fieldIn(fields: (AST.TOMLKeyValue | AST.TOMLTable)[], path: KeyPath): A
 
 const fieldAt = (text: string, path: KeyPath) => fieldIn(parse(text).body[0].body, path);
 
-function partsIn(node: AST.TOMLKeyValue | AST.TOMLTable | AST.TOMLContentNode, above: KeyPath): Part[] {
+function partsIn(node: AST.TOMLKeyValue | AST.TOMLTable | AST.TOMLContentNode, above: KeyPath): ConfigPart[] {
   if (node.type === 'TOMLValue') return [];
   if (node.type === 'TOMLInlineTable') return node.body.flatMap((field) => partsIn(field, above));
   if (node.type === 'TOMLArray')

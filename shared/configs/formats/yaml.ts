@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
 import type { KeyPath } from '../../common/json';
 import { syntaxError } from '../../common/jsonc';
-import { endOfLine, gapLike, insertion, leadOf, lineEndOf, type Format, type Part } from './format';
+import { endOfLine, gapLike, insertion, leadOf, lineEndOf, type ConfigPart, type Format } from './format';
 
 const parse = (text: string) => parseDocument(text, { merge: true, prettyErrors: false, uniqueKeys: false });
 
@@ -10,7 +10,7 @@ function spanOf(node: unknown) {
   return { start, end };
 }
 
-function partsIn(node: unknown, above: KeyPath, isWanted: (path: KeyPath) => boolean): Part[] {
+function partsIn(node: unknown, above: KeyPath, isWanted: (path: KeyPath) => boolean): ConfigPart[] {
   const children = isMap(node)
     ? node.items.map(({ key, value }) => ({ key: String(key), first: key, value }))
     : (isSeq(node) ? node.items : []).map((value, key) => ({ key, first: value, value }));
@@ -44,7 +44,8 @@ export const yaml: Format = {
     if (!isMap(map)) return undefined;
     const pair = map.items.find((item) => isScalar(item.key) && item.key.value === path.at(-1));
     if (!pair) return undefined;
-    const [{ start }, { end }] = [spanOf(pair.key), spanOf(pair.value)];
+    const { start } = spanOf(pair.key);
+    const { end } = spanOf(pair.value);
     if (map.flow) return insertion(end, `,${gapLike(text, start)}${field(key, value)}`);
     return insertion(
       endOfLine(text, end - 1),

@@ -1,6 +1,7 @@
+import { describeTapProblem } from '../../configs/configured';
 import { formatWords } from '../../servers/command-line';
 import type { Rule } from '../finding';
-import { isPlainPath, lacksFolder, located, setWord, type EntryFacts } from './facts';
+import { isPlainPath, lacksFolder, located, remedy, setWord, type EntryFacts } from './facts';
 import {
   foldersOf,
   hasFolder,
@@ -8,6 +9,7 @@ import {
   parentOf,
   programAt,
   programIn,
+  userPathFolders,
   variableIn,
   within,
 } from './paths';
@@ -47,7 +49,6 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
           host.platform !== 'win32' &&
           host.files.kindOf(file) === 'file' &&
           !host.files.isExecutable(file) && {
-            severity: 'error',
             title: 'The command is not executable',
             cause: `The command ${file} is not executable: it lacks execute permission.`,
             fix: `Run ${formatWords(['chmod', '+x', file])}, or start it through its interpreter.`,
@@ -56,21 +57,16 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
           }
         );
       const name = path.slice(parentOf(path).length + 1);
-      const other = programIn(
-        foldersOf(variableIn(host.env, 'PATH', host.platform), host).filter(isAbsolute),
-        name,
-        host,
-      );
+      const other = programIn(userPathFolders(host).filter(isAbsolute), name, host);
       // Another Python would lack the packages of the one that is gone.
       const isStandIn = other !== undefined && !/^python/i.test(name);
       return {
-        severity: 'error',
         title: 'The command is not found',
         cause: `The command is not found: there is no program at ${path}.`,
         fix: isStandIn
           ? `Correct the path. Your PATH has ${other}.`
           : 'Correct the path, or build or install the program again.',
-        remedies: isStandIn ? [{ label: `Use ${other}`, steps: [setWord(0, other)] }] : undefined,
+        remedies: isStandIn ? remedy(`Use ${other}`, setWord(0, other)) : undefined,
         explains: ['command-not-found', 'not-executable'],
         ...show(0),
       };
@@ -104,11 +100,7 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
       )
         return;
       const usual = entry ? USUAL_FOLDERS.map((folder) => within(host.home, folder)) : [];
-      const found = programIn(
-        [...foldersOf(variableIn(host.env, 'PATH', host.platform), host), ...usual],
-        command,
-        host,
-      );
+      const found = programIn([...userPathFolders(host), ...usual], command, host);
       // Claude Desktop adds folders of its own, and Windows looks in more places than PATH.
       const isOwnPathAll =
         own.length > 0 &&
@@ -123,12 +115,11 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
           ? `Add ${parentOf(found)} to that PATH.`
           : `Install ${command}, check its spelling, or give its absolute path.`,
         remedies: found
-          ? [
-              {
-                label: 'Add its folder to PATH',
-                steps: [{ type: 'set-variable', name: 'PATH', value: `${env.PATH}:${parentOf(found)}` }],
-              },
-            ]
+          ? remedy('Add its folder to PATH', {
+              type: 'set-variable',
+              name: 'PATH',
+              value: `${env.PATH}:${parentOf(found)}`,
+            })
           : undefined,
         explains: ['command-not-found'],
         ...show(0),
@@ -145,7 +136,6 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
       if (!file || !mark || parseInt(mark, 16) & USER_APPROVED) return;
       const { evidence, location } = facts.show(0);
       return {
-        severity: 'warning',
         title: 'The command is in quarantine',
         cause: `macOS has ${file} in quarantine as a download, and Gatekeeper blocks it unless it is notarised.`,
         fix: `If you trust it, run ${formatWords(['xattr', '-d', 'com.apple.quarantine', file])}`,
@@ -153,5 +143,21 @@ export const COMMAND_RULES: Rule<EntryFacts>[] = [
         location,
       };
     },
+  },
+];
+
+export const TAP_RULES: Rule<EntryFacts>[] = [
+  {
+    id: 'broken-tap',
+    severities: ['error', 'warning'],
+    when: 'An attached entry names a launcher that is gone or damaged; a warning if the server still starts, unrecorded.',
+    check: ({ tapProblem, show }) =>
+      tapProblem !== undefined && {
+        severity: tapProblem.startsServer ? 'warning' : 'error',
+        title: tapProblem.startsServer ? 'Attached, but not recorded' : 'The tap cannot start',
+        cause: `${describeTapProblem(tapProblem)}.`,
+        fix: 'Detach the entry and attach it again.',
+        ...show({ field: 'command' }),
+      },
   },
 ];

@@ -1,7 +1,7 @@
 import { asArray } from '../../common/json';
 import type { EditStep } from '../../configs/remedy';
-import type { Rule, RuleMatch } from '../finding';
-import { EARLY_END, insertWord, removeWord, runnerAt, setWord, type EntryFacts } from './facts';
+import type { Rule } from '../finding';
+import { EARLY_END, insertWord, remedy, removeWord, runnerAt, setWord, type EntryFacts } from './facts';
 import { variableIn } from './paths';
 
 interface Flag {
@@ -11,7 +11,7 @@ interface Flag {
   value?: string;
 }
 
-interface DockerRun {
+interface DockerRun extends EntryFacts {
   /** The place of `run` or `exec`. */
   verbAt: number;
   flags: Flag[];
@@ -43,7 +43,7 @@ function dockerRun(facts: EntryFacts): DockerRun | undefined {
     const takesNext = value === undefined && !SWITCH.test(name) && !words[at + 1]?.startsWith('-');
     flags.push({ at, name, value: takesNext ? words[++at] : value });
   }
-  return { verbAt, flags };
+  return { ...facts, verbAt, flags };
 }
 
 const named = ({ flags }: DockerRun, ...names: string[]) =>
@@ -54,19 +54,6 @@ function withoutFlags(flags: Flag[], { words }: EntryFacts): EditStep[] {
     const rest = name.length === 1 ? (words[at] ?? '').replace(name, '') : '-';
     return /^-(=|$)/.test(rest) ? removeWord(at) : setWord(at, rest);
   });
-}
-
-function dockerRule(
-  entry: Omit<Rule<EntryFacts>, 'check'>,
-  check: (run: DockerRun, facts: EntryFacts) => RuleMatch | RuleMatch[] | false | undefined,
-): Rule<EntryFacts> {
-  return {
-    ...entry,
-    check(facts) {
-      const run = dockerRun(facts);
-      return run && check(run, facts);
-    },
-  };
 }
 
 /** Whether the docker command itself would have this variable. */
@@ -81,102 +68,102 @@ function isAvailable(name: string, { env, entry, client, host }: EntryFacts): bo
   return Object.hasOwn(env, name) || isListed || isInherited || entry?.envFile !== undefined;
 }
 
-export const DOCKER_RULES: Rule<EntryFacts>[] = [
-  dockerRule(
-    {
-      id: 'docker-no-stdin',
-      severities: ['error'],
-      when: '`docker run` or `docker exec` lacks `-i` before the image.',
-    },
-    (run, { words, show }) =>
+const RUN_RULES: Rule<DockerRun>[] = [
+  {
+    id: 'docker-no-stdin',
+    severities: ['error'],
+    when: '`docker run` or `docker exec` lacks `-i` before the image.',
+    check: (run) =>
       named(run, 'i', 'interactive').length === 0 && {
-        severity: 'error',
         title: 'Docker is run without -i',
-        cause: `Without -i, docker ${words[run.verbAt]} gives the server no stdin, so it sees the end of its input at once.`,
-        fix: `Add -i right after "${words[run.verbAt]}".`,
-        remedies: [{ label: 'Add -i', steps: [insertWord(run.verbAt + 1, '-i')] }],
+        cause: `Without -i, docker ${run.words[run.verbAt]} gives the server no stdin, so it sees the end of its input at once.`,
+        fix: `Add -i right after "${run.words[run.verbAt]}".`,
+        remedies: remedy('Add -i', insertWord(run.verbAt + 1, '-i')),
         explains: ['exited-before-handshake', 'silent'],
-        ...show(run.verbAt),
+        ...run.show(run.verbAt),
       },
-  ),
-  dockerRule(
-    { id: 'docker-tty', severities: ['error'], when: 'Docker is asked for a terminal with `-t`.' },
-    (run, facts) => {
+  },
+  {
+    id: 'docker-tty',
+    severities: ['error'],
+    when: 'Docker is asked for a terminal with `-t`.',
+    check: (run) => {
       const flags = named(run, 't', 'tty');
       return (
         flags[0] && {
-          severity: 'error',
           title: 'Docker is run with -t',
           cause: '-t asks Docker for a terminal (TTY), but a client talks to its server through pipes.',
           fix: 'Remove -t and keep -i.',
-          remedies: [{ label: 'Remove -t', steps: withoutFlags(flags, facts) }],
+          remedies: remedy('Remove -t', ...withoutFlags(flags, run)),
           explains: [...EARLY_END, 'silent', 'text-on-stdout'],
-          ...facts.show(flags[0].at),
+          ...run.show(flags[0].at),
         }
       );
     },
-  ),
-  dockerRule(
-    { id: 'docker-detached', severities: ['error'], when: 'The container is detached with `-d`.' },
-    (run, facts) => {
+  },
+  {
+    id: 'docker-detached',
+    severities: ['error'],
+    when: 'The container is detached with `-d`.',
+    check: (run) => {
       const flags = named(run, 'd', 'detach');
       return (
         flags[0] && {
-          severity: 'error',
           title: 'Docker is run with -d',
           cause:
             '-d detaches the container, so Docker ends at once and the client is never connected to the server.',
           fix: 'Remove -d.',
-          remedies: [{ label: 'Remove -d', steps: withoutFlags(flags, facts) }],
+          remedies: remedy('Remove -d', ...withoutFlags(flags, run)),
           explains: ['exited-before-handshake', 'text-on-stdout'],
-          ...facts.show(flags[0].at),
+          ...run.show(flags[0].at),
         }
       );
     },
-  ),
-  dockerRule(
-    {
-      id: 'docker-variable-unset',
-      severities: ['warning'],
-      when: '`-e NAME` passes on a variable that the docker command does not get.',
-    },
-    (run, facts) =>
+  },
+  {
+    id: 'docker-variable-unset',
+    severities: ['warning'],
+    when: '`-e NAME` passes on a variable that the docker command does not get.',
+    check: (run) =>
       named(run, 'e', 'env').flatMap(({ at, value: name = '' }) => {
-        if (!/^\w+$/.test(name) || isAvailable(name, facts)) return [];
-        const isInShell = variableIn(facts.host.env, name, facts.host.platform) !== undefined;
+        if (!/^\w+$/.test(name) || isAvailable(name, run)) return [];
+        const isInShell = variableIn(run.host.env, name, run.host.platform) !== undefined;
         return {
-          severity: 'warning',
           title: `${name} has no value`,
-          cause: `-e ${name} passes that variable into the container, but ${facts.label} gives Docker no value for it.`,
+          cause: `-e ${name} passes that variable into the container, but ${run.label} gives Docker no value for it.`,
           fix: `Set ${name} among the entry's variables.`,
           remedies: isInShell
-            ? [{ label: `Take ${name} from your shell`, steps: [{ type: 'copy-variable', name }] }]
+            ? remedy(`Take ${name} from your shell`, { type: 'copy-variable', name })
             : undefined,
-          ...facts.show(facts.words[at + 1] === name ? at + 1 : at),
+          ...run.show(run.words[at + 1] === name ? at + 1 : at),
         };
       }),
-  ),
-  dockerRule(
-    {
-      id: 'docker-variable-not-passed',
-      severities: ['warning'],
-      when: 'An entry sets a variable that no `-e` passes into the container.',
-    },
-    (run, { env, args, show }) => {
+  },
+  {
+    id: 'docker-variable-not-passed',
+    severities: ['warning'],
+    when: 'An entry sets a variable that no `-e` passes into the container.',
+    check: (run) => {
+      const { env, args, show } = run;
       const mentioned = new Set(args.flatMap((arg) => arg.replace(/^-[itdPq]*e/, '').split(/\W+/)));
       const names = Object.keys(env).filter((name) => !FOR_THE_COMMAND.test(name) && !mentioned.has(name));
       if (!names[0] || named(run, 'env-file', 'env-host').length > 0) return undefined;
       const words = names.flatMap((name) => ['-e', name]);
       return {
-        severity: 'warning',
         title: 'A variable stays outside the container',
         cause: `The entry sets ${names.join(', ')} for the docker command, but no -e passes ${names.length > 1 ? 'them' : 'it'} into the container.`,
         fix: `Add ${words.join(' ')} before the image.`,
-        remedies: [
-          { label: 'Pass the variables in', steps: words.map((word) => insertWord(run.verbAt + 1, word)) },
-        ],
+        remedies: remedy('Pass the variables in', ...words.map((word) => insertWord(run.verbAt + 1, word))),
         ...show({ variable: names[0] }),
       };
     },
-  ),
+  },
 ];
+
+export const DOCKER_RULES = RUN_RULES.map((rule): Rule<EntryFacts> => ({
+  ...rule,
+  check(facts) {
+    const run = dockerRun(facts);
+    return run && rule.check(run);
+  },
+}));

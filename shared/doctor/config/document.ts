@@ -2,7 +2,7 @@ import type { ConfigHabits } from '../../clients/client';
 import { groupBy } from '../../common/group-by';
 import type { KeyPath } from '../../common/json';
 import { formatOf } from '../../configs/formats';
-import type { Part } from '../../configs/formats/format';
+import type { ConfigPart } from '../../configs/formats/format';
 import type { Masker } from '../../masking/masker';
 import { quoteLine, type QuotedEvidence } from './quote';
 
@@ -39,7 +39,7 @@ export const followsRoot = (root: string[], path: KeyPath) =>
 
 /** A config file's text, and where the parts that concern servers are in it. */
 export class ConfigDocument {
-  #parts?: Map<string, Part[]>;
+  #parts?: Map<string, ConfigPart[]>;
 
   constructor(
     readonly file: string,
@@ -48,7 +48,7 @@ export class ConfigDocument {
   ) {}
 
   /** By path. A repeated key has several. */
-  get parts(): Map<string, Part[]> {
+  get parts(): Map<string, ConfigPart[]> {
     if (this.#parts) return this.#parts;
     const isWanted = (path: KeyPath) =>
       path.length <= DEPTH_ELSEWHERE ||
@@ -72,7 +72,7 @@ export class ConfigDocument {
   }
 
   /** TOML names a table only as the start of longer keys. */
-  #firstBelow(path: KeyPath, length: number): Part | undefined {
+  #firstBelow(path: KeyPath, length: number): ConfigPart | undefined {
     const start = `${JSON.stringify(path.slice(0, length)).slice(0, -1)},`;
     for (const [key, [part]] of this.parts) if (key.startsWith(start)) return part;
     return undefined;

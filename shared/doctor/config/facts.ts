@@ -4,7 +4,7 @@ import { knownClient } from '../../clients/registry';
 import { expandVariables } from '../../clients/variables';
 import type { TapProblem } from '../../configs/configured';
 import type { ConfigEntry } from '../../configs/entries';
-import type { EditStep } from '../../configs/remedy';
+import type { EditStep, Remedy } from '../../configs/remedy';
 import { baseName, programOf, type Program } from '../../processes/program';
 import { hasFolder, isAbsolute, within, type Host } from './paths';
 import type { QuotedEvidence } from './quote';
@@ -77,6 +77,9 @@ export const insertWord = (at: number, value: string): EditStep => ({
   index: at - 1,
   value,
 });
+
+/** A list of one remedy. */
+export const remedy = (label: string, ...steps: EditStep[]): Remedy[] => [{ label, steps }];
 
 export const removeWord = (at: number): EditStep => ({ type: 'remove-argument', index: at - 1 });
 

@@ -28,8 +28,8 @@ const SYNTAX_FIXES: [RegExp, string][] = [
 ];
 
 /** What keeps JSON with comments from being plain JSON: the first comment, and the first trailing comma. */
-function libertiesIn(text: string): { comments?: number; trailingCommas?: number } {
-  const found: ReturnType<typeof libertiesIn> = {};
+function jsonExtensionsIn(text: string): { comments?: number; trailingCommas?: number } {
+  const found: ReturnType<typeof jsonExtensionsIn> = {};
   let comma: number | undefined;
   const onValue = () => void (comma = undefined);
   const onEnd = () => {
@@ -52,7 +52,7 @@ function libertiesIn(text: string): { comments?: number; trailingCommas?: number
   return found;
 }
 
-function liberty(
+function jsonExtensionRule(
   id: string,
   kind: 'comments' | 'trailingCommas',
   what: string,
@@ -66,7 +66,7 @@ function liberty(
       const habit = habits[kind];
       if (!content || isPlainJson || formatOf(file) !== json || habit === 'read' || file.endsWith('.jsonc'))
         return;
-      const offset = libertiesIn(text)[kind];
+      const offset = jsonExtensionsIn(text)[kind];
       if (offset === undefined) return;
       const has = `Line ${lineNumberAt(text, offset)} has a ${what}`;
       return {
@@ -89,7 +89,6 @@ export const FILE_RULES: Rule<FileFacts>[] = [
     when: 'A config file cannot be opened, is not a regular file, or is too large or too deeply nested.',
     check: ({ file, unreadable }) =>
       unreadable !== undefined && {
-        severity: 'warning',
         title: 'The config cannot be read',
         cause: `MCP Deck cannot read ${file}, and the client may not either: ${unreadable}.`,
         evidence: [{ title: file, lines: [unreadable] }],
@@ -106,7 +105,6 @@ export const FILE_RULES: Rule<FileFacts>[] = [
       if (!isUtf16 && !(hasBom && habits.rejectsBom)) return;
       const bytes = start.map((byte) => byte.toString(16).padStart(2, '0').toUpperCase()).join(' ');
       return {
-        severity: 'error',
         title: isUtf16 ? 'The config is saved as UTF-16' : 'The config starts with a BOM',
         cause: isUtf16
           ? `The file is saved as UTF-16, and ${label} reads UTF-8, so it loads no server from it.`
@@ -125,7 +123,6 @@ export const FILE_RULES: Rule<FileFacts>[] = [
       if (error === undefined) return;
       const { offset = 0, reason = '' } = error instanceof ConfigSyntaxError ? error : {};
       return {
-        severity: 'error',
         title: 'The config has a syntax error',
         cause: `The file has a syntax error (${messageOf(error)}), so ${label} loads no server from it.`,
         fix:
@@ -135,13 +132,13 @@ export const FILE_RULES: Rule<FileFacts>[] = [
       };
     },
   },
-  liberty(
+  jsonExtensionRule(
     'config-trailing-comma',
     'trailingCommas',
     'trailing comma',
     'Remove the comma after the last item.',
   ),
-  liberty('config-comment', 'comments', 'comment', 'Remove the comments from the file.'),
+  jsonExtensionRule('config-comment', 'comments', 'comment', 'Remove the comments from the file.'),
   ...LAYOUT_RULES,
 ];
 

@@ -1,6 +1,6 @@
 import type { Masker } from '../../masking/masker';
 import { applyRules, rootCauses, type Finding, type RuleEntry } from '../finding';
-import { COMMAND_RULES } from './command-rules';
+import { COMMAND_RULES, TAP_RULES } from './command-rules';
 import { DOCKER_RULES } from './docker-rules';
 import { factsOf, type EntryUnderCheck } from './facts';
 import { FILE_RULES } from './file-rules';
@@ -8,7 +8,6 @@ import { PATH_RULES } from './path-rules';
 import type { Host } from './paths';
 import { RUNNER_RULES } from './runner-rules';
 import { OVERRIDDEN_RULES, SHAPE_RULES } from './shape-rules';
-import { TAP_RULES } from './tap-rules';
 import { URL_RULES } from './url-rules';
 import { VALUE_RULES } from './value-rules';
 
@@ -26,9 +25,7 @@ const ENTRY_RULES = [
   ...TAP_RULES,
 ];
 
-export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES].map(
-  ({ id, severities, when }) => ({ id, severities, when }),
-);
+export const CONFIG_RULES: RuleEntry[] = [...FILE_RULES, ...OVERRIDDEN_RULES, ...ENTRY_RULES];
 
 /** A remedy that would have to repeat a secret is not offered. */
 export function maskFinding(finding: Finding, masker: Masker): Finding {

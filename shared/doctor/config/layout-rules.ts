@@ -1,6 +1,6 @@
 import { UNKNOWN_CLIENT } from '../../clients/identity';
 import { asArray, asObject, asString, isObject, valueAt, type KeyPath } from '../../common/json';
-import type { Part } from '../../configs/formats/format';
+import type { ConfigPart } from '../../configs/formats/format';
 import type { Rule, RuleMatch } from '../finding';
 import { followsRoot, type FileFacts } from './document';
 
@@ -72,9 +72,9 @@ function wrongRoot(facts: FileFacts): RuleMatch | undefined {
 }
 
 /** A list's entries go by their names, which no parser checks. */
-function repeatedNames({ roots, content, document }: FileFacts): [name: string, Part[]][] {
+function repeatedNames({ roots, content, document }: FileFacts): [name: string, ConfigPart[]][] {
   return roots.flatMap((root) => {
-    const byName = new Map<string, Part[]>();
+    const byName = new Map<string, ConfigPart[]>();
     for (const [index, entry] of asArray(valueAt(content, root)).entries()) {
       const name = asString(asObject(entry).name);
       const parts = document.parts.get(JSON.stringify([...root, index, 'name'])) ?? [];
@@ -84,9 +84,9 @@ function repeatedNames({ roots, content, document }: FileFacts): [name: string, 
   });
 }
 
-function repeatedKeys({ roots, document }: FileFacts): [name: string, Part[]][] {
+function repeatedKeys({ roots, document }: FileFacts): [name: string, ConfigPart[]][] {
   const repeated = (path: KeyPath) => (document.parts.get(JSON.stringify(path))?.length ?? 0) > 1;
-  return [...document.parts.values()].flatMap((parts): [string, Part[]][] => {
+  return [...document.parts.values()].flatMap((parts): [string, ConfigPart[]][] => {
     const path = parts[0]?.path ?? [];
     const name = String(path.at(-1));
     const isRoot =
@@ -116,7 +116,6 @@ export const LAYOUT_RULES: Rule<FileFacts>[] = [
       const isList = Array.isArray(servers) && servers.some(isObject) && !mayBeList;
       return (
         (isList || looksLikeServer(servers)) && {
-          severity: 'error',
           title: 'A server has no name',
           cause: `"${key}" holds ${isList ? 'a list' : 'the fields of one server'}, where ${label} wants each server under its name.`,
           fix: `Write it as "${key}": { "NAME": { "command": … } }.`,
@@ -134,7 +133,6 @@ export const LAYOUT_RULES: Rule<FileFacts>[] = [
       const hasRoot = roots.some((root) => Object.keys(valueAt(content, root) ?? {}).length > 0);
       if (!isNamed || (error ?? unreadable) || isUtf16 || hasRoot || strayRoots(facts).length > 0) return;
       return {
-        severity: 'warning',
         title: 'The config defines no server',
         cause: `The file has no entry under "${ownRoot(facts)}".`,
         fix: `Define each server by name under "${ownRoot(facts)}".`,
@@ -154,7 +152,6 @@ export const LAYOUT_RULES: Rule<FileFacts>[] = [
             .slice(-MAX_PER_RULE)
             .map(({ start, end }) => facts.document.quoteAt(start, end));
           return {
-            severity: 'warning',
             title: 'A duplicate name hides another',
             cause: `"${name}" is defined ${parts.length} times in the same place, and only one of the duplicates counts.`,
             fix: 'Give each its own name, or merge them into one.',

@@ -6,6 +6,7 @@ import {
   isPlainPath,
   lacksFolder,
   NO_ENTRY_FILE,
+  remedy,
   scriptFile,
   setWord,
   valueOf,
@@ -74,17 +75,13 @@ function relativePath(facts: EntryFacts): RuleMatch | undefined {
     cause: `${path} is a relative path, but ${where}${entry.cwd === undefined ? '' : ' and "cwd" is ignored'}.`,
     fix: meant ? `Write the absolute path: ${meant}` : 'Write the absolute path.',
     remedies: meant
-      ? [
-          {
-            label: 'Use the absolute path',
-            steps: [
-              setWord(
-                at,
-                written.replace(path, () => meant),
-              ),
-            ],
-          },
-        ]
+      ? remedy(
+          'Use the absolute path',
+          setWord(
+            at,
+            written.replace(path, () => meant),
+          ),
+        )
       : undefined,
     explains: [
       'cwd-ignored',
@@ -110,7 +107,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
       cwd !== undefined &&
       habits.ignoresCwd &&
       within(entry?.project ?? '', expand(cwd)) !== entry?.project && {
-        severity: 'warning',
         title: '"cwd" is ignored',
         cause: `${label} does not read "cwd", so the server starts in another working directory.`,
         fix: "Use absolute paths, or the runner's own option, such as uv's --directory or npm's --prefix.",
@@ -127,7 +123,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
         cwd !== undefined && startsIn !== undefined && /missing|file/.test(host.files.kindOf(startsIn));
       if (!command || (!isCwd && !(folderAt !== undefined && isMissing(facts, runsIn)))) return;
       return {
-        severity: 'error',
         title: 'The working directory is missing',
         cause: `The working directory ${isCwd ? startsIn : runsIn} does not exist.`,
         fix: 'Correct the path, or create the folder.',
@@ -153,7 +148,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
       const isUnbuilt =
         project !== undefined && !isMissing(facts, within(project, 'package.json')) && !ignoresCwd;
       return {
-        severity: 'error',
         title: 'The entry file is missing',
         cause: `The entry file ${file} does not exist${ignoresCwd ? `, and ${label} ignores "cwd"` : ''}.`,
         fix: isUnbuilt
@@ -175,7 +169,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
       return (
         isPlainPath(path, host) &&
         isMissing(facts, file) && {
-          severity: 'warning',
           title: 'The envFile is missing',
           cause: `The envFile ${file} does not exist, so the server gets none of its variables.`,
           fix: 'Create the file, or correct the path.',
@@ -204,7 +197,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
       const { evidence, location } = facts.show(facts.script?.at ?? 0);
       const dated = (path: string, time = 0) => `${new Date(time).toISOString()}  ${path}`;
       return {
-        severity: 'warning',
         title: 'The build is older than its source',
         cause: `${source.file} changed after ${file} was built, so the server runs stale code.`,
         fix: `Run the build in ${project} again, then restart the server.`,
@@ -235,7 +227,6 @@ export const PATH_RULES: Rule<EntryFacts>[] = [
         if (at === undefined || !folder || isMissing(facts, path) || isInside(folder, entry?.file ?? ''))
           continue;
         return {
-          severity: 'hint',
           title: 'It is in a protected folder',
           cause: `macOS protects ${folder}, so the server fails with "Operation not permitted" unless ${label} may read it.`,
           fix: `Move the server elsewhere, or allow ${label} under System Settings, Privacy & Security, Files and Folders.`,

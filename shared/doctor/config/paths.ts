@@ -68,6 +68,8 @@ export function foldersOf(path: string | undefined, { platform }: Host): string[
     .filter(Boolean);
 }
 
+export const userPathFolders = (host: Host) => foldersOf(variableIn(host.env, 'PATH', host.platform), host);
+
 export function programIn(folders: string[], name: string, host: Host): string | undefined {
   for (const folder of folders) {
     const file = programAt(within(folder, name), host);

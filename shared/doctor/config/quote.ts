@@ -1,5 +1,5 @@
 import { lineNumberAt } from '../../common/jsonc';
-import { endOfLine, leadOf, type Span } from '../../configs/formats/format';
+import { endOfLine, leadOf, type TextSpan } from '../../configs/formats/format';
 import { withBlanksMasked, withSecretsBlanked } from '../../masking/config-text';
 import { Masker } from '../../masking/masker';
 import type { Finding } from '../finding';
@@ -15,17 +15,15 @@ const KEY = /["'”]\s*:|\w\s*=\s*["'[{]|\w:\s/g;
  * The config line at `span`, masked. Of a line that holds several fields, only this one is shown. There is no
  * `masker` where the file could not be read as entries.
  */
-export function quoteLine(file: string, text: string, span: Span, masker?: Masker): QuotedEvidence {
+export function quoteLine(file: string, text: string, span: TextSpan, masker?: Masker): QuotedEvidence {
   const from = Math.max(0, span.start - REACH);
   const near = withSecretsBlanked(text.slice(from, span.start + REACH), masker ?? new Masker(), !masker);
   const start = span.start - from;
   const lineEnd = Math.max(start, endOfLine(near, start));
   const end = Math.min(span.end - from, lineEnd);
-  let [lead, own, rest] = [
-    start === 0 ? '' : leadOf(near, start),
-    near.slice(start, end),
-    near.slice(end, lineEnd),
-  ];
+  let lead = start === 0 ? '' : leadOf(near, start);
+  let own = near.slice(start, end);
+  let rest = near.slice(end, lineEnd);
 
   const whole = lead + own + rest;
   if (whole.length > MAX_SHOWN || (whole.match(KEY)?.length ?? 0) > 1) {
@@ -36,7 +34,10 @@ export function quoteLine(file: string, text: string, span: Span, masker?: Maske
     if (fieldEnd !== -1) rest = `${rest.slice(0, fieldEnd + 1)}${fieldEnd + 1 < rest.length ? '…' : ''}`;
     // The fields of an object would be neighbours too.
     const opening = /^[^{]*[:=]\s*\{(?=.)/.exec(own)?.[0];
-    if (opening) [own, rest] = [opening, '…'];
+    if (opening) {
+      own = opening;
+      rest = '…';
+    }
   }
   const shown = withBlanksMasked((lead + own + rest).trim());
   const line = lineNumberAt(text, span.start);

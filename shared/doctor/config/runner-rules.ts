@@ -1,9 +1,18 @@
 import { baseName } from '../../processes/program';
 import type { Rule } from '../finding';
-import { EARLY_END, insertWord, removeWord, runnerAt, scriptFile, setWord, type EntryFacts } from './facts';
 import {
-  folderWith,
+  EARLY_END,
+  insertWord,
+  remedy,
+  removeWord,
+  runnerAt,
+  scriptFile,
+  setWord,
+  type EntryFacts,
+} from './facts';
+import {
   foldersOf,
+  folderWith,
   hasFolder,
   isAbsolute,
   isInside,
@@ -82,12 +91,12 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
         fix: 'Point the entry at the built .js file, run it with "npx -y tsx", or use Node 22.18 or later.',
         remedies:
           options.length === 0 && words[at] === 'node'
-            ? [
-                {
-                  label: 'Run it with tsx',
-                  steps: [setWord(at, 'npx'), insertWord(at + 1, '-y'), insertWord(at + 1, 'tsx')],
-                },
-              ]
+            ? remedy(
+                'Run it with tsx',
+                setWord(at, 'npx'),
+                insertWord(at + 1, '-y'),
+                insertWord(at + 1, 'tsx'),
+              )
             : undefined,
         explains: version && isTyped ? [...EARLY_END, 'wrong-runtime'] : ['wrong-runtime'],
         ...show(script.at),
@@ -107,7 +116,6 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
       return (
         script &&
         isWrong && {
-          severity: 'error',
           title: 'The interpreter does not fit the file',
           cause: `${script.path} is given to ${runner}, the wrong runtime for its language.`,
           fix: `Start it with ${isPython ? 'python3 or uv run' : 'node'}.`,
@@ -132,12 +140,11 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
       return (
         runs &&
         !isSilent && {
-          severity: 'warning',
           title: 'npm prints to stdout',
           cause:
             "npm run prints the script's name and command to stdout before the server speaks, and strict clients disconnect on that.",
           fix: "Add --silent after npm, or run the server's file directly.",
-          remedies: [{ label: 'Add --silent', steps: [insertWord(at + 1, '--silent')] }],
+          remedies: remedy('Add --silent', insertWord(at + 1, '--silent')),
           explains: ['text-on-stdout'],
           ...show(at),
         }
@@ -166,7 +173,7 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
           ? 'tsx watch takes each request on stdin as a key press and restarts the server, which so never answers.'
           : 'Watch mode restarts the server without a new handshake, and can print its status to stdout.',
         fix: "Start the server directly, and use MCP Deck's reload mode to restart it on changes.",
-        remedies: isRemovable ? [{ label: 'Remove watch mode', steps: [removeWord(at)] }] : undefined,
+        remedies: isRemovable ? remedy('Remove watch mode', removeWord(at)) : undefined,
         explains: isTsx ? ['silent', 'text-on-stdout'] : undefined,
         ...show(at),
       };
@@ -185,7 +192,6 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
       );
       if (shell === -1 || at === -1) return;
       return {
-        severity: 'warning',
         title: 'The shell is interactive',
         cause:
           'An interactive shell (-i) runs start-up files that can print greetings and escape codes to stdout.',
@@ -206,11 +212,10 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
         at !== -1 &&
         !isAnswered &&
         npmSetting(facts, 'yes') === 'false' && {
-          severity: 'warning',
           title: 'npx may not install the package',
           cause: `npm is set to yes=false, so npx ends instead of installing ${program.subject} when it is not there.`,
           fix: 'Add -y after npx.',
-          remedies: [{ label: 'Add -y', steps: [insertWord(at + 1, '-y')] }],
+          remedies: remedy('Add -y', insertWord(at + 1, '-y')),
           ...show(at),
         }
       );
@@ -234,16 +239,13 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
         : facts.cwd !== undefined && !facts.habits.ignoresCwd;
       if (hasOwn || !project || mayBeInside || /^# \/\/\/ script/m.test(host.files.head(file))) return;
       return {
-        severity: 'warning',
         title: 'uv misses the project',
         cause: `uv looks for a project in the working directory, so it runs the server without the dependencies of ${project}.`,
         fix: `Add --project ${project} after "run".`,
-        remedies: [
-          {
-            label: 'Name the project',
-            steps: ['--project', project].map((word) => insertWord(at + 2, word)),
-          },
-        ],
+        remedies: remedy(
+          'Name the project',
+          ...['--project', project].map((word) => insertWord(at + 2, word)),
+        ),
         explains: ['missing-module', 'cwd-ignored'],
         ...show(at + 1),
       };
@@ -258,13 +260,10 @@ export const RUNNER_RULES: Rule<EntryFacts>[] = [
       habits.needsCmd &&
       !entry?.attached &&
       (BATCH_COMMAND.test(command) || /\.(cmd|bat)$/i.test(command)) && {
-        severity: 'warning',
         title: 'A batch file needs cmd /c',
         cause: `On Windows ${command} is a batch file, which ${label} may fail to start without cmd.exe.`,
         fix: `Make the command "cmd", and start the arguments with "/c", "${command}".`,
-        remedies: [
-          { label: 'Start it through cmd /c', steps: [{ type: 'prefix-command', words: ['cmd', '/c'] }] },
-        ],
+        remedies: remedy('Start it through cmd /c', { type: 'prefix-command', words: ['cmd', '/c'] }),
         ...show(0),
       },
   },

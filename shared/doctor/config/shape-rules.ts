@@ -3,7 +3,7 @@ import type { EditStep } from '../../configs/remedy';
 import { isSecretVariable } from '../../masking/names';
 import { parseAssignment, splitWords } from '../../servers/command-line';
 import type { Rule } from '../finding';
-import { insertWord, setWord, UNKNOWN, type EntryFacts } from './facts';
+import { insertWord, remedy, setWord, UNKNOWN, type EntryFacts } from './facts';
 import { serversIn } from './layout-rules';
 import { hasFolder, isAbsolute, programAt } from './paths';
 
@@ -30,7 +30,6 @@ export const OVERRIDDEN_RULES: Rule<EntryFacts>[] = [
     check: (facts) =>
       isInUnreadFile(facts) &&
       !isSameServer(facts) && {
-        severity: 'warning',
         title: 'The client reads another file',
         cause: `This install of ${facts.label} is an MSIX package, which reads its own copy of the config and never sees this entry.`,
         fix: `Put the entry in ${facts.entry?.overriddenBy}.`,
@@ -44,7 +43,6 @@ export const OVERRIDDEN_RULES: Rule<EntryFacts>[] = [
     check: (facts) =>
       !isInUnreadFile(facts) &&
       !isSameServer(facts) && {
-        severity: 'hint',
         title: 'Another entry has this name',
         cause: `${facts.label} uses the entry of the same name in ${facts.entry?.overriddenBy}, so this duplicate has no effect.`,
         fix: 'Edit that entry instead, or give this one another name.',
@@ -81,8 +79,12 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
     check({ entry, client, label, habits, show }) {
       if (!entry) return;
       const { raw, problem, place } = entry;
-      const invalid = (field: string, cause: string, fix: string) =>
-        ({ severity: 'error', title: 'The entry is invalid', cause, fix, ...show({ field }) }) as const;
+      const invalid = (field: string, cause: string, fix: string) => ({
+        title: 'The entry is invalid',
+        cause,
+        fix,
+        ...show({ field }),
+      });
       const [nested] = [...serversIn(raw), ...Object.values(raw).flatMap(serversIn)];
       const [, field] = /^(\w+)\S* must be/.exec(problem ?? '') ?? [];
 
@@ -158,7 +160,6 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
         );
         if (wrong === undefined) return [];
         return {
-          severity: 'warning',
           title: `"${wrong}" is not read`,
           cause: `The entry has its ${kind === 'env' ? 'variables' : 'arguments'} under "${wrong}", but ${label} reads "${right}".`,
           fix: `Move them to "${right}".`,
@@ -196,7 +197,7 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
           // No remedy may repeat a secret, and a PIN is too short to be masked.
           remedies: variables.some(([name]) => isSecretVariable(name))
             ? undefined
-            : [{ label: 'Add the quotes', steps }],
+            : remedy('Add the quotes', ...steps),
           ...show(places[0] ?? { variable }),
         }
       );
@@ -211,7 +212,6 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
       const at = words.findIndex((word) => /^[A-Z]:(\\[^\n]*)?[\x08\t\n\f\r]\w/.test(word));
       return (
         at !== -1 && {
-          severity: 'error',
           title: 'A path has single backslashes',
           cause:
             'A backslash in this path is read as an escape, which puts a control character in its place.',
@@ -242,7 +242,7 @@ export const SHAPE_RULES: Rule<EntryFacts>[] = [
         title: 'The command holds its arguments',
         cause: `"command" holds a whole command line, which ${isSure ? 'is taken' : 'most clients take'} as the name of one program that is not found.`,
         fix: 'Keep only the program in "command", and put each argument in "args".',
-        remedies: steps && [{ label: 'Split the command line', steps }],
+        remedies: steps && remedy('Split the command line', ...steps),
         explains: ['command-not-found'],
         ...show(0),
       };

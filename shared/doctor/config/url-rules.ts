@@ -22,7 +22,6 @@ export const URL_RULES: Rule<EntryFacts>[] = [
       // Some clients also take WebSockets, Unix sockets and named pipes.
       if (url === undefined || isHttpUrl(url) || /^(wss?|unix|pipe):/i.test(url)) return false;
       return {
-        severity: 'error',
         title: 'The URL is invalid',
         cause: looksLikeUrl(url)
           ? 'The URL cannot be parsed: its host or its port is malformed.'
@@ -37,7 +36,8 @@ export const URL_RULES: Rule<EntryFacts>[] = [
     severities: ['warning'],
     when: 'An entry sends a token or password over plain HTTP to a host that is not this machine.',
     check(facts) {
-      const [{ http, entry }, url = ''] = [facts, plainUrl(facts)];
+      const { http, entry } = facts;
+      const url = plainUrl(facts) ?? '';
       if (!http || !/^http:/i.test(url) || !isHttpUrl(url) || isLoopback(url)) return false;
       const hasSecret =
         httpSecrets(http).length > 0 ||
@@ -47,7 +47,6 @@ export const URL_RULES: Rule<EntryFacts>[] = [
         entry?.headerVariables.some(({ prefix }) => prefix);
       return (
         hasSecret === true && {
-          severity: 'warning',
           title: 'Credentials travel unencrypted',
           cause: `The entry sends credentials to ${new URL(url).hostname} over plain HTTP, where anyone on the way can read them.`,
           fix: 'Use its https:// address, or reach it through a tunnel to localhost.',

@@ -7,6 +7,7 @@ import {
   EARLY_END,
   isPlaceholderPath,
   NO_ENTRY_FILE,
+  remedy,
   setWord,
   valueOf,
   type EntryFacts,
@@ -15,7 +16,7 @@ import {
 import { variableIn } from './paths';
 
 /** One text of an entry, with what is needed to speak of it and to change it. */
-interface Value {
+interface EntryValue {
   spot: EntryPart;
   name: string;
   written: string;
@@ -34,7 +35,7 @@ const VARIABLE =
 const PLACEHOLDER =
   /^<[\w -]+>$|^(your|insert|enter|replace|paste)[_ -][\w -]*(key|token|secret|password|id|url|here|me|this)$|^[\w-]*(key|token|secret|password|id|url|goes)[_-]here$|^(\w{2,4}[_-])?(x{5,}|\.{3})$|^change[_-]?me$/i;
 
-function valuesOf(facts: EntryFacts): Value[] {
+function valuesOf(facts: EntryFacts): EntryValue[] {
   const { command, args, env, cwd, script, folderAt, client, http } = facts;
   const symptomsAt = (at: number) =>
     at === 0
@@ -44,7 +45,7 @@ function valuesOf(facts: EntryFacts): Value[] {
         : at === folderAt
           ? EARLY_END
           : undefined;
-  const values: Value[] = (command ? [command, ...args] : []).map((written, at) => ({
+  const values: EntryValue[] = (command ? [command, ...args] : []).map((written, at) => ({
     spot: at,
     name: at === 0 ? 'The command' : `Argument ${at}`,
     written,
@@ -75,7 +76,7 @@ function valuesOf(facts: EntryFacts): Value[] {
 }
 
 /** The values that reach the server with no shell to read them on the way. */
-function literalValues(facts: EntryFacts): Value[] {
+function literalValues(facts: EntryFacts): EntryValue[] {
   const { words, program, programAt } = facts;
   const shell = words.findIndex((word) => INTERPRETS.test(baseName(word)));
   const last = Math.min(shell === -1 ? Infinity : shell, program.kind === 'image' ? programAt : Infinity);
@@ -84,13 +85,13 @@ function literalValues(facts: EntryFacts): Value[] {
   );
 }
 
-function severityOf({ symptoms }: Value, { habits, client, entry }: EntryFacts) {
+function severityOf({ symptoms }: EntryValue, { habits, client, entry }: EntryFacts) {
   // Of the clients that a named file could be for, only VS Code expands more, and it has its own root key.
   const isSure = habits.expandsNoMore ?? (!client && entry?.path[0] !== 'servers');
   return symptoms && isSure ? 'error' : 'warning';
 }
 
-function unexpandedVariable(value: Value, facts: EntryFacts): RuleMatch | [] {
+function unexpandedVariable(value: EntryValue, facts: EntryFacts): RuleMatch | [] {
   const { entry, env, words, label, host, expand, show } = facts;
   const [found, ...groups] = VARIABLE.exec(expand(value.written)) ?? [];
   if (!found) return [];
@@ -123,7 +124,7 @@ function unexpandedVariable(value: Value, facts: EntryFacts): RuleMatch | [] {
     title: 'A variable is not expanded',
     cause: `${value.name} holds ${found}, which ${label} ${facts.habits.expandsNoMore ? 'does not' : 'is not known to'} expand, so it is passed on as literal text.`,
     fix: replacement ? `Write ${replacement} instead.` : 'Write the value itself instead.',
-    remedies: steps && [{ label: replacement ? `Use ${replacement}` : "Use your shell's value", steps }],
+    remedies: steps && remedy(replacement ? `Use ${replacement}` : "Use your shell's value", ...steps),
     explains: value.symptoms,
     ...show(value.spot),
   };
@@ -160,7 +161,7 @@ export const VALUE_RULES: Rule<EntryFacts>[] = [
           title: 'A ~ is not expanded',
           cause: `${value.name} starts with ~, and ${label} uses no shell that would expand the tilde${value.symptoms ? '' : ', so it works only if the server does that'}.`,
           fix: `Write the absolute path: ${full}`,
-          remedies: value.step && [{ label: 'Use the absolute path', steps: [value.step(full)] }],
+          remedies: value.step && remedy('Use the absolute path', value.step(full)),
           explains: value.symptoms,
           ...show(value.spot),
         };
@@ -221,7 +222,6 @@ export const VALUE_RULES: Rule<EntryFacts>[] = [
         values.flatMap(({ written, spot }) => unsetIn(written, facts).map((name) => [name, spot])),
       );
       return [...spots].map(([name, spot]) => ({
-        severity: 'warning',
         title: `${name} is not set`,
         cause: `The entry refers to the variable ${name}, which is unset or empty in your environment.`,
         fix: `Export ${name} where ${facts.label} is started, or in your shell's profile, and start it again.`,
@@ -237,7 +237,6 @@ export const VALUE_RULES: Rule<EntryFacts>[] = [
       Object.keys(env)
         .filter((name) => env[name] === '' && isSecretVariable(name))
         .map((name) => ({
-          severity: 'warning',
           title: `${name} is empty`,
           cause: `The entry sets the variable ${name} to an empty value.`,
           fix: 'Fill in its value, or remove it if the server does not need it.',

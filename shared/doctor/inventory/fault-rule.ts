@@ -5,20 +5,20 @@ import { formatCount, plural, truncate } from '../../common/format';
 import { groupBy } from '../../common/group-by';
 import { LISTS } from '../../inventory/lists';
 import type { Evidence, Rule, RuleEntry, RuleMatch, Severity } from '../finding';
-import { reactionTo, toll } from './losses';
-import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
+import { lostTools, reactionTo } from './losses';
+import { itemsOf, type InventorySubject, type Item, type ItemFault } from './subject';
 
 const NAMED_IN_A_SENTENCE = 3;
 const EVIDENCE_LINES = 50;
 
 /** A rule that finds faults in items, and gives one finding for each root cause among them. */
-export interface FaultRule extends RuleEntry {
+export interface ItemFaultRule extends RuleEntry {
   title: string;
-  faults(subject: InventorySubject): Fault[];
+  faults(subject: InventorySubject): ItemFault[];
   /** Why it matters: the end of the cause's sentence. */
-  effect: string | ((fault: Fault) => string);
-  /** When nothing is known of how the client reacts. */
-  severity: Severity | ((fault: Fault) => Severity);
+  effect: string | ((fault: ItemFault) => string);
+  /** When nothing is known of how the client reacts. The default is the first of `severities`. */
+  severity?: Severity | ((fault: ItemFault) => Severity);
   /** When the client is known to take it. The default is `hint`. */
   ifAccepted?: Severity;
   /** The fault is the server's, so with no particular client in mind it is an error if it costs any. */
@@ -37,8 +37,12 @@ export function evidenceOf<T>(title: string, entries: T[], line: (entry: T) => s
   return { title, lines: leftOut > 0 ? [...lines, `… and ${formatCount(leftOut)} more, left out`] : lines };
 }
 
-function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySubject): string | undefined {
-  const { lost, fatal } = toll(faults, client, subject.server);
+function describeLoss(
+  faults: ItemFault[],
+  client: ClientEntry,
+  subject: InventorySubject,
+): string | undefined {
+  const { lost, fatal } = lostTools(faults, client, subject.server);
   const all = itemsOf(subject, 'tools').length;
   if (fatal) return `${client.label} loses ${all === 1 ? 'the only tool' : `all ${plural(all, 'tool')}`}`;
   if (lost.size === 0) return undefined;
@@ -48,23 +52,27 @@ function describeLoss(faults: Fault[], client: ClientEntry, subject: InventorySu
     : `${client.label} may lose ${names}`;
 }
 
-function severityOf(rule: FaultRule, faults: Group, subject: InventorySubject): Severity {
+function severityOf(
+  rule: ItemFaultRule,
+  faults: FaultGroup,
+  subject: InventorySubject,
+): Severity | undefined {
   const client = knownClient(subject.client);
   if (!client && rule.isWrongForAll && faults.some(({ trait }) => trait)) return 'error';
   const reactions = new Set(faults.map((fault) => client && reactionTo(fault, client, subject.server)));
   if (reactions.has('loses-all') || reactions.has('loses-tool')) return 'error';
   if (reactions.has('may-lose')) return 'warning';
   if (!reactions.has(undefined)) return rule.ifAccepted ?? 'hint';
-  return typeof rule.severity === 'string' ? rule.severity : rule.severity(faults[0]);
+  return typeof rule.severity === 'function' ? rule.severity(faults[0]) : rule.severity;
 }
 
-type Group = [Fault, ...Fault[]];
+type FaultGroup = [ItemFault, ...ItemFault[]];
 
-function byRootCause(faults: Fault[]): Group[] {
+function byRootCause(faults: ItemFault[]): FaultGroup[] {
   return [...groupBy(faults, ({ item, trait, fix }) => `${item.kind} ${trait} ${fix}`).values()];
 }
 
-function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): RuleMatch {
+function matchOf(rule: ItemFaultRule, faults: FaultGroup, subject: InventorySubject): RuleMatch {
   const [first] = faults;
   const items = [...new Set(faults.map(({ item }) => item))];
   const { noun } = LISTS[first.item.kind];
@@ -86,9 +94,9 @@ function verdictOn(rule: FaultRule, faults: Group, subject: InventorySubject): R
   };
 }
 
-export function toRule(rule: FaultRule): Rule<InventorySubject> {
+export function toRule(rule: ItemFaultRule): Rule<InventorySubject> {
   const { id, severities, when } = rule;
   const check = (subject: InventorySubject) =>
-    byRootCause(rule.faults(subject)).map((faults) => verdictOn(rule, faults, subject));
+    byRootCause(rule.faults(subject)).map((faults) => matchOf(rule, faults, subject));
   return { id, severities, when, check };
 }

@@ -10,7 +10,7 @@ export type { ClientLoss, InventorySubject };
 
 const FAULT_RULES = [...ITEM_RULES, ...SCHEMA_RULES];
 
-/** They share work by the subject's identity, so a changed inventory needs a new subject. */
+/** The rules cache their work for each subject object, so a changed inventory needs a new one. */
 export const INVENTORY_RULES: Rule<InventorySubject>[] = [...FAULT_RULES.map(toRule), ...MODEL_RULES];
 
 /** Worst first. */

@@ -2,13 +2,15 @@ import { quoted } from '../../changes/change';
 import type { ToolTrait } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
 import { plural } from '../../common/format';
+import { groupBy } from '../../common/group-by';
 import { asArray, asObject, asString, pointer } from '../../common/json';
+import { memoise } from '../../common/memoise';
 import type { Mismatch } from '../../common/shape';
 import { describeValue, fieldFaults, fieldPath, itemKey } from '../../inventory/items';
 import { LIST_KINDS, LISTS } from '../../inventory/lists';
-import type { FaultRule } from './fault-rule';
+import type { ItemFaultRule } from './fault-rule';
 import { roomForName } from './losses';
-import { allItems, isLegacy, itemsOf, once, type Fault, type InventorySubject, type Item } from './subject';
+import { allItems, isLegacy, itemsOf, type InventorySubject, type Item, type ItemFault } from './subject';
 
 /** The protocol allows 128 characters and dots; OpenAI's API allows 64, and neither it nor Anthropic's a dot. */
 const MODEL_API_NAME_LENGTH = 64;
@@ -53,7 +55,7 @@ function traitOf({ steps: [field, inner], value }: Mismatch): ToolTrait {
   return value === null && isOptional ? 'null-field' : 'malformed';
 }
 
-export const malformed = once((subject: InventorySubject): Fault[] =>
+export const malformed = memoise((subject: InventorySubject): ItemFault[] =>
   allItems(subject).flatMap((item) =>
     fieldFaults(item.kind, item.value, isLegacy(subject)).map((fault) => ({
       item,
@@ -67,15 +69,12 @@ export const malformed = once((subject: InventorySubject): Fault[] =>
 
 /** For each name that comes more than once, its first entry and its count. */
 function repeats<T>(entries: T[], nameOf: (entry: T) => string | undefined): [T, number][] {
-  const seen = new Map<string, [T, number]>();
-  for (const entry of entries) {
-    const name = nameOf(entry);
-    if (name !== undefined) seen.set(name, [seen.get(name)?.[0] ?? entry, (seen.get(name)?.[1] ?? 0) + 1]);
-  }
-  return [...seen.values()].filter(([, count]) => count > 1);
+  return [...groupBy(entries, nameOf)].flatMap(([name, same]): [T, number][] =>
+    name !== undefined && same.length > 1 ? [[same[0], same.length]] : [],
+  );
 }
 
-function duplicates(subject: InventorySubject): Fault[] {
+function duplicates(subject: InventorySubject): ItemFault[] {
   // A list that failed to page repeats its items for that reason alone.
   const kinds = LIST_KINDS.filter((kind) => subject.inventory.lists[kind].problem === undefined);
   const items = kinds.flatMap((kind) =>
@@ -99,7 +98,7 @@ function duplicates(subject: InventorySubject): Fault[] {
   return [...items, ...promptArguments];
 }
 
-function nameFault(item: Item): Fault | [] {
+function nameFault(item: Item): ItemFault | [] {
   const { name } = item.fields;
   if (typeof name !== 'string') return [];
   const fix = 'Use only letters, digits, `_` and `-` in the name, and put the wording for people in `title`.';
@@ -112,7 +111,7 @@ function nameFault(item: Item): Fault | [] {
   return { item, path: '/name', problem, fix, trait: 'name-characters' };
 }
 
-function longNames(subject: InventorySubject): Fault[] {
+function longNames(subject: InventorySubject): ItemFault[] {
   const rooms = CLIENTS.map(({ tools }) => (tools ? roomForName(tools, subject.server) : Infinity));
   const room = Math.min(MODEL_API_NAME_LENGTH, ...rooms);
   const server = quoted(subject.server);
@@ -120,7 +119,7 @@ function longNames(subject: InventorySubject): Fault[] {
     room > 0
       ? `Keep tool names to ${plural(room, 'character')}, or give the server a shorter name than ${server} in the client's config.`
       : `Give the server a shorter name than ${server} in the client's config.`;
-  return itemsOf(subject, 'tools').flatMap((item): Fault | [] => {
+  return itemsOf(subject, 'tools').flatMap((item): ItemFault | [] => {
     const length = asString(item.fields.name)?.length;
     if (!length || length <= room) return [];
     return {
@@ -163,7 +162,7 @@ const ADDRESSES = [
   },
 ] as const;
 
-export const ITEM_RULES: FaultRule[] = [
+export const ITEM_RULES: ItemFaultRule[] = [
   {
     id: 'malformed-item',
     severities: ['error', 'warning'],
@@ -181,7 +180,6 @@ export const ITEM_RULES: FaultRule[] = [
     title: 'Duplicate in the {item} list',
     faults: duplicates,
     effect: 'a request can reach only one of them',
-    severity: 'warning',
   },
   {
     id: 'illegal-name',
@@ -219,7 +217,6 @@ export const ITEM_RULES: FaultRule[] = [
           fix: 'Keep `uri` alone in `resources/list`, and `uriTemplate` alone in `resources/templates/list`.',
         })),
     effect: ({ item }) => `clients read only the \`${LISTS[item.kind].key}\` in this list`,
-    severity: 'warning',
   },
   {
     id: 'invalid-uri',
@@ -236,6 +233,5 @@ export const ITEM_RULES: FaultRule[] = [
         }),
       ),
     effect: 'a client that parses it may refuse it or ask for a different URI',
-    severity: 'warning',
   },
 ];

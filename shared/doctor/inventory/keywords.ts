@@ -1,7 +1,7 @@
 import { quoted } from '../../changes/change';
 import { asObject, isObject, pointer } from '../../common/json';
 import { describeValue } from '../../inventory/items';
-import { holdingOf, isSchema, type Draft } from './schema-walk';
+import { isSchema, subschemaKindOf, type SchemaDraft } from './schema-walk';
 
 export interface KeywordFault {
   /** A JSON Pointer from the keyword on. */
@@ -12,14 +12,14 @@ export interface KeywordFault {
   onlyIn?: 'meta' | 'compile';
 }
 
-interface Context {
+interface KeywordContext {
   keyword: string;
-  draft: Draft;
+  draft: SchemaDraft;
   /** Set for a schema that clients compile, which they do with Unicode patterns. */
   isCompiled: boolean;
 }
 
-type Check = (value: unknown, context: Context) => KeywordFault[];
+type KeywordCheck = (value: unknown, context: KeywordContext) => KeywordFault[];
 
 const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null']);
 const A_SCHEMA = 'a schema such as {"type": "string"}';
@@ -38,13 +38,13 @@ function wrong(keyword: string, value: unknown, expected: string, step?: string 
 }
 
 const must =
-  (expected: string, accepts: (value: unknown) => boolean, onlyIn?: 'meta'): Check =>
+  (expected: string, accepts: (value: unknown) => boolean, onlyIn?: 'meta'): KeywordCheck =>
   (value, { keyword }) =>
     accepts(value) ? [] : [{ ...wrong(keyword, value, expected), onlyIn }];
 
 /** A number that a validator compiles whatever its size. */
 const ranged =
-  (expected: string, inRange: (value: number) => boolean): Check =>
+  (expected: string, inRange: (value: number) => boolean): KeywordCheck =>
   (value, context) =>
     must(
       expected,
@@ -64,7 +64,7 @@ function repeated(keyword: string, values: unknown[]): KeywordFault[] {
   ];
 }
 
-const checkType: Check = (value, { draft }) => {
+const checkType: KeywordCheck = (value, { draft }) => {
   const types: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
   const unknown = draft === 3 ? [] : types.filter((type) => !TYPES.has(type));
   if (unknown.length === 0) return repeated('type', types);
@@ -75,7 +75,7 @@ const checkType: Check = (value, { draft }) => {
   }));
 };
 
-const checkRequired: Check = (value, { draft }) => {
+const checkRequired: KeywordCheck = (value, { draft }) => {
   if (draft === 3) return [];
   if (!Array.isArray(value)) {
     const fix =
@@ -96,7 +96,7 @@ function compiles(pattern: string, flags: string): boolean {
   }
 }
 
-function patternFaults(pattern: string, { isCompiled }: Context): KeywordFault[] {
+function patternFaults(pattern: string, { isCompiled }: KeywordContext): KeywordFault[] {
   if (compiles(pattern, 'u') || (!isCompiled && compiles(pattern, ''))) return [];
   const fix =
     'Write patterns as JavaScript reads them with the `u` flag: balanced brackets, no `(?i)` or `(?P<name>…)`, and no needless backslash.';
@@ -112,12 +112,12 @@ function patternFaults(pattern: string, { isCompiled }: Context): KeywordFault[]
 
 const aNumber = must('a number', isNumber);
 const aCount = ranged('a whole number, 0 or more', (value) => Number.isInteger(value) && value >= 0);
-const aBound: Check = (value, context) =>
+const aBound: KeywordCheck = (value, context) =>
   (context.draft <= 4 ? must('true or false', isFlag) : aNumber)(value, context);
-const each = (keywords: string, check: Check) =>
+const each = (keywords: string, check: KeywordCheck) =>
   keywords.split(' ').map((keyword) => [keyword, check] as const);
 
-const ASSERTIONS = new Map<string, Check>([
+const ASSERTIONS = new Map<string, KeywordCheck>([
   ['type', checkType],
   ['required', checkRequired],
   ['enum', must('an array of the allowed values', (value) => Array.isArray(value) && value.length > 0)],
@@ -141,14 +141,14 @@ const ASSERTIONS = new Map<string, Check>([
   ...each('readOnly writeOnly', must('true or false', isFlag, 'meta')),
 ]);
 
-function holdingFaults(value: unknown, { keyword, draft }: Context): KeywordFault[] {
-  const holding = holdingOf(keyword, draft);
-  if (!holding) return [];
+function subschemaFaults(value: unknown, { keyword, draft }: KeywordContext): KeywordFault[] {
+  const kind = subschemaKindOf(keyword, draft);
+  if (!kind) return [];
   const isTuple = keyword === 'items' && Array.isArray(value);
-  if (holding === 'schema' && !isTuple) return isSchema(value) ? [] : [wrong(keyword, value, A_SCHEMA)];
-  if (holding === 'map' && !isObject(value))
+  if (kind === 'schema' && !isTuple) return isSchema(value) ? [] : [wrong(keyword, value, A_SCHEMA)];
+  if (kind === 'map' && !isObject(value))
     return [wrong(keyword, value, 'an object with a schema for each name')];
-  if (holding === 'list' && !(Array.isArray(value) && value.length > 0))
+  if (kind === 'list' && !(Array.isArray(value) && value.length > 0))
     return [wrong(keyword, value, 'an array of one or more schemas')];
   return Object.entries(value as object)
     .filter(([, member]) => !isSchema(member) && !(keyword === 'dependencies' && Array.isArray(member)))
@@ -156,6 +156,6 @@ function holdingFaults(value: unknown, { keyword, draft }: Context): KeywordFaul
 }
 
 /** What is wrong with one keyword's value. A keyword that is not known may hold anything. */
-export function keywordFaults(value: unknown, context: Context): KeywordFault[] {
-  return [...holdingFaults(value, context), ...(ASSERTIONS.get(context.keyword)?.(value, context) ?? [])];
+export function keywordFaults(value: unknown, context: KeywordContext): KeywordFault[] {
+  return [...subschemaFaults(value, context), ...(ASSERTIONS.get(context.keyword)?.(value, context) ?? [])];
 }

@@ -2,7 +2,7 @@ import { quoted } from '../../changes/change';
 import type { ClientEntry, Reaction, ToolLimits } from '../../clients/client';
 import { CLIENTS } from '../../clients/registry';
 import { plural } from '../../common/format';
-import { itemsOf, type Fault, type InventorySubject, type Item } from './subject';
+import { itemsOf, type InventorySubject, type Item, type ItemFault } from './subject';
 
 export interface ClientLoss {
   client: string;
@@ -17,7 +17,7 @@ export function roomForName({ name }: ToolLimits, server: string): number {
 }
 
 export function reactionTo(
-  { trait, item }: Fault,
+  { trait, item }: ItemFault,
   { tools }: ClientEntry,
   server: string,
 ): Reaction | undefined {
@@ -27,9 +27,9 @@ export function reactionTo(
 }
 
 /** The tools that are lost through their own faults, and the fault, if any, that takes the rest with them. */
-export function toll(faults: Fault[], client: ClientEntry, server: string) {
-  const lost = new Map<Item, { fault: Fault; isCertain: boolean }>();
-  let fatal: Fault | undefined;
+export function lostTools(faults: ItemFault[], client: ClientEntry, server: string) {
+  const lost = new Map<Item, { fault: ItemFault; isCertain: boolean }>();
+  let fatal: ItemFault | undefined;
   for (const fault of faults) {
     const reaction = reactionTo(fault, client, server) ?? 'accepts';
     if (reaction === 'loses-all') fatal ??= fault;
@@ -40,10 +40,10 @@ export function toll(faults: Fault[], client: ClientEntry, server: string) {
 }
 
 /** The clients that would lose any tool. */
-export function lossesFrom(faults: Fault[], subject: InventorySubject): ClientLoss[] {
+export function lossesFrom(faults: ItemFault[], subject: InventorySubject): ClientLoss[] {
   const tools = itemsOf(subject, 'tools');
   return CLIENTS.flatMap((client) => {
-    const { lost, fatal } = toll(faults, client, subject.server);
+    const { lost, fatal } = lostTools(faults, client, subject.server);
     const maxTools = client.tools?.maxTools ?? Infinity;
     const withTheRest = fatal && `No tool works while ${quoted(fatal.item.label)} is listed`;
     const pastLimit = `Some versions offer at most ${plural(maxTools, 'tool')}`;

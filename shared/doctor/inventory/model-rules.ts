@@ -5,9 +5,9 @@ import { formatCount, plural, truncate } from '../../common/format';
 import { asArray, asObject, isObject, pointer, type JsonObject } from '../../common/json';
 import { toolTokens } from '../../inventory/items';
 import type { Rule } from '../finding';
-import { evidenceOf, namesOf, toRule, type FaultRule } from './fault-rule';
+import { evidenceOf, namesOf, toRule, type ItemFaultRule } from './fault-rule';
 import { findTwins } from './similar-tools';
-import { itemsOf, type Fault, type InventorySubject } from './subject';
+import { itemsOf, type InventorySubject, type ItemFault } from './subject';
 
 const MANY_TOOLS = 40;
 const MANY_TOKENS = 10_000;
@@ -35,7 +35,7 @@ function lackIn(description: unknown, name: string): 'missing' | 'vague' | undef
     : undefined;
 }
 
-function toolDescriptions(subject: InventorySubject): Fault[] {
+function toolDescriptions(subject: InventorySubject): ItemFault[] {
   return namedTools(subject).flatMap((item) => {
     const lack = lackIn(item.fields.description, item.label);
     if (!lack) return [];
@@ -58,7 +58,7 @@ function isDescribedWithin({ $ref, items, anyOf, oneOf, allOf }: JsonObject): bo
   return parts.some((part) => part.$ref !== undefined || part.description !== undefined);
 }
 
-function parameterDescriptions(subject: InventorySubject): Fault[] {
+function parameterDescriptions(subject: InventorySubject): ItemFault[] {
   return namedTools(subject).flatMap((item) =>
     Object.entries(asObject(asObject(item.fields.inputSchema).properties)).flatMap(([name, schema]) => {
       const lack = isObject(schema) && !isDescribedWithin(schema) && lackIn(schema.description, name);
@@ -73,7 +73,7 @@ function parameterDescriptions(subject: InventorySubject): Fault[] {
   );
 }
 
-const WORDING_RULES: FaultRule[] = [
+const WORDING_RULES: ItemFaultRule[] = [
   {
     id: 'vague-tool',
     severities: ['hint'],
@@ -81,7 +81,6 @@ const WORDING_RULES: FaultRule[] = [
     title: 'Tool not described',
     faults: toolDescriptions,
     effect: 'the model has only the name to choose by',
-    severity: 'hint',
   },
   {
     id: 'vague-parameter',
@@ -90,7 +89,6 @@ const WORDING_RULES: FaultRule[] = [
     title: 'Parameter not described',
     faults: parameterDescriptions,
     effect: 'the model may have to guess what to pass',
-    severity: 'hint',
   },
   {
     id: 'similar-tools',
@@ -105,7 +103,6 @@ const WORDING_RULES: FaultRule[] = [
         fix: 'Begin each description with what sets the tool apart, or merge the tools into one with a parameter.',
       })),
     effect: 'the model may pick the wrong one',
-    severity: 'hint',
   },
 ];
 
@@ -151,7 +148,6 @@ export const MODEL_RULES: Rule<InventorySubject>[] = [
       if (total <= MANY_TOKENS) return undefined;
       costs.sort((a, b) => b.tokens - a.tokens);
       return {
-        severity: 'hint',
         title: 'Costly tool list',
         cause: `The tool list takes about ${plural(total, 'token')} of context in each request of a client that loads all tools.`,
         evidence: [
@@ -176,7 +172,6 @@ export const MODEL_RULES: Rule<InventorySubject>[] = [
       const unused = tools.filter(({ label }) => !called.tools.has(label));
       return (
         unused.length > 0 && {
-          severity: 'hint',
           title: 'Tools never called',
           cause: `None of ${plural(called.calls, 'call')} went to ${namesOf(unused)}.`,
           evidence: [evidenceOf('Never called', unused, ({ label }) => truncate(label, 140))],

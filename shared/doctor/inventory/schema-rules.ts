@@ -1,11 +1,18 @@
 import { quoted } from '../../changes/change';
 import type { ToolTrait } from '../../clients/client';
 import { asArray, asObject, isObject, pointer } from '../../common/json';
-import type { FaultRule } from './fault-rule';
+import { memoise } from '../../common/memoise';
+import type { ItemFaultRule } from './fault-rule';
 import { malformed } from './item-rules';
 import { keywordFaults, type KeywordFault } from './keywords';
-import { declaredDraft, referenceFollower, schemaNodes, type Draft, type SchemaNode } from './schema-walk';
-import { isBefore, isLegacy, itemsOf, once, type Fault, type InventorySubject, type Item } from './subject';
+import {
+  declaredDraft,
+  referenceFollower,
+  schemaNodes,
+  type SchemaDraft,
+  type SchemaNode,
+} from './schema-walk';
+import { isBefore, isLegacy, itemsOf, type InventorySubject, type Item, type ItemFault } from './subject';
 
 const PROPERTY_KEY = /^[\w.-]{1,64}$/;
 const UNIONS = ['oneOf', 'anyOf', 'allOf'];
@@ -15,14 +22,14 @@ const SHARES_AN_OBJECT = [...UNIONS, ...'$ref not if then else dependencies depe
 interface ToolSchema {
   item: Item;
   isOutput: boolean;
-  draft: Draft;
+  draft: SchemaDraft;
   root: SchemaNode;
   nodes: SchemaNode[];
 }
 
-type Found = Omit<Fault, 'item'>;
+type SchemaFault = Omit<ItemFault, 'item'>;
 
-const schemasOf = once((subject: InventorySubject): ToolSchema[] =>
+const schemasOf = memoise((subject: InventorySubject): ToolSchema[] =>
   itemsOf(subject, 'tools').flatMap((item) =>
     ['inputSchema', 'outputSchema'].flatMap((field) => {
       const schema = item.fields[field];
@@ -36,12 +43,12 @@ const schemasOf = once((subject: InventorySubject): ToolSchema[] =>
 );
 
 const inSchemas =
-  (find: (schema: ToolSchema, subject: InventorySubject) => Found[]) => (subject: InventorySubject) =>
+  (find: (schema: ToolSchema, subject: InventorySubject) => SchemaFault[]) => (subject: InventorySubject) =>
     schemasOf(subject).flatMap((schema) =>
       find(schema, subject).map((found) => ({ item: schema.item, ...found })),
     );
 
-const inInputNodes = (find: (node: SchemaNode, schema: ToolSchema) => Found | Found[]) =>
+const inInputNodes = (find: (node: SchemaNode, schema: ToolSchema) => SchemaFault | SchemaFault[]) =>
   inSchemas((schema) => (schema.isOutput ? [] : schema.nodes.flatMap((node) => find(node, schema))));
 
 /** Clients and model APIs check an input schema against the meta-schema; SDKs compile an output schema. */
@@ -50,7 +57,7 @@ function traitOf({ onlyIn }: KeywordFault, isOutput: boolean): ToolTrait | undef
   return onlyIn === 'compile' ? undefined : 'invalid-input-schema';
 }
 
-function tupleFault({ schema, path }: SchemaNode, { root, isOutput }: ToolSchema): Found | [] {
+function tupleFault({ schema, path }: SchemaNode, { root, isOutput }: ToolSchema): SchemaFault | [] {
   if (!Array.isArray(schema.items)) return [];
   const problem = '`items` is an array, which JSON Schema 2020-12 no longer allows';
   const trait = (declaredDraft(root.schema) ?? 2020) === 2020 ? 'undeclared-tuple' : 'declared-tuple';
@@ -62,18 +69,20 @@ const keywordsOf = inSchemas((schema) =>
   schema.nodes.flatMap((node) => {
     const { draft, isOutput } = schema;
     const found = Object.keys(node.schema).flatMap((keyword) =>
-      keywordFaults(node.schema[keyword], { keyword, draft, isCompiled: isOutput }).map((fault): Found => ({
-        path: `${node.path}/${keyword}${fault.at}`,
-        problem: fault.problem,
-        fix: fault.fix,
-        trait: traitOf(fault, isOutput),
-      })),
+      keywordFaults(node.schema[keyword], { keyword, draft, isCompiled: isOutput }).map(
+        (fault): SchemaFault => ({
+          path: `${node.path}/${keyword}${fault.at}`,
+          problem: fault.problem,
+          fix: fault.fix,
+          trait: traitOf(fault, isOutput),
+        }),
+      ),
     );
     return draft === 2020 ? found.concat(tupleFault(node, schema)) : found;
   }),
 );
 
-function invalidKeywords(subject: InventorySubject): Fault[] {
+function invalidKeywords(subject: InventorySubject): ItemFault[] {
   const reported = new Map<Item, Set<string>>();
   for (const { item, path } of malformed(subject))
     reported.set(item, (reported.get(item) ?? new Set()).add(path));
@@ -83,7 +92,7 @@ function invalidKeywords(subject: InventorySubject): Fault[] {
 const brokenReferences = inSchemas(({ nodes, isOutput }) => {
   if (!nodes.some(({ schema }) => '$ref' in schema)) return [];
   const follow = referenceFollower(nodes);
-  return nodes.flatMap(({ schema: { $ref }, path, base }): Found | [] => {
+  return nodes.flatMap(({ schema: { $ref }, path, base }): SchemaFault | [] => {
     const end = typeof $ref === 'string' ? follow($ref, base) : 'schema';
     if (end === 'schema') return [];
     const where = end === 'outside' ? 'outside the schema' : 'to no schema';
@@ -96,7 +105,7 @@ const brokenReferences = inSchemas(({ nodes, isOutput }) => {
   });
 });
 
-function undescribedRequired({ schema, path, under }: SchemaNode): Found[] {
+function undescribedRequired({ schema, path, under }: SchemaNode): SchemaFault[] {
   if (!Array.isArray(schema.required) || SHARES_AN_OBJECT.some((key) => key === under || key in schema))
     return [];
   if ('patternProperties' in schema || isObject(schema.additionalProperties)) return [];
@@ -112,12 +121,12 @@ function undescribedRequired({ schema, path, under }: SchemaNode): Found[] {
   );
 }
 
-const isUncompilable = ({ trait }: Fault) => trait === 'invalid-output-schema';
-const severity = (fault: Fault) => (isUncompilable(fault) ? 'error' : 'warning');
+const isUncompilable = ({ trait }: ItemFault) => trait === 'invalid-output-schema';
+const severity = (fault: ItemFault) => (isUncompilable(fault) ? 'error' : 'warning');
 const UNCOMPILABLE =
   'SDK clients cannot compile the output schema, so they refuse the tool or the whole list';
 
-export const SCHEMA_RULES: FaultRule[] = [
+export const SCHEMA_RULES: ItemFaultRule[] = [
   {
     id: 'invalid-schema',
     severities: ['error', 'warning'],
@@ -147,7 +156,6 @@ export const SCHEMA_RULES: FaultRule[] = [
     title: 'Required parameter not described',
     faults: inInputNodes(undescribedRequired),
     effect: 'the model must guess its value, and some clients drop the requirement',
-    severity: 'warning',
   },
   {
     id: 'root-union',

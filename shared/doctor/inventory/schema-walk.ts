@@ -1,7 +1,15 @@
-import { asString, isObject, MAX_JSON_DEPTH, pointer, stepsOf, type JsonObject } from '../../common/json';
+import {
+  asString,
+  isObject,
+  MAX_JSON_DEPTH,
+  pointer,
+  stepsOf,
+  valueAt,
+  type JsonObject,
+} from '../../common/json';
 
 /** In order of age. 2019-09 is 2019. */
-export type Draft = 3 | 4 | 6 | 7 | 2019 | 2020;
+export type SchemaDraft = 3 | 4 | 6 | 7 | 2019 | 2020;
 
 export interface SchemaNode {
   schema: JsonObject;
@@ -16,7 +24,7 @@ export interface SchemaNode {
 type SubschemaKind = 'schema' | 'list' | 'map';
 
 /** The keywords that hold schemas, each with the draft that brought it. All else is data. */
-const APPLICATORS = new Map<string, [SubschemaKind, Draft]>([
+const APPLICATORS = new Map<string, [SubschemaKind, SchemaDraft]>([
   ['properties', ['map', 3]],
   ['patternProperties', ['map', 3]],
   ['dependencies', ['map', 3]],
@@ -41,34 +49,34 @@ const APPLICATORS = new Map<string, [SubschemaKind, Draft]>([
   ['unevaluatedProperties', ['schema', 2019]],
 ]);
 
-export function holdingOf(keyword: string, draft: Draft): SubschemaKind | undefined {
+export function subschemaKindOf(keyword: string, draft: SchemaDraft): SubschemaKind | undefined {
   const entry = APPLICATORS.get(keyword);
   return entry && entry[1] <= draft ? entry[0] : undefined;
 }
 
-export function declaredDraft({ $schema }: JsonObject): Draft | undefined {
+export function declaredDraft({ $schema }: JsonObject): SchemaDraft | undefined {
   const [, old, year] =
     /json-schema\.org\/draft(?:-0([3467])|\/(2019|2020)-)/.exec(asString($schema) ?? '') ?? [];
-  return (old ?? year) === undefined ? undefined : (Number(old ?? year) as Draft);
+  return (old ?? year) === undefined ? undefined : (Number(old ?? year) as SchemaDraft);
 }
 
 /** Every object that stands where a schema belongs, parents first. */
-export function schemaNodes(root: JsonObject, rootPath: string, draft: Draft): SchemaNode[] {
+export function schemaNodes(root: JsonObject, rootPath: string, draft: SchemaDraft): SchemaNode[] {
   const nodes: SchemaNode[] = [];
   function visit(schema: unknown, path: string, under: string, outer: JsonObject, depth: number): void {
     if (!isObject(schema) || depth >= MAX_JSON_DEPTH - 8) return;
     const base = asString(schema.$id)?.startsWith('#') === false ? schema : outer;
     nodes.push({ schema, path, under, base });
     for (const keyword of Object.keys(schema)) {
-      const holding = holdingOf(keyword, draft);
-      if (!holding) continue;
+      const kind = subschemaKindOf(keyword, draft);
+      if (!kind) continue;
       const held = schema[keyword];
       const at = `${path}/${keyword}`;
       if (Array.isArray(held)) {
-        if (holding === 'list' || keyword === 'items')
+        if (kind === 'list' || keyword === 'items')
           held.forEach((member, index) => visit(member, `${at}/${index}`, keyword, base, depth + 2));
-      } else if (holding === 'schema') visit(held, at, keyword, base, depth + 1);
-      else if (holding === 'map' && isObject(held))
+      } else if (kind === 'schema') visit(held, at, keyword, base, depth + 1);
+      else if (kind === 'map' && isObject(held))
         for (const name of Object.keys(held)) visit(held[name], at + pointer(name), keyword, base, depth + 2);
     }
   }
@@ -99,15 +107,11 @@ export function referenceFollower(nodes: SchemaNode[]) {
   }
   return (reference: string, base: JsonObject): 'schema' | 'nowhere' | 'outside' => {
     const [document = '', encoded = ''] = reference.split('#');
-    let target: unknown = document ? (documents.get(document) ?? documents.get(lastSegment(document))) : base;
+    const target = document ? (documents.get(document) ?? documents.get(lastSegment(document))) : base;
     // Validators carry the meta-schemas.
     if (!target) return /^https?:\/\/json-schema\.org\//.test(document) ? 'schema' : 'outside';
     const fragment = decoded(encoded);
     if (fragment && !fragment.startsWith('/')) return anchors.has(fragment) ? 'schema' : 'nowhere';
-    for (const step of fragment === '/' ? [] : stepsOf(fragment)) {
-      const holds = typeof target === 'object' && target !== null && Object.hasOwn(target, step);
-      target = holds ? (target as JsonObject)[step] : undefined;
-    }
-    return isSchema(target) ? 'schema' : 'nowhere';
+    return isSchema(valueAt(target, fragment === '/' ? [] : stepsOf(fragment))) ? 'schema' : 'nowhere';
   };
 }

@@ -1,5 +1,6 @@
 import type { ToolTrait } from '../../clients/client';
 import { asObject, type JsonObject } from '../../common/json';
+import { memoise } from '../../common/memoise';
 import type { Inventory } from '../../inventory/inventory';
 import { itemKey, itemLabel } from '../../inventory/items';
 import { mapLists, type ListKind } from '../../inventory/lists';
@@ -23,7 +24,7 @@ export interface Item {
 }
 
 /** One thing that is wrong with one item. Faults with the same fix have one root cause. */
-export interface Fault {
+export interface ItemFault {
   item: Item;
   /** A JSON Pointer within the item. */
   path: string;
@@ -33,17 +34,7 @@ export interface Fault {
   trait?: ToolTrait;
 }
 
-/** For work that several rules share. */
-export function once<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, { value: Value }>();
-  return (key) => {
-    const entry = known.get(key) ?? { value: compute(key) };
-    known.set(key, entry);
-    return entry.value;
-  };
-}
-
-const listed = once((subject: InventorySubject) =>
+const listed = memoise((subject: InventorySubject) =>
   mapLists((kind) =>
     subject.inventory.lists[kind].items.map((value, index): Item => {
       const fields = asObject(value);

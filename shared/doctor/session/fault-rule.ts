@@ -17,30 +17,29 @@ export function faultEvidence(title: string, { count, samples }: Fault): Evidenc
   return quote(count > samples.length ? `${title}, the first ${samples.length} of ${count}` : title, samples);
 }
 
-interface FaultRule extends RuleEntry {
+interface SessionFaultRule extends RuleEntry {
   fault: FaultKind;
-  /** The title of the evidence. */
-  seen: string;
+  /** The title of the evidence, if it was not on stdout. */
+  seen?: string;
   verdict: (
     fault: Fault,
     context: SessionContext,
-  ) => (Omit<RuleMatch, 'evidence' | 'severity'> & Partial<RuleMatch>) | false;
+  ) => (Omit<RuleMatch, 'evidence'> & Partial<RuleMatch>) | false;
 }
 
-/** A rule that reports a fault which the fold has noted. Unless the verdict says, it has its first severity. */
-export function faultRule({ fault: kind, seen, verdict, ...entry }: FaultRule): SessionRule {
+/** A rule that reports a fault which the fold has noted.  */
+export function faultRule({
+  fault: kind,
+  seen = 'On stdout',
+  verdict,
+  ...entry
+}: SessionFaultRule): SessionRule {
   return {
     ...entry,
     check(context) {
       const fault = context.state.run.faults[kind];
       const found = fault && verdict(fault, context);
-      return (
-        found && {
-          severity: entry.severities[0] ?? 'warning',
-          evidence: [faultEvidence(seen, fault)],
-          ...found,
-        }
-      );
+      return found && { evidence: [faultEvidence(seen, fault)], ...found };
     },
   };
 }

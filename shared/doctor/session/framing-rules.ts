@@ -34,7 +34,7 @@ function blame({ launch }: RunState, lines: string[]) {
 export function lossRule(
   kind: LossKind,
   entry: Omit<RuleEntry, 'severities'>,
-  verdict: (sample: string, run: RunState) => Omit<RuleMatch, 'severity' | 'evidence'>,
+  verdict: (sample: string, run: RunState) => Omit<RuleMatch, 'evidence'>,
 ): SessionRule {
   return {
     ...entry,
@@ -42,11 +42,7 @@ export function lossRule(
     check({ state: { run } }) {
       const loss = run.losses.get(kind);
       return (
-        loss && {
-          severity: 'error',
-          evidence: [quote('What it wrote', loss.sample.split('\n'))],
-          ...verdict(loss.sample, run),
-        }
+        loss && { evidence: [quote('What it wrote', loss.sample.split('\n'))], ...verdict(loss.sample, run) }
       );
     },
   };
@@ -77,7 +73,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['error'],
     when: 'stdout is written as UTF-16.',
     fault: 'utf-16',
-    seen: 'On stdout',
     verdict: () => ({
       title: 'Output in UTF-16',
       cause: 'Every other byte on stdout is zero, and clients read only UTF-8.',
@@ -90,7 +85,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['error'],
     when: 'Messages come with `Content-Length` headers.',
     fault: 'length-headers',
-    seen: 'On stdout',
     verdict: (_, { state: { run } }) =>
       (run.connectedAt === undefined || run.unfinishedStdout !== undefined || run.losses.size > 0) && {
         title: 'Messages framed with Content-Length',
@@ -104,7 +98,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['error'],
     when: 'A message on stdout starts with a byte-order mark.',
     fault: 'byte-order-mark',
-    seen: 'On stdout',
     verdict: () => ({
       title: 'A byte-order mark before a message',
       cause: 'The bytes EF BB BF make the line invalid JSON, so the client never gets it.',
@@ -170,7 +163,6 @@ export const FRAMING_RULES: SessionRule[] = [
       const held = run.faults['held-until-end'];
       if (!held && run.pace.bursts.length < BURSTS_TO_BE_SURE) return false;
       return {
-        severity: 'error',
         title: 'Answers are held back',
         cause: held
           ? 'It answered only when its input ended, so it buffers stdout or reads all of stdin first.'
@@ -205,7 +197,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['warning', 'error'],
     when: 'A line on stdout is not JSON; an error if the client then left in mid-handshake and is not known to skip such lines.',
     fault: 'text',
-    seen: 'On stdout',
     verdict({ samples }, context) {
       const { run } = context.state;
       const { writer, fix, remedies } = blame(run, samples);
@@ -234,7 +225,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'A line on stdout is JSON but not a message.',
     fault: 'not-json-rpc',
-    seen: 'On stdout',
     verdict: () => ({
       title: 'JSON on stdout that is not JSON-RPC',
       cause: 'A message needs "jsonrpc": "2.0" and a method, result or error, so this is probably a log.',
@@ -246,7 +236,6 @@ export const FRAMING_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'stdout carried bytes that are not UTF-8.',
     fault: 'not-utf8',
-    seen: 'On stdout',
     verdict: (_, { state: { run } }) => ({
       title: 'Output that is not UTF-8',
       cause: 'TypeScript clients garble such bytes, and Python clients fail on them.',

@@ -76,7 +76,6 @@ export const HANDSHAKE_RULES: SessionRule[] = [
       if (answered === undefined || answered === greeting?.asked || LEGACY_VERSIONS.includes(answered))
         return false;
       return {
-        severity: 'error',
         title: `Unknown protocol version ${JSON.stringify(answered)}`,
         cause:
           answered === MODERN_VERSION
@@ -109,7 +108,6 @@ export const HANDSHAKE_RULES: SessionRule[] = [
     severities: ['error'],
     when: 'A result under revision 2026-07-28 has no `resultType`.',
     fault: 'no-result-type',
-    seen: 'On stdout',
     verdict: ({ subject }) => ({
       title: `The answer to ${subject} has no resultType`,
       cause: `It accepts revision ${MODERN_VERSION} but answers in the older form, which clients of that revision reject.`,

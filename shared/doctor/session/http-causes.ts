@@ -1,9 +1,9 @@
-import { mediaTypeOf, type Exchange } from '../../session/http';
+import { mediaTypeOf, type HttpExchange } from '../../session/http';
 import type { RuleMatch } from '../finding';
 import { sentence, type SessionRule } from './context';
 
 /** A failed exchange, with what the causes ask of it most. */
-export interface Failure extends Exchange {
+export interface HttpFailure extends HttpExchange {
   reason: string;
   code: string;
   status: number;
@@ -12,13 +12,13 @@ export interface Failure extends Exchange {
 }
 
 interface Cause extends Pick<SessionRule, 'id' | 'when'> {
-  fits(failure: Failure): boolean;
-  explain: (failure: Failure) => Pick<RuleMatch, 'title' | 'cause' | 'fix'>;
+  fits(failure: HttpFailure): boolean;
+  explain: (failure: HttpFailure) => Pick<RuleMatch, 'title' | 'cause' | 'fix'>;
 }
 
 const GIVE_A_TOKEN = "--header 'Authorization: Bearer TOKEN', or under Headers in the app";
 
-function certificateFault({ code, host, reason }: Failure): ReturnType<Cause['explain']> {
+function certificateFault({ code, host, reason }: HttpFailure): ReturnType<Cause['explain']> {
   if (/EXPIRED|NOT_YET_VALID/.test(code))
     return {
       title: `The certificate of ${host} ${code.includes('EXPIRED') ? 'has expired' : 'is not valid yet'}`,
@@ -41,7 +41,7 @@ function certificateFault({ code, host, reason }: Failure): ReturnType<Cause['ex
 }
 
 /** Of a request that was refused for its credentials, where they went missing. */
-function credentialsOf({ sent, redirectedFrom, url }: Failure): string {
+function credentialsOf({ sent, redirectedFrom, url }: HttpFailure): string {
   if (redirectedFrom && hostOf(redirectedFrom) !== hostOf(url))
     return `The request was redirected to ${hostOf(url)}, and credentials do not follow to another origin.`;
   return sent.authorization

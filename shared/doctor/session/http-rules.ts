@@ -2,7 +2,7 @@ import { formatAge } from '../../common/format';
 import { exchangeLines } from '../../session/http';
 import type { SessionContext, SessionRule } from './context';
 import { quote } from './fault-rule';
-import { CAUSES, hostOf, type Failure } from './http-causes';
+import { CAUSES, hostOf, type HttpFailure } from './http-causes';
 import { RECENT_MS } from './lifecycle-rules';
 import { handshakeWait } from './start-rules';
 
@@ -16,7 +16,7 @@ const SYMPTOMS = [
   'calls-cannot-connect',
 ];
 
-function failureOf({ state: { run, httpTrouble } }: SessionContext): Failure | undefined {
+function failureOf({ state: { run, httpTrouble } }: SessionContext): HttpFailure | undefined {
   if (!httpTrouble || !run.http) return undefined;
   const { reason, exchange } = httpTrouble;
   const { url = run.http.endpoint.url, status = 0, body = '', error } = exchange ?? {};
@@ -70,7 +70,6 @@ export const HTTP_RULES: SessionRule[] = [
       const { health } = run.http ?? {};
       if (!health || health.isUp || (httpTrouble && run.exit)) return false;
       return {
-        severity: 'error',
         title: `The health URL fails: ${health.outcome}`,
         cause: 'The server reports that it is unwell, or the health URL is wrong.',
         evidence: [quote(health.url, [health.body ?? health.outcome])],
@@ -104,7 +103,6 @@ export const HTTP_RULES: SessionRule[] = [
     when: 'An event on one of its streams is not a JSON-RPC message.',
     check: ({ state: { run } }) =>
       run.http?.strayEvent !== undefined && {
-        severity: 'warning',
         title: 'An event is not a JSON-RPC message',
         cause: 'Clients parse the data of every message event, and report an error for this one.',
         evidence: [quote('Its data', [run.http.strayEvent])],

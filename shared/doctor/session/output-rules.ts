@@ -26,7 +26,6 @@ export const OUTPUT_RULES: Rule<CheckedResult[]>[] = [
       );
       return (
         plain.length > 0 && {
-          severity: 'error',
           title: `No structured content from ${toolsOf(plain)}`,
           cause:
             'The tool declares an outputSchema, so SDK clients reject a result without structuredContent.',

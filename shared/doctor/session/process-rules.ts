@@ -18,7 +18,6 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
     when: 'Nothing holds the other end of its stdin; a parent of PID 1 alone does not count.',
     check: ({ facts, now }) =>
       facts.orphan && {
-        severity: 'warning',
         title: `Orphaned, started ${formatAge(now - facts.startedAt)} ago`,
         cause: 'Nothing holds the other end of its stdin, so no client can reach it again.',
         evidence: processEvidence(facts),
@@ -31,7 +30,6 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
     when: 'It used 85% of a core or more over 30 s.',
     check: ({ facts }) =>
       facts.spinning && {
-        severity: 'warning',
         title: 'Using a whole core',
         cause: 'It has done so for 30 s or more, and may be stuck in a loop.',
         evidence: processEvidence(facts),
@@ -44,7 +42,6 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
     when: 'Its code changed after it started.',
     check: ({ facts: { stale, startedAt }, now }) =>
       stale && {
-        severity: 'warning',
         title: `Rebuilt ${formatAge(now - stale.changedAt)} ago, still on old code`,
         cause: 'Its code changed on disk after the process had loaded it.',
         evidence: [
@@ -59,7 +56,6 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
     when: 'Over 10 to 30 minutes its low points of memory rose steadily, by 100 MB or more.',
     check: ({ facts }) =>
       facts.growth && {
-        severity: 'warning',
         title: `Memory up ${formatBytes(facts.growth.bytes)} in ${formatAge(facts.growth.ms)}`,
         cause: 'It has risen steadily and not come back down, as with a leak.',
         evidence: processEvidence(facts),
@@ -72,7 +68,6 @@ export const PROCESS_RULES: Rule<{ facts: Facts; now: number }>[] = [
     when: 'One client process runs the same command in the same folder more than once.',
     check: ({ facts }) =>
       facts.copies > 1 && {
-        severity: 'warning',
         title: `One of ${facts.copies} copies`,
         cause: 'One client process is running this same command more than once, as some do on purpose.',
         evidence: processEvidence(facts),

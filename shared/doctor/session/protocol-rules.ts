@@ -83,7 +83,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'An id came back with another JSON type.',
     fault: 'id-type',
-    seen: 'On stdout',
     verdict: () => ({
       title: 'Answers change the type of the id',
       cause: 'Strict clients do not take "1" as the answer to 1.',
@@ -96,7 +95,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'It answered a notification, or a request twice.',
     fault: 'stray-answer',
-    seen: 'On stdout',
     verdict: ({ subject }) => ({
       title: 'An answer to no request',
       cause: `The server answered ${subject === 'twice' ? 'one request twice' : subject || 'something that was not asked'}, and some clients disconnect at that.`,
@@ -111,7 +109,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'It sent a request with the id of another that is still open.',
     fault: 'reused-id',
-    seen: 'On stdout',
     verdict: () => ({
       title: 'Two open requests share an id',
       cause: "The server cannot tell which of its requests the client's answer is for.",
@@ -123,7 +120,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
     severities: ['warning'],
     when: 'It wrote to stdout a message that only a client sends.',
     fault: 'wrong-direction',
-    seen: 'On stdout',
     verdict: ({ subject }, { state: { run } }) => ({
       title: "The client's messages come back on stdout",
       cause: `Only a client sends ${subject}, so the server is logging its input to stdout, or a terminal echoes it.`,
@@ -165,7 +161,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
       return (
         offers &&
         !CAPABILITIES.some((name) => offers.includes(name)) && {
-          severity: 'warning',
           title: 'It declares no tools, resources or prompts',
           cause: 'A client connects and then asks for nothing.',
           evidence: [quote('Declared', offers.length > 0 ? offers : ['(nothing)'])],
@@ -251,7 +246,6 @@ export const PROTOCOL_RULES: SessionRule[] = [
       const isUndeclared = announces?.includes('tools') === false;
       return (
         hadTimeSince(toolsChangedAt, context) && {
-          severity: 'warning',
           title: `${label} has not seen the changed tools`,
           cause: isUndeclared
             ? 'The server announced a change without having declared listChanged, so clients do not listen for it.'

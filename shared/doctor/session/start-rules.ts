@@ -36,7 +36,6 @@ const spawnRules = Object.entries(SPAWN_ERRORS).map(([id, { when, fix }]): Sessi
   when,
   check: ({ state: { run } }) =>
     run.spawnError?.code === id && {
-      severity: 'error',
       title: run.spawnError.reason,
       cause: sentence(run.spawnError.detail ?? when),
       evidence: [
@@ -49,10 +48,9 @@ const spawnRules = Object.entries(SPAWN_ERRORS).map(([id, { when, fix }]): Sessi
     },
 }));
 
-function crashVerdict(crash: Crash): RuleMatch {
+function describeCrash(crash: Crash): RuleMatch {
   const words = causeIn(crash.stderrTail);
   return {
-    severity: 'error',
     title: `${describeExit(crash.exit)} ${crash.when}`,
     cause: words
       ? sentence(`It said: ${words}`)
@@ -101,7 +99,7 @@ export const START_RULES: SessionRule[] = [
     when: 'It exited unasked before it answered the handshake, and no later run has connected.',
     check({ state }) {
       const crash = standingCrash(state);
-      return crash?.when === 'before the handshake' && { ...crashVerdict(crash), explains: ['silent'] };
+      return crash?.when === 'before the handshake' && { ...describeCrash(crash), explains: ['silent'] };
     },
   },
   {
@@ -111,7 +109,8 @@ export const START_RULES: SessionRule[] = [
     check({ state }) {
       const crash = standingCrash(state);
       return (
-        crash && crash.when !== 'before the handshake' && { ...crashVerdict(crash), explains: ['no-newline'] }
+        crash &&
+        crash.when !== 'before the handshake' && { ...describeCrash(crash), explains: ['no-newline'] }
       );
     },
   },
@@ -121,9 +120,9 @@ export const START_RULES: SessionRule[] = [
     when: 'It used up its restarts.',
     check({ state: { run, lastCrash, crashLoop } }) {
       if (!lastCrash || !crashLoop || run.handshakeError) return false;
-      const verdict = crashVerdict(lastCrash);
-      const last = verdict.title.replace(/^./, (letter) => letter.toLowerCase());
-      return { ...verdict, title: `Crash loop: ${last}, ${crashLoop.crashes} crashes` };
+      const crash = describeCrash(lastCrash);
+      const last = crash.title.replace(/^./, (letter) => letter.toLowerCase());
+      return { ...crash, title: `Crash loop: ${last}, ${crashLoop.crashes} crashes` };
     },
   },
   {
@@ -136,7 +135,6 @@ export const START_RULES: SessionRule[] = [
       // Without an initialize, it was the user's choice of era that it turned down.
       if (!run.greeting && !run.wentPastProbe)
         return {
-          severity: 'error',
           title: reason,
           cause: 'It does not answer server/discover, and the modern era was chosen for it.',
           evidence: handshakeEvidence(run),
@@ -144,7 +142,6 @@ export const START_RULES: SessionRule[] = [
         };
       const isOverVersion = /protocol.?version|unsupported.{0,20}version|\d{4}-\d\d-\d\d/i.test(reason);
       return {
-        severity: 'error',
         title: reason,
         cause: isOverVersion
           ? `It refuses protocol version ${run.greeting?.asked ?? 'none'} instead of offering one that it has.`
@@ -182,13 +179,12 @@ export const START_RULES: SessionRule[] = [
     when: 'It crashed in the last minute and is back.',
     check({ state: { run, lastCrash }, now }) {
       if (!lastCrash || run.connectedAt === undefined || run.connectedAt <= lastCrash.time) return false;
-      const verdict = crashVerdict(lastCrash);
+      const crash = describeCrash(lastCrash);
       return (
         now - lastCrash.time <= RECENT_CRASH_MS && {
-          ...verdict,
-          severity: 'warning',
+          ...crash,
           title: `Restarted after a crash ${formatAge(now - lastCrash.time)} ago`,
-          cause: `${verdict.title}, and ${verdict.cause.replace(/^It/, 'it')}`,
+          cause: `${crash.title}, and ${crash.cause.replace(/^It/, 'it')}`,
           fix: 'Find the cause in its stderr, or it will happen again.',
         }
       );

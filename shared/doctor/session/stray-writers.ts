@@ -2,7 +2,7 @@
 import type { Remedy } from '../../configs/remedy';
 import type { Launch } from '../../session/journal';
 
-interface Writer {
+interface KnownWriter {
   name: string;
   pattern: RegExp;
   fix: string;
@@ -17,7 +17,7 @@ export const setVariable = (name: string, value: string): Remedy => ({
 });
 
 /** Programs that write to a server's stdout, known by their words. */
-const WRITERS: Writer[] = [
+const WRITERS: KnownWriter[] = [
   {
     name: 'tsx watch',
     pattern: /\[tsx\]/,
@@ -67,7 +67,7 @@ const WRITERS: Writer[] = [
   },
 ];
 
-export function writerOf(lines: string[]): Writer | undefined {
+export function writerOf(lines: string[]): KnownWriter | undefined {
   const text = lines.join('\n');
   return WRITERS.find(({ pattern }) => pattern.test(text));
 }

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../common/format';
 import { baseName, programOf } from '../../processes/program';
 import { placeIn } from '../../reload/failure';
-import { known, quote } from './pattern';
+import { quote, startupRule } from './pattern';
 
 const FAULTS: Record<string, string> = {
   SIGSEGV: 'a bad memory access',
@@ -16,7 +16,7 @@ const THROWN =
 /** Beyond this, a server that ends with status 0 has done more than fall off the end of its script. */
 const AT_ONCE_MS = 10_000;
 
-export const OUT_OF_MEMORY = known({
+export const OUT_OF_MEMORY = startupRule({
   id: 'out-of-memory',
   when: 'The runtime reports that it ran out of memory.',
   patterns: [
@@ -31,7 +31,7 @@ export const OUT_OF_MEMORY = known({
 
 /** How a run ended, for when nothing that it said names a cause outside its code. */
 export const ENDING_RULES = [
-  known({
+  startupRule({
     id: 'syntax-error',
     when: "The server's source does not parse or compile.",
     patterns: [
@@ -45,7 +45,7 @@ export const ENDING_RULES = [
       fix: 'Correct that line. If it is sound, the runtime that ran it is too old for it.',
     }),
   }),
-  known({
+  startupRule({
     id: 'uncaught-exception',
     when: 'The server ends with an exception or a panic that nothing caught.',
     isInCode: true,
@@ -63,7 +63,7 @@ export const ENDING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'native-crash',
     when: 'The system ends the server for a fault in compiled code.',
     explain(_, { exit }) {
@@ -76,7 +76,7 @@ export const ENDING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'exits-at-once',
     when: 'The server ends with status 0 and no error before it has answered.',
     explain(_, { exit, launch, text, waitedMs = 0 }) {
@@ -101,7 +101,7 @@ export const ENDING_RULES = [
 
 /** Why a run that is still alive has not answered. */
 export const SILENCE_RULES = [
-  known({
+  startupRule({
     id: 'waiting-at-prompt',
     when: 'The last thing that a silent server printed asks a person for input or a sign-in.',
     during: 'silence',
@@ -118,7 +118,7 @@ export const SILENCE_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'serves-http',
     when: 'A silent server says that it listens on a port, and does not mention stdio.',
     during: 'silence',
@@ -134,7 +134,7 @@ export const SILENCE_RULES = [
         fix: 'Choose its stdio transport (often --transport stdio), or run it yourself and give the client its URL.',
       },
   }),
-  known({
+  startupRule({
     id: 'slow-install',
     when: 'A silent server is still being downloaded, installed or compiled by its package manager.',
     during: 'silence',
@@ -149,7 +149,6 @@ export const SILENCE_RULES = [
       if (!isLikely && !installing.test(last ?? '')) return false;
       const after = waitedMs ? ` after ${formatDuration(waitedMs)}` : '';
       return {
-        severity: 'warning',
         title: isLikely ? 'May still be installing' : 'Still installing',
         cause: isLikely
           ? `It has printed nothing${after}, and ${baseName(launch.command)} may still be fetching the package.`

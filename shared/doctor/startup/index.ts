@@ -6,7 +6,7 @@ import { SURROUNDINGS_RULES } from './surroundings';
 
 export { START_SYMPTOMS, type StartupSubject } from './pattern';
 
-/** The more telling sign comes first: most failures also end in an uncaught exception. */
+/** More specific rules come first, because most failures also end in an uncaught exception. */
 export const STARTUP_RULES: Rule<StartupSubject>[] = [
   OUT_OF_MEMORY,
   ...SILENCE_RULES,

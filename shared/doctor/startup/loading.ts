@@ -1,6 +1,6 @@
 import { baseName } from '../../processes/program';
 import { isAbsolute } from '../config/paths';
-import { known, quote, type StderrReading } from './pattern';
+import { quote, startupRule, type StderrReading } from './pattern';
 
 /** The argument that a runtime made this path of. Java and Node complete what they are given. */
 function argumentFor(path: string, { launch }: StderrReading): string | undefined {
@@ -16,7 +16,7 @@ const CHOOSE_RUNTIME =
 
 /** The program, or something that it is made of, could not be loaded. */
 export const LOADING_RULES = [
-  known({
+  startupRule({
     id: 'broken-package-cache',
     when: 'A file is missing from, or in the way in, the cache entry that `npx` or `uvx` runs the server from.',
     patterns: [
@@ -31,7 +31,7 @@ export const LOADING_RULES = [
       fix: `${name ? `Delete ${name}` : 'Run "uv cache clean"'}, then run the command once in a terminal. If it fails alike, the package itself lacks the file: pin an earlier version.`,
     }),
   }),
-  known({
+  startupRule({
     id: 'native-module-mismatch',
     when: 'A compiled add-on or shared library is missing, or was built for another runtime or system.',
     patterns: [
@@ -54,7 +54,7 @@ export const LOADING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'missing-entry-file',
     when: 'The runtime cannot find the script, archive or project that the command names.',
     patterns: [
@@ -92,7 +92,7 @@ export const LOADING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'wrong-runtime',
     when: 'The runtime is missing, too old, for another processor, or cannot load this kind of file.',
     patterns: [
@@ -152,7 +152,7 @@ export const LOADING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'missing-module',
     when: 'The server imports a module, package or class that its runtime cannot find.',
     patterns: [
@@ -198,7 +198,7 @@ export const LOADING_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'missing-program',
     when: 'The server, or the script that starts it, runs another program that is not on its PATH.',
     patterns: [

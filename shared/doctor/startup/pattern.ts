@@ -23,15 +23,14 @@ export interface StderrReading extends StartupSubject {
   text: string;
 }
 
-export interface Explanation {
+export interface StartupExplanation {
   title: string;
   cause: string;
   fix: string;
-  severity?: Severity;
 }
 
 /** What a pattern caught in its group `name`, and the line that it matched. */
-export interface Match {
+export interface PatternMatch {
   name: string | undefined;
   line: string;
 }
@@ -48,7 +47,7 @@ interface StartupPattern {
   isInCode?: true;
   /** Tried on all lines together, if no pattern matches one. */
   across?: RegExp[];
-  explain(match: Match, reading: StderrReading): Explanation | false | undefined;
+  explain(match: PatternMatch, reading: StderrReading): StartupExplanation | false | undefined;
 }
 
 export const START_SYMPTOMS = ['exited-before-handshake', 'crashed', 'crash-loop', 'silent'];
@@ -95,7 +94,7 @@ function read(subject: StartupSubject, keepsLogs: boolean): StderrReading {
   return { ...subject, lines, text: lines.join('\n') };
 }
 
-function find(patterns: RegExp[], lines: string[]): Match | undefined {
+function find(patterns: RegExp[], lines: string[]): PatternMatch | undefined {
   for (const pattern of patterns) {
     const line = lines.findLast((candidate) => pattern.test(candidate));
     if (line !== undefined) return { line: line.trim(), name: pattern.exec(line)?.groups?.name };
@@ -108,7 +107,7 @@ export function quote(line: string): string {
   return truncate(line.trim().replace(/[\s.:{[]{1,9}$/, ''), LONGEST_QUOTE);
 }
 
-export function known(entry: StartupPattern): Rule<StartupSubject> {
+export function startupRule(entry: StartupPattern): Rule<StartupSubject> {
   const { id, when, during, patterns, severities = ['error'] } = entry;
   return {
     id,
@@ -126,7 +125,6 @@ export function known(entry: StartupPattern): Rule<StartupSubject> {
       const stdout = stdoutLines(subject);
       const location = entry.isInCode && placeIn(stderr);
       return {
-        severity: 'error',
         ...explanation,
         evidence: [
           stderrEvidence({ stderrTail: stderr }),

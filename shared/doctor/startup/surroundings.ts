@@ -1,5 +1,5 @@
 import { conflictIn } from '../../reload/failure';
-import { known, quote } from './pattern';
+import { quote, startupRule } from './pattern';
 
 const NETWORK =
   /\bE(?:CONNREFUSED|CONNRESET|NOTFOUND|AI_AGAIN|TIMEDOUT|HOSTUNREACH|NETUNREACH)\b|connection refused|actively refused|could not connect|(?:failed|unable) to connect|can't connect|connect call failed|connection attempts failed|no such host|Name or service not known|failure in name resolution|nodename nor servname|UnknownHostException|dns error|connect(?:ion)? timed out|ServerSelectionTimeout|certificate verify failed|self.signed certificate|unable to (?:get local issuer|verify the first) certificate/i;
@@ -24,7 +24,7 @@ const MISSING_VARIABLE = [
 
 /** The program loaded, and something around it is missing or says no. */
 export const SURROUNDINGS_RULES = [
-  known({
+  startupRule({
     id: 'docker-unavailable',
     when: 'Docker cannot reach its daemon, or is asked for a terminal that a client does not give.',
     patterns: [
@@ -46,7 +46,7 @@ export const SURROUNDINGS_RULES = [
               : 'Start Docker. If your shell sets DOCKER_HOST or DOCKER_CONTEXT, set it in the entry too.',
           },
   }),
-  known({
+  startupRule({
     id: 'package-not-found',
     when: 'The registry has no such package, version or image, or the package has no such command.',
     patterns: [
@@ -65,7 +65,7 @@ export const SURROUNDINGS_RULES = [
       fix: 'Check the name and the version. A private package also needs its registry and login to be set where the client starts it.',
     }),
   }),
-  known({
+  startupRule({
     id: 'registry-unreachable',
     when: 'The package manager that starts the server cannot reach its registry, or is refused by it.',
     patterns: [
@@ -78,7 +78,7 @@ export const SURROUNDINGS_RULES = [
       fix: 'Check the network. Put any proxy, certificate or registry variables of your shell in the entry, or install the server beforehand and run that copy.',
     }),
   }),
-  known({
+  startupRule({
     id: 'port-in-use',
     when: 'The server listens on a port that another process holds.',
     patterns: [
@@ -93,7 +93,7 @@ export const SURROUNDINGS_RULES = [
       };
     },
   }),
-  known({
+  startupRule({
     id: 'lock-held',
     when: 'The server needs a lock or a database file that another process holds.',
     during: 'either',
@@ -104,7 +104,7 @@ export const SURROUNDINGS_RULES = [
         fix: 'Stop the other copy ("mcpdeck ps" lists them), or give each its own data folder. If none is running, delete the lock file.',
       },
   }),
-  known({
+  startupRule({
     id: 'missing-variable',
     when: 'The server exits with an error that names an environment variable that it needs.',
     patterns: MISSING_VARIABLE,
@@ -128,7 +128,7 @@ export const SURROUNDINGS_RULES = [
           };
     },
   }),
-  known({
+  startupRule({
     id: 'credentials-refused',
     when: 'The server exits because a service refuses its key, token or password.',
     patterns: [
@@ -140,7 +140,7 @@ export const SURROUNDINGS_RULES = [
       fix: 'Renew the key, token or password in the entry, and check that no placeholder is left there.',
     }),
   }),
-  known({
+  startupRule({
     id: 'permission-denied',
     when: 'The server may not read, write or run something, or its folder is read-only.',
     patterns: [
@@ -158,7 +158,7 @@ export const SURROUNDINGS_RULES = [
           : 'Give your user access to it, or have the server use an absolute path in a folder of yours.',
     }),
   }),
-  known({
+  startupRule({
     id: 'disk-full',
     when: 'The server cannot write because the disk is full.',
     patterns: [/no space left on device|disk quota exceeded|not enough space on the disk|disk is full/i],
@@ -168,7 +168,7 @@ export const SURROUNDINGS_RULES = [
       fix: 'Free some space, or have it write elsewhere.',
     }),
   }),
-  known({
+  startupRule({
     id: 'service-unreachable',
     when: 'The server cannot connect to a database or another service as it starts.',
     during: 'either',
@@ -183,7 +183,7 @@ export const SURROUNDINGS_RULES = [
           : "Start that service, and check its address and any proxy variables in the entry. In a container, localhost is the container's own.",
       },
   }),
-  known({
+  startupRule({
     id: 'bad-arguments',
     when: 'The server exits with its usage text, or complains of an argument.',
     patterns: [
@@ -198,7 +198,7 @@ export const SURROUNDINGS_RULES = [
         fix: 'Compare the arguments with its usage text. Each flag and each value is an item of its own, with no shell quotes.',
       },
   }),
-  known({
+  startupRule({
     id: 'missing-file',
     when: 'The server exits because a file or folder that it opens is not there.',
     patterns: [

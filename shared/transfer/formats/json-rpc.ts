@@ -11,44 +11,45 @@ function* parsed({ lines }: Input) {
 }
 
 function* read(input: Input): Iterable<Entry> {
-  const dialogue = new DirectionGuesser();
+  const guesser = new DirectionGuesser();
   for (const { text, flags, messages } of parsed(input)) {
-    const from = messages[0] && dialogue.senderOf(messages[0]);
-    if (from) dialogue.follow(from, messages);
+    const from = messages[0] && guesser.senderOf(messages[0]);
+    if (from) guesser.follow(from, messages);
     yield from ? { from, text, flags } : unreadable(text);
   }
 }
 
 /** Which of the two next lines came first. An answer follows its request as soon as it can. */
 function nextSender(
-  dialogue: DirectionGuesser,
+  guesser: DirectionGuesser,
   cancelled: Set<unknown>,
   client?: Message,
   server?: Message,
 ): Peer {
   const wasAsked = (from: Peer, id: RequestId) =>
-    [id, String(id), Number(id)].some((key) => dialogue.open[otherPeer(from)].has(key));
+    [id, String(id), Number(id)].some((key) => guesser.open[otherPeer(from)].has(key));
   const isEarly = (from: Peer, message: Message) =>
     message.kind === 'response' && message.id !== undefined && !wasAsked(from, message.id);
   if (!server) return 'server';
   if (!client) return 'client';
   if (client.kind === 'response') return isEarly('client', client) ? 'server' : 'client';
-  if (client.kind === 'request' && client.method === 'initialize' && dialogue.isGreeted) {
+  if (client.kind === 'request' && client.method === 'initialize' && guesser.isGreeted) {
     const isNextGreeting = server.kind === 'response' && 'protocolVersion' in server.result;
     return isNextGreeting && isEarly('server', server) ? 'client' : 'server';
   }
   if (server.kind === 'response')
     return isEarly('server', server) && !cancelled.has(server.id) ? 'client' : 'server';
-  return dialogue.open.client.size > 0 ? 'server' : 'client';
+  return guesser.open.client.size > 0 ? 'server' : 'client';
 }
 
 function* readPair(first: Input, second: Input): Iterable<Entry> {
-  const [a, b] = [clientLeaning(first.sample), clientLeaning(second.sample)];
+  const a = clientLeaning(first.sample);
+  const b = clientLeaning(second.sample);
   if (a * b > 0 || a === b)
     throw new DeckError('same-direction', 'The two files are not the two directions of one connection');
   const streams = { client: parsed(a > b ? first : second), server: parsed(a > b ? second : first) };
   const next = { client: streams.client.next().value, server: streams.server.next().value };
-  const dialogue = new DirectionGuesser();
+  const guesser = new DirectionGuesser();
   const cancelled = new Set<unknown>();
   for (;;) {
     const { client, server } = next;
@@ -56,14 +57,14 @@ function* readPair(first: Input, second: Input): Iterable<Entry> {
       ? 'server'
       : !server
         ? 'client'
-        : nextSender(dialogue, cancelled, client.messages[0], server.messages[0]);
+        : nextSender(guesser, cancelled, client.messages[0], server.messages[0]);
     const line = next[from];
     if (!line) return;
     const [message] = line.messages;
     if (from === 'client' && message?.kind === 'notification') cancelled.add(message.params.requestId);
     if (from === 'client' && message?.kind === 'request' && message.method === 'initialize')
       cancelled.clear();
-    dialogue.follow(from, line.messages);
+    guesser.follow(from, line.messages);
     yield { from, text: line.text, flags: line.flags };
     next[from] = streams[from].next().value;
   }

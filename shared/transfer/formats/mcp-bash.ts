@@ -22,7 +22,8 @@ export const MCP_BASH: ImportFormat = {
         if (!isBlank(line)) yield unreadable(line);
         continue;
       }
-      const [time, text] = [Number(seconds) * 1000, line.slice(start.length)];
+      const time = Number(seconds) * 1000;
+      const text = line.slice(start.length);
       const from = SENDERS.get(category as 'rpc');
       if (!from || text === '' || /^(cancel|drop)/.test(status))
         yield note(`${category} ${key} ${status}: ${text}`, time);

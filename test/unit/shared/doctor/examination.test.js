@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stepResultsOf } from '../../../../shared/doctor/examination';
 
-test('the ladder stops at the first broken step', () => {
+test('an examination stops at the first broken step', () => {
   const done = { config: {}, command: {}, process: {}, stdout: {}, handshake: {} };
   const faults = [
     { step: 'handshake', severity: 'error' },

@@ -189,7 +189,7 @@ test.for([
   expect(Object.keys(expected).map(severityFor)).toEqual(Object.values(expected));
 });
 
-test('the digest stops growing, whatever the session holds', () => {
+test('the session state stops growing, whatever the session holds', () => {
   const story = connected();
   const sizeAfter = (from, to) => {
     for (let at = from; at < to; at++) {

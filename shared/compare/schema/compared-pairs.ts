@@ -4,7 +4,7 @@ import type { Difference } from './difference';
 /** A shared part is reported at each place that uses it, but places can double at every level. */
 const MAX_REPEATS = 2000;
 
-interface Visit {
+interface ComparedPair {
   /** Unset while the pair is being compared. */
   differences?: Difference[];
   /** It was worked out while a pair that it refers back to was taken to be the same. */
@@ -23,12 +23,12 @@ function byShortestPath(differences: Difference[], key: string): Difference[] {
 }
 
 /** The pairs of branches met in one comparison, so that each is worked out once however many paths lead to it. */
-export class Visits {
+export class ComparedPairs {
   /** How many answers so far have left out what is reported further up a recursion. */
   assumptions = 0;
   #repeats = 0;
   readonly #ids = new Map<unknown, number>();
-  readonly #visits = new Map<string, Visit>();
+  readonly #visits = new Map<string, ComparedPair>();
   readonly #tentative: string[] = [];
 
   once(a: Branch, b: Branch, compare: () => Difference[]): Difference[] {
@@ -55,7 +55,7 @@ export class Visits {
     return differences;
   }
 
-  /** For differences that may go unreported: nothing may rely later on their having been. */
+  /** For a comparison whose differences may be discarded, so later ones must not assume that they were reported. */
   trial(compare: () => Difference[]): Difference[] {
     const start = this.#tentative.length;
     const differences = compare();
