@@ -29,6 +29,7 @@ async function trial(
 ): Promise<boolean> {
   if (signal.aborted) return false;
   const run = await Run.start(spec, { pty: false, onStderr: () => {} }).catch(() => undefined);
+  // A copy that cannot be spawned has failed the trial.
   if (!run) return false;
   let giveUp = () => {};
   const hasPassed = await new Promise<boolean>((decide) => {

@@ -22,6 +22,9 @@ export type SessionOpening = 'legacy' | 'modern' | 'sse';
 
 type ProbeRequest = Omit<HttpCall, 'signal'>;
 
+/** A time-out or a broken stream is a probe's result, which the rules report. */
+const noAnswer = () => undefined;
+
 const answerIn = (text: string) =>
   messagesIn(tryParseJson(text)).find((message): message is Answer => message.kind === 'response');
 
@@ -130,14 +133,18 @@ export class UrlProbeClient {
     return exchange ? replyOf(exchange, said && this.recorder.mask(said)) : { asked: `${method} ${purpose}` };
   }
 
+  #send(request: ProbeRequest, signal = this.#timeLimit()) {
+    return this.#caller.send({ ...request, signal }).catch(noAnswer);
+  }
+
   async #ask(request: ProbeRequest, signal = this.#timeLimit()): Promise<ProbeReply> {
-    const sent = await this.#caller.send({ ...request, signal }).catch(() => undefined);
+    const sent = await this.#send(request, signal);
     if (!sent) return this.#replyOf(request);
     const { exchange, response, text } = sent;
     const sessionId = exchange.received[SESSION_HEADER];
     const isOpening = request.purpose === 'initialize' && sent.isOk;
     if (isOpening && sessionId) this.#open.set(sessionId, request.url ?? this.spec.url);
-    const answer = response ? await readAnswer(response, exchange).catch(() => undefined) : answerIn(text);
+    const answer = response ? await readAnswer(response, exchange).catch(noAnswer) : answerIn(text);
     if (isOpening) this.#version = asString(answer?.result.protocolVersion) ?? this.#version;
     const outcome = answer && sent.isOk ? (answer.error ? 'error' : 'result') : undefined;
     const said = answer?.error?.message ?? (response && !answer ? 'and no answer in its body' : undefined);
@@ -147,13 +154,8 @@ export class UrlProbeClient {
   /** The stream is the session, so it is left open. */
   async #openStream(url: string, headers: Record<string, string>): Promise<ProbeReply> {
     const request = { url, method: 'GET', purpose: 'event stream', wants: [EVENT_STREAM] };
-    const sent = await this.#caller
-      .send({ ...request, headers: { ...headers, accept: EVENT_STREAM }, signal: this.#timeLimit() })
-      .catch(() => undefined);
-    const first = await (sent?.response &&
-      eventsOf(sent.response)
-        .next()
-        .catch(() => undefined));
+    const sent = await this.#send({ ...request, headers: { ...headers, accept: EVENT_STREAM } });
+    const first = sent?.response && (await eventsOf(sent.response).next().catch(noAnswer));
     const reply = this.#replyOf(request, sent?.exchange);
     return first?.value?.event === 'endpoint'
       ? { ...reply, outcome: 'result', sessionId: truncate(maskUrl(first.value.data), SAID_LENGTH) }

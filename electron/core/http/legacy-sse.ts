@@ -24,6 +24,7 @@ export class LegacySse implements HttpTransport {
     });
     if (!response) throw new Undelivered(exchange);
     const events = eventsOf(response);
+    // A stream that breaks at once is reported below, as one that named no endpoint.
     const { value: first } = await events.next().catch(() => ({ value: undefined }));
     try {
       const endpoint = endpointIn(first?.event === 'endpoint' ? first.data : undefined, exchange);
@@ -34,7 +35,7 @@ export class LegacySse implements HttpTransport {
     }
   }
 
-  /** For a server that may speak something else. */
+  /** For a server that may speak something else. Nothing, if it offers no such stream. */
   static async offered(host: HttpTransportHost): Promise<LegacySse | undefined> {
     const late = new AbortController();
     const opening = LegacySse.open(host, AbortSignal.any([late.signal, host.signal]));

@@ -38,7 +38,7 @@ const PRINT_ENVIRONMENT = `echo ${MARK}; /usr/bin/env -0; echo ${MARK}`;
 /** What a shell sets about itself. */
 const SHELL_STATE = ['_', 'SHLVL', 'PWD', 'OLDPWD'];
 
-/** The environment that a shell, given as the words before its script, ends up with. Empty if it does not say. */
+/** The environment that a shell, given as the words before its script, ends up with. Empty if it fails. */
 export async function environmentOfShell(
   [shell = '', ...args]: string[],
   env: NodeJS.ProcessEnv,
