@@ -1,5 +1,6 @@
 import type { ClientEntry } from '../clients/client';
 import { CLIENTS } from '../clients/registry';
+import { matchesWildcards } from '../common/wildcards';
 import { baseName, isGenericName, UNKNOWN_VALUE, type Program } from './program';
 
 /** Programs that are given a server's name or file without being one, and MCP tools that are no servers. */
@@ -53,7 +54,7 @@ export function runsEntry(running: Program, configured: Program): boolean {
   // A bare command is found on PATH, and if it is a script the process shows its interpreter and full path.
   const isBare = configured.kind === 'binary' && !/[\\/]/.test(configured.subject);
   const line = ({ subject, args }: Program) => [isBare ? baseName(subject) : subject, ...args].join(' ');
-  return matchesWithAny(line(configured), line(running));
+  return matchesWildcards(line(running), line(configured), UNKNOWN_VALUE);
 }
 
 /** The client that one of these paths, a process's executable or script, belongs to. */

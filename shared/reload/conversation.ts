@@ -78,6 +78,8 @@ export class Conversation {
       if (message.id !== undefined) this.asks.delete(message.id);
     } else if (message.kind === 'notification') {
       const id = cancelledId(message);
+      const cancelled = id === undefined ? undefined : this.calls.get(id);
+      if (cancelled) this.writesOf(cancelled.run).hasCancelledCall = true;
       if (id !== undefined && !this.calls.delete(id)) this.streams.delete(id);
     }
   }

@@ -32,6 +32,8 @@ function isRead({ method }: { method: string }): boolean {
 
 /** Whether one run has been given anything that may write. Whatever is not known to be a read may. */
 export class PossibleWrites {
+  /** The run may still be at work on it, unseen. */
+  hasCancelledCall = false;
   #hasWritten = false;
   /** Nothing, while the run's tools are not known. */
   #readOnlyTools?: Set<string>;

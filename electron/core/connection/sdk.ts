@@ -1,14 +1,21 @@
 import { version } from '../../../package.json';
 import { DECK_CLIENT } from '../../../shared/clients/identity';
+import { DeckError, RpcError } from '../../../shared/common/errors';
 import type { JsonObject } from '../../../shared/common/json';
 import type { Era, Implementation } from '../../../shared/protocol/messages';
 import type { LogLevel } from '../../../shared/workbench/log-levels';
 import type { Persona } from '../../../shared/workbench/persona';
+import { logError } from '../os/error-log';
 
 export const CLIENT_INFO = { name: DECK_CLIENT, version };
 
 /** Our own time-outs decide, so that a server's error code is never mistaken for one. */
 export const NO_SDK_TIMEOUT = 2 ** 31 - 1;
+
+/** For a request that nobody waits for. The recording shows a server's refusal or silence, so only other errors are logged. */
+export const logUnlessOfServer = (doing: string) => (error: unknown) => {
+  if (!(error instanceof RpcError || error instanceof DeckError)) logError(doing, error);
+};
 
 /** Answers a server's request for elicitation, sampling or roots. `signal`: it no longer wants to know. */
 export type Answer = (method: string, params: JsonObject, signal: AbortSignal) => Promise<JsonObject>;

@@ -9,6 +9,7 @@ import type { ServerId } from '../../../shared/servers/identity';
 import type { Launch } from '../../../shared/session/journal';
 import { resolveEntry } from '../discovery/configs/resolve';
 import type { Machine } from '../os/machine';
+import { timeLimit } from '../os/timing';
 import type { CommandSpec } from '../run/spawn-failure';
 import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../run/spec';
 import { specAsClient } from './as-client';
@@ -16,7 +17,6 @@ import { CommandExamination, type CommandExaminationOptions } from './command-ex
 import type { StepFinding } from './copy-examination';
 import { narrow } from './narrow';
 import { withWriters } from './stray-writers';
-import { timeLimit } from './time-limit';
 import { works } from './trial';
 
 /** An experiment that neither answers nor exits gets this many times as long as the start that worked. */

@@ -15,8 +15,9 @@ import {
 } from '../../../shared/protocol/messages';
 import { cancelledId, takeAnswered } from '../../../shared/protocol/pairing';
 import { Replay, type PrivateLink } from '../../../shared/reload/replay';
-import type { Exchange } from '../../../shared/session/http';
+import type { HttpExchange } from '../../../shared/session/http';
 import type { Exit } from '../../../shared/session/journal';
+import { logError } from '../os/error-log';
 import { eachLine } from '../os/lines';
 import { settlesWithin } from '../os/timing';
 import type { Relay } from '../relay/relay';
@@ -34,8 +35,8 @@ import type { HttpTransport, HttpTransportHost, Outgoing } from './transport';
 const FIRST_CHECK_MS = 1000;
 /** How the protocol says that a server of 2024-11-05 answers a POST to its URL. */
 const MAY_BE_SSE = [400, 404, 405];
-/** For a cancellation that was written just before the end. */
-const LAST_WORDS_MS = 250;
+/** How long stopping waits for a notification, such as a cancellation, that is still being sent. */
+const LAST_NOTIFICATION_MS = 250;
 /** A subscription that ends sooner was declined. One that ends later has lost its server. */
 const SUBSCRIBED_AFTER_MS = 1000;
 
@@ -62,13 +63,13 @@ export class HttpRun implements Channel {
   readonly #over = new AbortController();
   readonly #host: HttpTransportHost;
   readonly #streamable: Streamable;
-  #wire?: HttpTransport;
+  #transport?: HttpTransport;
   readonly #modern = new ModernHeaders();
   readonly #masker = new Masker();
   readonly #open = new Map<RequestId, OpenRequest>();
   /** What later messages must wait for. */
-  #turn: Promise<unknown> = Promise.resolve();
-  #lastWords: Promise<unknown> = Promise.resolve();
+  #ready: Promise<unknown> = Promise.resolve();
+  #lastNotification: Promise<unknown> = Promise.resolve();
   #ownRequests = 0;
   #ownListing?: Promise<void>;
   readonly #own: PrivateLink = {
@@ -89,7 +90,7 @@ export class HttpRun implements Channel {
     recorder.learnSecrets(...secretsOf(spec));
     this.#masker.learn(...secretsOf(spec));
     recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
-    const exchanger = new HttpCaller(
+    const caller = new HttpCaller(
       spec,
       number,
       (event) => recorder.event(event),
@@ -98,15 +99,15 @@ export class HttpRun implements Channel {
     const note: HttpTransportHost['note'] = (note, detail) =>
       recorder.event({ type: 'http-note', run: number, note, detail });
     this.#host = {
-      ...{ exchanger, signal, note },
+      ...{ caller, signal, note },
       receive: (text) => this.#receive(text),
-      receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', exchanger.excerpt(text))),
+      receiveEvent: (text) => void (this.#receive(text) || note('not-a-message', caller.excerpt(text))),
       lose: (failure) => this.#fail(failure, true),
     };
     this.#streamable = new Streamable(this.#host, () => this.#renewSession());
-    if (spec.transport !== 'sse') this.#wire = this.#streamable;
+    if (spec.transport !== 'sse') this.#transport = this.#streamable;
     if (spec.healthUrl)
-      this.#turn = settlesWithin(pollHealth(exchanger, spec.healthUrl, signal), FIRST_CHECK_MS);
+      this.#ready = settlesWithin(pollHealth(caller, spec.healthUrl, signal), FIRST_CHECK_MS);
 
     this.stdin
       .on(
@@ -118,7 +119,7 @@ export class HttpRun implements Channel {
       async () => {
         for (const { cancel } of this.#open.values()) cancel.abort();
         if (this.lostBecause === undefined) await this.#streamable.endSession();
-        await exchanger.fetch.close();
+        await caller.fetch.close();
         return { code: this.lostBecause === undefined ? 0 : 1, signal: null };
       },
     );
@@ -129,7 +130,7 @@ export class HttpRun implements Channel {
   }
 
   async stop(): Promise<Exit> {
-    await settlesWithin(this.#lastWords, LAST_WORDS_MS);
+    await settlesWithin(this.#lastNotification, LAST_NOTIFICATION_MS);
     this.#over.abort();
     return this.ended;
   }
@@ -144,10 +145,10 @@ export class HttpRun implements Channel {
       if (modernVersionOf(cancelled.request)) return this.#host.note('cancelled', cancelled.request.method);
     }
     const outgoing = this.#outgoing(line, message);
-    const sent = this.#turn.then(() => this.#send(outgoing));
+    const sent = this.#ready.then(() => this.#send(outgoing));
     // Requests travel side by side, and none may overtake the end of the handshake.
-    if (outgoing.purpose === 'notifications/initialized') this.#turn = sent;
-    else if (message.kind !== 'request') this.#lastWords = sent;
+    if (outgoing.purpose === 'notifications/initialized') this.#ready = sent;
+    else if (message.kind !== 'request') this.#lastNotification = sent;
   }
 
   #outgoing(line: string, message: Message, onAnswer?: OpenRequest['onAnswer']): Outgoing {
@@ -172,15 +173,14 @@ export class HttpRun implements Channel {
     const { message, purpose, signal } = outgoing;
     if (this.hasExited || signal.aborted) return;
     if (message.kind === 'request' && modernVersionOf(message)) {
-      if (this.#modern.lacksToolOf(message))
-        await (this.#ownListing ??= listToolsFor(message, this.#own).catch(() => {}));
+      if (this.#modern.lacksToolOf(message)) await (this.#ownListing ??= this.#listTools(message));
       const objection = this.#modern.objectionTo(message);
       if (objection) return this.#refuse(outgoing, objection);
     }
     const sentAt = Date.now();
     const wasSubscribed = () => isStream(purpose) && Date.now() - sentAt >= SUBSCRIBED_AFTER_MS;
     try {
-      await this.#carry(outgoing);
+      await this.#sendOrFallBack(outgoing);
       if (purpose === 'subscriptions/listen' && !signal.aborted && wasSubscribed())
         this.#end('The server ended the subscription');
     } catch (error) {
@@ -196,8 +196,15 @@ export class HttpRun implements Channel {
     }
   }
 
+  /** If the server does not list them, the call goes without the headers, and the recording shows why. */
+  #listTools(call: Request): Promise<void> {
+    return listToolsFor(call, this.#own).catch((error: unknown) => {
+      if (!this.hasExited && !(error instanceof Undelivered)) logError('Listing tools for a call', error);
+    });
+  }
+
   /** One broken connection says little of the server while other calls are still under way. */
-  #meansGone({ error }: Exchange, { message }: Outgoing): boolean {
+  #meansGone({ error }: HttpExchange, { message }: Outgoing): boolean {
     if (!error || error.code === 'TOO_LARGE') return false;
     const others = [...this.#open.values()].filter(
       ({ request }) => request !== message && !isStream(request.method),
@@ -205,17 +212,17 @@ export class HttpRun implements Channel {
     return others.length === 0 || !['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(error.code);
   }
 
-  async #carry(outgoing: Outgoing): Promise<void> {
-    this.#wire ??= await LegacySse.open(this.#host);
+  async #sendOrFallBack(outgoing: Outgoing): Promise<void> {
+    this.#transport ??= await LegacySse.open(this.#host);
     try {
-      await this.#wire.send(outgoing);
+      await this.#transport.send(outgoing);
     } catch (error) {
       const status = error instanceof Undelivered ? error.exchange.status : undefined;
       const mayBeSse = outgoing.purpose === 'initialize' && MAY_BE_SSE.includes(status ?? 0);
-      const sse = mayBeSse && this.#wire === this.#streamable && (await LegacySse.offered(this.#host));
+      const sse = mayBeSse && this.#transport === this.#streamable && (await LegacySse.offered(this.#host));
       if (!sse) throw error;
       this.#host.note('sse');
-      await (this.#wire = sse).send(outgoing);
+      await (this.#transport = sse).send(outgoing);
     }
   }
 

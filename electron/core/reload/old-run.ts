@@ -47,11 +47,15 @@ export class OldRun {
     const what = run.hasExited
       ? `The server's previous run ended during this call (${describeExit(await finished)})`
       : `MCP Deck restarted the server, and this call did not finish within the drain limit of ${formatDuration(settings.drainMs)}`;
+    const wasIdle = !this.#isBusy && !router.conversation.writesOf(number).hasCancelledCall;
     router.abandon(number, `${what}. It was not sent again, and may have had an effect`);
     if (!mayHaveData) return void (await Promise.all([run.stop(), finished]));
 
     const wroteToLostFile = this.lostFile && watchForWrites(this.lostFile);
-    const doubt = await stopAfterSaving(this.supervised);
+    const { supervisor } = this;
+    const doubt = await stopAfterSaving(this.supervised, wasIdle && supervisor.atEndOfInput === 'stays');
+    if (!this.supervised.process?.neededSigterm) supervisor.atEndOfInput = 'exits';
+    else if (wasIdle) supervisor.atEndOfInput ??= 'stays';
     const why = wroteToLostFile?.() ? 'lost-file' : doubt;
     if (!why) return;
     const output = this.supervisor.shown(stderr);

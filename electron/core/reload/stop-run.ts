@@ -16,8 +16,11 @@ export async function isOutOfReach({ process }: SupervisedRun): Promise<boolean>
 }
 
 /** Gives a run time to save, and then the reason to doubt that it did, if there is one. */
-export async function stopAfterSaving(supervised: SupervisedRun): Promise<UnsavedReason | undefined> {
-  await supervised.run.stop(SAVE_GRACE_MS, SAVE_GRACE_MS);
+export async function stopAfterSaving(
+  supervised: SupervisedRun,
+  ignoresEndOfInput = false,
+): Promise<UnsavedReason | undefined> {
+  await supervised.run.stop(ignoresEndOfInput ? undefined : SAVE_GRACE_MS, SAVE_GRACE_MS);
   const exit = await supervised.finished;
   if (!supervised.process?.neededSigterm) return exit.code === 0 ? undefined : 'crashed';
   if (supervised.process.tree.neededSigkill) return 'killed';

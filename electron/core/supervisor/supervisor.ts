@@ -72,6 +72,8 @@ export class Supervisor {
   readonly runs = new Set<SupervisedRun>();
   /** The status with which the last run to end was refused, if it was over HTTP. */
   lastHttpStatus?: number;
+  /** What its runs do when their input ends. Many servers never exit then, and need not be waited for each time. */
+  atEndOfInput?: 'exits' | 'stays';
   #control?: ControlServer;
   #started = 0;
   #lastServing = 0;

@@ -1,8 +1,9 @@
-/* eslint-disable no-control-regex -- a terminal's escape codes give their writer away */
 import type { Remedy } from '../../configs/remedy';
 import type { Launch } from '../../session/journal';
 
-interface Writer {
+/* eslint-disable no-control-regex -- a terminal's escape codes give their writer away */
+
+interface KnownWriter {
   name: string;
   pattern: RegExp;
   fix: string;
@@ -17,7 +18,7 @@ export const setVariable = (name: string, value: string): Remedy => ({
 });
 
 /** Programs that write to a server's stdout, known by their words. */
-const WRITERS: Writer[] = [
+const WRITERS: KnownWriter[] = [
   {
     name: 'tsx watch',
     pattern: /\[tsx\]/,
@@ -67,7 +68,7 @@ const WRITERS: Writer[] = [
   },
 ];
 
-export function writerOf(lines: string[]): Writer | undefined {
+export function writerOf(lines: string[]): KnownWriter | undefined {
   const text = lines.join('\n');
   return WRITERS.find(({ pattern }) => pattern.test(text));
 }

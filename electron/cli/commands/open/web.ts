@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import openInBrowser from 'open';
 import { codeOf, DeckError } from '../../../../shared/common/errors';
+import { logged } from '../../../core/os/error-log';
 import { DeckHost } from '../../../deck/host';
 import { serveWeb } from '../../../web/server';
 import type { JsonOption } from '../../common/command';
@@ -16,6 +17,7 @@ export interface WebOptions extends JsonOption {
 /** A fault in answering one request must not end the servers that this process supervises. */
 function outlastFaults(): void {
   process.stderr.on('error', () => {});
+  process.on('uncaughtExceptionMonitor', logged('Uncaught'));
   process.on('uncaughtException', (error) => printError(`warning: Unexpected error: ${inspect(error)}`));
 }
 
