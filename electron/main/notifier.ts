@@ -38,15 +38,15 @@ export class Notifier {
   #readSettledHistories({ changedTools = [], instances }: DeckState, now: number): void {
     const known = this.#inventories;
     this.#inventories = new Map();
-    for (const name of changedTools) {
-      const views = instances.filter((view) => view.name === name);
+    for (const serverId of changedTools) {
+      const views = instances.filter((view) => view.serverId === serverId);
       const stamp = String(views.map(({ id, session }) => [id, session?.inventoryStamp]));
-      const last = known.get(name);
+      const last = known.get(serverId);
       const readAt = last?.stamp === stamp ? last.readAt : now + SETTLING_MS;
-      this.#inventories.set(name, { stamp, readAt: now < readAt ? readAt : Infinity });
+      this.#inventories.set(serverId, { stamp, readAt: now < readAt ? readAt : Infinity });
       if (now >= readAt)
         this.window.host.api
-          ?.history(name)
+          ?.history(serverId)
           .then((history) => this.#histories.push(history), logged('Reading a history for a notification'));
     }
   }

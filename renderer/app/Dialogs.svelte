@@ -34,9 +34,9 @@
   {:else if open.kind === 'stop'}
     <StopDialog views={open.views} {onclose} />
   {:else if open.kind === 'reload'}
-    <ReloadDialog name={open.name} isFixed={open.isFixed} {onclose} />
+    <ReloadDialog server={open.view} {onclose} />
   {:else if open.kind === 'variables'}
-    <VariablesDialog key={open.key} name={open.name} {onclose} />
+    <VariablesDialog server={open.view} {onclose} />
   {:else if open.kind === 'attach'}
     <AttachDialog direction={open.direction} ids={open.ids} isAll={open.isAll} {onclose} />
   {:else if open.kind === 'fix'}

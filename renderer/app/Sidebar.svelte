@@ -19,7 +19,7 @@
 
 {#snippet server(views: Copies['views'], note = '')}
   {const [view] = $derived(views)}
-  {const hasNews = $derived(changed.includes(view.name))}
+  {const hasNews = $derived(changed.includes(view.serverId))}
   <a
     class="inline"
     href={href('instance', view.key, ...(hasNews ? ['history'] : []))}

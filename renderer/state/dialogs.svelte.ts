@@ -6,8 +6,7 @@ import type { ServerRef } from '../../shared/servers/reference';
 export type OpenDialog =
   | { kind: 'add' | 'error-log' }
   | { kind: 'edit' | 'duplicate' | 'remove'; name: string }
-  | { kind: 'reload'; name: string; isFixed: boolean }
-  | { kind: 'variables'; key: string; name: string }
+  | { kind: 'reload' | 'variables'; view: InstanceView }
   | { kind: 'stop'; views: InstanceView[] }
   | { kind: 'attach'; direction: Direction; ids: string[]; isAll?: boolean }
   | { kind: 'fix'; ref: ServerRef; remedies: Remedy[] }

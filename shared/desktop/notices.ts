@@ -18,7 +18,7 @@ const FAILED_REBUILD = 'restart-failed';
 
 export interface Notice {
   kind: (typeof NOTICE_KINDS)[number]['id'];
-  server: string;
+  server: ServerId;
   title: string;
   body: string;
   /** Of the evidence. */
@@ -56,8 +56,8 @@ export function noticeMemory(since: number): NoticeMemory {
   return { since, considered: new Map(), rebuilds: new Map(), shown: [] };
 }
 
-function told({ key, name }: InstanceView, { title, cause }: Finding) {
-  return { server: name, body: `${title}. ${cause}`, route: ['instance', key, 'doctor'] };
+function told({ key, serverId }: InstanceView, { title, cause }: Finding) {
+  return { server: serverId, body: `${title}. ${cause}`, route: ['instance', key, 'doctor'] };
 }
 
 function crashOf(view: InstanceView): Occurrence[] {
@@ -87,7 +87,7 @@ function failedRebuilds(memory: NoticeMemory, { state, now }: Observation) {
 }
 
 function breakingChangeOf(
-  { name, entries, lookedAt }: ServerHistory,
+  { name, serverId, entries, lookedAt }: ServerHistory,
   { instances }: Observation['state'],
 ): Occurrence[] {
   const entry = entries.findLast(({ changedTools, counts }) => changedTools && counts?.breaking);
@@ -95,10 +95,10 @@ function breakingChangeOf(
   return [
     {
       kind: 'notifyBreaking',
-      server: name,
+      server: serverId,
       title: `${name} has ${plural(entry.counts?.breaking ?? 0, 'breaking change')}`,
       body: entry.summary.join('; ').replaceAll('`', ''),
-      route: ['instance', instances.find((view) => view.name === name)?.key ?? entry.session, 'history'],
+      route: ['instance', instances.find((view) => view.serverId === serverId)?.key ?? entry.session, 'history'],
       time: entry.time,
       rules: [],
     },

@@ -46,8 +46,9 @@
       const written = applied.files.filter(({ error }) => !error);
       const failed = applied.files.length - written.length;
       if (failed > 0) result = applied;
-      for (const name of new Set(reloads ? written.flatMap((file) => file.names) : []))
-        await api.setReloadSettings(name, { ...(await api.reloadSettings(name)), on: true });
+      const { servers = [] } = reloads ? await api.configs() : {};
+      for (const { serverId } of servers.filter(({ id, attached }) => attached && ids.includes(id)))
+        await api.setReloadSettings(serverId, { ...(await api.reloadSettings(serverId)), on: true });
       if (failed > 0)
         throw new Error(`${failed} of ${plural(applied.files.length, 'file')} could not be written.`);
     } catch (thrown) {

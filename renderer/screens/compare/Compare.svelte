@@ -17,9 +17,9 @@
   // Asked for again with the sides, since a side may name a session that was recorded just now.
   const known = loadWithSessions(async () => {
     const asked = `${before} ${after}`;
-    return { asked, ...(await api.sessions()) };
+    return { asked, ...(await api.sessions([before, after].map((side) => side.split('.')[0] ?? ''))) };
   });
-  // Histories are taken from the sessions' inventories, and to fetch them lists every session once more.
+  // Histories are taken from the sessions' inventories.
   const inventories = $derived(known.value?.sessions.map(({ inventoryStamp }) => inventoryStamp).join());
   const histories = load(() => (inventories === undefined ? undefined : api.histories()));
   const choices = $derived([
@@ -97,7 +97,7 @@
 {#if replaySide}
   <ReplayDialog
     side={replaySide}
-    name={right?.name ?? left?.name}
+    serverId={right?.serverId ?? left?.serverId}
     tried={triedCommands.get(b)}
     ondone={(session, skipped) => {
       replayed = { session, skipped };

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Target } from '../../../shared/api';
+  import type { ServerRef } from '../../../shared/servers/reference';
   import type { Skipped } from '../../../shared/compare/report';
   import { plural } from '../../../shared/common/format';
   import { load } from '../../common/load.svelte';
@@ -25,7 +25,7 @@
       Boolean(offer.value?.tools.some(({ readOnly }) => readOnly)),
   );
 
-  async function run(target: Target) {
+  async function run(target: ServerRef) {
     const { session, skipped } = await api.replay(side, target, $state.snapshot({ allowed, values }));
     ondone(rememberCommand(session, target), skipped);
   }

@@ -7,7 +7,7 @@
 </script>
 
 <script lang="ts">
-  import type { Target } from '../../../shared/api';
+  import type { ServerRef } from '../../../shared/servers/reference';
   import { api, attempt } from '../../state/deck.svelte';
   import TargetDialog from './TargetDialog.svelte';
   import { rememberCommand } from './choices';
@@ -34,7 +34,7 @@
     else onchoose(value, other);
   }
 
-  async function record(target: Target) {
+  async function record(target: ServerRef) {
     // Read first, since the new session could become the other side's default.
     const against = other;
     onchoose(rememberCommand(await api.recordInventory(target, against), target), against);

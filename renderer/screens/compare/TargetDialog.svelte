@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import type { Target } from '../../../shared/api';
+  import { mayBeSameServer } from '../../../shared/servers/identity';
+  import type { ServerRef } from '../../../shared/servers/reference';
   import { clientById } from '../../../shared/clients/identity';
   import { formatCount } from '../../../shared/common/format';
   import Dialog from '../../common/Dialog.svelte';
@@ -12,26 +13,26 @@
     title: string;
     confirm: string;
     /** The server to offer first. */
-    name?: string;
+    serverId?: string;
     /** A command to offer instead. */
     tried?: string;
     disabled?: boolean;
-    run: (target: Target) => Promise<void>;
+    run: (target: ServerRef) => Promise<void>;
     onclose: () => void;
     children?: Snippet;
   }
 
-  const { title, confirm, name, tried, disabled, run, onclose, children }: Props = $props();
+  const { title, confirm, serverId, tried, disabled, run, onclose, children }: Props = $props();
   const id = $props.id();
   const configs = load(() => api.configs());
-  const own = $derived(new Set(deck.state?.instances.flatMap((view) => (view.own ? view.name : []))));
+  const own = $derived(deck.state?.instances.filter((view) => view.own) ?? []);
   const servers = $derived([
-    ...Array.from(own, (own) => ({ name: own, label: own, target: JSON.stringify({ own }) })),
+    ...own.map(({ name, serverId }) => ({ serverId, label: name, target: JSON.stringify({ own: name }) })),
     ...(configs.value?.servers ?? [])
       .filter(({ problem, needsTrust }) => !problem && !needsTrust)
-      .map(({ id, name, client }) => ({
-        name,
-        label: `${name} · ${clientById(client).label}`,
+      .map(({ id, name, serverId, client, project }) => ({
+        serverId,
+        label: [name, clientById(client).label, project].filter(Boolean).join(' · '),
         target: JSON.stringify({ configured: id }),
       })),
   ]);
@@ -40,12 +41,12 @@
   let command = $derived(tried ?? '');
   let isRunning = $state(false);
   let isCancelled = false;
-  const target = $derived(picked ?? servers.find((server) => !tried && server.name === name)?.target ?? '');
+  const target = $derived(picked ?? servers.find((server) => !tried && mayBeSameServer(server.serverId, serverId ?? ''))?.target ?? '');
   const progress = $derived(deck.state?.replay);
 
   async function onconfirm() {
     try {
-      await run(target ? (JSON.parse(target) as Target) : { command });
+      await run(target ? (JSON.parse(target) as ServerRef) : { command });
     } catch (failure) {
       if (!isCancelled) throw failure;
     }

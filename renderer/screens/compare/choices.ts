@@ -1,5 +1,6 @@
+import { historySideText } from '../../../shared/compare/side';
 import type { Severity } from '../../../shared/changes/change';
-import type { Target } from '../../../shared/api';
+import type { ServerRef } from '../../../shared/servers/reference';
 import type { HistoryEntry, ServerHistory } from '../../../shared/compare/history';
 import { formatDateTime, plural } from '../../../shared/common/format';
 import type { SessionSummary } from '../../../shared/health/session-summary';
@@ -18,6 +19,8 @@ export interface Choice {
   value: string;
   group: (typeof GROUPS)[number];
   name: string;
+  /** A snapshot has none. */
+  serverId?: string;
   version?: string;
   time: number;
   label: string;
@@ -27,14 +30,12 @@ export interface Choice {
 export const compareHref = (session: string, run: number) =>
   href('compare', `${session}.${run - 1}`, `${session}.${run}`);
 
-export const historyValue = (name: string, entry: string) => `@${entry}@${name}`;
-
 function describe(name: string, version: string | undefined, ...facts: (string | false | undefined)[]) {
   return [`${name} ${version ?? ''}`.trim(), ...facts].filter(Boolean).join(' · ');
 }
 
 function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
-  const { id, name, client, live, comparable, startedAt } = session;
+  const { id, name, serverId, client, live, comparable, startedAt } = session;
   const { version = session.server?.version, time = startedAt, tools } = comparable.at(-1) ?? {};
   const count = tools !== undefined && plural(tools, 'tool');
   const label = describe(
@@ -55,21 +56,22 @@ function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
         formatDateTime(first.time),
         plural(first.tools, 'tool'),
       );
-      return { value: `${id}.${run}`, group: 'Runs', name, version: first.version, time: first.time, label };
+      return { value: `${id}.${run}`, group: 'Runs', name, serverId, version: first.version, time: first.time, label };
     }),
   );
   return [
-    { value: id, group: 'Sessions', name, version, time, label },
+    { value: id, group: 'Sessions', name, serverId, version, time, label },
     ...(runs.length > 1 ? runs.slice(isChosen ? 0 : -RUNS_OFFERED).reverse() : []),
   ];
 }
 
-function historyChoice(name: string, { id, label, version, time, tools }: HistoryEntry): Choice {
+function historyChoice({ name, serverId }: ServerHistory, { id, label, version, time, tools }: HistoryEntry): Choice {
   const facts = [label, formatDateTime(time), tools !== undefined && plural(tools, 'tool')];
   return {
-    value: historyValue(name, id),
+    value: historySideText(serverId, id),
     group: 'History',
     name,
+    serverId,
     version,
     time,
     label: describe(name, version, ...facts),
@@ -87,7 +89,7 @@ export function choicesOf(
     ...sessions
       .filter((session) => session.comparable.length > 0 || isChosen(session))
       .flatMap((session) => sessionChoices(session, isChosen(session))),
-    ...histories.flatMap(({ name, entries }) => entries.map((entry) => historyChoice(name, entry))),
+    ...histories.flatMap((history) => history.entries.map((entry) => historyChoice(history, entry))),
   ].sort((a, b) => b.time - a.time);
 }
 
@@ -106,7 +108,7 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
   };
   const recorded = choices.filter(({ group }) => group === 'Sessions' || group === 'Runs');
   const earlier = (than: Choice) =>
-    recorded.filter(({ name, time }) => name === than.name && time < than.time);
+    recorded.filter(({ serverId, time }) => serverId === than.serverId && time < than.time);
   const otherVersion = (than: Choice) => earlier(than).find(({ version }) => version !== than.version);
 
   const right = after
@@ -126,7 +128,7 @@ export const TONES: Record<Severity, 'failing' | 'warning' | 'ok'> = {
 /** By session, the command that was typed to record it, so that a replay can go to the same build. */
 export const triedCommands = new Map<string, string>();
 
-export function rememberCommand(session: string, target: Target): string {
+export function rememberCommand(session: string, target: ServerRef): string {
   if ('command' in target) triedCommands.set(session, target.command);
   return session;
 }

@@ -18,7 +18,7 @@
   };
 
   const doctorHref = (ref: ServerRef) =>
-    'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', ref.configured);
+    'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', 'configured' in ref ? ref.configured : '');
 
   interface Props {
     finding: PlacedFinding;
@@ -49,7 +49,7 @@
       <button
         class="small"
         title="{muted ? 'Count' : 'Ignore'} this rule for {server}"
-        onclick={() => attempt(api.muteRule(server, rule, !muted).then(onmute))}
+        onclick={() => attempt(api.muteRule(finding.serverId ?? server, rule, !muted).then(onmute))}
       >
         {muted ? 'Unmute' : 'Mute'}
       </button>

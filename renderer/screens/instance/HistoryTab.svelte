@@ -6,18 +6,18 @@
   import Sentence from '../../common/Sentence.svelte';
   import { api, attempt } from '../../state/deck.svelte';
   import { href } from '../../state/route.svelte';
-  import { historyValue } from '../compare/choices';
+  import { historySideText } from '../../../shared/compare/side';
   import SeverityCounts from '../compare/SeverityCounts.svelte';
 
   /** `version` changes whenever the server may have a new inventory. */
-  const { name, version }: { name: string; version: string } = $props();
+  const { serverId, version }: { serverId: string; version: string } = $props();
   let lookedAt = $state<number>();
 
   const history = load(async () => {
     void version;
-    const found = await api.history(name);
+    const found = await api.history(serverId);
     lookedAt ??= found.lookedAt;
-    await api.markHistorySeen(name);
+    await api.markHistorySeen(serverId);
     return found;
   });
 </script>
@@ -42,10 +42,10 @@
             placeholder="Name this entry"
             maxlength="200"
             value={entry.label ?? ''}
-            onchange={(event) => attempt(api.labelHistoryEntry(name, id, event.currentTarget.value.trim()))}
+            onchange={(event) => attempt(api.labelHistoryEntry(serverId, id, event.currentTarget.value.trim()))}
           />
           {#if previous}
-            <a class="button" href={href('compare', historyValue(name, previous), historyValue(name, id))}>
+            <a class="button" href={href('compare', historySideText(serverId, previous), historySideText(serverId, id))}>
               Compare
             </a>
           {/if}

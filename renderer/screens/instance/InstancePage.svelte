@@ -133,7 +133,7 @@
         </button>
       {/if}
       {#if persona}
-        <PersonaDialog server={view.name} initial={persona} onclose={() => (persona = undefined)} />
+        <PersonaDialog serverId={view.serverId} server={view.name} initial={persona} onclose={() => (persona = undefined)} />
       {/if}
     {/if}
     {#if view && canReload(view)}
@@ -155,7 +155,7 @@
   {:else if tab === 'doctor'}
     <DoctorPanel ref={{ instance: key }} />
   {:else if tab === 'history'}
-    <HistoryTab name={subject.name} version={inventoryVersion} />
+    <HistoryTab serverId={subject.serverId} version={inventoryVersion} />
   {:else if tab === 'health' && (session || view?.live)}
     <HealthTab {view} {session} health={subject.health} doctor={href('instance', key, 'doctor')} />
   {:else if inventoryTab}

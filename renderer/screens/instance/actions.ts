@@ -32,12 +32,12 @@ function attach({ observed }: InstanceView) {
   dialogs.open = { kind: 'attach', direction: 'attach', ids: [observed?.entry?.id ?? ''] };
 }
 
-export function editReload({ name, reload }: InstanceView): void {
-  dialogs.open = { kind: 'reload', name, isFixed: reload?.isFixed ?? false };
+export function editReload(view: InstanceView): void {
+  dialogs.open = { kind: 'reload', view };
 }
 
-export function editVariables({ key, name }: InstanceView): void {
-  dialogs.open = { kind: 'variables', key, name };
+export function editVariables(view: InstanceView): void {
+  dialogs.open = { kind: 'variables', view };
 }
 
 export const canReload = ({ canRestart, session }: InstanceView): boolean => canRestart && !session?.http;

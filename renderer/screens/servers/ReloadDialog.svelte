@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { InstanceView } from '../../../shared/health/instance-view';
   import { type ReloadSettings, reloadSettingsOf } from '../../../shared/reload/settings';
   import { messageOf } from '../../../shared/common/errors';
   import Dialog from '../../common/Dialog.svelte';
@@ -6,8 +7,10 @@
   import TextField from '../../common/TextField.svelte';
   import { api } from '../../state/deck.svelte';
 
-  /** `isFixed`: the tap's own flags have turned it on. */
-  const { name, isFixed, onclose }: { name: string; isFixed: boolean; onclose: () => void } = $props();
+  const { server, onclose }: { server: InstanceView; onclose: () => void } = $props();
+  const { name, serverId } = $derived(server);
+  /** The tap's own flags have turned it on. */
+  const isFixed = $derived(server.reload?.isFixed ?? false);
   const id = $props.id();
 
   const formOf = ({ watch, ignore, build = '', stopFirst, stateless, drainMs }: ReloadSettings) => ({
@@ -25,7 +28,7 @@
   let problem = $state<string>();
 
   $effect(() => {
-    api.reloadSettings(name).then(
+    api.reloadSettings(serverId).then(
       (settings) => {
         form = formOf(settings);
         wasOn = settings.on || isFixed;
@@ -43,7 +46,7 @@
       build: build.trim(),
       drainMs: Math.round(drainSeconds * 1000),
     });
-    return api.setReloadSettings(name, settings);
+    return api.setReloadSettings(serverId, settings);
   }
 </script>
 

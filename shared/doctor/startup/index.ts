@@ -1,7 +1,7 @@
 import { applyRules, type Finding, type Rule, type RuleEntry } from '../finding';
 import { ENDING_RULES, OUT_OF_MEMORY, SILENCE_RULES } from './endings';
 import { LOADING_RULES } from './loading';
-import { START_SYMPTOMS, StartupSubject } from './pattern';
+import { START_SYMPTOMS, type StartupSubject } from './pattern';
 import { SURROUNDINGS_RULES } from './surroundings';
 
 export { START_SYMPTOMS, type StartupSubject } from './pattern';

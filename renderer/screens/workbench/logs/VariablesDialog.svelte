@@ -1,11 +1,13 @@
 <script lang="ts">
+  import type { InstanceView } from '../../../../shared/health/instance-view';
   import { messageOf } from '../../../../shared/common/errors';
   import { isSecretVariable } from '../../../../shared/masking/names';
   import { formatVariableLines, parseVariableLines } from '../../../../shared/workbench/variable-lines';
   import Dialog from '../../../common/Dialog.svelte';
   import { api, deck } from '../../../state/deck.svelte';
 
-  const { key, name, onclose }: { key: string; name: string; onclose: () => void } = $props();
+  const { server, onclose }: { server: InstanceView; onclose: () => void } = $props();
+  const { key, name, serverId } = $derived(server);
   const COMMON = {
     'DEBUG=*': 'Node code that uses the debug package',
     'NODE_DEBUG=net': "Node's own sockets",
@@ -22,7 +24,7 @@
   let dialog: Dialog;
 
   $effect(() => {
-    api.extraVariables(name).then(
+    api.extraVariables(serverId).then(
       (kept) => {
         if (text !== '' || Object.keys(kept).length === 0) return;
         [text, lasts] = [formatVariableLines(kept), 'until off'];

@@ -8,7 +8,14 @@
   import TextField from '../../../common/TextField.svelte';
   import { api } from '../../../state/deck.svelte';
 
-  const { server, initial, onclose }: { server: string; initial: Persona; onclose: () => void } = $props();
+  interface Props {
+    serverId: string;
+    server: string;
+    initial: Persona;
+    onclose: () => void;
+  }
+
+  const { serverId, server, initial, onclose }: Props = $props();
   const id = $props.id();
   const ERAS: Record<Persona['era'], string> = {
     auto: 'The newest that the server speaks',
@@ -29,7 +36,7 @@
   const preset = $derived(Object.keys(PRESETS).find((client) => isSameJson(PRESETS[client], form)) ?? '');
 
   function save() {
-    return api.setPersona(server, {
+    return api.setPersona(serverId, {
       ...form,
       name: form.name.trim(),
       rootList: [...new Set(nonEmptyLines(roots))],

@@ -27,7 +27,7 @@
       <button
         class="small"
         aria-label="Remove {call.label}"
-        onclick={() => attempt(api.saveCall(workbench.server, call.label, null))}
+        onclick={() => attempt(api.saveCall(workbench.serverId, call.label, null))}
       >
         ×
       </button>
@@ -41,7 +41,7 @@
     title="Save this call"
     confirm={replaced ? 'Replace' : 'Save'}
     disabled={name === ''}
-    onconfirm={() => api.saveCall(workbench.server, name, request.ask)}
+    onconfirm={() => api.saveCall(workbench.serverId, name, request.ask)}
     onclose={() => (label = undefined)}
   >
     <input aria-label="Name" placeholder="Name" maxlength="200" bind:value={label} />

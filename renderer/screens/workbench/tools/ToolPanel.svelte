@@ -23,7 +23,7 @@
     {#if view === 'Definition'}
       {@render definition()}
     {:else if view === 'Earlier calls'}
-      {#if workbench}<PastCalls {request} server={workbench.server} />{/if}
+      {#if workbench}<PastCalls {request} server={workbench.serverId} />{/if}
     {:else if request.running || request.exchange || request.error}
       <AnswerView {request} outputSchema={isObject(tool.outputSchema) ? tool.outputSchema : undefined} />
     {:else if request.last}
