@@ -1,5 +1,5 @@
 import { tryParseJson } from '../../../shared/common/json';
-import { FIRST_REQUESTS, FirstRequest } from '../../../shared/doctor/examination-rules';
+import { FIRST_REQUESTS, type FirstRequest } from '../../../shared/doctor/examination-rules';
 import {
   messagesIn,
   METHOD_NOT_FOUND,
