@@ -15,7 +15,7 @@ const STORED = join(ROOT, 'test/fixtures/history-format-1');
 /** As a new process would find it. */
 async function historyOf(box) {
   const catalogue = new SessionCatalogue(dataPaths(box.data));
-  await catalogue.list(new Set());
+  await catalogue.readFacts(catalogue.list.scan());
   return catalogue.history;
 }
 const entriesOf = async (box) => (await historyOf(box)).of('shop').entries;
@@ -128,7 +128,7 @@ test('entries outlive their recordings, and can still be named and compared', as
     server.build({ tools });
     await box.cli(['list', '--', ...server.command]);
   }
-  await pruneRecordings(dataPaths(box.data), 0);
+  await pruneRecordings(new SessionCatalogue(dataPaths(box.data)), 0);
   expect(await box.json(['sessions'])).toEqual([]);
 
   const { api } = await startDeck(box);

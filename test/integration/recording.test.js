@@ -3,6 +3,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { createSessionService } from '../../electron/core/services/sessions';
 import { dataPaths, journalFile } from '../../electron/core/os/paths';
 import { SessionCatalogue } from '../../electron/core/sessions/catalogue';
 import { checkpointFile, sessionIds } from '../../electron/core/sessions/files';
@@ -130,7 +131,7 @@ test('pruning takes the oldest finished sessions', async ({ box }) => {
   box.defer(() => recording.close());
   box.write('.mcpdeck/live/1', String(process.pid));
   box.write('.mcpdeck/live/2', String(2 ** 30));
-  await pruneRecordings(dataPaths(box.data), 250);
+  await pruneRecordings(new SessionCatalogue(dataPaths(box.data)), 250);
   expect(sessionIds(dataPaths(box.data))).toEqual(['1', '4']);
 });
 
@@ -139,7 +140,7 @@ test('a journal cut at any byte opens up to its last whole record', async ({ box
   const file = box.write('.mcpdeck/sessions/cut.ndjson', whole);
   for (let length = whole.length; length > whole.indexOf('\n'); length -= 7) {
     truncateSync(file, length);
-    const { sessions } = await new SessionCatalogue(dataPaths(box.data)).list(new Set());
+    const { sessions } = await createSessionService(new SessionCatalogue(dataPaths(box.data))).sessions();
     const wholeLines = whole.subarray(0, length).toString().split('\n').slice(0, -1);
     expect(sessions[0].messages).toBe(wholeLines.filter((line) => line.includes('"message":')).length);
   }
@@ -147,7 +148,8 @@ test('a journal cut at any byte opens up to its last whole record', async ({ box
 
 test('a checkpoint gives what reading it all gives, and a damaged one is ignored', async ({ box }) => {
   const { paths, recorder, say, file } = record(box);
-  const summary = async () => (await new SessionCatalogue(paths).list(new Set())).sessions[0];
+  const summary = async () =>
+    (await createSessionService(new SessionCatalogue(paths)).sessions()).sessions[0];
   for (let id = 0; id < 6000; id++) {
     say('client', { id, method: 'tools/call' });
     if (id === 4000) await summary(recorder.flush());

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
+import { SessionCatalogue } from '../../electron/core/sessions/catalogue';
 import { dataPaths, journalFile } from '../../electron/core/os/paths';
 import { sessionIds } from '../../electron/core/sessions/files';
 import { setPinned } from '../../electron/core/sessions/labels';
 import { pruneRecordings, readPruned } from '../../electron/core/sessions/prune';
 import { Recorder } from '../../electron/core/sessions/recorder';
-import { StoredPolicy } from '../../electron/core/settings/stored-policy';
+import { SettingsFile } from '../../electron/core/settings/settings-file';
 import { writeJournal, wrote } from '../support/recording.js';
 import { test } from '../support/test.js';
 
@@ -20,7 +21,7 @@ test('pruning spares pins and imports, takes caches along, and says what it took
   );
   const kept = ['3.rows', 'other'].map((name) => box.write(`.mcpdeck/cache/${name}`, 'x'));
 
-  expect((await pruneRecordings(paths, 3000)).deleted).toEqual(['2']);
+  expect((await pruneRecordings(new SessionCatalogue(paths), 3000)).deleted).toEqual(['2']);
   expect(sessionIds(paths)).toEqual(['0', '1', '3']);
   expect([...gone, ...kept].filter(existsSync)).toEqual(kept);
   expect(readPruned(paths)).toMatchObject([{ server: 'orders', count: 1 }]);
@@ -41,7 +42,10 @@ test('events alone cannot grow a session for ever', ({ box }) => {
 });
 
 test('the tap reads settings with comments, and errs on the safe side with broken ones', async ({ box }) => {
-  const read = () => new StoredPolicy(dataPaths(box.data), 'café').refresh();
+  const read = () => {
+    const settings = new SettingsFile(dataPaths(box.data));
+    return { recordsPayloads: settings.recordsPayloads('café'), limits: settings.limits };
+  };
   const recording = '"recording": {"totalMiB": 9000, "withoutPayloads": ["café"]}';
   const expected = { recordsPayloads: false, limits: { totalBytes: 9000 * 2 ** 20, sessionBytes: 2 ** 29 } };
   box.write('.mcpdeck/settings.json', `\ufeff{ // mine\r\n${recording},}`);

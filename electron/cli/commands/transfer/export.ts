@@ -1,10 +1,10 @@
-import { closeSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf, DeckError } from '../../../../shared/common/errors';
 import { escapeControls } from '../../../../shared/common/terminal-text';
 import { describeReview, type MaskingReview } from '../../../../shared/masking/review';
 import type { ExportFormat, ExportPiece } from '../../../../shared/transfer/api';
-import { PRIVATE_FILE } from '../../../core/os/paths';
+import { FileReplacement } from '../../../core/os/replace-file';
 import type { Context } from '../../../core/services/context';
 import { exportJournal } from '../../../core/services/transfer';
 import type { Invocation, JsonOption } from '../../common/command';
@@ -26,28 +26,29 @@ async function* writeWhole(
   const target = stats?.isFile() ? realpathSync(output) : output;
   if (target === realpathSync(journal))
     throw new DeckError('usage', `${output} is the recording itself. Give another file`);
-  const draft = stats && !stats.isFile() ? target : `${target}.${process.pid}.part`;
-  let review: MaskingReview | undefined;
+  let replacement: FileReplacement | undefined;
+  let device: number | undefined;
   try {
     // Opened once, since the reader of a named pipe takes the first close for the end.
-    const fd = openSync(draft, 'w', PRIVATE_FILE);
-    try {
-      for await (const piece of pieces) {
-        writeFileSync(fd, piece.text);
-        review = piece.review;
-        yield piece.progress;
-      }
-    } finally {
-      closeSync(fd);
+    const fd =
+      stats && !stats.isFile()
+        ? (device = openSync(target, 'w'))
+        : (replacement = new FileReplacement(target)).fd;
+    let review: MaskingReview | undefined;
+    for await (const piece of pieces) {
+      writeFileSync(fd, piece.text);
+      review = piece.review;
+      yield piece.progress;
     }
-    if (draft !== target) renameSync(draft, target);
+    replacement?.commit();
     return review;
   } catch (error) {
     throw error instanceof DeckError
       ? error
       : new DeckError('write-failed', `Cannot write ${output}: ${String(codeOf(error) ?? error)}`);
   } finally {
-    if (draft !== target) rmSync(draft, { force: true });
+    if (device !== undefined) closeSync(device);
+    replacement?.dispose();
   }
 }
 
