@@ -9,6 +9,7 @@ import {
   wordAt,
   type NameInText,
 } from './name-in-text';
+import { isAboutSecret } from './members';
 import { isCertain, mentionsSecret } from './names';
 import { findInBlock, findInBrackets, type Found } from './nested-values';
 import {
@@ -18,6 +19,7 @@ import {
   isInCode,
   isNameOfSecret,
   isTypeOrState,
+  isUpperCase,
 } from './source-code';
 import { isWords, withoutScheme } from './values';
 
@@ -47,9 +49,10 @@ const BLOCK_OPENING = /^(?:[|>][+-]?)?\s*$/;
 /** The `str = ` of `password: str = "…"`. */
 const TYPE_BEFORE_STRING = /^[\w.]+(?:\[[^=]*\]|<[^=]*>)?(?: \| \w+)* = (?=["'])/;
 const LIST_OR_OBJECT = /^\[(?!masked\])|^\{\s*(?:$|\\*["']|[\w-]+ ?:)/;
+/** A variable's value with a bracket in it. Code would pass a string or nothing, or name a module. */
+const BRACKET_IN_VALUE = /^[A-Za-z\d]+[([{<][^\s"'.)]+\)?[^\s"'(),;]*(?:\s|$)/;
 const BRACKETED_WORD = /^\[[^\s"',\]]*[^\s"',\]\d]/;
 
-const isUpperCase = (name: string) => !/[a-z]/.test(name);
 const withoutComment = (line: string) => line.replace(/ +#.*|\s+$/, '');
 /** `db_password` or `apiToken`, as code passes one on. */
 const namesVariable = (word: string) => /[_A-Z]/.test(word) && mentionsSecret(word);
@@ -64,7 +67,11 @@ export function readQuoted(name: NameInText, at: number): Found | undefined {
   // The quote may close a string that the name stands in, as in `"Token: " + token`.
   const isUnclosed = !/["'`\\]/.test(text.charAt(start + value.length));
   const isClosing = CODE_AFTER_STRING.test(value) && (isUnclosed || /\s/.test(value));
-  if (isClosing || isHarmlessLiteral(value, name.name, secrecy === 'password'))
+  if (
+    isClosing ||
+    isHarmlessLiteral(value, name.name, secrecy === 'password') ||
+    isAboutSecret(value, name.name)
+  )
     return { spans: [], end: start };
   return secretAt(name, value, start);
 }
@@ -114,7 +121,9 @@ function readTight(name: NameInText, at: number): Found | undefined {
   if (!isSetting) {
     const isArgument = !isVariable && /^\s+$|, $/.test(before) && namesVariable(word) && isWords(word);
     const isState = isVariable ? SWITCH_VALUE.test(word) : isTypeOrState(word) || word === name.name;
-    if (isArgument || isState || isExpression(word, line, isInCode(before, after))) return undefined;
+    const isLiteral = isVariable && BRACKET_IN_VALUE.test(line);
+    if (isArgument || isState || (!isLiteral && isExpression(word, line, isInCode(before, after))))
+      return undefined;
   }
   const hasSpaces =
     isVariable && secrecy === 'password' && /^ \S/.test(after) && !PROGRAM.test(after.trimStart());
@@ -156,7 +165,7 @@ function readBlock(name: NameInText, at: number, line: string): Found | undefine
   const { text, secrecy, before } = name;
   if (!startsLine(name) || !isCertain(secrecy)) return undefined;
   const lineEnd = at + line.length + Number(text[at + line.length] === '\r');
-  return findInBlock(text, lineEnd, before.search(/[^\s-]|$/), secrecy, /\S/.test(line));
+  return findInBlock(text, lineEnd, before.search(/[^\s-]|$/), name, /\S/.test(line));
 }
 
 /** The value after a name that ends at `end`, where `:`, `=`, `:=` or `=>` follows it. */
@@ -177,7 +186,9 @@ export function readAssigned(name: NameInText, end: number): Found | undefined {
   if (LIST_OR_OBJECT.test(line) && !BRACKETED_WORD.test(line)) {
     // Source code builds lists of a lexer's tokens, and tables of settings.
     const mayBeCode = spaceBefore !== '' && operator === '=' && secrecy !== 'password';
-    return isCertain(secrecy) ? findInBrackets(text, at, mayBeCode ? 'if-random' : secrecy) : undefined;
+    return isCertain(secrecy)
+      ? findInBrackets(text, at, mayBeCode ? { ...name, secrecy: 'if-random' } : name)
+      : undefined;
   }
   const found = readQuoted(name, at) ?? readHeader(name, at);
   if (found) return found;

@@ -1,4 +1,4 @@
-import { isDescription, secrecyOf, type Secrecy } from './names';
+import { isDescription, namesId, secrecyOf, type Secrecy } from './names';
 import { spanOfGroup } from './tokens';
 import { isHarmless, isIdentifierShaped, isPlaceholder, looksRandom, secretIn, type Span } from './values';
 
@@ -8,15 +8,28 @@ const TAKES_LOGIN = /^(?:-u|--(?:proxy-)?user|--login)$/;
 const USER_FLAG = /^(?:-u|-U|--user(?:name)?)/;
 const PORT_OR_PROJECT = /^[\d.:]+(?:\/\w+)?$|^-/;
 const USES_HASHES = /^(?:(?:docker|podman|git|nerdctl)(?:\.exe)?|exec|attach|start)$/;
-const TAKES_ID = /(?:project|tenant|workspace|account|commit|rev|sha|org|team|client|subscription|database)$/;
 const SHAPED_LIKE_KEY = /^(?!-)[\w+=.~-]{20,}$|^[A-Za-z\d+/]{32,}=*$/;
+
+/** `id:secret` and `user:password@host`, but not a package's or an image's name. */
+const KEY_PAIR = /^([\w./-]+):([\w+=~-]{20,})$/;
+const COMMIT_TAG = /(?:^|-)[\da-f]{7,}$/;
+const LOGIN_AT_HOST = /^(?!(?:npm|jsr|git|github|mailto|sips?|file):)([\w.-]+):([^\s/@]+)@[A-Za-z][\w.-]*$/;
+
+/** The flag with which each of these programs takes a password. */
+const PASSWORD_FLAGS = new Map([
+  ['sshpass', '-p'],
+  ['docker login', '-p'],
+  ['mongosh', '-p'],
+  ['redis-cli', '-a'],
+  ['sqlcmd', '-P'],
+]);
+/** How many words may stand between such a program and its flag. */
+const FLAG_REACH = 12;
 
 /** Passwords that only the program's name gives away. The last group of each is the password. */
 const IN_TEXT = [
-  String.raw`\b(?:mysql\w{0,5}|mariadb)\b.{0,200}? -p(?=[^\s"'])`,
-  String.raw`\b(?:sshpass|docker login|mongosh|mysql\w{0,5}(?= .{0,200}-p["']))\b.{0,200}? -p ?`,
-  String.raw`\bredis-cli\b.{0,200}? -a `,
-  String.raw`\bsqlcmd\b.{0,200}? -P `,
+  String.raw`\b(?:mysql\w{0,5}|mariadb)\b.{0,200}? -p(?=\S)`,
+  ...Array.from(PASSWORD_FLAGS, ([program, flag]) => String.raw`\b${program}\b.{0,200}? ${flag} ?`),
   String.raw`\bcurl\b.{0,400}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:`,
   String.raw`\bIDENTIFIED (?:WITH \w+ )?BY (?=["'])`,
 ];
@@ -36,11 +49,36 @@ export function findInCommandText(text: string): Span[] {
   });
 }
 
+/** `sshpass -p`. Where it is a server's command, its name is not among the words, but `ssh` follows. */
+function followsPasswordFlag(words: string[], at: number): boolean {
+  const flag = words[at - 1] ?? '';
+  if (!/^-[pPa]$/.test(flag)) return false;
+  if (flag === '-p' && words[at + 1] === 'ssh') return true;
+  const earlier = words
+    .slice(Math.max(0, at - FLAG_REACH), at - 1)
+    .map((word) => word.replace(/^.*[\\/]|\.exe$/gs, ''));
+  // A later use of the flag belongs to the program that it runs.
+  const own = earlier.slice(earlier.findLastIndex((word) => word === flag || word === 'ssh') + 1);
+  return own.some(
+    (word, index) =>
+      (PASSWORD_FLAGS.get(word) ?? PASSWORD_FLAGS.get(`${word} ${own[index + 1] ?? ''}`)) === flag,
+  );
+}
+
+/** The secret half of a login that is given with no name. */
+function findInLogin(word: string, start: number): Span[] {
+  const [, id = '', key = ''] = KEY_PAIR.exec(word) ?? [];
+  const isKey = looksRandom(key) && (looksRandom(id) || !COMMIT_TAG.test(key));
+  const [, user = id, password = isKey ? key : ''] = LOGIN_AT_HOST.exec(word) ?? [];
+  return secretIn(password, start + user.length + 1, 'password');
+}
+
 /** The secrecy that the words before it give to a word of a command line. */
 function secrecyAt(words: string[], at: number): Secrecy | undefined {
   const previous = words[at - 1] ?? '';
   const word = words[at] ?? '';
   if (word.startsWith('--')) return undefined;
+  if (followsPasswordFlag(words, at)) return 'password';
   if (FLAG.test(previous)) return /^-[A-Za-z]$/.test(word) ? undefined : secrecyOf(previous);
   // `--header X-API-Key VALUE`
   const isPair = TAKES_TWO_WORDS.test(words[at - 2] ?? '') && /^[\w-]+:?$/.test(previous);
@@ -50,7 +88,7 @@ function secrecyAt(words: string[], at: number): Secrecy | undefined {
 /** A key that is given with no name, as some servers take theirs. */
 function isBareSecret(word: string, flag: string, words: string[]): boolean {
   if (!SHAPED_LIKE_KEY.test(word) || !looksRandom(word) || isHarmless(word)) return false;
-  if (isDescription(flag) || TAKES_ID.test(flag) || /\.[a-z]{2,4}$/.test(word)) return false;
+  if (isDescription(flag) || namesId(flag) || /\.[a-z]{2,4}$/.test(word)) return false;
   return !(isIdentifierShaped(word) && words.some((one) => USES_HASHES.test(one)));
 }
 
@@ -74,8 +112,9 @@ export function findInWords(words: string[], isSetting: boolean): Span[][] {
       return secretIn(word.slice(2), 2, 'password');
     const [, assigned = '', value = word] = /^(--?[\w-]+=)(.*)$/.exec(word) ?? [];
     const flag = assigned || (FLAG.test(previous) ? previous : '');
-    return isSetting && isBareSecret(value, flag.replace(/=$/, ''), words)
+    if (!isSetting) return [];
+    return isBareSecret(value, flag.replace(/=$/, ''), words)
       ? [{ start: assigned.length, end: word.length }]
-      : [];
+      : findInLogin(value, assigned.length);
   });
 }

@@ -8,9 +8,14 @@ const DECLARATION_LENGTH = 300;
 const MAX_WORDS = 2000;
 /** In `{name: "DB_PASSWORD", value: …}`, one field names what another holds. */
 const LABELS =
-  /^(?:(?:parameter|variable|env|field|header|secret)_?)?(?:name|key)$|^(?:label|field|header|variable|id|type|placeholder)$/i;
+  /^(?:(?:parameter|variable|env|field|header|secret|key)_?)?(?:name|key)$|^(?:label|field|header|variable|id|type|placeholder)$/i;
 const ELEMENTS = /^(?:element|selector|locator|target)$/;
 const VALUES = /^(?:(?:parameter|variable|env|field|header|secret|string|current|default)_?)?values?$/i;
+const COOKIE_ATTRIBUTES = /^(?:httpOnly|sameSite)$/i;
+/** The `value` that such a tool is given is a secret, whatever it is stored as. */
+const STORES_SECRETS = /cookie|secret|password|credential/i;
+const MANIFEST_DATA = /^(?:data|stringData)$/;
+const VALIDATION_ERRORS = /(?:errors|violations)$/i;
 
 /** A string or a number in a JSON document. */
 export interface Leaf {
@@ -20,7 +25,12 @@ export interface Leaf {
   place: Place;
   /** Of the name that it stands under, at any depth. */
   secrecy?: Secrecy;
+  /** That name. */
+  owner?: string;
+  /** The nearest name above it, which may be that one. */
+  key?: string;
   isIncidental?: boolean;
+  isInErrors?: boolean;
   isNumber?: boolean;
 }
 
@@ -29,42 +39,64 @@ export interface LeafVisitor {
   leaf(leaf: Leaf): void;
   key(key: Leaf): void;
   /** The strings of a list that may be a command line. Each has been visited as a leaf. */
-  words(words: Leaf[]): void;
+  words(words: Leaf[], program?: string): void;
 }
 
-type Standing = Pick<Leaf, 'place' | 'secrecy' | 'isIncidental'>;
+type Standing = Pick<Leaf, 'place' | 'secrecy' | 'owner' | 'key' | 'isIncidental' | 'isInErrors'>;
 
-interface Container extends Standing {
+/** Which member a label speaks of. An element's is the text that is typed into it, or its value. */
+type Labelled = 'value' | 'text' | 'data';
+
+interface Container {
+  own: Standing;
   start: number;
   /** Of the member that is being read. In a list, every member stands as the list does. */
   member: Standing;
-  key?: string;
   /** Only a list has these. */
   words?: Leaf[];
-  label?: { secrecy: Secrecy; isElement: boolean };
-  values?: { start: number; end: number; isText: boolean }[];
+  /** The `command` beside a list of arguments. */
+  program?: string;
+  label?: { secrecy: Secrecy; of: Labelled[] };
+  values?: { start: number; end: number; kind: Labelled; place: Place }[];
 }
 
-function standingOfMember(parent: Container, key: string): Standing {
+function standingOfMember(parent: Standing, key: string): Standing {
   const place = placeOfMember(parent.place, key);
-  if (place === 'fixed') return { place };
+  if (place === 'fixed') return { place, key };
   const own = secrecyOf(key, place === 'setting');
-  if (!isCertain(parent.secrecy) || isCertain(own))
+  const isInErrors = parent.isInErrors ?? (VALIDATION_ERRORS.test(key) || undefined);
+  if (!isCertain(parent.secrecy) || isCertain(own)) {
     // `auth: {pass: …}` leaves no doubt.
-    return { place, secrecy: parent.secrecy && key === 'pass' ? 'password' : own };
-  return { place, secrecy: parent.secrecy, isIncidental: !own && (!VALUES.test(key) || isDescription(key)) };
+    const isPassword = parent.secrecy && key === 'pass';
+    // Under another secret's name, a token is no currency.
+    const secrecy = isPassword ? 'password' : own === 'token' && parent.secrecy ? 'secret' : own;
+    return { place, secrecy, owner: key, key, isInErrors };
+  }
+  const isIncidental = !own && (!VALUES.test(key) || isDescription(key));
+  return { place, secrecy: parent.secrecy, owner: parent.owner, key, isIncidental, isInErrors };
+}
+
+/** What one member says of those beside it. */
+function labelOf(key: string, text: string, place: Place): Container['label'] {
+  if (key === 'kind') return text === 'Secret' ? { secrecy: 'password', of: ['data'] } : undefined;
+  if (!LABELS.test(key) && !ELEMENTS.test(key)) return undefined;
+  const secrecy = secrecyOf(text, place === 'setting');
+  // "token" is also a kind of thing, in a lexer's output or a wallet's.
+  if (!secrecy || (key === 'type' && secrecy !== 'password')) return undefined;
+  return { secrecy, of: ELEMENTS.test(key) ? ['value', 'text'] : ['value'] };
 }
 
 function noteMember(parent: Container, start: number, end: number, text?: string): void {
-  const { key = '', place } = parent;
-  if (parent.words || isCertain(parent.secrecy) || !/^(data|setting|message|result)$/.test(place)) return;
-  if (VALUES.test(key) || key === 'text') (parent.values ??= []).push({ start, end, isText: key === 'text' });
-  else if (text !== undefined && (LABELS.test(key) || ELEMENTS.test(key))) {
-    const secrecy = secrecyOf(text, place === 'setting');
-    // "token" is also a kind of thing, in a lexer's output or a wallet's.
-    if (secrecy && (key !== 'type' || secrecy === 'password'))
-      parent.label = { secrecy, isElement: ELEMENTS.test(key) };
-  }
+  const { place, secrecy } = parent.own;
+  const { key = '' } = parent.member;
+  if (parent.words) return;
+  if (key === 'command') parent.program = text;
+  if (place === 'params' && key === 'name' && STORES_SECRETS.test(text ?? ''))
+    parent.label = { secrecy: 'secret', of: ['value'] };
+  if (isCertain(secrecy) || !/^(data|setting|message|result)$/.test(place)) return;
+  const kind = VALUES.test(key) ? 'value' : key === 'text' ? key : MANIFEST_DATA.test(key) && 'data';
+  if (kind) (parent.values ??= []).push({ start, end, kind, place });
+  else if (text !== undefined) parent.label = labelOf(key, text, place) ?? parent.label;
 }
 
 /** `["Authorization", "…"]`. A list of names looks the same, so the second must look like a secret. */
@@ -89,7 +121,7 @@ export function visitLeaves(
   const token = /["{}[\]]|-?\d[\d.eE+-]*/g;
   const colon = /\s*:/y;
   const outer: Container[] = [];
-  let open: Container = { ...root, start: from, member: root };
+  let open: Container = { own: root, start: from, member: root };
 
   token.lastIndex = from;
   for (let match = token.exec(json); match && match.index < to; match = token.exec(json)) {
@@ -101,17 +133,18 @@ export function visitLeaves(
         if (isDeclaration(own)) member = { place: member.place };
       }
       outer.push(open);
-      const { place, secrecy, isIncidental } = member;
-      open = { place, secrecy, isIncidental, start, member, words: found === '[' ? [] : undefined };
+      open = { own: member, start, member, words: found === '[' ? [] : undefined };
     } else if (found === '}' || found === ']') {
-      const { label, values = [], words = [], place } = open;
-      for (const value of label ? values : [])
-        if (!value.isText || label?.isElement)
-          visitLeaves(json, { place, secrecy: label?.secrecy }, visitor, value.start, value.end);
-      if (words.length === 2) visitPair(words, visitor);
-      if (words.length > 0) visitor.words(words);
       const closed = open;
+      const { label, values = [], words = [] } = closed;
       open = outer.pop() ?? open;
+      for (const { kind, place, start, end } of values)
+        if (label?.of.includes(kind))
+          visitLeaves(json, { place, secrecy: label.secrecy }, visitor, start, end);
+      if (words.length === 2) visitPair(words, visitor);
+      if (words.length > 0) visitor.words(words, open.program);
+      // A tool's name labels its arguments.
+      if (open.own.place === 'params' && closed.own.key === 'arguments') open.values = values;
       noteMember(open, closed.start, start + 1);
     } else {
       const isNumber = found !== '"';
@@ -122,13 +155,13 @@ export function visitLeaves(
       const literal = isNumber ? found : json.slice(start + 1, end - 1);
       const text = literal.includes('\\') ? (JSON.parse(json.slice(start, end)) as string) : literal;
       if (!isNumber && colon.test(json)) {
-        visitor.key({ text, start, end, place: open.place });
-        open.key = text;
-        open.member = standingOfMember(open, text);
+        visitor.key({ text, start, end, place: open.own.place });
+        open.member = standingOfMember(open.own, text);
+        if (COOKIE_ATTRIBUTES.test(text)) open.label = { secrecy: 'secret', of: ['value'] };
         continue;
       }
-      const { place, secrecy, isIncidental } = open.member;
-      const leaf = { text, start, end, place, secrecy, isIncidental, isNumber };
+      const { place, secrecy, owner, key, isIncidental, isInErrors } = open.member;
+      const leaf = { text, start, end, place, secrecy, owner, key, isIncidental, isInErrors, isNumber };
       visitor.leaf(leaf);
       if (!isNumber && open.words && open.words.length < MAX_WORDS) open.words.push(leaf);
       noteMember(open, start, end, text);

@@ -22,6 +22,8 @@ const FILE_OR_HOST = /^[\w.-]+\.[a-z]{2,4}$/;
 const ESCAPE_AT_END = /(?:\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m)$/;
 /** What stands between two pieces of a folded value: the rest of a line, and the next one's margin. */
 const FOLD = /^.{0,300}\r?\n[\s│|]{0,300}/;
+/** `user:password`, or `user/password` as Neo4j has it. */
+const LOGIN = /^(?:[\w.@-]*:(?!\/\/)|[a-z][a-z\d_]{2,19}\/)(.+)$/;
 const BASE64 = /[\w+/=-]/;
 
 /**
@@ -53,14 +55,15 @@ function distinctnessOf(value: string): Distinctness {
   return value.length >= LONG || mentionsSecret(value) ? 'phrase' : 'word';
 }
 
-/** The secrets within a secret: a header's credential, a login's password, each cookie and each line. */
+/** The secrets within a secret: a header's credential, a login's password, each key of a list, each cookie and each line. */
 function partsOf(value: string): string[] {
   const credential = withoutScheme(value.trim());
   const decoded = fromBase64(credential) ?? '';
-  const password = /^[\w.@-]*:(?!\/\/)(.+)$/.exec(decoded || credential)?.[1] ?? '';
+  const password = LOGIN.exec(decoded || credential)?.[1] ?? '';
   const pairs = Array.from(value.matchAll(/(?:^|; ?)([\w.-]+)=([^;=][^;]*)/g), ([, name = '', own = '']) =>
     /^(path|domain|expires|max-age|samesite)$/i.test(name) ? '' : own,
   );
+  const listed = credential.split(/[,;] ?/).filter((one) => /^[^\s=]{6,}=*$/.test(one) && !isWords(one));
   const lines = value.split(/\r?\n|\\n/).filter((line) => looksRandom(line.trim()));
   return [
     credential,
@@ -68,6 +71,7 @@ function partsOf(value: string): string[] {
     decoded,
     password,
     ...pairs,
+    ...listed,
     ...lines.map((line) => line.trim()),
   ];
 }
@@ -140,6 +144,10 @@ export class KnownSecrets {
   /** In the order that they were learned. */
   list(): KnownSecret[] {
     return [...this.#values];
+  }
+
+  has(value: string): boolean {
+    return this.#values.has(value);
   }
 
   /** Whether it is known, and is more than an ordinary word. */

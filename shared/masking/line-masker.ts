@@ -1,6 +1,8 @@
 import stripAnsi from 'strip-ansi';
+import { continuesManifest, opensSecretManifest } from './manifests';
 import type { Masker } from './masker';
 import { MASK, mentionsSecret } from './names';
+import { isRowUnder, isTableHeader } from './tables';
 import { withSpansMasked } from './values';
 
 /** Enough for a key that a logger folded over four lines. */
@@ -15,13 +17,18 @@ interface EarlierLine {
   mayGoOn: boolean;
 }
 
+const continues = (heading: string, line: string) =>
+  opensSecretManifest(heading) ? continuesManifest(line) : isRowUnder(heading, line);
+
 /**
  * Masks a stream of text as its lines come. A secret may be named on one line and stand on a later one, so each is
- * read after the few before it, and after the less indented ones that enclose it.
+ * read after the few before it, the less indented ones that enclose it, and the heading of its table or manifest.
  */
 export class LineMasker {
   #enclosing: EarlierLine[] = [];
   #previous: EarlierLine[] = [];
+  /** With the line after it, which in a table may be the rule. */
+  #heading: EarlierLine[] = [];
   #isInPrivateKey = false;
 
   constructor(readonly masker: Masker) {}
@@ -35,10 +42,14 @@ export class LineMasker {
       indent: plain.search(/\S|$/),
       mayGoOn: mayHoldSecret && (mentionsSecret(plain) || this.masker.known.mayOccurIn(plain)),
     };
+    const [heading] = this.#heading;
+    if (heading && !continues(heading.text, plain)) this.#heading = [];
     this.#isInPrivateKey &&= /^(?:[\w+/=]*|[\w-]+: .*)$/.test(plain.trim());
     const masked = this.#isInPrivateKey ? plain && MASK : this.#masked(plain, mayHoldSecret);
     this.#isInPrivateKey ||= mayHoldSecret && /BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*$/.test(plain);
 
+    const opens = own.mayGoOn && (isTableHeader(own.text) || opensSecretManifest(own.text));
+    if (this.#heading.length === 1 || (opens && this.#heading.length === 0)) this.#heading.push(own);
     this.#enclosing = [
       ...this.#enclosing.filter(({ indent }) => indent < own.indent).slice(-ENCLOSING_LINES),
       own,
@@ -61,8 +72,9 @@ export class LineMasker {
   #masked(line: string, mayHoldSecret: boolean): string {
     const alone = mayHoldSecret ? this.masker.text(line) : line;
     const mayMatter = ({ mayGoOn }: EarlierLine) => mayGoOn;
-    if (!this.#previous.some(mayMatter) && !this.#enclosing.some(mayMatter)) return alone;
-    const earlier = [...new Set([...this.#enclosing, ...this.#previous])].sort(
+    if (!this.#heading.some(mayMatter) && !this.#previous.some(mayMatter) && !this.#enclosing.some(mayMatter))
+      return alone;
+    const earlier = [...new Set([...this.#heading, ...this.#enclosing, ...this.#previous])].sort(
       (a, b) => this.#previous.indexOf(a) - this.#previous.indexOf(b),
     );
     const lead = `${earlier.map(({ text }) => text).join('\n')}\n`;

@@ -1,13 +1,16 @@
 import { tryParseJson } from '../common/json';
+import { findThroughColours } from './colours';
 import { findInWords } from './command-line';
 import { findSecrets, hasHint } from './find';
+import { SecretFields, type Answer } from './forms';
 import { visitLeaves, type Leaf } from './json';
 import { KnownSecrets } from './known-secrets';
+import { isAboutSecret, isComplaint } from './members';
 import { isCertain, MASK, secrecyOf, type Secrecy } from './names';
 import type { Place } from './places';
 import { findTokens } from './tokens';
 import { findInUrls } from './urls';
-import { looksRandom, secretIn, withoutScheme, withSpansMasked, type Span } from './values';
+import { besideMasks, looksRandom, secretIn, withoutScheme, withSpansMasked, type Span } from './values';
 
 /** JSON within a string within JSON is followed this far, and read as text beyond. */
 const MAX_NESTING = 4;
@@ -17,6 +20,7 @@ const BLOB = /^[A-Za-z\d+/]{1024}/;
 /** Masks what stands in a secret's place, and from then on knows it wherever it turns up. */
 export class Masker {
   readonly known = new KnownSecrets();
+  readonly #fields = new SecretFields();
 
   /** Takes note of the secrets in a command's environment and arguments. */
   learn(env: Record<string, string | undefined>, args: string[]): void {
@@ -32,14 +36,18 @@ export class Masker {
 
   /** False means that nothing in the text, be it plain or JSON, needs masking. */
   mayHoldSecret(text: string): boolean {
-    return hasHint(text) || this.known.mayOccurIn(text);
+    return hasHint(text) || this.known.mayOccurIn(text) || this.#fields.mayBeAnsweredIn(text);
   }
 
   /** Where running text holds a secret. */
   find(text: string, isSetting = false): Span[] {
-    const found = BLOB.test(text) && !/\s/.test(text) ? [] : findSecrets(text, isSetting);
-    this.#learnFrom(text, found);
-    return [...found, ...this.known.find(text)];
+    const spans = findThroughColours(text, (plain) => {
+      const isBlob = BLOB.test(plain) && !/\s/.test(plain);
+      const found = isBlob ? [] : besideMasks(plain, findSecrets(plain, isSetting));
+      this.#learnFrom(plain, found);
+      return [...found, ...this.known.find(plain)];
+    });
+    return besideMasks(text, spans);
   }
 
   /** Running text: a log, a file's content, a sentence. */
@@ -67,13 +75,17 @@ export class Masker {
   json(json: string, place: Place = 'data'): string {
     if (place !== 'report' && !this.mayHoldSecret(json)) return json;
     const { size } = this.known;
-    const masked = this.#json(json, place, 0);
+    const answers = place === 'message' ? this.#fields.read(json) : [];
+    const masked = this.#json(json, place, 0, answers);
     // A value may have stood in it before the place that gave it away.
-    return this.known.size > size && this.known.mayOccurIn(masked) ? this.#json(json, place, 0) : masked;
+    return this.known.size > size && this.known.mayOccurIn(masked)
+      ? this.#json(json, place, 0, answers)
+      : masked;
   }
 
   #learnFrom(text: string, spans: Span[]): void {
-    for (const { start, end, isIncidental } of spans) {
+    for (const { start, end, isIncidental, decoded = [] } of spans) {
+      this.learnValues(decoded);
       const value = text.slice(start, end);
       if (!isIncidental || looksRandom(value)) this.known.learn(value);
     }
@@ -121,27 +133,36 @@ export class Masker {
       ...this.known.findAtLeast(place === 'schema' ? 'random' : 'odd', text),
       ...(this.known.size > 0 ? findSecrets(text).filter((span) => isKnown(valueOf(span))) : []),
       ...(place === 'schema' ? [] : findTokens(text).filter((span) => looksRandom(valueOf(span)))),
-      ...(place === 'address' ? findInUrls(text, false, false) : []),
+      ...(place === 'address' ? findInUrls(text, false, findSecrets, false) : []),
     ]);
   }
 
+  #secrecyOf({ text, secrecy, owner, key, isInErrors }: Leaf): Secrecy | undefined {
+    if (!secrecy || owner === undefined) return secrecy;
+    if (key === owner && secrecy === 'token' && this.known.has(text)) return 'secret';
+    const isHarmless =
+      (isInErrors && isComplaint(text)) || isAboutSecret(text, owner, key === owner ? undefined : key);
+    return isHarmless ? undefined : secrecy;
+  }
+
   #leaf(leaf: Leaf, nesting: number): string {
-    const { text, place, secrecy, isIncidental } = leaf;
+    const { text, place, isIncidental } = leaf;
     if (place === 'fixed') return text;
     if (place === 'name') return withSpansMasked(text, this.known.findAtLeast('random', text));
     if (place === 'schema' || place === 'inventory' || place === 'address')
       return leaf.isNumber ? text : this.#offered(leaf);
+    const secrecy = this.#secrecyOf(leaf);
     if (leaf.isNumber && !isCertain(secrecy)) return this.known.isDistinct(text) ? MASK : text;
     return this.#named(
       text,
-      leaf.isNumber ? 'password' : secrecy,
+      leaf.isNumber && secrecy === 'secret' ? 'password' : secrecy,
       place === 'setting' ? place : 'data',
       nesting,
       isIncidental,
     );
   }
 
-  #json(json: string, place: Place, nesting: number): string {
+  #json(json: string, place: Place, nesting: number, answers: Answer[] = []): string {
     const edits = new Map<number, { end: number; text: string }>();
     const edit = ({ text, start, end }: Leaf, masked: string) =>
       masked !== text && edits.set(start, { end, text: masked });
@@ -149,25 +170,28 @@ export class Masker {
       json,
       { place },
       {
-        leaf: (leaf) => edit(leaf, this.#leaf(leaf, nesting)),
+        leaf: (leaf) => {
+          const answer = answers.find(({ field, text }) => field === leaf.key && text === leaf.text);
+          const standing = answer && ({ place: 'data', secrecy: answer.secrecy, owner: undefined } as const);
+          edit(leaf, this.#leaf(standing ? { ...leaf, ...standing } : leaf, nesting));
+        },
         key: (key) => {
           // A credential that a table is keyed by is data, and no field's name.
           if (key.place === 'data' && key.text.length >= 16)
             edit(key, this.#offered({ ...key, place: 'inventory' }));
         },
-        words: (leaves) => {
+        words: (leaves, program = '') => {
           const isSetting = leaves[0]?.place === 'setting';
           if (!isSetting && !(leaves[0]?.place === 'data' && leaves.some(({ text }) => text.startsWith('-'))))
             return;
-          findInWords(
-            leaves.map(({ text }) => text),
-            isSetting,
-          ).forEach((spans, at) => {
-            const leaf = leaves[at];
-            if (!leaf || spans.length === 0) return;
-            this.#learnFrom(leaf.text, spans);
-            edit(leaf, withSpansMasked(leaf.text, spans));
-          });
+          findInWords([program, ...leaves.map(({ text }) => text)], isSetting)
+            .slice(1)
+            .forEach((spans, at) => {
+              const leaf = leaves[at];
+              if (!leaf || spans.length === 0) return;
+              this.#learnFrom(leaf.text, spans);
+              edit(leaf, withSpansMasked(leaf.text, spans));
+            });
         },
       },
     );

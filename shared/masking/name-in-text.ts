@@ -1,5 +1,6 @@
 import { secrecyOf, type Secrecy } from './names';
 import type { Found } from './nested-values';
+import { isNumberedWord } from './source-code';
 import { isPlaceholder, secretIn, withoutScheme } from './values';
 
 /** How much of a line, before a name and after it, decides what the name stands in. */
@@ -86,7 +87,7 @@ export const upToSpace = (text: string, at: number) =>
 /** A word without the punctuation, or the next parameter, that follows it. */
 export function wordAt(text: string, at: number): string {
   const [word = ''] = upToSpace(text, at).split(END_OF_WORD, 1);
-  if (word.length === JUDGED_LENGTH) return word;
+  if (word.length === JUDGED_LENGTH || isNumberedWord(word)) return word;
   const ending = TRAILING_PUNCTUATION.exec(word.slice(-CONTEXT))?.[0] ?? '';
   const isBracketed = word.startsWith('[') && ending.startsWith(']');
   return word.slice(0, isBracketed ? word.indexOf(']') + 1 : word.length - ending.length);

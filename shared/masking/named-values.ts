@@ -1,4 +1,5 @@
 import { CLOSING, readAssigned, readHeader, readLoose, readQuoted } from './assigned-values';
+import { readLiteralInCode } from './code-literals';
 import { matchAt, nameAt, quotedAt, restOfLine, secretAt, wordAt, type NameInText } from './name-in-text';
 import { isCertain, MAX_NAME_LENGTH, NAME_HINTS } from './names';
 import type { Found } from './nested-values';
@@ -14,7 +15,12 @@ const PAIRED_VALUE = new RegExp(
   'iy',
 );
 const LIST_GAP = /\\*["'],\s{0,80}(?=b?\\*["'])/y;
-const PROSE_GAP = /["'`]? {0,40}\| {1,40}|(?: (?:is|was|provided)\b:?)? |\t/y;
+/** A table's border, `for user root:`, a verb, or the spaces between two columns. */
+const PROSE_GAP =
+  /["'`]? {0,40}\| {1,40}| (?:for|of)(?: [^\s:]{1,60}){1,4}?(?::| is:?) |(?: (?:is|was|provided)\b:?)? {1,40}|\t/y;
+const FLAG_GAP = /[ \t]/y;
+/** Lines of Redis's and OpenLDAP's configs. */
+const DIRECTIVE = /^(?:requirepass|masterauth|rootpw)$/;
 const OPENS_LIST = /[[(]\s*b?\\*["']$/;
 /** A flag's argument as a usage line names it: `TOKEN` or `[token]`. */
 const ARGUMENT_NAME = /^[A-Z_]+$|^\[/;
@@ -41,8 +47,8 @@ function readPaired(name: NameInText, end: number): Found | undefined {
 function readFollowing(name: NameInText, end: number): Found | undefined {
   const { text, secrecy, before } = name;
   const listGap = matchAt(LIST_GAP, text, end);
-  const gap = listGap ?? matchAt(PROSE_GAP, text, end);
   const isFlag = name.name.startsWith('-');
+  const gap = listGap ?? matchAt(isFlag ? FLAG_GAP : PROSE_GAP, text, end);
   if (!gap || (listGap && !isFlag && !OPENS_LIST.test(before))) return undefined;
   const at = end + gap[0].length;
   const quoted = quotedAt(text, at);
@@ -56,7 +62,8 @@ function readFollowing(name: NameInText, end: number): Found | undefined {
   }
   const isPassword = secrecy === 'password';
   const isSql = quoted !== undefined && name.name === 'PASSWORD' && SQL_ACCOUNT.test(before);
-  if (isSql || (isPassword && NETRC_LOGIN.test(before))) return secretAt(name, value, start);
+  const isDirective = DIRECTIVE.test(name.name) && before.trim() === '' && !isFunctionWord(value);
+  if (isSql || isDirective || (isPassword && NETRC_LOGIN.test(before))) return secretAt(name, value, start);
   const isOdd = isPassword
     ? LETTERS_AND_DIGITS.test(value) && !isWords(value)
     : looksRandom(withoutScheme(value));
@@ -74,7 +81,11 @@ function startOfName(text: string, hint: number): number {
 
 function readValue(name: NameInText, end: number): Found | undefined {
   return (
-    readDefault(name, end) ?? readAssigned(name, end) ?? readPaired(name, end) ?? readFollowing(name, end)
+    readDefault(name, end) ??
+    readLiteralInCode(name, end) ??
+    readAssigned(name, end) ??
+    readPaired(name, end) ??
+    readFollowing(name, end)
   );
 }
 

@@ -1,3 +1,4 @@
+import { isAboutSecret } from './members';
 import { isDescription, type Secrecy } from './names';
 import { isDeclaration, isExpression, isTypeOrState } from './source-code';
 import { spanOfGroup } from './tokens';
@@ -17,8 +18,19 @@ export interface Found {
   end: number;
 }
 
+/** The secret's name that a list, an object or a block stands under. */
+interface Owner {
+  name: string;
+  secrecy: Secrecy;
+}
+
+function secretInMember({ name, secrecy }: Owner, key: string, value: string, start: number): Span[] {
+  if (isPlaceholder(value) || isAboutSecret(value, name, key || undefined)) return [];
+  return secretIn(value, start, secrecy).map((span) => ({ ...span, isIncidental: isDescription(key) }));
+}
+
 /** The strings and numbers in a list or an object as JSON, Python or Node prints it. */
-export function findInBrackets(text: string, start: number, secrecy: Secrecy): Found {
+export function findInBrackets(text: string, start: number, owner: Owner): Found {
   const near = text.slice(start, start + REACH);
   const spans: Span[] = [];
   let depth = 0;
@@ -35,10 +47,9 @@ export function findInBrackets(text: string, start: number, secrecy: Secrecy): F
       return { spans: isData ? spans : [], end: start + index };
     } else if (colon ?? bareKey) {
       key = quoted ?? found;
-    } else if (!isPlaceholder(quoted ?? found) && !/\w\[$/.test(near.slice(Math.max(0, index - 2), index))) {
+    } else if (!/\w\[$/.test(near.slice(Math.max(0, index - 2), index))) {
       const from = start + (quoted === undefined ? index : spanOfGroup(match, 2).start);
-      const isIncidental = isDescription(key);
-      spans.push(...secretIn(quoted ?? found, from, secrecy).map((span) => ({ ...span, isIncidental })));
+      spans.push(...secretInMember(owner, key, quoted ?? found, from));
     }
   }
   return { spans: isDeclaration(near.slice(0, DECLARATION_LENGTH)) ? [] : spans, end: start + near.length };
@@ -49,7 +60,7 @@ export function findInBlock(
   text: string,
   start: number,
   indent: number,
-  secrecy: Secrecy,
+  owner: Owner,
   isText: boolean,
 ): Found {
   const spans: Span[] = [];
@@ -66,10 +77,8 @@ export function findInBlock(
     // Anything else is prose, as under a parameter's name in a docstring.
     const isValue =
       isText || quote || (!/\s/.test(value) && !isTypeOrState(value) && !/^[|>[{&*]/.test(value));
-    if (isValue && !isPlaceholder(value) && (isText || !isExpression(value, value, false))) {
-      const isIncidental = isDescription(key ?? '');
-      spans.push(...secretIn(value, from, secrecy).map((span) => ({ ...span, isIncidental })));
-    }
+    if (isValue && (isText || !isExpression(value, value, false)))
+      spans.push(...secretInMember(owner, key ?? '', value, from));
     end += line.length + 1;
   }
   const isData = isText || !isDeclaration(text.slice(start, Math.min(end, start + DECLARATION_LENGTH)));

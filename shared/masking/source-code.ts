@@ -3,7 +3,7 @@ import { isWords, looksRandom, withoutScheme } from './values';
 
 /** What follows a secret's name in a declaration, a setting or a report on it. */
 const TYPES_AND_STATES =
-  wordSet(`string str text number int integer float bool boolean bytes char any unknown object
+  wordSet(`string str text number int integer float bool boolean bytes char varchar any unknown object
   array list dict map void never true false null nil none undefined yes no on off ok n/a include omit same-origin
   required optional missing invalid valid expired revoked empty set unset present absent found provided configured
   enabled disabled hidden masked default auto failed success denied error changed updated saved loaded stored read
@@ -24,6 +24,11 @@ const OBJECTS =
   /^(self|this|cls|settings|config|conf|cfg|env|args|process|os|req|request|options|opts|params|ctx|data|props|var|local|import)\W/;
 const NAMES_TYPE =
   /^(?:Secret(?:Str|Bytes|String)|Password|(?:[A-Z][a-z]+)?(?:Token|Credentials?|Cookies?|Key))$/;
+/** `defaultToConfig2`, as a bundler numbers a name that is taken. */
+const NUMBERED_NAME = /^([a-z]+(?:[A-Z][a-z]+)+|[a-z]+(?=\$))\$?\d{1,2}$/;
+/** `1*tchar`, as an RFC writes a grammar. */
+const REPETITION = /^\d\*(?:\($|[a-z-]+$|[A-Z]+$)/;
+const WORD_AND_NUMBER = /^([A-Z][a-z]+)[([]\d+[)\]]!?$/;
 const CODE_BEFORE =
   /\b(?:const|let|var|val|def|function|func|fn|return|public|private|readonly|final|static|await|case)\s|\w\(|(?:^|[\s(])\{\s*(?:\w+(?::[^,]*)?,\s*)*$|(?:self|this)\.$/;
 
@@ -31,6 +36,14 @@ export const isTypeOrState = (word: string) =>
   word
     .split('|')
     .every((part) => TYPES_AND_STATES.has(part.toLowerCase().replace(/^[&*]|(\[\]|[?!.])$/g, '')));
+
+/** `Winter(2024)`, unlike `String(128)`, is a password and no call. */
+export function isNumberedWord(word: string): boolean {
+  const letters = WORD_AND_NUMBER.exec(word)?.[1];
+  return letters !== undefined && !isTypeOrState(letters);
+}
+
+export const isUpperCase = (name: string) => !/[a-z]/.test(name);
 
 export const isFunctionWord = (word: string) => FUNCTION_WORDS.has(word.toLowerCase());
 
@@ -42,6 +55,8 @@ export const isInCode = (before: string, after: string) =>
 /** `os.getenv("KEY")` or `settings.SECRET_KEY`: code that fetches a secret and does not hold one. */
 export function isExpression(word: string, restOfLine: string, inCode: boolean): boolean {
   const namesIn = (members: string) => members.split(/[^\w$]+/).filter(Boolean);
+  if (REPETITION.test(word)) return true;
+  if (!inCode && isNumberedWord(word)) return false;
   const called = CALL_OR_INDEX.exec(restOfLine)?.[1];
   const [object = '', ...path] = namesIn(called ?? '');
   if (called !== undefined && ![object, ...path].some(looksRandom)) {
@@ -57,7 +72,10 @@ export function isExpression(word: string, restOfLine: string, inCode: boolean):
   const names = namesIn(members);
   if (names.length === 0 || names.some(looksRandom)) return false;
   if (names.length === 1)
-    return inCode && (isWords(members) || mentionsSecret(members) || members.length < 6);
+    return (
+      inCode &&
+      (isWords(members.replace(NUMBERED_NAME, '$1')) || mentionsSecret(members) || members.length < 6)
+    );
   return (
     inCode ||
     OBJECTS.test(members) ||
@@ -65,7 +83,7 @@ export function isExpression(word: string, restOfLine: string, inCode: boolean):
   );
 }
 
-const lettersOf = (text: string) => text.toLowerCase().replace(/[^a-z]/g, '');
+export const lettersOf = (text: string) => text.toLowerCase().replace(/[^a-z]/g, '');
 
 /** `API_KEY`, `SecretStr`, or `refreshToken` under `refresh_token`: a variable or a type, and not a value. */
 export function isNameOfSecret(word: string, name: string): boolean {
@@ -77,6 +95,11 @@ export function isNameOfSecret(word: string, name: string): boolean {
 /** A string in source code that is a label, a message, an option or a pattern. */
 export function isHarmlessLiteral(value: string, name: string, isPassword: boolean): boolean {
   const repeatsName = /[a-z]/i.test(value) && isWords(value) && lettersOf(name).endsWith(lettersOf(value));
+  // An action's type, such as `auth/SET_TOKEN`.
+  const qualifiesName =
+    isUpperCase(name) &&
+    lettersOf(value.split(/[/\]]/).at(-1) ?? '') === lettersOf(name) &&
+    !/\d/.test(value);
   const isSentence =
     mentionsSecret(withoutScheme(value)) && value.includes(' ') && value.split(' ').some(isFunctionWord);
   const isOption =
@@ -84,6 +107,7 @@ export function isHarmlessLiteral(value: string, name: string, isPassword: boole
   const isPattern = /\(\?:|\[\^|\[\w-\w.*\]|\\[dw][+*{]/.test(value);
   return (
     repeatsName ||
+    qualifiesName ||
     isSentence ||
     isPattern ||
     (isPassword ? value === 'string' : isOption || isNameOfSecret(value, name))
@@ -96,7 +120,7 @@ export function isDeclaration(start: string): boolean {
   return (
     !has(/\b(?:value|default|data)\\*["']?\s*:/i) &&
     has(
-      /\btype\\*["']?\s*:\s*\[?\s*\\*["']?(?:string|number|integer|boolean|array|object)\b|\$ref\b|\b(?:any|one|all)Of\b|\bversion\\*["']?\s*:\s*\\*["']?\d+\.\d+\.\d/i,
+      /\btype\\*["']?\s*:\s*\[?\s*\\*["']?(?:string|number|integer|boolean|array|object)\b|\$ref\b|\bnullable\b|\b(?:any|one|all)Of\b|\bversion\\*["']?\s*:\s*\\*["']?\d+\.\d+\.\d/i,
     )
   );
 }

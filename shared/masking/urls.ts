@@ -1,15 +1,29 @@
-import { secrecyOf, wordSet, type Secrecy } from './names';
+import { fromBase64 } from './encodings';
+import { namesId, secrecyOf, wordSet, type Secrecy } from './names';
 import { spanOfGroup } from './tokens';
-import { isIdentifierShaped, isPlaceholder, isWords, looksRandom, secretIn, type Span } from './values';
+import {
+  isHarmless,
+  isIdentifierShaped,
+  isPlaceholder,
+  isWords,
+  looksRandom,
+  secretIn,
+  type Span,
+} from './values';
 
 const AFTER_SCHEME = /:\/\/((?:(?!:\/\/)[^\s"<>`\\]){1,4096})/g;
 const PARAMETER =
   /(?:[?&#]|&amp;|;(?=jsessionid))([\w.%[\]-]{1,100})=((?:\$\{[^}]{1,200}\}|[^\s"'<>`\\&#]){1,8192})/dg;
-/** Go's MySQL driver, and Oracle's. */
-const DRIVER_LOGIN =
-  /(?:(?<![\w.-])[\w.-]{1,64}:(\S{1,128}?)@(?:tcp6?|unix)\(|oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,128})@)/dg;
+/** Logins with no scheme before them: Go's MySQL driver's, Oracle's, and a proxy's. Each has the password as its group. */
+const BARE_LOGINS = [
+  /(?<![\w.-])[\w.-]{1,64}:(\S{1,128}?)@(?:tcp6?|unix)\(/dg,
+  /(?:oracle:\w{1,8}:|\bsqlplus (?:-\w+ )?)\w{1,64}\/([^\s@]{1,128})@/dg,
+  /(?<![^\s"'=(,])(?!sips?:|mailto:)\w[\w.-]{0,63}[:/]([^\s"'/@]{1,128})@(?:\/\/)?[\w.-]{1,253}:\d{2,5}(?![\w:])/dg,
+];
+const BARE_LOGIN_HINTS = String.raw`@(?:(?:tcp6?|unix)\(|[\w./-]{1,255}:\d)|oracle:|sqlplus`;
+const HAS_BARE_LOGIN = new RegExp(BARE_LOGIN_HINTS);
 
-export const URL_HINTS = String.raw`:\\*/\\*/|@(?:tcp6?|unix)\(|oracle:|[?&]code=`;
+export const URL_HINTS = String.raw`:\\*/\\*/|${BARE_LOGIN_HINTS}|[?&]code=`;
 
 /** In a link, the step after one of these, or after a plural such as `users`, is the id of a thing. */
 const BEFORE_IDS =
@@ -86,7 +100,21 @@ function secrecyOfParameter(name: string, isSetting: boolean): Secrecy | undefin
   return isSetting && /^(key|sig)$/i.test(name) ? 'secret' : secrecy;
 }
 
-function findInParameters(text: string, isSetting: boolean): Span[] {
+/** Finds the secrets in what a parameter encodes. */
+type Finder = (decoded: string) => Span[];
+
+/** A URL within a URL, as in a redirect, or a config as JSON or base64. */
+function decodedSecrets(value: string, find: Finder): string[] {
+  const plain = percentDecoded(value);
+  const decoded = fromBase64(plain.replaceAll('-', '+').replaceAll('_', '/')) ?? plain;
+  return decoded === value ? [] : find(decoded).map(({ start, end }) => decoded.slice(start, end));
+}
+
+/** Services name their keys freely, so in a server's own URL a random value is one unless it is known for an id. */
+const isUnnamedKey = (name: string, value: string) =>
+  /^[\w+/=.~-]+$/.test(value) && looksRandom(value) && !isHarmless(value) && !namesId(name);
+
+function findInParameters(text: string, isSetting: boolean, findInDecoded: Finder): Span[] {
   return [...text.matchAll(PARAMETER)].flatMap((match) => {
     const { start } = spanOfGroup(match, 2);
     const value = isSetting
@@ -94,9 +122,10 @@ function findInParameters(text: string, isSetting: boolean): Span[] {
       : (match[2] ?? '').replace(/\)[\])(].*|(?<!\[masked)[.,;:)\]]{1,8}$/, '');
     const secrecy = secrecyOfParameter(match[1] ?? '', isSetting);
     if (secrecy) return !isSetting && isPlaceholder(value) ? [] : secretIn(value, start, secrecy);
-    // A URL within a URL, as in a redirect.
-    const isNested = /%3[AF]/i.test(value) && findInUrls(percentDecoded(value), false).length > 0;
-    return isNested ? { start, end: start + value.length, isIncidental: true } : [];
+    const span = { start, end: start + value.length };
+    const decoded = decodedSecrets(value, findInDecoded);
+    if (decoded.length > 0) return { ...span, decoded, isIncidental: true };
+    return isSetting && isUnnamedKey(match[1] ?? '', percentDecoded(value)) ? span : [];
   });
 }
 
@@ -114,15 +143,14 @@ export function findInAddresses(text: string, isSetting: boolean, inPath = true)
 }
 
 /** Secrets in the URLs of a text. It reads the text itself, so that a `${VARIABLE}` keeps its spelling. */
-export function findInUrls(text: string, isSetting: boolean, inPath = true): Span[] {
-  const logins = /@(?:tcp6?|unix)\(|oracle:/.test(text) ? [...text.matchAll(DRIVER_LOGIN)] : [];
+export function findInUrls(text: string, isSetting: boolean, findInDecoded: Finder, inPath = true): Span[] {
+  const logins = HAS_BARE_LOGIN.test(text) ? BARE_LOGINS.flatMap((login) => [...text.matchAll(login)]) : [];
   return [
     ...findInAddresses(text, isSetting, inPath),
-    ...findInParameters(text, isSetting),
+    ...findInParameters(text, isSetting, findInDecoded),
     ...logins.flatMap((match) => {
-      const group = match[1] === undefined ? 2 : 1;
-      const password = match[group] ?? '';
-      return isPlaceholder(password) ? [] : secretIn(password, spanOfGroup(match, group).start, 'password');
+      const [, password = ''] = match;
+      return isPlaceholder(password) ? [] : secretIn(password, spanOfGroup(match, 1).start, 'password');
     }),
   ];
 }

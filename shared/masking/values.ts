@@ -6,6 +6,8 @@ export interface Span {
   end: number;
   /** It is masked for standing beside a secret, as a cookie's domain is, and may be harmless elsewhere. */
   isIncidental?: boolean;
+  /** The secrets that it holds in an encoding. */
+  decoded?: string[];
 }
 
 /** Words are told apart by case, and from digits. */
@@ -15,6 +17,7 @@ const LONGEST_WORD = 14;
 const MIN_RANDOM_LENGTH = 16;
 /** A value is judged by this much of it. */
 const JUDGED_LENGTH = 256;
+const LONGEST_PLAIN_TOKEN = 7;
 
 const TERMS =
   /^(?:(?:oauth|sha|md|base|utf|u?int|float|latin|iso|http|tls|ssl|ipv|aes|rsa|ed|x|v|s|ec|[hre]s|k|python|sqlite|win|arm|amd|sigv|ntlmv|auth|krb)\d{1,5}s?|2fa|i18n)$/i;
@@ -22,6 +25,10 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const VERSION = /^(?:[\^~]|[<>]?=? ?)v?\d+\.[\dx*]+(?:\.[\dx*]+)?(?:[-+ ][\w.<>=|^~ ]{1,40})?$/;
 const DATE = /^\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?$/;
 const PATH = /^(?:\.{0,2}|~|[A-Za-z]:|\$\{?\w+\}?)[\\/].|^[\w./\\-]+\.(?:json|pem|key|txt|env|p12|ya?ml)$/;
+const KEY_FILE = /^(?:\.env(?:\.[a-z]+)*|id_(?:rsa|dsa|ecdsa|ed25519))$/;
+const WALLET_ADDRESS = /^0x[\da-f]{40}$/i;
+/** 256 bits or more. */
+const BASE64_KEY = /^[A-Za-z\d+/]{42,}={1,2}$/;
 
 const REFERENCE =
   /^(?:\$[A-Z_][A-Z\d_]*|\$?\{\{[^{}]*\}\}|\$\{[\w.]+\}|\$?\{(?:env|file|input|command|config):[^}]*\}|%[A-Z_]\w*%|\*{3,}|•{3,})$/;
@@ -85,10 +92,12 @@ export function looksRandom(value: string): boolean {
 export const isIdentifierShaped = (value: string) =>
   UUID.test(value) || /^(?=.*[a-f])[\da-f]{16,}$/i.test(value);
 
-/** A version, a date or a path: nobody chooses one as a secret, and it is evidence. */
+export const isVersion = (value: string) => VERSION.test(value);
+
+/** A version, a date, an address or a path: nobody chooses one as a secret, and it is evidence. */
 export function isHarmless(value: string): boolean {
   if (value.length > JUDGED_LENGTH) return false;
-  if (VERSION.test(value) || DATE.test(value)) return true;
+  if ([VERSION, DATE, KEY_FILE, WALLET_ADDRESS].some((shape) => shape.test(value))) return true;
   return (
     PATH.test(value) &&
     (/\.[a-z\d]{2,4}$/.test(value) ||
@@ -113,7 +122,9 @@ export function isSecretValue(value: string, secrecy: Secrecy): boolean {
   if (isReference(value)) return false;
   if (secrecy === 'password') return true;
   if (isHarmless(value)) return false;
-  if (secrecy === 'secret') return true;
+  if (secrecy === 'token') return value.length > LONGEST_PLAIN_TOKEN || !isWords(value);
+  if (secrecy === 'secret' || (BASE64_KEY.test(value) && looksRandom(value))) return true;
+  if (secrecy === 'if-base64') return false;
   // What a URL or a connection string holds is found by reading it.
   if (/:\/\/|@tcp\(|\w=.*;/.test(value.slice(0, JUDGED_LENGTH))) return false;
   if (secrecy === 'if-random')
@@ -139,6 +150,23 @@ export function secretIn(value: string, start: number, secrecy: Secrecy): Span[]
 }
 
 export const withoutScheme = (value: string) => value.replace(SCHEME, '');
+
+/** Masked text is read again, as in an export, and must then stay as it is unless more of a secret is found. */
+export function besideMasks(text: string, spans: Span[]): Span[] {
+  if (!text.includes(MASK)) return spans;
+  const maskAround = (at: number) => {
+    const from = Math.max(0, at - MASK.length + 1);
+    const found = text.slice(from, at + MASK.length - 1).indexOf(MASK);
+    return found === -1 ? undefined : from + found;
+  };
+  return spans.flatMap((span) => {
+    const start = maskAround(span.start) ?? span.start;
+    const end = (maskAround(span.end) ?? span.end - MASK.length) + MASK.length;
+    const pieces = text.slice(start, end).split(MASK);
+    const isDone = pieces.length > 1 && pieces.every((piece) => isWords(piece.replace(/^\W+|\W$/g, '')));
+    return isDone ? [] : { ...span, start, end };
+  });
+}
 
 export function withSpansMasked(text: string, spans: Span[]): string {
   let masked = '';

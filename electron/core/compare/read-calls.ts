@@ -8,6 +8,7 @@ import type { CallEnding, CallFacts } from '../../../shared/compare/calls';
 import type { RecordedRequest } from '../../../shared/compare/replay-plan';
 import { comparable, muteText, withoutMuted } from '../../../shared/compare/results';
 import { listKindOf } from '../../../shared/inventory/lists';
+import { MASK } from '../../../shared/masking/names';
 import {
   failureOf,
   isHandshake,
@@ -37,6 +38,8 @@ export interface RecordedCall extends CallFacts {
   method: string;
   request: Part;
   response?: Part;
+  /** How many values of its arguments and its answer are masked, and so equal to any other that is. */
+  masked: number;
 }
 
 export interface RecordedCalls {
@@ -50,10 +53,10 @@ export interface RecordedCalls {
   handshake: JsonObject;
 }
 
-const fingerprint = (value: unknown, replacer?: typeof withoutMuted) => {
-  const text = JSON.stringify(value, replacer);
-  return text.length <= SHORT_TEXT ? text : createHash('sha256').update(text).digest('base64');
-};
+const fingerprint = (text: string) =>
+  text.length <= SHORT_TEXT ? text : createHash('sha256').update(text).digest('base64');
+
+const countMasked = (text: string) => text.split(MASK).length - 1;
 
 const answerOf = ({ result, error }: Response): JsonObject => (error ? { error } : result);
 
@@ -74,9 +77,10 @@ const partAt = ({ offset, length }: Place, member: number): Part => ({ offset, l
 function unanswered(message: Request, request: Part): RecordedCall {
   const { method, params } = message;
   const asked = method === 'tools/call' && !params.arguments ? { ...params, arguments: {} } : params;
+  const text = JSON.stringify([method, comparable(asked)]);
   return {
     method,
-    key: fingerprint([method, comparable(asked)]),
+    key: fingerprint(text),
     label: labelOf(message),
     detail: truncate(detailOf(message, undefined), 200),
     outcome: 'no answer',
@@ -84,6 +88,7 @@ function unanswered(message: Request, request: Part): RecordedCall {
     answer: '',
     request,
     response: undefined,
+    masked: countMasked(text),
   };
 }
 
@@ -122,10 +127,12 @@ export async function readCalls({ file, run }: Recording, muted: string[] = []):
           if (partial) found.lacksPayloads = true;
           call.outcome = outcomeOf(message);
           call.took = record.untimed ? undefined : time - sentAt;
-          call.answer = fingerprint(
+          const answer = JSON.stringify(
             comparable(answerOf(message), muted),
             muted.length > 0 ? withoutMuted : undefined,
           );
+          call.answer = fingerprint(answer);
+          call.masked += countMasked(answer);
           call.response = partAt(place, member);
         }
         if (isHandshake && !message.error && (!mark || !found.handshake.server))

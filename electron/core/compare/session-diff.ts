@@ -1,4 +1,5 @@
 import { quoted, type Change } from '../../../shared/changes/change';
+import { plural } from '../../../shared/common/format';
 import { alignCalls, type AlignedCall } from '../../../shared/compare/calls';
 import { differingPaths } from '../../../shared/compare/results';
 import { comparedAnswer, type RecordedCall, type RecordedCalls } from './read-calls';
@@ -20,6 +21,17 @@ export class SessionDiff {
 
   answers({ before, after }: AlignedCall<RecordedCall>): unknown[] {
     return [comparedAnswer(this.sides[0], before), comparedAnswer(this.sides[1], after)];
+  }
+
+  /** What could not be compared, to be said wherever the changes are. */
+  notes(): string[] {
+    const masked = this.rows.reduce(
+      (total, { verdict, before }) => total + (verdict === 'same' ? (before?.masked ?? 0) : 0),
+      0,
+    );
+    return masked > 0
+      ? [`${plural(masked, 'masked value')} could not be compared, in calls that are otherwise the same.`]
+      : [];
   }
 
   changes(): Change[] {

@@ -207,3 +207,65 @@ test('a review counts what is masked, and lists what looks random with ids last'
     ],
   });
 });
+
+test.for([
+  [{ API_KEYS: 'first1key,second2key' }, 'second2key'],
+  [{ NEO4J_AUTH: 'neo4j/hunter2' }, 'hunter2'],
+  [{ ORACLE_CONNECTION_STRING: 'scott/hunter2@db:1521/X' }, 'hunter2'],
+  [{ SERVER_URL: `https://example.test/mcp?config=${base64('{"apiKey":"hunter2"}')}` }, 'hunter2'],
+])('a secret within %j is known alone', ([env, secret]) => {
+  const masker = new Masker();
+  masker.learn(env, []);
+  expect(masker.text(`refused ${secret}`)).toBe('refused [masked]');
+});
+
+test('a short word under `token` is masked if it is known for a secret', () => {
+  expect(call(knowing('abc'), { token: 'abc', next: { token: 'ETH' } }).arguments).toEqual({
+    token: '[masked]',
+    next: { token: 'ETH' },
+  });
+});
+
+test('the value that a tool stores as a cookie is masked, whatever its name', () => {
+  expect(call(new Masker(), { name: 'visitor', value: 'a1' }, 'browser_cookie_set').arguments).toEqual({
+    name: 'visitor',
+    value: '[masked]',
+  });
+});
+
+test('a result keeps its colours around a secret', () => {
+  const line = (value) => `\x1b[36mpassword\x1b[0m=\x1b[35m${value}\x1b[0m next`;
+  expect(new Masker().text(line('hunter2'))).toBe(line('[masked]'));
+});
+
+test('a Secret’s data is masked where it comes before its kind, and its neighbour’s is not', () => {
+  const list = (value) =>
+    `items:\n- apiVersion: v1\n  data:\n    mode: fast\n  kind: ConfigMap\n- apiVersion: v1\n  data:\n    db: ${value}\n  kind: Secret\n`;
+  expect(new Masker().text(list('aHVudGVyMg=='))).toBe(list('[masked]'));
+});
+
+test.for([
+  ['Enter your database password', {}, '[masked]'],
+  ['Sign in', { title: 'Password' }, '[masked]'],
+  ['Sign in', { format: 'password' }, '[masked]'],
+  ['Sign in', { description: 'Your API key' }, '[masked]'],
+  ['Sign in', { title: 'PIN' }, '[masked]'],
+  ['Whose password is to be reset?', { title: 'User name' }, 'plain'],
+  ['Enter the name of the secret', {}, 'plain'],
+  ['Which city?', {}, 'plain'],
+])('the answer to the form "%s" with %j is recorded as %s, in both eras', ([text, field, recorded]) => {
+  const requestedSchema = { type: 'object', properties: { value: { type: 'string', ...field } } };
+  const request = { method: 'elicitation/create', params: { message: text, requestedSchema } };
+  const answer = (value) => ({ action: 'accept', content: { value } });
+
+  const masker = new Masker();
+  expect(message(masker, request)).toMatchObject(request);
+  expect(message(masker, { id: 2, result: answer('other') }).result).toEqual(answer('other'));
+  expect(message(masker, { result: answer('plain') }).result).toEqual(answer(recorded));
+
+  message(masker, { result: { resultType: 'input_required', inputRequests: { login: request } } });
+  const params = (value) => ({ arguments: { value: 'own' }, inputResponses: { login: answer(value) } });
+  expect(message(masker, { id: 3, method: 'tools/call', params: params('plain') }).params).toEqual(
+    params(recorded),
+  );
+});

@@ -67,7 +67,7 @@ test('schemas, progress tokens, spacing and large integers stay as sent', () => 
   const schema =
     '{"properties":{"password":{"type":"string","description":"password=whatever-you-like"}},"examples":[{"token":"example"}]}';
   const json = (secret) =>
-    `{ "n": 9007199254740993, "_meta":{"progressToken":"abcdefghij"}, "inputSchema":${schema}, "token" : "${secret}"}`;
+    `{ "n": 9007199254740993, "_meta":{"progressToken":"abcdefghij"}, "inputSchema":${schema}, "secret" : "${secret}"}`;
   expect(knowing().json(json('s'))).toBe(json('[masked]'));
 });
 
@@ -139,6 +139,10 @@ test.for([
   '<key>\n ',
   'password: [',
   'password=a,',
+  'a,password\n',
+  'kind: Secret\ndata:\n',
+  'INTO t (password) VALUES (',
+  'a=b; httponly ',
 ])('megabytes of %s are no trouble', (unit) => {
   const json = JSON.stringify([unit.repeat(Math.ceil(2e6 / unit.length))]);
   expect(JSON.parse(knowing().json(json))).toHaveLength(1);

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withBlanksMasked, withSecretsBlanked } from '../../../../shared/masking/config-text';
 import { LineMasker } from '../../../../shared/masking/line-masker';
@@ -66,4 +67,21 @@ test.for(titled(forms.TEXT_FORMS))('masking %s again changes nothing', ([, form,
     const once = new Masker().text(filled(form, value));
     expect(new Masker().text(once)).toBe(once);
   }
+});
+
+test('masking twice is the same as once, whatever is known and whatever stands around', () => {
+  const known = [forms.RANDOM, forms.SHORT, forms.WORD, 'db_password', 'SECRET_KEY', 'masked'];
+  const secret = fc.constantFrom(
+    ...forms.TEXT_FORMS.flatMap(([form, values]) => values.map((value) => filled(form, value))),
+  );
+  const lines = fc.array(fc.oneof(secret, fc.constantFrom(...forms.TEXT_LOOKALIKES)), { maxLength: 4 });
+  fc.assert(
+    fc.property(lines, fc.subarray(known), (chosen, values) => {
+      const masker = new Masker();
+      masker.learnValues(values);
+      const once = masker.json(asResult(chosen.join('\n')), 'message');
+      expect(masker.json(once, 'message')).toBe(once);
+    }),
+    { numRuns: 3000, seed: 1, examples: [[['password = var.db_password'], ['db_password']]] },
+  );
 });
