@@ -63,7 +63,8 @@ function partsOf(value: string): string[] {
   const pairs = Array.from(value.matchAll(/(?:^|; ?)([\w.-]+)=([^;=][^;]*)/g), ([, name = '', own = '']) =>
     /^(path|domain|expires|max-age|samesite)$/i.test(name) ? '' : own,
   );
-  const listed = credential.split(/[,;] ?/).filter((one) => /^[^\s=]{6,}=*$/.test(one) && !isWords(one));
+  const listed = credential.split(/[,;] ?/);
+  const isList = listed.every((one) => /^[\w+/.~-]{6,}=*$/.test(one));
   const lines = value.split(/\r?\n|\\n/).filter((line) => looksRandom(line.trim()));
   return [
     credential,
@@ -71,7 +72,7 @@ function partsOf(value: string): string[] {
     decoded,
     password,
     ...pairs,
-    ...listed,
+    ...(isList ? listed : []),
     ...lines.map((line) => line.trim()),
   ];
 }

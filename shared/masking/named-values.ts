@@ -98,7 +98,7 @@ export function findNamedValues(text: string, isSetting: boolean): Span[] {
     const name = nameAt(text, startOfName(text, hint.index), end, isSetting);
     const found = name && readValue(name, end);
     for (const span of found?.spans ?? []) spans.push(span);
-    hint = matchAt(NAME_HINT, text, Math.max(end, found?.end ?? 0));
+    hint = matchAt(NAME_HINT, text, Math.max(hint.index + 1, end, found?.end ?? 0));
   }
   return spans;
 }

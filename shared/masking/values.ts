@@ -163,7 +163,9 @@ export function besideMasks(text: string, spans: Span[]): Span[] {
     const start = maskAround(span.start) ?? span.start;
     const end = (maskAround(span.end) ?? span.end - MASK.length) + MASK.length;
     const pieces = text.slice(start, end).split(MASK);
-    const isDone = pieces.length > 1 && pieces.every((piece) => isWords(piece.replace(/^\W+|\W$/g, '')));
+    const isDone =
+      pieces.length > 1 &&
+      pieces.every((piece) => !/\w/.test(piece) || isWords(piece.replace(/[()[\]{}]/g, ' ')));
     return isDone ? [] : { ...span, start, end };
   });
 }
