@@ -1,5 +1,5 @@
 import { COMMAND_HINTS, findInCommandText } from './command-line';
-import { COOKIE_HINTS, findCookies } from './cookies';
+import { COOKIE_HINT, findCookies } from './cookies';
 import { findInManifests } from './manifests';
 import { findNamedValues } from './named-values';
 import { NAME_HINTS } from './names';
@@ -13,10 +13,8 @@ import { findInXml } from './xml';
 const ESCAPED_ASCII = String.raw`\\u00[2-7]`;
 /** One pattern of them all is slower than these in turn. */
 const HINTS = [
-  ...[NAME_HINTS, `${URL_HINTS}|${COOKIE_HINTS}|${ESCAPED_ASCII}`, COMMAND_HINTS].map(
-    (hints) => new RegExp(hints, 'i'),
-  ),
-  TOKEN_HINT,
+  ...[NAME_HINTS, `${URL_HINTS}|${ESCAPED_ASCII}`, COMMAND_HINTS].map((hints) => new RegExp(hints, 'i')),
+  new RegExp(`${TOKEN_HINT.source}|${COOKIE_HINT.source}`),
 ];
 
 /** False means that nothing in the text, be it plain or JSON, gives a secret away. Most messages end here. */

@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
+import { readCalls } from '../../electron/core/compare/read-calls';
+import { SessionDiff } from '../../electron/core/compare/session-diff';
 import { diffInventories } from '../../shared/compare/inventory';
 import { snapshotOf } from '../../shared/compare/snapshot';
 import { Masker } from '../../shared/masking/masker';
@@ -217,4 +219,24 @@ test('an export and a bundle mask what an earlier version recorded, and count wh
     for (const secret of [SHORT, HEX, 'SG.']) expect(text).not.toContain(secret);
     for (const kept of [remaining, '"postgres"', 'postgres_query']) expect(text).toContain(kept);
   }
+});
+
+test('two sessions that differ only in masked values say how many could not be compared', async ({ box }) => {
+  for (const password of [SHORT, RANDOM]) {
+    const tap = box.tap(fixture());
+    const client = wire(tap);
+    await client.initialize();
+    await client.call('echo', { password });
+    await client.call('echo', { token: 'ETH' });
+    tap.stdin.end();
+    await tap.done;
+  }
+  const folder = join(box.data, 'sessions');
+  const journals = readdirSync(folder).filter((name) => /\.(?:nd)?jsonl?$/.test(name));
+  const sides = await Promise.all(journals.map((name) => readCalls({ file: join(folder, name) })));
+  const diff = new SessionDiff(...sides);
+  expect(diff.changes()).toEqual([]);
+  expect(diff.notes()).toEqual([
+    '2 masked values could not be compared, in calls that are otherwise the same.',
+  ]);
 });
