@@ -58,7 +58,7 @@ const REMEMBERED_NAMES = 1000;
 
 /** Every name with a secrecy holds one of these, which makes a quick first look possible. */
 export const NAME_HINTS =
-  'key(?!word|board)|token(?<!progresstoken)|secret|pass(?!ed)|pwd|cred(?:s|ential)|auth(?!or(?!iz))|cookie|jwt|bearer|dsn|mnemonic|signature|(?:recovery|backup)[_ -]?code|(?:pat|pw|pswd?|psk|pin|otp|sig|sess(?:ion_?)?id|_session|_sk)(?![a-z])|connect\\.sid';
+  'key(?!word|board)|token(?<!progresstoken)|secret|pass(?!ed)|pwd|cred(?:s|ential)|auth(?!or(?!iz))|cookie|jwt|bearer|dsn|mnemonic|signature|(?:pat|pw|pin|otp|sig|sess(?:ion_?)?id)(?![a-z])|ps(?:wd?|k)(?![a-z])|_s(?:ession|k)(?![a-z])|connect\\.sid|(?:recovery|backup)[_ -]?code';
 const HAS_HINT = new RegExp(NAME_HINTS, 'i');
 
 function wordsOf(name: string): string[] {

@@ -130,7 +130,7 @@ function findInParameters(text: string, isSetting: boolean, findInDecoded: Finde
 }
 
 /** Passwords and tokens before the host of each URL in a text. With `inPath`, also those in its path. */
-export function findInAddresses(text: string, isSetting: boolean, inPath = true): Span[] {
+function findInAddresses(text: string, isSetting: boolean, inPath = true): Span[] {
   return [...text.matchAll(AFTER_SCHEME)].flatMap(({ 1: rest = '', index }) => {
     const start = index + '://'.length;
     const isWeb = /(?:http|ws)s?$/i.test(text.slice(Math.max(0, index - 5), index));

@@ -118,7 +118,7 @@ export function isPlaceholder(value: string): boolean {
 }
 
 /** Whether a value under a name of this secrecy is a secret. */
-export function isSecretValue(value: string, secrecy: Secrecy): boolean {
+function isSecretValue(value: string, secrecy: Secrecy): boolean {
   if (isReference(value)) return false;
   if (secrecy === 'password') return true;
   if (isHarmless(value)) return false;
