@@ -7,8 +7,68 @@ const forbid = (name, from, to) => ({ name, severity: 'error', from: { path: fro
 
 const NODE = { dependencyTypes: ['core'] };
 
+/** Each tree's folders, from the top layer down. A folder may import only from the rows below its own. */
+const LAYERS = {
+  'electron/core': [
+    ['services'],
+    ['doctor', 'workbench', 'transfer', 'traffic', 'echo'],
+    ['compare'],
+    ['instances', 'discovery'],
+    ['reload', 'connection'],
+    ['supervisor'],
+    ['http', 'control'],
+    ['relay'],
+    ['sessions'],
+    ['run', 'settings'],
+    ['identity', 'processes'],
+    ['os'],
+  ],
+  shared: [
+    ['desktop'],
+    ['health', 'workbench', 'traffic', 'transfer', 'echo', 'charts'],
+    ['doctor'],
+    ['compare', 'servers', 'reload'],
+    ['processes'],
+    ['session', 'configs'],
+    ['masking', 'clients', 'changes'],
+    ['inventory'],
+    ['protocol'],
+    ['common'],
+  ],
+  renderer: [['app'], ['screens'], ['common'], ['state']],
+};
+
+const layerRules = Object.entries(LAYERS).flatMap(([tree, rows]) =>
+  rows.flatMap((row, at) =>
+    row.map((folder) => {
+      const allowed = [folder, ...rows.slice(at + 1).flat()];
+      return forbid('imports-point-down', `^${tree}/${folder}/`, {
+        path: `^${tree}/(?!(${allowed.join('|')})/)`,
+      });
+    }),
+  ),
+);
+
+/** A new folder must be given its layer. */
+const unplacedRules = Object.entries(LAYERS).map(([tree, rows]) =>
+  forbid('every-folder-has-a-layer', '', { path: `^${tree}/(?!(${rows.flat().join('|')})/)[^/]+/` }),
+);
+
 module.exports = {
   forbidden: [
+    ...layerRules,
+    ...unplacedRules,
+    {
+      name: 'no-folder-cycles',
+      severity: 'error',
+      scope: 'folder',
+      from: { path: '^(electron|renderer|shared)/' },
+      to: { circular: true },
+    },
+    forbid('front-ends-go-through-services', '^electron/(cli|deck|main|web)/', {
+      path: '^electron/core/(?!services/|os/)',
+      dependencyTypesNot: ['type-only'],
+    }),
     forbid('shared-stands-alone', '^shared/', {
       path: '^(electron|renderer|node_modules/(electron|svelte))/',
     }),
@@ -31,6 +91,7 @@ module.exports = {
     forbid('everything-resolves', '^(electron|renderer|shared)/', { couldNotResolve: true }),
   ],
   options: {
+    tsPreCompilationDeps: true,
     doNotFollow: { path: 'node_modules' },
     enhancedResolveOptions: {
       exportsFields: ['exports'],

@@ -28,6 +28,7 @@ export interface CallsView {
   /** How many rows there are, with equal stretches folded or not. */
   rows: number;
   timings: Timing[];
+  notes: string[];
 }
 
 export type ShownCall = Pick<CallFacts, 'label' | 'detail' | 'outcome' | 'took'>;

@@ -110,7 +110,10 @@ describe('a file that cannot be written stops no other, and is reported', () => 
       error: { code: 'write-failed' },
     });
     expect(namesOf(attached.changed)).toEqual(['b', 'c']);
-    expect(Object.keys(JSON.parse(read(join(box.data, 'settings.json'))).reload).sort()).toEqual(['b', 'c']);
+    expect(Object.keys(JSON.parse(read(join(box.data, 'settings.json'))).reload).sort()).toEqual([
+      'b <node>',
+      'c <node>',
+    ]);
     expect([read(file), readdirSync(dirname(file))]).toEqual([ONE_PAGE, before]);
     expect((await json(['servers'])).find(({ name }) => name === 'a')).toMatchObject({ overwritten: false });
 

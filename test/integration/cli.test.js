@@ -216,7 +216,7 @@ describe('settings', () => {
     ['{\n  "servers": {\n    "a": { "command" "x" }', /line 3, column 22: colon expected/],
     ['{"servers": {"a": {"command": 5}}}', /servers\.a\.command must be text/],
     ['[]', /must be an object/],
-    ['{"format": 2}', /format 2/],
+    ['{"format": 3}', /format 3/],
   ])('a damaged file is reported and kept: %s', async ([text, message], { box }) => {
     const file = box.write(FILE, text);
     expect(await box.json(['add', 'b', '--', 'x'])).toEqual({

@@ -220,7 +220,7 @@ test('a renamed server keeps what was set for it', async ({ box }) => {
     JSON.stringify({ ...stored, ...Object.fromEntries(byName('a')) }),
   );
   await api.editServer('a', { name: 'b', command: 'x' });
-  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject(Object.fromEntries(byName('b')));
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject(Object.fromEntries(byName('b <x>')));
   expect(await api.recordsPayloads('b')).toBe(false);
 });
 

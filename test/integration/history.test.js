@@ -47,7 +47,7 @@ test('a description that changes under the same version is flagged until it is s
   await expect.poll(flagged).toEqual([]);
   server.build({ tools: [reader('get_order', { description: 'Also mails it' }), TOOLS[1]] });
   await server.record();
-  await expect.poll(flagged).toEqual(['shop']);
+  await expect.poll(flagged).toEqual([`shop <${box.home}>`]);
   expect((await api.history('shop')).entries[1]).toMatchObject({ version: '1.0.0', counts: { review: 1 } });
   await api.markHistorySeen('shop');
   await expect.poll(flagged).toEqual([]);
@@ -134,7 +134,7 @@ test('entries outlive their recordings, and can still be named and compared', as
   const { api } = await startDeck(box);
   const [{ name, entries }] = await api.histories();
   await api.labelHistoryEntry(name, entries[0].id, 'Released');
-  const { labels, rows } = await api.compareInventories(...entries.map(({ id }) => `@${id}@${name}`));
+  const { labels, rows } = await api.compareInventories(...entries.map(({ id }) => `${name}@${id}`));
   expect([labels[0], rows[0]]).toMatchObject(['Released', { name: 'refund', word: 'removed' }]);
   await api.labelHistoryEntry(name, entries[0].id, '');
   expect((await api.history(name)).entries[0].label).toBeUndefined();
@@ -180,6 +180,11 @@ test('format 1 is still read, and is what gets written', async ({ box }) => {
     .trim()
     .split('\n')
     .map(JSON.parse);
-  const shape = ({ seen, ...line }) => [Object.keys(line), Object.keys(seen), line.format, seen.content];
+  const shape = ({ seen, ...line }) => [
+    Object.keys(line).filter((key) => key !== 'serverId'),
+    Object.keys(seen),
+    line.format,
+    seen.content,
+  ];
   expect(shape(lines.at(-1))).toEqual(shape(lines[1]));
 });

@@ -157,7 +157,7 @@ test('a checkpoint gives what reading it all gives, and a damaged one is ignored
   }
   recorder.close();
   appendFileSync(file, 'a damaged line\n');
-  expect(readdirSync(paths.cache)).toHaveLength(1);
+  expect(readdirSync(paths.cache).filter((name) => name.endsWith('.digest'))).toHaveLength(1);
   const resumed = await summary();
   writeFileSync(checkpointFile(paths, recorder.id), 'damaged');
   expect(resumed).toMatchObject({ messages: 12_000, findings: [] });

@@ -181,11 +181,21 @@ describe('an old run that may not have saved', () => {
     expect(await health(box)).toMatchObject(WARNING);
   });
 
-  test('is not blamed for needing SIGTERM, and costs later runs no time to save', async ({ box }) => {
+  test('is not blamed for needing SIGTERM, and after a cancelled call costs later runs no time to save', async ({
+    box,
+  }) => {
     const project = devProject(box, 'saves=exit', 'dies-on-term');
     project.build('ignores-eof');
     const client = await project.connect();
     await client.call('add', { id: 1 });
+    storeIn(box).pause('slow');
+    client.send({
+      id: 'x',
+      method: 'tools/call',
+      params: { name: 'add', arguments: { id: 0, waits: 'slow' } },
+    });
+    client.send({ method: 'notifications/cancelled', params: { requestId: 'x' } });
+    await client.request('ping');
     project.build('saves-after=2500');
     expect((await restart(box)).stdout).toContain('SIGTERM ended the old run');
     expect(await health(box)).toMatchObject({ health: 'ok' });

@@ -132,7 +132,12 @@ export function createComparer(sides: Sides): Omit<CompareApi, HistoryCall | 'op
         'only-after': 0,
       };
       for (const { verdict } of diff.rows) counts[verdict]++;
-      return { counts, rows: layout.length, timings: timingsOf(...diff.sides.map(({ calls }) => calls)) };
+      return {
+        counts,
+        notes: diff.notes(),
+        rows: layout.length,
+        timings: timingsOf(...diff.sides.map(({ calls }) => calls)),
+      };
     },
     async callRows(query, start, count) {
       const { diff, layout } = await sessionDiff(query);

@@ -119,7 +119,7 @@ export function createSides(openCatalogue: () => Promise<SessionCatalogue>) {
   async function callsOf(text: string, muted?: string[]): Promise<RecordedCalls> {
     const { recording, label } = await sideOf(text);
     if (!recording)
-      throw new DeckError('no-calls', `${label} is an inventory alone, which holds no calls. Give a session`);
+      throw new DeckError('no-calls', `${label} is a snapshot, which holds no calls. Give a session`);
     return (await import('./read-calls')).readCalls(recording, muted);
   }
 
@@ -206,6 +206,7 @@ export function createSides(openCatalogue: () => Promise<SessionCatalogue>) {
           ? await diffCalls(beforeText, afterText, calls.muted)
           : undefined;
       const changes = diff.changes.concat(ofCalls?.changes() ?? []);
+      notes.push(...(ofCalls?.notes() ?? []));
       return { ...diff, changes, notes, impacts, labels: [before.label, after.label] };
     },
   };

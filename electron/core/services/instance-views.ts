@@ -173,7 +173,9 @@ export function failureViews(
   const wasTriedAgain = (failed: SessionSummary) =>
     sessions.some(
       (other) =>
-        context.isSameServer(failed, other) &&
+        // Mending its command can make it another program.
+        (context.isSameServer(failed, other) ||
+          (other.name === failed.name && other.folder === failed.folder)) &&
         other.startedAt > failed.startedAt &&
         [other.client.id, UNKNOWN_CLIENT].includes(failed.client.id),
     );

@@ -61,7 +61,7 @@ function createLibrary(paths: DataPaths) {
     ...{ inventory, validate },
     async histories() {
       await catalogue.readFacts(newestFirst(catalogue.list.scan().filter(isOwnRun)), PATIENCE_MS);
-      return history.servers().map((id) => history.of(id));
+      return history.all();
     },
     history: (id) => catalogue.historyOf(id, PATIENCE_MS),
     labelHistoryEntry: (...args) => Promise.resolve(history.label(...args)),

@@ -116,6 +116,10 @@ export class History {
     return history;
   }
 
+  all(): ServerHistory[] {
+    return this.servers().map((id) => this.of(id));
+  }
+
   /** The servers that have a history, or those with one name. An id that was given up is left out. */
   servers(name?: string): ServerId[] {
     const { changes } = readIdentities(this.paths);

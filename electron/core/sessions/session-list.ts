@@ -15,6 +15,8 @@ import { readStoredSession, type StoredSession } from './stored-session';
 
 /** Older journals are taken to be as the index has them. Only pruning looks at them all. */
 const NEWEST_CHECKED = 100;
+/** Health is judged by rules that change with the version, so another version's facts are worked out again. */
+const JUDGED_BY = `${version}-${STATE_VERSION}`;
 
 /** What lists and searches need of a session that has been read to its end. */
 export interface SessionFacts {
@@ -47,8 +49,7 @@ export class SessionList {
   liveCount = 0;
 
   constructor(readonly paths: DataPaths) {
-    // Health is judged by rules that change with the version.
-    this.#file = join(paths.cache, `sessions-${version}-${STATE_VERSION}.index`);
+    this.#file = join(paths.cache, 'sessions.index');
   }
 
   /** Oldest first. `alsoLive` are sessions that the caller knows to be live. */
@@ -102,7 +103,7 @@ export class SessionList {
         if (!session?.header || session.live) return [];
         const { id, header, journalBytes, changedAt } = session;
         const facts = session.facts && !this.#provisional.has(session.facts) ? session.facts : undefined;
-        return `\n${JSON.stringify({ id, header, journalBytes, changedAt, facts })}`;
+        return `\n${JSON.stringify({ id, header, journalBytes, changedAt, facts, by: JUDGED_BY })}`;
       });
     const added = linesOf(Array.from(this.#unsaved, (id) => this.#sessions.get(id)));
     this.#unsaved.clear();
@@ -123,10 +124,17 @@ export class SessionList {
   #load(): number {
     const lines = (attempt(() => readFileSync(this.#file, 'utf8')) ?? '').split('\n');
     for (const line of lines) {
-      const session = tryParseJson(line) as ListedSession | null | undefined;
-      const isWhole =
-        typeof session?.header?.serverId === 'string' && typeof session.journalBytes === 'number';
-      if (isWhole) this.#sessions.set(session.id, Object.assign(session, { live: false }));
+      const saved = tryParseJson(line) as (ListedSession & { by: string }) | null | undefined;
+      if (typeof saved?.header?.serverId !== 'string' || typeof saved.journalBytes !== 'number') continue;
+      const { id, header, journalBytes, changedAt, facts, by } = saved;
+      this.#sessions.set(id, {
+        id,
+        header,
+        journalBytes,
+        changedAt,
+        live: false,
+        facts: by === JUDGED_BY ? facts : undefined,
+      });
     }
     return lines.length;
   }

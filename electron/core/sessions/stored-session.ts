@@ -9,8 +9,8 @@ import { namesIn } from './files';
 import { readBytes, readHeader } from './journal-reader';
 import { pinnedIds } from './labels';
 
-/** With the ending of one that a killed process left half written. */
-const CACHE_NAME = /^(.+)\.(?:digest|rows)(?:\.\d+-\d+)?$/;
+/** Also the name of one that a killed process left half written. */
+const CACHE_NAME = /^\.?(.+)\.(?:digest|rows)(?:\.\d+-\d+(?:\.tmp)?)?$/;
 /** Enough for a header and the event that starts the first run. */
 const START_BYTES = 2 ** 15;
 
@@ -97,4 +97,4 @@ export function withDiskUse<Session extends StoredSession>(
 export const startOf = ({ header, changedAt }: StoredSession) => header?.startedAt ?? changedAt;
 
 export const newestFirst = <Session extends StoredSession>(sessions: Session[]) =>
-  sessions.toReversed().sort((a, b) => startOf(b) - startOf(a));
+  sessions.toSorted((a, b) => startOf(b) - startOf(a));

@@ -12,13 +12,20 @@ const START = 1000;
 
 function view(name, finding, session) {
   const findings = finding ? [{ title: 'It broke', cause: 'Why.', ...finding }] : [];
-  return { key: name, name, findings, session: { id: name, indexed: 1, startedAt: 0, ...session } };
+  return {
+    key: name,
+    name,
+    serverId: name,
+    findings,
+    session: { id: name, indexed: 1, startedAt: 0, ...session },
+  };
 }
 const crashed = (name, time) =>
   view(name, { rule: 'crashed', severity: 'error' }, { crashed: true, lastExit: { time } });
 const unbuilt = (name, cause) => view(name, { rule: 'restart-failed', severity: 'warning', cause });
 const changed = (time, breaking, lookedAt = 0) => ({
   name: 'a',
+  serverId: 'a',
   lookedAt,
   entries: [{ time, session: 's', changedTools: true, counts: { breaking }, summary: ['`x`: removed'] }],
 });

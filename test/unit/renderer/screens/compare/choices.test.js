@@ -5,6 +5,7 @@ import { choicesOf, pickSides, UNCHOSEN } from '../../../../../renderer/screens/
 const session = (id, name, version, time, runs = [[1, 1]]) => ({
   id,
   name,
+  serverId: name,
   startedAt: time,
   client: { label: 'Cursor' },
   comparable: runs.map(([run, through]) => ({ run, through, version, time: time + run, tools: 2 })),
@@ -20,9 +21,9 @@ const picked = (from, before = '', after = '') =>
   valuesOf(pickSides(choicesOf(from, [], [before, after]), before, after));
 
 test('sessions and history are offered newest first, without sessions that have no inventory', () => {
-  const histories = [{ name: 'db', entries: [{ id: 'e1', time: 250 }] }];
+  const histories = [{ name: 'db', serverId: 'db', entries: [{ id: 'e1', time: 250 }] }];
   const choices = choicesOf([...sessions, session('empty', 'db', '2', 500, [])], histories, []);
-  expect(valuesOf(choices)).toEqual(['other', 'new', '@e1@db', 'again', 'old']);
+  expect(valuesOf(choices)).toEqual(['other', 'new', 'db@e1', 'again', 'old']);
 });
 
 test('restarts that changed nothing are offered only for a chosen session', () => {

@@ -3,7 +3,7 @@ import { groupCopies } from '../../../../../renderer/screens/overview/copies';
 
 const view = (key, fields) => ({
   key,
-  name: 'db',
+  serverId: 'db',
   live: true,
   control: 'attached',
   client: { id: 'cursor' },
@@ -11,7 +11,7 @@ const view = (key, fields) => ({
 });
 
 test('copies share the place of the first, and a key that does not depend on their order', () => {
-  const [a, b, other] = [view('a'), view('b'), view('c', { name: 'web' })];
+  const [a, b, other] = [view('a'), view('b'), view('c', { serverId: 'web' })];
   expect(groupCopies([b, other, a])).toEqual([
     { key: 'a', views: [b, a] },
     { key: 'c', views: [other] },
