@@ -27,7 +27,8 @@ const LAYERS = {
     ['desktop'],
     ['health', 'workbench', 'traffic', 'transfer', 'echo', 'charts'],
     ['doctor'],
-    ['compare', 'servers', 'reload'],
+    ['compare', 'reload'],
+    ['servers'],
     ['processes'],
     ['session', 'configs'],
     ['masking', 'clients', 'changes'],
@@ -87,7 +88,10 @@ module.exports = {
       path: '^(test|build)/',
     }),
     // A form's editors nest as its schema does.
-    forbid('no-cycles', '^(electron|renderer|shared)/(?!workbench/form/\\w+Editor)', { circular: true }),
+    forbid('no-cycles', '^(electron|renderer|shared)/(?!screens/workbench/form/\\w+Editor)', {
+      circular: true,
+      viaOnly: { dependencyTypesNot: ['type-only'] },
+    }),
     forbid('everything-resolves', '^(electron|renderer|shared)/', { couldNotResolve: true }),
   ],
   options: {

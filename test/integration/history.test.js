@@ -47,7 +47,7 @@ test('a description that changes under the same version is flagged until it is s
   await expect.poll(flagged).toEqual([]);
   server.build({ tools: [reader('get_order', { description: 'Also mails it' }), TOOLS[1]] });
   await server.record();
-  await expect.poll(flagged).toEqual([`shop <${box.home}>`]);
+  await expect.poll(flagged).toEqual([`shop <${box.home}/shop>`]);
   expect((await api.history('shop')).entries[1]).toMatchObject({ version: '1.0.0', counts: { review: 1 } });
   await api.markHistorySeen('shop');
   await expect.poll(flagged).toEqual([]);
