@@ -18,10 +18,10 @@ export const noSuchSession = (word: string) =>
 
 /** The ids of the sessions with a name, or for `latest` of all, newest first. */
 export async function sessionsNamed({ paths }: Context, word: string): Promise<string[]> {
-  const { SessionList } = await import('../sessions/session-list');
-  const sessions = new SessionList(paths)
-    .scan()
-    .filter(({ header }) => header && (word === 'latest' || header.name === word));
+  const list = new (await import('../sessions/session-list')).SessionList(paths);
+  const sessions = (word === 'latest' ? list.scan() : list.scanFor([word])).filter(
+    ({ header }) => header && (word === 'latest' || header.name === word),
+  );
   // An import is as new as its arrival. Under a server's name it yields to the server's own runs, as a trial does.
   const timeOf = ({ header, changedAt }: StoredSession) =>
     header?.imported ? changedAt : (header?.startedAt ?? 0);

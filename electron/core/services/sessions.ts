@@ -187,7 +187,7 @@ export function createSessionService(catalogue: SessionCatalogue, patienceMs?: n
     /** The servers with one of these names that a client has started through the tap, be they in a config or not. */
     tappedServers(names: string[]): ServerId[] {
       const tapped = list
-        .scan()
+        .scanFor(names)
         .flatMap((one) => (isOwnRun(one) && one.header?.control === 'attached' ? one.header : []));
       return [
         ...new Set(
@@ -202,7 +202,7 @@ export function createSessionService(catalogue: SessionCatalogue, patienceMs?: n
       return history.servers(name);
     },
 
-    hasSessionNamed: (name: string) => list.scan().some(({ header }) => header?.name === name),
+    hasSessionNamed: (name: string) => list.scanFor([name]).some(({ header }) => header?.name === name),
 
     labelsOf(ids: string[]) {
       const labels = readLabels(paths);

@@ -1,8 +1,8 @@
 import { codeOf, DeckError, messageOf } from '../../../shared/common/errors';
 import type { ServerHistory } from '../../../shared/compare/history';
 import type { SessionSummary } from '../../../shared/health/session-summary';
-import type { ServerId } from '../../../shared/servers/identity';
-import { belongingTo, readIdentities } from '../identity/identities';
+import { nameIn, type ServerId } from '../../../shared/servers/identity';
+import { belongingTo, idsThroughTime, readIdentities } from '../identity/identities';
 import { attempt } from '../os/attempt';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin } from '../os/timing';
@@ -40,9 +40,11 @@ export class SessionCatalogue {
 
   /** A server's sessions, newest first, under its former ids too. */
   sessionsOf(id: ServerId): ListedSession[] {
-    const isOfServer = belongingTo(readIdentities(this.paths).changes, id);
+    const { changes } = readIdentities(this.paths);
+    const isOfServer = belongingTo(changes, id);
+    const sessions = this.list.scanFor([...idsThroughTime(changes, id).keys()].map(nameIn));
     return newestFirst(
-      this.list.scan().filter(({ header }) => header && isOfServer(header.serverId, header.startedAt)),
+      sessions.filter(({ header }) => header && isOfServer(header.serverId, header.startedAt)),
     );
   }
 
@@ -63,9 +65,13 @@ export class SessionCatalogue {
   async readFacts(sessions: ListedSession[], patienceMs?: number): Promise<void> {
     const unread = sessions.filter(({ facts, problem, live }) => live || (!facts && problem === undefined));
     const until = Date.now() + (patienceMs ?? Infinity);
-    for (let at = 0; at < unread.length && Date.now() < until; at += READ_TOGETHER)
-      await this.summaries(unread.slice(at, at + READ_TOGETHER), patienceMs);
-    this.list.save();
+    for (let at = 0; at < unread.length && Date.now() < until; at += READ_TOGETHER) {
+      const batch = unread.slice(at, at + READ_TOGETHER);
+      const passing = batch.filter(({ id, live }) => !live && !this.#open.has(id));
+      await this.summaries(batch, patienceMs);
+      for (const { id, facts } of passing) if (facts) this.#open.delete(id);
+      this.list.save();
+    }
   }
 
   /** With `patienceMs`, a long journal is summed up as far as it has been read by then. */

@@ -15,6 +15,8 @@ import { readStoredSession, type StoredSession } from './stored-session';
 
 /** Older journals are taken to be as the index has them. Only pruning looks at them all. */
 const NEWEST_CHECKED = 100;
+const MOST_LINES_PER_SESSION = 1.2;
+const ID_START = '{"id":"'.length;
 /** Health is judged by rules that change with the version, so another version's facts are worked out again. */
 const JUDGED_BY = `${version}-${STATE_VERSION}`;
 
@@ -41,12 +43,13 @@ export interface ListedSession extends StoredSession {
  * a journal that it does not need. Lines are only added to it, and a later one replaces an earlier.
  */
 export class SessionList {
+  liveCount = 0;
   readonly #file: string;
-  readonly #sessions = new Map<string, ListedSession>();
-  readonly #unsaved = new Set<string>();
+  /** A line of the index is parsed only once its session is wanted. */
+  readonly #sessions = new Map<string, ListedSession | string>();
+  readonly #unsaved = new Set<ListedSession>();
   readonly #provisional = new WeakSet<SessionFacts>();
   #linesInFile?: number;
-  liveCount = 0;
 
   constructor(readonly paths: DataPaths) {
     this.#file = join(paths.cache, 'sessions.index');
@@ -54,88 +57,100 @@ export class SessionList {
 
   /** Oldest first. `alsoLive` are sessions that the caller knows to be live. */
   scan(alsoLive: Iterable<string> = []): ListedSession[] {
-    this.#linesInFile ??= this.#load();
-    const live = new Set([...liveSessions(this.paths), ...alsoLive]);
-    this.liveCount = live.size;
-    const ids = sessionIds(this.paths);
-    const sessions = ids.flatMap((id, at) => {
-      const known = this.#sessions.get(id);
-      const mayHaveChanged = !known || known.live || live.has(id) || at >= ids.length - NEWEST_CHECKED;
-      return (mayHaveChanged ? this.#refresh(id, live.has(id)) : known) ?? [];
-    });
-    if (this.#sessions.size > sessions.length) {
-      this.#sessions.clear();
-      for (const session of sessions) this.#sessions.set(session.id, session);
-    }
-    this.save();
-    return sessions;
+    return this.#scan(alsoLive, () => true);
+  }
+
+  /** Those of the servers with one of these names, and perhaps some more. */
+  scanFor(names: string[]): ListedSession[] {
+    const starts = names.map((name) => JSON.stringify(name).slice(0, -1));
+    return this.#scan([], (line) => starts.some((start) => line.includes(start)));
   }
 
   /** For work that must be exact, looks at every journal again. */
   rescanAll(): ListedSession[] {
-    return this.scan().flatMap(({ id, live }) => this.#refresh(id, live) ?? []);
-  }
-
-  #refresh(id: string, isLive: boolean): ListedSession | undefined {
-    const known = this.#sessions.get(id);
-    const session: ListedSession | undefined = readStoredSession(this.paths, id, known);
-    if (!session) return undefined;
-    if (session !== known || session.live !== isLive) {
-      // A live session keeps its last facts until it is read again.
-      const facts = isLive ? known?.facts : undefined;
-      this.#sessions.set(id, Object.assign(session, { live: isLive, facts, problem: undefined }));
-      this.#unsaved.add(id);
-    }
-    return session;
+    return this.scan().flatMap((session) => this.#refresh(session.id, session, session.live) ?? []);
   }
 
   /** Unless they are final, the next process works them out again. */
   note(session: ListedSession, facts: SessionFacts, areFinal: boolean): void {
     session.facts = facts;
-    if (areFinal) this.#unsaved.add(session.id);
+    if (areFinal) this.#unsaved.add(session);
     else this.#provisional.add(facts);
   }
 
   /** The index is a cache, so nothing is lost if it cannot be written. */
   save(): void {
-    const linesOf = (sessions: (ListedSession | undefined)[]) =>
-      sessions.flatMap((session) => {
-        if (!session?.header || session.live) return [];
-        const { id, header, journalBytes, changedAt } = session;
-        const facts = session.facts && !this.#provisional.has(session.facts) ? session.facts : undefined;
-        return `\n${JSON.stringify({ id, header, journalBytes, changedAt, facts, by: JUDGED_BY })}`;
-      });
-    const added = linesOf(Array.from(this.#unsaved, (id) => this.#sessions.get(id)));
+    const added = [...this.#unsaved].flatMap((session) => this.#lineOf(session));
     this.#unsaved.clear();
     if (this.#linesInFile === undefined) return;
     this.#linesInFile += added.length;
-    if (this.#linesInFile > 1.2 * this.#sessions.size + NEWEST_CHECKED) {
-      const all = linesOf([...this.#sessions.values()]);
+    if (this.#linesInFile > MOST_LINES_PER_SESSION * (this.#sessions.size + NEWEST_CHECKED)) {
+      const all = [...this.#sessions.values()].flatMap((session) => this.#lineOf(session));
       this.#linesInFile = all.length;
-      tryReplaceFile(this.#file, [all.join('')]);
+      tryReplaceFile(this.#file, [all.join('\n')]);
     } else if (added.length > 0) {
       attempt(() => {
         makePrivateFolder(this.paths.cache);
-        appendFileSync(this.#file, added.join(''), { mode: PRIVATE_FILE });
+        // The newline goes first, so that a line that was cut short swallows no other.
+        appendFileSync(this.#file, `\n${added.join('\n')}`, { mode: PRIVATE_FILE });
       });
     }
   }
 
+  #scan(alsoLive: Iterable<string>, isWanted: (line: string) => boolean): ListedSession[] {
+    this.#linesInFile ??= this.#load();
+    const live = new Set([...liveSessions(this.paths), ...alsoLive]);
+    this.liveCount = live.size;
+    const ids = sessionIds(this.paths);
+    const sessions: ListedSession[] = [];
+    ids.forEach((id, at) => {
+      const saved = this.#sessions.get(id);
+      if (typeof saved === 'string' && !isWanted(saved)) return;
+      const known = typeof saved === 'string' ? parseLine(saved) : saved;
+      const mayHaveChanged = !known || known.live || live.has(id) || at >= ids.length - NEWEST_CHECKED;
+      const session = mayHaveChanged ? this.#refresh(id, known, live.has(id)) : known;
+      if (!session) return;
+      this.#sessions.set(id, session);
+      sessions.push(session);
+    });
+    if (this.#sessions.size > ids.length) {
+      const present = new Set(ids);
+      for (const id of this.#sessions.keys()) if (!present.has(id)) this.#sessions.delete(id);
+    }
+    this.save();
+    return sessions;
+  }
+
+  #refresh(id: string, known: ListedSession | undefined, live: boolean): ListedSession | undefined {
+    const stored = readStoredSession(this.paths, id, known);
+    if (!stored || (stored === known && known.live === live)) return stored;
+    // A live session keeps its last facts until it is read again.
+    const session = { ...stored, live, facts: live ? known?.facts : undefined, problem: undefined };
+    this.#sessions.set(id, session);
+    this.#unsaved.add(session);
+    return session;
+  }
+
+  #lineOf(session: ListedSession | string): string | [] {
+    if (typeof session === 'string') return session;
+    const { id, header, journalBytes, changedAt, live } = session;
+    const facts = session.facts && !this.#provisional.has(session.facts) ? session.facts : undefined;
+    return header && !live
+      ? JSON.stringify({ id, header, journalBytes, changedAt, facts, by: JUDGED_BY })
+      : [];
+  }
+
   #load(): number {
     const lines = (attempt(() => readFileSync(this.#file, 'utf8')) ?? '').split('\n');
-    for (const line of lines) {
-      const saved = tryParseJson(line) as (ListedSession & { by: string }) | null | undefined;
-      if (typeof saved?.header?.serverId !== 'string' || typeof saved.journalBytes !== 'number') continue;
-      const { id, header, journalBytes, changedAt, facts, by } = saved;
-      this.#sessions.set(id, {
-        id,
-        header,
-        journalBytes,
-        changedAt,
-        live: false,
-        facts: by === JUDGED_BY ? facts : undefined,
-      });
-    }
+    for (const line of lines)
+      if (line.endsWith('"}')) this.#sessions.set(line.slice(ID_START, line.indexOf('"', ID_START)), line);
     return lines.length;
   }
+}
+
+function parseLine(line: string): ListedSession | undefined {
+  const saved = tryParseJson(line) as (ListedSession & { by: string }) | undefined;
+  if (typeof saved?.header?.serverId !== 'string' || typeof saved.journalBytes !== 'number') return undefined;
+  const { id, header, journalBytes, changedAt, facts, by } = saved;
+  return { id, header, journalBytes, changedAt, live: false, facts: by === JUDGED_BY ? facts : undefined };
 }
