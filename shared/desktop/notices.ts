@@ -98,7 +98,11 @@ function breakingChangeOf(
       server: serverId,
       title: `${name} has ${plural(entry.counts?.breaking ?? 0, 'breaking change')}`,
       body: entry.summary.join('; ').replaceAll('`', ''),
-      route: ['instance', instances.find((view) => view.serverId === serverId)?.key ?? entry.session, 'history'],
+      route: [
+        'instance',
+        instances.find((view) => view.serverId === serverId)?.key ?? entry.session,
+        'history',
+      ],
       time: entry.time,
       rules: [],
     },

@@ -41,7 +41,11 @@
   let command = $derived(tried ?? '');
   let isRunning = $state(false);
   let isCancelled = false;
-  const target = $derived(picked ?? servers.find((server) => !tried && mayBeSameServer(server.serverId, serverId ?? ''))?.target ?? '');
+  const target = $derived(
+    picked ??
+      servers.find((server) => !tried && mayBeSameServer(server.serverId, serverId ?? ''))?.target ??
+      '',
+  );
   const progress = $derived(deck.state?.replay);
 
   async function onconfirm() {

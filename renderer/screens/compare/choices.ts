@@ -56,7 +56,15 @@ function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
         formatDateTime(first.time),
         plural(first.tools, 'tool'),
       );
-      return { value: `${id}.${run}`, group: 'Runs', name, serverId, version: first.version, time: first.time, label };
+      return {
+        value: `${id}.${run}`,
+        group: 'Runs',
+        name,
+        serverId,
+        version: first.version,
+        time: first.time,
+        label,
+      };
     }),
   );
   return [
@@ -65,7 +73,10 @@ function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
   ];
 }
 
-function historyChoice({ name, serverId }: ServerHistory, { id, label, version, time, tools }: HistoryEntry): Choice {
+function historyChoice(
+  { name, serverId }: ServerHistory,
+  { id, label, version, time, tools }: HistoryEntry,
+): Choice {
   const facts = [label, formatDateTime(time), tools !== undefined && plural(tools, 'tool')];
   return {
     value: historySideText(serverId, id),

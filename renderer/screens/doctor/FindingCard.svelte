@@ -18,7 +18,9 @@
   };
 
   const doctorHref = (ref: ServerRef) =>
-    'instance' in ref ? href('instance', ref.instance, 'doctor') : href('doctor', 'configured' in ref ? ref.configured : '');
+    'instance' in ref
+      ? href('instance', ref.instance, 'doctor')
+      : href('doctor', 'configured' in ref ? ref.configured : '');
 
   interface Props {
     finding: PlacedFinding;

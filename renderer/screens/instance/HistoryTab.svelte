@@ -42,10 +42,14 @@
             placeholder="Name this entry"
             maxlength="200"
             value={entry.label ?? ''}
-            onchange={(event) => attempt(api.labelHistoryEntry(serverId, id, event.currentTarget.value.trim()))}
+            onchange={(event) =>
+              attempt(api.labelHistoryEntry(serverId, id, event.currentTarget.value.trim()))}
           />
           {#if previous}
-            <a class="button" href={href('compare', historySideText(serverId, previous), historySideText(serverId, id))}>
+            <a
+              class="button"
+              href={href('compare', historySideText(serverId, previous), historySideText(serverId, id))}
+            >
               Compare
             </a>
           {/if}

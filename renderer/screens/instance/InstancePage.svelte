@@ -133,7 +133,12 @@
         </button>
       {/if}
       {#if persona}
-        <PersonaDialog serverId={view.serverId} server={view.name} initial={persona} onclose={() => (persona = undefined)} />
+        <PersonaDialog
+          serverId={view.serverId}
+          server={view.name}
+          initial={persona}
+          onclose={() => (persona = undefined)}
+        />
       {/if}
     {/if}
     {#if view && canReload(view)}
