@@ -92,6 +92,8 @@ function bundleForNode(outDir, group, input, plugins = []) {
       license: { fileName: `${group}-licences.json` },
       rolldownOptions: {
         input,
+        // An import that is lazy for the CLI's sake can be eager in the app.
+        checks: { ineffectiveDynamicImport: false },
         external: ['electron', /^node:/, ...builtinModules],
         output: {
           format: 'cjs',

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { deck } from '../state/deck.svelte';
   import type { InstanceView } from '../../shared/health/instance-view';
   import { COMMANDS } from '../../shared/desktop/commands';
   import { byTrouble } from '../../shared/health/health';
@@ -46,11 +47,14 @@
   {/each}
   {#if instances.length > 0}<h2>Servers</h2>{/if}
   {#each order.rows as { key: group, views } (group)}
-    {const [{ name, client }] = $derived(views)}
+    {const [{ name, serverId, client }] = $derived(views)}
     {#if views.length > 1 && views.some(isCurrent)}
       {#each views as view (view.key)}{@render server([view], view.pid ? `PID ${view.pid}` : '')}{/each}
     {:else}
-      {@render server(views, names.indexOf(name) === names.lastIndexOf(name) ? '' : client.label)}
+      {@render server(
+        views,
+        deck.namesakes.get(serverId) ?? (names.indexOf(name) === names.lastIndexOf(name) ? '' : client.label),
+      )}
     {/if}
   {/each}
 </nav>

@@ -1,4 +1,5 @@
 import { createBirpc } from 'birpc';
+import { tellApart } from '../../shared/servers/tell-apart';
 import type { DeckApi, DeckState, RendererEvents } from '../../shared/api';
 import type { InstanceView } from '../../shared/health/instance-view';
 import { MAX_PAGE_ERROR_LENGTH } from '../../shared/desktop/api';
@@ -16,6 +17,8 @@ class DeckStore {
   error = $state<string>();
   /** The time, for ages that count up. */
   now = $state(Date.now());
+  /** What tells each server on the overview from another of its name. */
+  readonly namesakes = $derived(tellApart(this.state?.instances.map(({ serverId }) => serverId) ?? []));
 }
 
 export const deck = new DeckStore();

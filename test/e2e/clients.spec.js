@@ -25,7 +25,8 @@ test('running servers appear with no set-up, one is attached, and the orphans ar
   await deck.dialog.getByLabel('Restart on rebuild').check();
   await deck.button('Attach', deck.dialog).click();
   await expect(deck.dialog).toBeHidden();
-  expect(JSON.parse(readFileSync(`${box.data}/settings.json`, 'utf8')).reload.notes.on).toBe(true);
+  const { reload } = JSON.parse(readFileSync(`${box.data}/settings.json`, 'utf8'));
+  expect(Object.entries(reload)).toMatchObject([[expect.stringMatching(/^notes <.+>$/), { on: true }]]);
   await expect(page.getByRole('main')).toContainText('Recorded from its next start');
   await deck.screen('Clients');
   await deck.button('Detach all').click();

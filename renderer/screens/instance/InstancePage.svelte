@@ -93,6 +93,7 @@
 
   const subtitle = $derived(
     [
+      subject && deck.namesakes.get(subject.serverId),
       session?.server?.version,
       subject && clientLabel(subject.client),
       view?.pid && `PID ${view.pid}`,

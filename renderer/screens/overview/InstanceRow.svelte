@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import { deck } from '../../state/deck.svelte';
   import { UNKNOWN_CLIENT } from '../../../shared/clients/identity';
   import { formatBytes, formatCount, formatDuration, NONE } from '../../../shared/common/format';
   import { isUp, type InstanceView } from '../../../shared/health/instance-view';
@@ -38,6 +39,9 @@
     <div class="inline">
       <StatusMark level={view.health.level} />
       <a class="clip" href={href('instance', view.key)} title={view.name}><b>{view.name}</b></a>
+      {#if deck.namesakes.has(view.serverId)}
+        <span class="dim clip" title={view.serverId}>{deck.namesakes.get(view.serverId)}</span>
+      {/if}
       {@render children?.()}
     </div>
   </td>
