@@ -31,6 +31,9 @@ export class SessionCatalogue {
   readonly history: History;
   /** The least recently used come first. */
   readonly #open = new Map<string, IndexedSession>();
+  readonly #live = new Set<string>();
+  /** Of finished sessions that a screen has asked for. One whose journal changes is listed as a new object. */
+  readonly #summaries = new WeakMap<ListedSession, SessionSummary>();
   readonly #historySavedTo = new WeakMap<IndexedSession, number>();
 
   constructor(readonly paths: DataPaths) {
@@ -68,7 +71,7 @@ export class SessionCatalogue {
     for (let at = 0; at < unread.length && Date.now() < until; at += READ_TOGETHER) {
       const batch = unread.slice(at, at + READ_TOGETHER);
       const passing = batch.filter(({ id, live }) => !live && !this.#open.has(id));
-      await this.summaries(batch, patienceMs);
+      await this.#summarise(batch, patienceMs);
       for (const { id, facts } of passing) if (facts) this.#open.delete(id);
       this.list.save();
     }
@@ -76,6 +79,18 @@ export class SessionCatalogue {
 
   /** With `patienceMs`, a long journal is summed up as far as it has been read by then. */
   async summaries(sessions: ListedSession[], patienceMs?: number): Promise<SessionSummary[]> {
+    const unknown = sessions.filter((listed) => !this.#summaries.has(listed));
+    const read = await this.#summarise(unknown, patienceMs);
+    for (const [listed, summary] of read)
+      if (!listed.live && summary.indexed === 1) this.#summaries.set(listed, summary);
+    return sessions.flatMap((listed) => this.#summaries.get(listed) ?? read.get(listed) ?? []);
+  }
+
+  async #summarise(
+    sessions: ListedSession[],
+    patienceMs?: number,
+  ): Promise<Map<ListedSession, SessionSummary>> {
+    for (const { id, live } of sessions) this.#live[live ? 'add' : 'delete'](id);
     const opened = sessions.flatMap((listed) =>
       listed.problem === undefined ? { listed, session: this.#opened(listed.id) } : [],
     );
@@ -89,15 +104,17 @@ export class SessionCatalogue {
         ),
     );
     await (patienceMs === undefined ? reading : settlesWithin(reading, patienceMs));
-    return opened.flatMap(({ listed, session }) => {
+    const summaries = new Map<ListedSession, SessionSummary>();
+    for (const { listed, session } of opened) {
       const summary = listed.problem === undefined ? session.summary(listed.live) : undefined;
       if (!summary && !listed.live && this.#isRead(session)) listed.problem ??= EMPTY_JOURNAL;
       if (summary?.indexed === 1 && (listed.live || !listed.facts)) {
         const isInHistory = this.#historySavedTo.get(session) === session.tail.offset;
         this.list.note(listed, factsOf(summary), isInHistory && summary.bytes === listed.journalBytes);
       }
-      return summary ?? [];
-    });
+      if (summary) summaries.set(listed, summary);
+    }
+    return summaries;
   }
 
   /** Throws unless the history has all that the session can give it, so that its journal may go. */
@@ -143,10 +160,12 @@ export class SessionCatalogue {
 
   #opened(id: string): IndexedSession {
     const session = this.#open.get(id) ?? new IndexedSession(this.paths, id);
-    const isNew = !this.#open.delete(id);
+    this.#open.delete(id);
     this.#open.set(id, session);
-    if (isNew && this.#open.size > OPEN_KEPT + this.list.liveCount)
-      this.#open.delete(this.#open.keys().next().value ?? id);
+    for (const oldest of this.#open.keys()) {
+      if (this.#open.size <= OPEN_KEPT + this.#live.size) break;
+      if (!this.#live.has(oldest)) this.#open.delete(oldest);
+    }
     return session;
   }
 }

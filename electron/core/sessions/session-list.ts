@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import type { ClientIdentity } from '../../../shared/clients/identity';
@@ -15,6 +15,7 @@ import { readStoredSession, type StoredSession } from './stored-session';
 
 /** Older journals are taken to be as the index has them. Only pruning looks at them all. */
 const NEWEST_CHECKED = 100;
+const COARSEST_CLOCK_MS = 2000;
 const MOST_LINES_PER_SESSION = 1.2;
 const ID_START = '{"id":"'.length;
 /** Health is judged by rules that change with the version, so another version's facts are worked out again. */
@@ -43,13 +44,13 @@ export interface ListedSession extends StoredSession {
  * a journal that it does not need. Lines are only added to it, and a later one replaces an earlier.
  */
 export class SessionList {
-  liveCount = 0;
   readonly #file: string;
   /** A line of the index is parsed only once its session is wanted. */
   readonly #sessions = new Map<string, ListedSession | string>();
   readonly #unsaved = new Set<ListedSession>();
   readonly #provisional = new WeakSet<SessionFacts>();
   #linesInFile?: number;
+  #folder?: { changedAt: number; ids: string[] };
 
   constructor(readonly paths: DataPaths) {
     this.#file = join(paths.cache, 'sessions.index');
@@ -100,8 +101,7 @@ export class SessionList {
   #scan(alsoLive: Iterable<string>, isWanted: (line: string) => boolean): ListedSession[] {
     this.#linesInFile ??= this.#load();
     const live = new Set([...liveSessions(this.paths), ...alsoLive]);
-    this.liveCount = live.size;
-    const ids = sessionIds(this.paths);
+    const ids = this.#ids();
     const sessions: ListedSession[] = [];
     ids.forEach((id, at) => {
       const saved = this.#sessions.get(id);
@@ -119,6 +119,16 @@ export class SessionList {
     }
     this.save();
     return sessions;
+  }
+
+  /** The folder is read again only if it has changed, or could still do so within the same tick of its clock. */
+  #ids(): string[] {
+    const changedAt = attempt(() => statSync(this.paths.sessions).mtimeMs) ?? Infinity;
+    if (changedAt === this.#folder?.changedAt) return this.#folder.ids;
+    const isSettled = Date.now() - changedAt > COARSEST_CLOCK_MS;
+    const ids = sessionIds(this.paths);
+    this.#folder = isSettled ? { changedAt, ids } : undefined;
+    return ids;
   }
 
   #refresh(id: string, known: ListedSession | undefined, live: boolean): ListedSession | undefined {
