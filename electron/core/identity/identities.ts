@@ -60,6 +60,13 @@ export function changesBetween(before: KnownEntry[], now: KnownEntry[], time: nu
   });
 }
 
+/** Whether the entry now runs a program that was already a server of its own, and so has nothing to inherit. */
+export function leadsToOtherServer({ entries, changes }: Identities, { from, to }: IdChange): boolean {
+  // The same edit is often made in one client after another.
+  const isRepeated = changes.some((earlier) => earlier.from === from && earlier.to === to);
+  return originIn(from) !== originIn(to) && !isRepeated && entries.some(({ serverId }) => serverId === to);
+}
+
 /** A server's id and those that it had before, each with the time until which it counts. */
 export function idsThroughTime(changes: IdChange[], id: ServerId): Map<ServerId, number> {
   const ids = new Map([[id, Infinity]]);

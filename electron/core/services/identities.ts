@@ -4,7 +4,13 @@ import { isSameJson } from '../../../shared/common/json';
 import { serverDefinition, validated, type ServerDefinition } from '../../../shared/servers/definition';
 import type { KnownEntry } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
-import { changesBetween, readIdentities, updateIdentities, type IdChange } from '../identity/identities';
+import {
+  changesBetween,
+  leadsToOtherServer,
+  readIdentities,
+  updateIdentities,
+  type IdChange,
+} from '../identity/identities';
 import { logError } from '../os/error-log';
 import { settingsFile, type DataPaths } from '../os/paths';
 import { serverIdOfOwn } from '../run/own-spec';
@@ -26,7 +32,9 @@ function ownEntry(paths: DataPaths, server: ServerDefinition): KnownEntry {
 const idsOf = (entries: KnownEntry[]) => entries.map(({ serverId }) => serverId);
 
 /** Moves the settings of each server whose id has changed, and notes the change for its history to follow. */
-async function record(context: Context, entries: KnownEntry[], changes: IdChange[]): Promise<void> {
+async function record(context: Context, entries: KnownEntry[], edits: IdChange[]): Promise<void> {
+  const earlier = readIdentities(context.paths);
+  const changes = edits.filter((edit) => !leadsToOtherServer(earlier, edit));
   updateIdentities(context.paths, (known) => ({ entries, changes: [...known.changes, ...changes] }));
   if (changes.length === 0) return;
   const settings = await context.settings();

@@ -23,23 +23,31 @@ import { replaceOwnFile } from '../os/replace-file';
 import { namesIn } from './files';
 import type { IndexedSession } from './indexed-session';
 import { readInventory } from './read-inventory';
+import { readStoredSession } from './stored-session';
 
 const HISTORY_FORMAT = 1;
 const LOG_NAME = 'log.ndjson';
 
 /**
- * A line of the log of one name. Lines are only ever added, so any number of processes can write at once. What has
- * no `serverId` counts for every server of that name, unless a later line gives its `stamp` one.
+ * A line of the log of one name. Lines are only ever added, so any number of processes can write at once. Version
+ * 0.1.0 wrote no `serverId`, so a later line gives each of its stamps one.
  */
 type HistoryLine = { format: number; server: string; serverId?: ServerId } & (
   { seen?: SeenVersion; stamp: string } | { entry: string; label: string } | { lookedAt: number }
 );
+
+interface Sighting {
+  seen: SeenVersion;
+  serverId: ServerId;
+}
 
 interface Log {
   size: number;
   /** A full disk cut its last line short, which would swallow the next one. */
   isTorn: boolean;
   lines: HistoryLine[];
+  /** Its seen versions with their servers, until a line is added. */
+  seen?: Sighting[];
   /** The server of each stamp. */
   stamps: Map<string, ServerId | undefined>;
 }
@@ -49,13 +57,25 @@ const isLine = (line: unknown): line is HistoryLine =>
 
 function addLine(log: Log, line: HistoryLine): void {
   log.lines.push(line);
+  log.seen = undefined;
   if ('stamp' in line) log.stamps.set(line.stamp, line.serverId ?? log.stamps.get(line.stamp));
 }
 
-const seenIn = ({ lines, stamps }: Log) =>
-  lines.flatMap((line) =>
-    'stamp' in line && line.seen ? { seen: line.seen, serverId: stamps.get(line.stamp) ?? line.server } : [],
-  );
+/** Of some sightings, the servers of those that are most like this inventory: equal, or else by their tools' names. */
+function likeliestServers(
+  content: string,
+  among: Sighting[],
+  toolsOf: (content: string) => unknown[],
+): ServerId[] {
+  const serversOf = (some: Sighting[]) => [...new Set(some.map(({ serverId }) => serverId))];
+  const equal = among.filter(({ seen }) => seen.content === content);
+  if (equal.length > 0) return serversOf(equal);
+  if (serversOf(among).length === 1) return serversOf(among);
+  const tools = new Set(toolsOf(content));
+  const scores = among.map(({ seen }) => toolsOf(seen.content).filter((name) => tools.has(name)).length);
+  const best = Math.max(...scores);
+  return serversOf(among.filter((_, at) => scores[at] === best));
+}
 
 /** Every distinct inventory of every server, kept apart from the recordings so that it outlives them. */
 export class History {
@@ -107,7 +127,7 @@ export class History {
 
   of(id: ServerId): ServerHistory {
     const { changes } = readIdentities(this.paths);
-    const logs = this.#namesOf(id, changes).map((name) => this.#log(name));
+    const logs = this.#namesOf(id, changes).map((name) => this.#attributedLog(name));
     const stamp = String([changes.length, ...logs.map(({ size }) => size)]);
     const known = this.#assembled.get(id);
     if (known?.stamp === stamp) return known.history;
@@ -122,19 +142,21 @@ export class History {
 
   /** The servers that have a history, or those with one name. An id that was given up is left out. */
   servers(name?: string): ServerId[] {
-    const { changes } = readIdentities(this.paths);
+    const { entries, changes } = readIdentities(this.paths);
+    const inUse = new Set(entries.map(({ serverId }) => serverId));
     const names =
       name === undefined
         ? namesIn(this.paths.history).flatMap((folder) => this.#nameOfFolder(folder) ?? [])
         : [name];
-    const latestId = (id: ServerId, time: number): ServerId => {
+    const latestIds = (id: ServerId, time: number): ServerId[] => {
       const change = changes.find((one) => one.from === id && one.time > time);
-      return change ? latestId(change.to, change.time) : id;
+      return change ? [...(inUse.has(id) ? [id] : []), ...latestIds(change.to, change.time)] : [id];
     };
     return [
       ...new Set(
         names.flatMap((one) => {
-          const ids = seenIn(this.#log(one)).map(({ serverId, seen }) => latestId(serverId, seen.time));
+          const { seen = [] } = this.#attributedLog(one);
+          const ids = seen.flatMap((sighting) => latestIds(sighting.serverId, sighting.seen.time));
           return ids.some((id) => id !== one) ? ids.filter((id) => id !== one) : ids;
         }),
       ),
@@ -225,13 +247,46 @@ export class History {
     return log;
   }
 
+  /** The log with its `seen`. What version 0.1.0 saw goes to the server of its journal, or failing that the likeliest. */
+  #attributedLog(name: string): Log {
+    const log = this.#log(name);
+    if (log.seen) return log;
+    const sightings = log.lines.flatMap((line) => {
+      if (!('stamp' in line) || !line.seen) return [];
+      const { seen, stamp } = line;
+      const serverId = log.stamps.get(stamp) ?? this.#attribute(name, stamp, seen.session);
+      return { seen, serverId, isOld: line.serverId === undefined };
+    });
+    const told = sightings.filter(({ isOld, serverId }) => isOld && serverId !== name);
+    const distinct = [...new Map(told.map((one) => [`${one.seen.content} ${one.serverId}`, one])).values()];
+    const untold = sightings.filter(({ isOld, serverId }) => isOld && serverId === name && told.length > 0);
+    const contents = new Set(untold.map(({ seen }) => seen.content));
+    const toolsOf = (content: string) =>
+      attempt(() => this.inventory(name, content).lists.tools.items.map((tool) => asObject(tool).name)) ?? [];
+    const likeliest = new Map([...contents].map((one) => [one, likeliestServers(one, distinct, toolsOf)]));
+    log.seen = sightings.flatMap(({ seen, serverId, isOld }) => {
+      const servers = isOld && serverId === name ? likeliest.get(seen.content) : undefined;
+      return (servers ?? [serverId]).map((id) => ({ seen, serverId: id }));
+    });
+    return log;
+  }
+
+  /** The answer is written down, so that the journal is read for it once. The name alone means that it is gone. */
+  #attribute(name: string, stamp: string, session: string): ServerId {
+    const found = attempt(() => readStoredSession(this.paths, session))?.header?.serverId;
+    const serverId = found !== undefined && nameIn(found) === name ? found : name;
+    // A data folder that cannot be written to can still be read.
+    attempt(() => this.#append(serverId, { stamp }));
+    return serverId;
+  }
+
   #assemble(id: ServerId, logs: Log[], isOfServer: ReturnType<typeof belongingTo>): ServerHistory {
     const lines = logs.flatMap((log) => log.lines);
     const labels = new Map(
       lines.flatMap((line) => ('label' in line ? [[line.entry, line.label] as const] : [])),
     );
     const seen = logs
-      .flatMap(seenIn)
+      .flatMap((log) => log.seen ?? [])
       .flatMap(({ serverId, seen }) => (isOfServer(serverId, seen.time) ? seen : []));
     const entries = entriesOf(seen, (content) => attempt(() => this.inventory(id, content)));
     const looks = lines.flatMap((line) =>
