@@ -14,7 +14,7 @@ function hashOf(...parts) {
 }
 
 /** What each `{{NAME}}` in the archive stands for. */
-export function placeholders(home) {
+function placeholders(home) {
   const configOf = (folder) => join(home, folder, '.cursor/mcp.json');
   const ofConfig = (name, folder, server) => {
     const project = folder ? join(home, folder) : undefined;
@@ -36,7 +36,7 @@ export function placeholders(home) {
 }
 
 /** Changes the text of each file. The history's stamps hold places in the journals, so those move with it. */
-export function rewritten(files, change) {
+function rewritten(files, change) {
   const moved = (_, session, offsets) => {
     const journal = files.find(({ path }) => path.endsWith(`sessions/${session}.ndjson`));
     const move = (offset) => Buffer.byteLength(change(String(Buffer.from(journal.text).subarray(0, offset))));
