@@ -4,6 +4,7 @@ import type { Exit } from '../../shared/session/journal';
 import type { AttachedInstance } from '../core/instances/attached';
 import { inheritedEnvironment } from '../core/os/environment';
 import { dataPaths, settingsFile, type DataPaths } from '../core/os/paths';
+import type { CommandSpec } from '../core/run/spec';
 import { startProcess } from '../core/run/start-process';
 import { clientDescriptors } from './client-descriptors';
 import type { TapOptions } from './options';
@@ -41,7 +42,13 @@ export async function runTap(options: TapOptions): Promise<never> {
   const descriptors = clientDescriptors();
   const { command, args, cwd, pty, reload } = options;
   const paths = dataPaths(options.data);
-  const spec = { command, args, cwd, env: { ...inheritedEnvironment(), ...options.env } };
+  const spec: CommandSpec = {
+    kind: 'command',
+    command,
+    args,
+    cwd,
+    env: { ...inheritedEnvironment(), ...options.env },
+  };
   // Unreadable settings must not keep the server from starting.
   const stored = await storedStart(paths, options).catch(() => undefined);
   const started = await startProcess(

@@ -1,6 +1,7 @@
 <script lang="ts">
   import type { InstanceView } from '../../shared/health/instance-view';
   import { freeName } from '../../shared/servers/name';
+  import { wordsFor } from '../../shared/servers/reach';
   import Dialog from '../common/Dialog.svelte';
   import AttachDialog from '../screens/clients/AttachDialog.svelte';
   import Definition from '../screens/clients/Definition.svelte';
@@ -45,9 +46,8 @@
     {const { server, run } = $derived(open)}
     <Dialog title="Run {server.name}?" confirm="Trust and launch" onconfirm={() => void run()} {onclose}>
       <p>
-        This entry came with a project, so someone else may have written it. {server.command === undefined
-          ? 'Its URL would be sent the variables named below.'
-          : 'It would run as you.'} You will be asked again if it changes.
+        This entry came with a project, so someone else may have written it. {wordsFor(server).risk} You will be
+        asked again if it changes.
       </p>
       <Definition {server} />
     </Dialog>

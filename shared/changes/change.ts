@@ -1,13 +1,13 @@
 import { truncate } from '../common/format';
 
 export const SEVERITIES = ['breaking', 'review', 'compatible'] as const;
-export type Severity = (typeof SEVERITIES)[number];
+export type ChangeSeverity = (typeof SEVERITIES)[number];
 
 export type SideName = 'before' | 'after';
 
 /** One difference within an item. In `message`, backticks enclose names and values. */
 export interface ItemChange {
-  severity: Severity;
+  severity: ChangeSeverity;
   /** A JSON Pointer, as if every `$ref` were written out in place. */
   path: string;
   message: string;
@@ -23,15 +23,15 @@ export interface Change extends ItemChange {
   from?: string;
 }
 
-export const bySeverity = (a: { severity: Severity }, b: { severity: Severity }) =>
+export const bySeverity = (a: { severity: ChangeSeverity }, b: { severity: ChangeSeverity }) =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 
-export function countBySeverity(changes: { severity: Severity }[]): Record<Severity, number> {
-  const count = (severity: Severity) => changes.filter((change) => change.severity === severity).length;
+export function countBySeverity(changes: { severity: ChangeSeverity }[]): Record<ChangeSeverity, number> {
+  const count = (severity: ChangeSeverity) => changes.filter((change) => change.severity === severity).length;
   return { breaking: count('breaking'), review: count('review'), compatible: count('compatible') };
 }
 
-export const SEVERITY_WORDS: Record<Severity, string> = {
+export const SEVERITY_WORDS: Record<ChangeSeverity, string> = {
   breaking: 'breaking',
   review: 'to review',
   compatible: 'compatible',

@@ -1,4 +1,4 @@
-import type { Severity } from '../changes/change';
+import type { ChangeSeverity } from '../changes/change';
 import type { JsonObject } from '../common/json';
 import type { Era } from '../protocol/messages';
 import type { ServerId } from '../servers/identity';
@@ -28,7 +28,7 @@ export interface HistoryEntry extends SeenVersion {
   tools?: number;
   /** The entry before it for the same era and client capabilities. */
   previous?: string;
-  counts?: Record<Severity, number>;
+  counts?: Record<ChangeSeverity, number>;
   /** The first few changes. */
   summary: string[];
   changedTools: boolean;

@@ -2,8 +2,8 @@ import {
   bySeverity,
   quoted,
   type Change,
+  type ChangeSeverity,
   type ItemChange,
-  type Severity,
   type SideName,
 } from '../changes/change';
 import { findRenames, overlap, wordsIn } from '../changes/similarity';
@@ -80,7 +80,7 @@ function findingsOf(list: ListKind, a: unknown, b: unknown): ItemChange[] | unde
 /** Makes the changes of one kind of thing that concern the whole of it. */
 const changeOf =
   (kind: Change['kind']) =>
-  (name: string, change: Change['change'], severity: Severity, message: string): Change => ({
+  (name: string, change: Change['change'], severity: ChangeSeverity, message: string): Change => ({
     kind,
     name,
     change,
@@ -146,7 +146,12 @@ function serverChanges(before: Inventory, after: Inventory): Change[] {
     );
   };
   const change = changeOf('server');
-  const declared = (path: string[], how: Change['change'], severity: Severity, when: string): Change => ({
+  const declared = (
+    path: string[],
+    how: Change['change'],
+    severity: ChangeSeverity,
+    when: string,
+  ): Change => ({
     ...change('capabilities', how, severity, `It ${when} declares ${quoted(path.join('.'))}.`),
     path: pointer(...path),
   });

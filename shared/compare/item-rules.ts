@@ -1,4 +1,4 @@
-import { quoted, quotedValues, type ItemChange, type Severity } from '../changes/change';
+import { quoted, quotedValues, type ChangeSeverity, type ItemChange } from '../changes/change';
 import { asArray, asObject, asString, isSameJson, pointer, type JsonObject } from '../common/json';
 import { SchemaComparison } from './schema/compare';
 import { severityOf, type Difference, type SchemaRole } from './schema/difference';
@@ -17,7 +17,7 @@ const schemaFindings = (before: unknown, after: unknown, direction: SchemaRole) 
   new SchemaComparison(before, after, direction).differences().map((one) => findingOf(one, direction));
 
 const describeChange =
-  (severity: Severity, what: string, showsValue = false): FieldRule =>
+  (severity: ChangeSeverity, what: string, showsValue = false): FieldRule =>
   (before, after) => {
     const how =
       before === undefined

@@ -1,4 +1,4 @@
-import type { Change, Severity } from '../changes/change';
+import type { Change, ChangeSeverity } from '../changes/change';
 import type { AlignedCall, CallComparison, CallFacts, Timing } from './calls';
 import type { Report } from './report';
 import type { SideBySide } from './side-by-side';
@@ -9,7 +9,7 @@ export interface ItemRow {
   name: string;
   from?: string;
   /** Its worst change. */
-  severity?: Severity;
+  severity?: ChangeSeverity;
   word?: string;
   changes: Change[];
   hidden: Change[];

@@ -3,6 +3,7 @@ import type { ServerHistory } from '../compare/history';
 import type { Finding } from '../doctor/finding';
 import { mutedRules, type Muted } from '../doctor/muting';
 import type { InstanceView } from '../health/instance-view';
+import type { ServerId } from '../servers/identity';
 
 export const NOTICE_KINDS = [
   { id: 'notifyCrash', label: 'A server crashes' },
@@ -98,7 +99,11 @@ function breakingChangeOf(
       server: serverId,
       title: `${name} has ${plural(entry.counts?.breaking ?? 0, 'breaking change')}`,
       body: entry.summary.join('; ').replaceAll('`', ''),
-      route: ['instance', instances.find((view) => view.serverId === serverId)?.key ?? entry.session, 'history'],
+      route: [
+        'instance',
+        instances.find((view) => view.serverId === serverId)?.key ?? entry.session,
+        'history',
+      ],
       time: entry.time,
       rules: [],
     },

@@ -3,6 +3,7 @@ import type { ConfiguredServer } from '../configs/configured';
 import { editStep, type FixPlan } from '../configs/remedy';
 import type { MaskingReview } from '../masking/review';
 import type { ServerId } from '../servers/identity';
+import type { WrittenReach } from '../servers/reach';
 import { serverId, serverRef, type ServerRef } from '../servers/reference';
 import type { Examination } from './examination';
 import type { Finding } from './finding';
@@ -21,7 +22,7 @@ export interface ServerDiagnosis {
   server: string;
   findings: PlacedFinding[];
   /** What a copy would run or connect to, masked, or why none can be started. */
-  runs: { commandLine: string } | { url: string } | { problem: string };
+  runs: WrittenReach | { problem: string };
   /** The client whose config it is from. */
   client?: string;
   entry?: ConfiguredServer;

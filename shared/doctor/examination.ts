@@ -1,3 +1,4 @@
+import { describeReach, type WrittenReach } from '../servers/reach';
 import type { Finding } from './finding';
 
 export const STEPS = {
@@ -39,10 +40,14 @@ const URL_STEPS: Step[] = [
 ];
 
 /** The steps for a server at this URL, or without one for a command. */
-export function stepsFor(url?: string): Step[] {
-  return url === undefined
-    ? COMMAND_STEPS
-    : URL_STEPS.filter((step) => step !== 'tls' || /^https:/i.test(url));
+export function stepsFor(reach: WrittenReach): Step[] {
+  const { kind, text } = describeReach(reach);
+  switch (kind) {
+    case 'command':
+      return COMMAND_STEPS;
+    case 'url':
+      return URL_STEPS.filter((step) => step !== 'tls' || /^https:/i.test(text));
+  }
 }
 
 export interface StepResult {

@@ -27,7 +27,7 @@ export interface SessionRow {
   };
 }
 
-export interface Usage {
+export interface DiskUsage {
   count: number;
   bytes: number;
 }
@@ -40,9 +40,9 @@ export interface SessionPage {
   /** How many are still to be read; ask again. */
   unread: number;
   /** Largest first. `bytes` is what counts towards the limit. */
-  servers: (Usage & { name: string })[];
+  servers: (DiskUsage & { name: string })[];
   clients: { id: string; label: string }[];
-  kinds: Record<'pinned' | 'imported' | 'unreadable', Usage>;
+  kinds: Record<'pinned' | 'imported' | 'unreadable', DiskUsage>;
   pruned: Pruned[];
 }
 

@@ -37,17 +37,6 @@ export function serverEvidence(program: Program): string | undefined {
   return serves ? `It was started as ${name} ${program.args.slice(0, 2).join(' ')}` : undefined;
 }
 
-function matchesWithAny(pattern: string, text: string): boolean {
-  const [first = '', ...rest] = pattern.split(UNKNOWN_VALUE);
-  const last = rest.pop();
-  if (last === undefined) return pattern === text;
-  const end = rest.reduce(
-    (at, part) => (at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length),
-    first.length,
-  );
-  return text.startsWith(first) && text.endsWith(last) && end >= 0 && end <= text.length - last.length;
-}
-
 /** Whether a process runs what a config entry says. Words are joined, since macOS and npm lose their bounds. */
 export function runsEntry(running: Program, configured: Program): boolean {
   if (configured.subject.replaceAll(UNKNOWN_VALUE, '') === '') return false;

@@ -105,7 +105,10 @@ test('a copy that was cancelled beforehand starts nothing', async ({ box }) => {
   const copy = new FreshCopy({ paths: dataPaths(box.data), name: 'a', signal: AbortSignal.abort() });
   box.defer(() => copy.close());
   const [command, ...args] = fixture();
-  const { outcome } = await copy.connect({ command, args, env: box.env }, { timeoutMs: 30_000 });
+  const { outcome } = await copy.connect(
+    { kind: 'command', command, args, env: box.env },
+    { timeoutMs: 30_000 },
+  );
   expect([outcome, copy.supervisor.runs.size]).toEqual(['failed', 0]);
 });
 

@@ -7,7 +7,8 @@ import {
   tapProblemsOf,
   type ConfiguredServer,
 } from '../../../shared/configs/configured';
-import { formatCommandLine, formatWords } from '../../../shared/servers/command-line';
+import { formatWords } from '../../../shared/servers/command-line';
+import { describeReach } from '../../../shared/servers/reach';
 import { settingsFile } from '../../core/os/paths';
 import {
   CLIENT_OPTION,
@@ -107,10 +108,9 @@ export const servers: CliCommand<EntryOptions> = {
       );
     printTable(
       listed.map((server) => {
-        const { name, client, scope, project, command, args, url } = server;
+        const { name, client, scope, project, problem = '' } = server;
         const { word, tone } = statusOf(server);
-        const runs =
-          command === undefined ? (url ?? server.problem ?? '') : formatCommandLine({ command, args });
+        const runs = describeReach(server).text || problem;
         return [
           name,
           clientById(client).label,

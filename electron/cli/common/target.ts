@@ -4,6 +4,7 @@ import { DeckError } from '../../../shared/common/errors';
 import { explainHealth } from '../../../shared/health/health';
 import { looksLikeUrl, nameOfUrl } from '../../../shared/servers/address';
 import { suggestName } from '../../../shared/servers/name';
+import { describeReach } from '../../../shared/servers/reach';
 import type { Connection } from '../../core/connection/connection';
 import type { ServerSpec } from '../../core/run/spec';
 import type { CopyTarget } from '../../core/services/compare';
@@ -58,12 +59,12 @@ function queryOf(invocation: Invocation<TargetOptions>): ServerQuery {
     );
   if (command) {
     const cwd = resolve(options.cwd ?? '');
-    return { name: suggestName(command, args, cwd), spec: { command, args, cwd, env: {} } };
+    return { name: suggestName(command, args, cwd), spec: { kind: 'command', command, args, cwd, env: {} } };
   }
   const name = onlyOperand(invocation, 'a server name, a URL, or -- and a command');
   if (!looksLikeUrl(name)) return { name, client: options.client };
   const url = validUrl(name);
-  return { name: nameOfUrl(url), spec: { url, headers: {} } };
+  return { name: nameOfUrl(url), spec: { kind: 'url', url, headers: {} } };
 }
 
 /** The server that TARGET names, and what the options add to it. */
@@ -82,9 +83,9 @@ export function parseTarget(invocation: Invocation<TargetOptions>): CopyTarget {
 /** For a command with one target, to which every option must then apply. */
 export async function resolveTarget(invocation: Invocation<TargetOptions>, context: Context) {
   const { query, request } = parseTarget(invocation);
-  const { resolveServer, hasUrl } = await import('../../core/services/resolve-server');
+  const { resolveServer, maskedReachOf } = await import('../../core/services/resolve-server');
   const server = await resolveServer(context, query);
-  if (!hasUrl(server)) refuseUrlOptions(invocation.options);
+  if (describeReach(maskedReachOf(server)).kind === 'command') refuseUrlOptions(invocation.options);
   return { server, request };
 }
 

@@ -33,7 +33,7 @@ export function refuseUrlOptions(options: UrlOptions): void {
 }
 
 /** A server at a URL, with what the options add to it. */
-export function withUrlOptions(spec: UrlSpec, options: UrlOptions): UrlSpec {
+export function withUrlOptions<Spec extends Omit<UrlSpec, 'kind'>>(spec: Spec, options: UrlOptions): Spec {
   const { header = [], caFile, acceptSelfSigned, healthUrl, sse } = options;
   return {
     ...spec,

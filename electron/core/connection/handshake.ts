@@ -4,8 +4,9 @@ import { asArray, asObject, asString, type JsonObject } from '../../../shared/co
 import { MODERN_VERSION, UNSUPPORTED_VERSION, type Era } from '../../../shared/protocol/messages';
 import { settlesWithin } from '../os/timing';
 import { Relay } from '../relay/relay';
+import { reachOf } from '../run/reach';
 import { SpawnFailure } from '../run/spawn-failure';
-import { isUrlSpec, type ServerSpec } from '../run/spec';
+import type { ServerSpec } from '../run/spec';
 import type { Supervisor } from '../supervisor/supervisor';
 import { Connection, QuestionTracker } from './connection';
 import { connectModern, envelopeFor } from './modern';
@@ -48,7 +49,7 @@ export async function openConnection(
   const { timeoutMs, signal } = options;
   const tried = new Set<Era | undefined>();
   const chosen = options.persona?.era === 'auto' ? undefined : options.persona?.era;
-  let era = chosen ?? (isUrlSpec(spec) && spec.transport === 'sse' ? 'legacy' : options.era);
+  let era = chosen ?? reachOf(spec).era ?? options.era;
   let waitMs = timeoutMs;
 
   while (!signal?.aborted) {
@@ -74,10 +75,10 @@ export async function openConnection(
   return { outcome: 'failed' };
 }
 
-/** An exit or a silence after the probe may be the probe's doing, unless it was a request of its own over HTTP. */
+/** An exit or a silence after the probe may be the probe's doing. */
 function nextEra(result: HandshakeFailure, triedAs: Era | undefined, spec: ServerSpec): Era | undefined {
   if (result.outcome === 'retry' || result.outcome === 'refused') return result.era;
-  return triedAs || isUrlSpec(spec) ? undefined : 'legacy';
+  return !triedAs && reachOf(spec).mindsProbe ? 'legacy' : undefined;
 }
 
 /** One run. Nothing, if it could not be spawned. */
@@ -88,7 +89,7 @@ async function attempt(
   waitMs: number,
   { persona, declared, answer: given }: Introduction,
 ): Promise<HandshakeFailure | Connected | undefined> {
-  const transport = new RelayTransport(isUrlSpec(spec) ? 'went away' : 'exited');
+  const transport = new RelayTransport(reachOf(spec).end === 'lost' ? 'went away' : 'exited');
   let complainedOfProbe = false;
   const onStderr = (chunk: Buffer) => (complainedOfProbe ||= !era && chunk.includes('server/discover'));
   const relay = new Relay({ ...transport.streams, onStderr }, supervisor.recorder);

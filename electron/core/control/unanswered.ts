@@ -1,5 +1,6 @@
 import { DeckError } from '../../../shared/common/errors';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
+import { logged } from '../os/error-log';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin } from '../os/timing';
 import { IndexedSession } from '../sessions/indexed-session';
@@ -52,7 +53,7 @@ export async function unansweredInstance(
   };
 
   function reconfigure(): Promise<void> {
-    answered.then((handle) => handle?.reconfigure()).catch(() => {});
+    answered.then((handle) => handle?.reconfigure()).catch(logged(`Telling ${name} of new settings`));
     return Promise.resolve();
   }
 

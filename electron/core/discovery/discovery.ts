@@ -13,7 +13,7 @@ import type { KnownEntry, ServerId } from '../../../shared/servers/identity';
 import { hashOf } from '../os/hash';
 import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
 import { specOfOwn } from '../run/own-spec';
-import { secretsOf } from '../run/spec';
+import { reachOf } from '../run/reach';
 import type { SettingsValue } from '../settings/format';
 import { Settings } from '../settings/settings';
 import { examineConfigs } from './config-checks';
@@ -261,7 +261,8 @@ export class Discovery {
   /** Knows the secrets in the clients' configs and in the user's own servers. */
   masker(): Masker {
     const masker = maskerFor(this.scan().entries);
-    for (const server of this.#settings.latest.value.servers) masker.learn(...secretsOf(specOfOwn(server)));
+    for (const server of this.#settings.latest.value.servers)
+      masker.learn(...reachOf(specOfOwn(server)).secrets());
     return masker;
   }
 

@@ -9,7 +9,9 @@ import type { Launch } from '../../../shared/session/journal';
 import { resolveEntry } from '../discovery/configs/resolve';
 import { afterLogin } from '../os/environment';
 import type { Machine } from '../os/machine';
-import { isFolder, type CommandSpec } from '../run/spawn-failure';
+import { reachOf } from '../run/reach';
+import { isFolder } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 
 const LIKE_THE_SDK: LaunchHabits = { startedFrom: 'terminal', passes: 'sdk', cwd: 'project', readsCwd: true };
 
@@ -104,7 +106,7 @@ export async function specAsClient(start: ClientStart): Promise<{ spec: CommandS
     ? pick({ ...shell.env, ...own }, among([...seen.envNames, ...asked], shell.platform))
     : pick(own, passedBy(habits, shell.platform, asked));
 
-  const named = entry
+  const resolved = entry
     ? resolveEntry(
         habits.readsCwd ? entry : { ...entry, cwd: undefined },
         { ...shell, env: own },
@@ -116,8 +118,8 @@ export async function specAsClient(start: ClientStart): Promise<{ spec: CommandS
         },
       )
     : start.spec && { ...start.spec, env: { ...passed, ...given } };
-  if (!named || 'url' in named)
-    throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
+  const named = resolved && reachOf(resolved).command;
+  if (!named) throw new DeckError('not-stdio', `There is no command to start as ${habits.label} would`);
   if (habits.extendsPath && passed.PATH && named.env.PATH !== passed.PATH)
     named.env.PATH = [passed.PATH, named.env.PATH].join(shell.platform === 'win32' ? ';' : ':');
   const namesFolder = (entry ?? named).cwd !== undefined;

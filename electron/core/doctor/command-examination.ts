@@ -2,7 +2,7 @@ import { knownClient } from '../../../shared/clients/registry';
 import { programOf } from '../../../shared/processes/program';
 import type { Connection } from '../connection/connection';
 import { settlesWithin } from '../os/timing';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { CopyExamination, WATCH_MS, type CopyExaminationOptions } from './copy-examination';
 import { findAnsweredRequest } from './trial';
 

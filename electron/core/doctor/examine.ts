@@ -1,17 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DeckError } from '../../../shared/common/errors';
 import type { ConfigEntry } from '../../../shared/configs/entries';
-import { stepResultsOf, stepsFor, type Examination, type Progress } from '../../../shared/doctor/examination';
+import {
+  stepResultsOf,
+  stepsFor,
+  type Examination,
+  type Progress,
+  type Step,
+} from '../../../shared/doctor/examination';
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
 import { maskUrl } from '../../../shared/masking/http';
 import { Masker } from '../../../shared/masking/masker';
 import type { ServerId } from '../../../shared/servers/identity';
+import { describeReach, wordsFor } from '../../../shared/servers/reach';
 import type { Launch } from '../../../shared/session/journal';
 import { resolveEntry } from '../discovery/configs/resolve';
 import type { Machine } from '../os/machine';
 import { timeLimit } from '../os/timing';
-import type { CommandSpec } from '../run/spawn-failure';
-import { commandOnly, isUrlSpec, secretsOf, type ServerSpec, type UrlSpec } from '../run/spec';
+import { commandOf, reachOf, urlReach, type Secrets } from '../run/reach';
+import type { CommandSpec, Overrides, ServerSpec, UrlSpec } from '../run/spec';
 import { specAsClient } from './as-client';
 import { CommandExamination, type CommandExaminationOptions } from './command-examination';
 import type { StepFinding } from './copy-examination';
@@ -35,7 +42,7 @@ export interface ExamTarget {
   /** How that client was last recorded starting it. */
   seen?: Launch;
   /** What the user gave in place of the definition's own. */
-  given?: { env?: Record<string, string>; cwd?: string; url?: (spec: UrlSpec) => UrlSpec };
+  given?: Overrides;
 }
 
 export interface ExamineOptions extends Pick<
@@ -50,21 +57,18 @@ export interface ExamineOptions extends Pick<
   onProgress?: (examination: Examination) => void;
 }
 
-/** As it is written. Undefined for a command. */
-function urlOf({ source }: ExamTarget): string | undefined {
-  if ('spec' in source) return isUrlSpec(source.spec) ? source.spec.url : undefined;
-  return source.entry.command === undefined ? source.entry.url : undefined;
+/** How a copy of one kind of server is examined. */
+interface Plan {
+  startedAs: string;
+  steps: Step[];
+  secrets: Secrets;
+  env?: NodeJS.ProcessEnv;
+  run(
+    report: (done: Progress, activity: string, found?: StepFinding[]) => void,
+  ): Promise<Pick<CommandExamination, 'done' | 'copy' | 'findings'>>;
 }
 
-function urlSpecOf(
-  { source, given = {} }: ExamTarget,
-  { shell, folder }: ExamineOptions,
-): UrlSpec | undefined {
-  const spec = 'spec' in source ? source.spec : resolveEntry(source.entry, shell, given.env, folder);
-  return isUrlSpec(spec) ? (given.url?.(spec) ?? spec) : undefined;
-}
-
-function describeReach({ url, headers, acceptSelfSigned, caFile }: UrlSpec): string {
+function describeUrl({ url, headers, acceptSelfSigned, caFile }: UrlSpec): string {
   const names = Object.keys(headers).join(', ');
   const trust = acceptSelfSigned ? 'its certificate unchecked' : caFile && `the authority in ${caFile}`;
   return [`At ${maskUrl(url)}`, ...[names, trust].flatMap((part) => (part ? `with ${part}` : []))].join(', ');
@@ -72,13 +76,13 @@ function describeReach({ url, headers, acceptSelfSigned, caFile }: UrlSpec): str
 
 async function startsOf(target: ExamTarget, { shell, folder }: ExamineOptions) {
   const { client, seen, given = {} } = target;
-  const source = 'spec' in target.source ? { spec: commandOnly(target.source.spec) } : target.source;
+  const source = 'spec' in target.source ? { spec: commandOf(target.source.spec) } : target.source;
   const own = { ...('spec' in source && source.spec.env), ...given.env } as Record<string, string>;
   const inFolder = (spec: CommandSpec) => ({ ...spec, cwd: given.cwd ?? spec.cwd });
   const inShell = () =>
     inFolder(
       'entry' in source
-        ? commandOnly(resolveEntry(source.entry, shell, own, folder))
+        ? commandOf(resolveEntry(source.entry, shell, own, folder))
         : { ...source.spec, cwd: source.spec.cwd ?? folder, env: { ...shell.env, ...own } },
     );
   if (!client) return { spec: inShell(), summary: "With your shell's environment" };
@@ -117,80 +121,87 @@ async function compareWithShell(
   return findings;
 }
 
+async function commandPlan(target: ExamTarget, options: ExamineOptions): Promise<Plan> {
+  const { name, serverId, client } = target;
+  const { spec, summary, inShell } = await startsOf(target, options);
+  return {
+    startedAs: summary,
+    steps: stepsFor(spec),
+    secrets: [{ ...options.shell.env, ...spec.env }, spec.args],
+    env: spec.env,
+    async run(onProgress) {
+      const attempt = await new CommandExamination({
+        ...options,
+        name,
+        serverId,
+        spec,
+        client,
+        onProgress,
+      }).run();
+      const report = (activity: string) => onProgress(attempt.done, activity, attempt.findings);
+      let { findings } = attempt;
+      const { step } = attempt.broken ?? {};
+      if (inShell && step && ['command', 'process', 'handshake', 'lists'].includes(step)) {
+        const needs = await compareWithShell(attempt, inShell, options, report);
+        // What the shell cures is all one fault, however it showed.
+        const isCured = needs.some(({ severity }) => severity === 'error');
+        const others = findings.filter((finding) => !isCured || finding.severity !== 'error');
+        findings = [...needs.map((finding) => ({ ...finding, step })), ...others];
+      }
+      findings = await withWriters(findings, attempt, () => report('Finding the line that writes to stdout'));
+      return { done: attempt.done, copy: attempt.copy, findings };
+    },
+  };
+}
+
+async function urlPlan(target: ExamTarget, options: ExamineOptions): Promise<Plan> {
+  const { name, serverId, client, source, given = {} } = target;
+  const { shell, folder } = options;
+  const own = 'spec' in source ? source.spec : resolveEntry(source.entry, shell, given.env, folder);
+  // The plan was chosen by this kind.
+  const spec = urlReach(own as UrlSpec).withOverrides(given);
+  const { UrlExamination } = await import('./url-examination');
+  return {
+    startedAs: describeUrl(spec),
+    steps: stepsFor(spec),
+    secrets: reachOf(spec).secrets(),
+    run: (onProgress) => new UrlExamination({ ...options, name, serverId, spec, client, onProgress }).run(),
+  };
+}
+
+const PLANS: Record<ServerSpec['kind'], typeof commandPlan> = { command: commandPlan, url: urlPlan };
+
 /** Examines a copy of a server. Also gives the environment that the copy had, which must not be shown. */
 export async function examine(
   target: ExamTarget,
   options: ExamineOptions,
 ): Promise<{ examination: Examination; env?: NodeJS.ProcessEnv }> {
-  const { name, serverId, client, configFindings } = target;
-  let url = urlOf(target);
-  const about = {
-    server: name,
-    client,
-    startedAt: Date.now(),
-    startedAs: `It was not ${url ? 'contacted' : 'started'}`,
-  };
+  const { name, client, source, configFindings } = target;
+  const startedAt = Date.now();
+  const written = 'spec' in source ? source.spec : source.entry;
   const ofConfig = configFindings.map((finding): StepFinding => ({ ...finding, step: 'config' }));
+  const isBroken = ofConfig.some(({ severity }) => severity === 'error');
+  const plan = isBroken ? undefined : await PLANS[describeReach(written).kind](target, options);
   const masker = new Masker();
-  const shown = (done: Progress, found: StepFinding[], more: Partial<Examination>): Examination => {
+  const shown = (done: Progress, found: StepFinding[], more?: Partial<Examination>): Examination => {
     const causes = rootCauses([...ofConfig, ...found]);
-    const findings = causes.map((finding) => ({ ...finding, step: undefined }));
     const examination = {
-      ...about,
-      ladder: stepResultsOf({ config: {}, ...done }, causes, stepsFor(url)),
-      findings,
+      server: name,
+      client,
+      startedAt,
+      startedAs: plan?.startedAs ?? wordsFor(written).notExamined,
+      ladder: stepResultsOf({ config: {}, ...done }, causes, plan?.steps ?? stepsFor(written)),
+      findings: causes.map((finding) => ({ ...finding, step: undefined })),
       ...more,
     };
     return JSON.parse(masker.json(JSON.stringify(examination), 'report')) as Examination;
   };
-  if (ofConfig.some(({ severity }) => severity === 'error')) return { examination: shown({}, [], {}) };
+  if (!plan) return { examination: shown({}, []) };
 
-  const onProgress = (done: Progress, activity: string) =>
-    options.onProgress?.(shown(done, [], { activity }));
-  const finished = ({ done, copy }: Pick<CommandExamination, 'done' | 'copy'>, findings: StepFinding[]) => {
-    if (options.signal?.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
-    return shown(done, findings, { session: copy.supervisor.recorder.id });
-  };
-
-  const reach = url === undefined ? undefined : urlSpecOf(target, options);
-  if (reach) {
-    [url, about.startedAs] = [reach.url, describeReach(reach)];
-    masker.learn(...secretsOf(reach));
-    const { UrlExamination } = await import('./url-examination');
-    const attempt = await new UrlExamination({
-      ...options,
-      name,
-      serverId,
-      spec: reach,
-      client,
-      onProgress,
-    }).run();
-    return { examination: finished(attempt, attempt.findings) };
-  }
-
-  const { spec, summary, inShell } = await startsOf(target, options);
-  about.startedAs = summary;
-  masker.learn({ ...options.shell.env, ...spec.env }, spec.args);
-  const attempt = await new CommandExamination({
-    ...options,
-    name,
-    serverId,
-    spec,
-    client,
-    onProgress,
-  }).run();
-  const report = (activity: string) =>
-    options.onProgress?.(shown(attempt.done, attempt.findings, { activity }));
-
-  let { findings } = attempt;
-  const { step } = attempt.broken ?? {};
-  if (inShell && step && ['command', 'process', 'handshake', 'lists'].includes(step)) {
-    const needs = await compareWithShell(attempt, inShell, options, report);
-    // What the shell cures is all one fault, however it showed.
-    const isCured = needs.some(({ severity }) => severity === 'error');
-    const others = findings.filter((finding) => !isCured || finding.severity !== 'error');
-    findings = [...needs.map((finding) => ({ ...finding, step })), ...others];
-  }
-  findings = await withWriters(findings, attempt, () => report('Finding the line that writes to stdout'));
-  return { examination: finished(attempt, findings), env: spec.env };
+  masker.learn(...plan.secrets);
+  const { done, copy, findings } = await plan.run((soFar, activity, found = []) =>
+    options.onProgress?.(shown(soFar, found, { activity })),
+  );
+  if (options.signal?.aborted) throw new DeckError('cancelled', 'The examination was cancelled');
+  return { examination: shown(done, findings, { session: copy.supervisor.recorder.id }), env: plan.env };
 }

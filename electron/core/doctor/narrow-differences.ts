@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { dependsOnFolder, programOf } from '../../../shared/processes/program';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { foldersOf, locate, pathName, programsOf } from './narrow-programs';
 
 /** One way in which the start that works differs from the one that fails. */

@@ -3,7 +3,7 @@ import type { EditStep, Remedy } from '../../../shared/configs/remedy';
 import type { Finding } from '../../../shared/doctor/finding';
 import { baseName } from '../../../shared/processes/program';
 import { environmentOfShell } from '../os/environment';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { launchHabitsOf } from './as-client';
 import {
   isFoundOnlyThere,

@@ -4,7 +4,7 @@ import { programEndings } from '../../../shared/doctor/config/paths';
 import { baseName } from '../../../shared/processes/program';
 import { attempt } from '../os/attempt';
 import { outputOf } from '../os/spawn';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { readBytes } from '../sessions/journal-reader';
 
 const RUNTIMES = /\b(?:node|python[\d.]*|deno|bun|java|dotnet|ruby|php)\b/g;

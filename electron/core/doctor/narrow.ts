@@ -1,6 +1,6 @@
 import type { Finding } from '../../../shared/doctor/finding';
 import { START_SYMPTOMS, STARTUP_RULES } from '../../../shared/doctor/startup';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { launchHabitsOf } from './as-client';
 import { differencesOf, withDifferences, type StartDifference, type StartPair } from './narrow-differences';
 import { explainNeeded, type ExperimentFinding } from './narrow-findings';

@@ -4,7 +4,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
 import { truncate } from '../../../shared/common/format';
 import { attempt } from '../os/attempt';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { NODE_PRELOAD, PYTHON_PRELOAD, RECORD_FILE } from './trace-stdout-preloads';
 
 export interface StdoutWrite {

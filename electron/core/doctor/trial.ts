@@ -10,7 +10,7 @@ import { CLIENT_INFO } from '../connection/sdk';
 import { eachLine } from '../os/lines';
 import { settlesWithin } from '../os/timing';
 import { Run } from '../run/run';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 
 export const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: CLIENT_INFO };
 

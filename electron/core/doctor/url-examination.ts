@@ -85,7 +85,7 @@ export class UrlExamination extends CopyExamination<UrlSpec> {
     const seen = sessionFindings(this.copy.sessionContext);
     const has = (rules: string[]) => seen.some(({ rule }) => rules.includes(rule));
     const [usual = 'handshake'] = FAILING_STEPS.find(([, rules]) => has(rules)) ?? [];
-    const step = stepsFor(spec.url).includes(usual) ? usual : 'reached';
+    const step = stepsFor(spec).includes(usual) ? usual : 'reached';
     this.note(step);
     if (failed?.status) this.#probed = { openings: [replyOf(failed)] };
 

@@ -6,7 +6,7 @@ import { messagesIn, type RequestId } from '../../../shared/protocol/messages';
 import type { HttpExchange } from '../../../shared/session/http';
 import type { Source } from '../../../shared/session/journal';
 import { eachLine } from '../os/lines';
-import { secretsOf } from '../run/spec';
+import { reachOf } from '../run/reach';
 import type { Recorder } from '../sessions/recorder';
 
 const LOGGED_CHARACTERS = 10_000;
@@ -48,7 +48,7 @@ export class RecordedExchange {
     readonly received: Received,
   ) {
     const { method, body, isTurnedAway } = received;
-    const secrets = secretsOf(received);
+    const secrets = reachOf({ kind: 'url', ...received }).secrets();
     this.#masker.learn(...secrets);
     recorder.learnSecrets(...secrets);
     const [message, ...more] = messagesIn(tryParseJson(body));

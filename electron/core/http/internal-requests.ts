@@ -1,14 +1,7 @@
-import { asObject, type JsonObject } from '../../../shared/common/json';
+import { asObject } from '../../../shared/common/json';
 import { acceptPage, startPaging } from '../../../shared/inventory/paging';
 import { META, type Request } from '../../../shared/protocol/messages';
 import type { PrivateLink } from '../../../shared/reload/replay';
-
-/** Messages that HTTP needs and the client knows nothing of. They are recorded as private. */
-export interface InternalRequests {
-  /** Gives the result, which is empty after a JSON-RPC error. */
-  ask(method: string, params: JsonObject): Promise<JsonObject>;
-  notify(method: string): Promise<unknown>;
-}
 
 /** A call's headers depend on its tool's schema, which a client that has not listed cannot have shown us. */
 export async function listToolsFor({ params }: Request, own: PrivateLink): Promise<void> {

@@ -21,8 +21,9 @@ import { logError } from '../os/error-log';
 import { eachLine } from '../os/lines';
 import { settlesWithin } from '../os/timing';
 import type { Relay } from '../relay/relay';
-import type { Channel } from '../run/run';
-import { endpointOf, secretsOf, type UrlSpec } from '../run/spec';
+import { urlReach } from '../run/reach';
+import type { RunChannel } from '../run/run';
+import type { UrlSpec } from '../run/spec';
 import { HttpCaller, Undelivered } from './caller';
 import { pollHealth } from './health-url';
 import { listToolsFor } from './internal-requests';
@@ -51,7 +52,7 @@ const messageIn = (line: string): Message => messagesIn(tryParseExact(line))[0] 
 const lineOf = (fields: JsonObject) => `${stringifyExact({ jsonrpc: '2.0', ...fields })}\n`;
 
 /** One connection to an HTTP server. To a relay it is as a process: lines go in and lines come out. */
-export class HttpRun implements Channel {
+export class HttpRun implements RunChannel {
   readonly stdin = new PassThrough();
   readonly stdout = new PassThrough();
   readonly exited: Promise<Exit>;
@@ -87,9 +88,10 @@ export class HttpRun implements Channel {
     const { recorder } = relay;
     const { signal } = this.#over;
     setMaxListeners(0, signal);
-    recorder.learnSecrets(...secretsOf(spec));
-    this.#masker.learn(...secretsOf(spec));
-    recorder.event({ type: 'connect', run: number, ...endpointOf(spec) });
+    const reach = urlReach(spec);
+    recorder.learnSecrets(...reach.secrets());
+    this.#masker.learn(...reach.secrets());
+    recorder.event({ type: 'connect', run: number, ...reach.masked() });
     const caller = new HttpCaller(
       spec,
       number,

@@ -6,7 +6,7 @@ import type { Replacement } from '../reload/replacement';
 import { FailureAfterTrial } from '../reload/restart-failure';
 import { Restarter } from '../reload/restarter';
 import { swap } from '../reload/swap';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import type { SupervisedRun, Supervisor } from '../supervisor/supervisor';
 import { KeepAlive } from './keep-alive';
 

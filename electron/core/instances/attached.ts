@@ -4,13 +4,14 @@ import { finished } from 'node:stream/promises';
 import { DeckError, messageOf } from '../../../shared/common/errors';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
-import { serverIdFor } from '../identity/server-id';
+import { serverIdOfCommand } from '../identity/server-id';
 import { logErrorsIn, logged } from '../os/error-log';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
 import { Relay } from '../relay/relay';
 import { StderrForwarder } from '../relay/stderr-forwarder';
-import { SpawnFailure, type CommandSpec } from '../run/spawn-failure';
+import { SpawnFailure } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import type { StartedProcess } from '../run/start-process';
 import type { ExtraVariables, Variables } from '../settings/extra-variables';
 import { SettingsFile } from '../settings/settings-file';
@@ -71,7 +72,7 @@ export class AttachedInstance {
     this.#supervisor = new Supervisor({
       paths,
       name,
-      serverId: serverIdFor(name, launchOf(spec)),
+      serverId: serverIdOfCommand(name, launchOf(spec)),
       control: 'attached',
       actions,
       descriptors,

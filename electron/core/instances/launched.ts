@@ -18,8 +18,8 @@ import { FailureAfterTrial } from '../reload/restart-failure';
 import { Restarter } from '../reload/restarter';
 import { discard } from '../reload/stop-run';
 import { swap, type Swapped } from '../reload/swap';
-import type { CommandSpec } from '../run/spawn-failure';
-import { isUrlSpec, type ServerSpec } from '../run/spec';
+import { reachOf } from '../run/reach';
+import type { CommandSpec, ServerSpec } from '../run/spec';
 import type { Variables } from '../settings/extra-variables';
 import { Supervisor } from '../supervisor/supervisor';
 import { FreshCopy } from './fresh-copy';
@@ -81,7 +81,7 @@ export class LaunchedInstance implements InstanceHandle {
     this.#life = new KeepAlive(supervisor, () => void (this.#starting = this.#connect()));
     this.#restarter = new Restarter({
       supervisor,
-      spec: () => (isUrlSpec(this.#spec) ? undefined : this.#spec),
+      spec: () => reachOf(this.#spec).command,
       replace: (replacement) => this.#replace(replacement),
     });
     supervisor.variables.renew();
@@ -149,8 +149,9 @@ export class LaunchedInstance implements InstanceHandle {
   async #replace(replacement: Replacement): Promise<{ retired?: Promise<void> }> {
     const supervisor = this.#supervisor;
     const { relay } = this.#connected ?? {};
-    if (relay && supervisor.serving?.process && !isUrlSpec(this.#spec)) {
-      const swapped = await this.#swap(relay, this.#spec, replacement);
+    const { command } = reachOf(this.#spec);
+    if (relay && supervisor.serving?.process && command) {
+      const swapped = await this.#swap(relay, command, replacement);
       if (!swapped.needsHandshake) return swapped;
       await swapped.retired;
     }
@@ -243,9 +244,10 @@ export class LaunchedInstance implements InstanceHandle {
       signal,
     });
     if (signal.aborted) return;
-    // What answers at a URL next may be another build, and the probe does it no harm.
-    this.#era = isUrlSpec(this.#spec) ? undefined : opened.era;
-    if (opened.outcome === 'failed' && !(isUrlSpec(this.#spec) && this.#mayComeBack))
+    const { mindsProbe, end } = reachOf(this.#spec);
+    // What answers next may be another build, so it is probed again unless that does it harm.
+    this.#era = mindsProbe ? opened.era : undefined;
+    if (opened.outcome === 'failed' && !(end === 'lost' && this.#mayComeBack))
       return this.#life.apply({ type: 'failed' });
     if (opened.outcome !== 'connected') return this.#noteEnd();
 
@@ -274,6 +276,6 @@ export class LaunchedInstance implements InstanceHandle {
   }
 
   #noteEnd(): void {
-    this.#life.apply({ type: isUrlSpec(this.#spec) ? 'lost' : 'crashed', time: Date.now() });
+    this.#life.apply({ type: reachOf(this.#spec).end, time: Date.now() });
   }
 }

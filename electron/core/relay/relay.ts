@@ -3,7 +3,7 @@ import { DeckError } from '../../../shared/common/errors';
 import { messagesIn } from '../../../shared/protocol/messages';
 import { Conversation } from '../../../shared/reload/conversation';
 import { settlesWithin } from '../os/timing';
-import type { Channel } from '../run/run';
+import type { RunChannel } from '../run/run';
 import type { Recorder } from '../sessions/recorder';
 import type { Switchboard } from './switchboard';
 
@@ -17,7 +17,7 @@ export interface ClientStreams {
 }
 
 interface DirectLink {
-  run: Channel;
+  run: RunChannel;
   number: number;
   isMidLine: boolean[];
   onChunk?: () => void;
@@ -40,7 +40,7 @@ export class Relay {
   ) {}
 
   /** Returns what must be called once the run has ended. */
-  join(run: Channel, number: number): () => void {
+  join(run: RunChannel, number: number): () => void {
     if (this.switchboard) this.switchboard.join(run, number);
     else this.#direct = this.#pipe(run, number);
     return () => {
@@ -85,7 +85,7 @@ export class Relay {
   }
 
   /** Byte for byte and with back-pressure. The recorder's listeners come second, so each chunk is on its way first. */
-  #pipe(run: Channel, number: number): DirectLink {
+  #pipe(run: RunChannel, number: number): DirectLink {
     const { conversation, recorder } = this;
     const { input, output } = this.client;
     const sides = [

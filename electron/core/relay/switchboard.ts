@@ -5,7 +5,7 @@ import { Router, type Hold } from '../../../shared/reload/router';
 import type { WireLine } from '../../../shared/reload/wires';
 import { LineSplitter } from '../os/lines';
 import { settlesWithin } from '../os/timing';
-import type { Channel } from '../run/run';
+import type { RunChannel } from '../run/run';
 import type { Recorder } from '../sessions/recorder';
 import type { ClientStreams } from './relay';
 
@@ -27,7 +27,7 @@ export class Switchboard {
   readonly router: Router;
   /** Sees each line of each run, before it is routed. */
   onRunLine?: (run: number, line: WireLine) => void;
-  readonly #runs = new Map<number, { run: Channel; finish: () => void }>();
+  readonly #runs = new Map<number, { run: RunChannel; finish: () => void }>();
   readonly #waiters = new Set<() => void>();
   readonly #blocked = new Set<Writable>();
   #hasInputEnded = false;
@@ -57,7 +57,7 @@ export class Switchboard {
     client.output.on('error', () => this.#runs.forEach(({ run }) => run.stdout.destroy()));
   }
 
-  join(run: Channel, number: number): void {
+  join(run: RunChannel, number: number): void {
     const finish = this.#read(run.stdout, 'server', number, (line) => {
       this.onRunLine?.(number, line);
       this.router.fromRun(number, line);

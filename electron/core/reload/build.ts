@@ -59,7 +59,7 @@ async function runBuild(
   let failure: string | undefined;
   try {
     const run = await Run.start(
-      { command: shell, args, env, cwd: folder },
+      { kind: 'command', command: shell, args, env, cwd: folder },
       { pty: false, onStderr: output.write },
     );
     run.stdout.on('data', output.write);

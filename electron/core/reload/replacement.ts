@@ -1,7 +1,7 @@
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { RestartCause } from '../../../shared/session/journal';
 import type { Relay } from '../relay/relay';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import type { Supervisor } from '../supervisor/supervisor';
 
 /** One attempt to put a new run in place. */

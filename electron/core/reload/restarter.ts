@@ -5,7 +5,7 @@ import type { RestartCause } from '../../../shared/session/journal';
 import { attempt } from '../os/attempt';
 import { logError } from '../os/error-log';
 import { settlesWithin } from '../os/timing';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { SettingsFile } from '../settings/settings-file';
 import type { Supervisor } from '../supervisor/supervisor';
 import type { Replacement } from './replacement';

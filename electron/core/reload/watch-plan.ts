@@ -7,7 +7,7 @@ import type { ReloadSettings } from '../../../shared/reload/settings';
 import { attempt } from '../os/attempt';
 import { expandHome } from '../os/paths';
 import { codeFilesOf, entryFileOf, walk, type FileSet } from '../processes/code-files';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 
 const MANIFESTS = ['package.json', 'pyproject.toml', 'Cargo.toml', 'go.mod', 'pom.xml', 'Makefile'];
 /** In a folder, only these count, so that a server's own logs and data never restart it. */

@@ -10,7 +10,8 @@ import { readProcessTable } from '../processes/table';
 import { PatientWatchdog } from './patient-watchdog';
 import { ProcessTree } from './process-tree';
 import type { Pty } from './pty';
-import { SpawnFailure, type CommandSpec } from './spawn-failure';
+import { SpawnFailure } from './spawn-failure';
+import type { CommandSpec } from './spec';
 import { startProcess, type ProcessOptions, type StartedProcess } from './start-process';
 
 /** From closing stdin to SIGTERM, as in the SDK clients. */
@@ -23,7 +24,7 @@ export interface RunOptions extends ProcessOptions {
 }
 
 /** What a relay and a supervisor need of a run, be it a process or a connection to a URL. */
-export type Channel = Pick<Run, 'stdin' | 'stdout' | 'exited' | 'ended' | 'hasExited' | 'stop'>;
+export type RunChannel = Pick<Run, 'stdin' | 'stdout' | 'exited' | 'ended' | 'hasExited' | 'stop'>;
 
 /** One server process, from its start until nothing of it is left. */
 export class Run {

@@ -2,14 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { codeOf, messageOf } from '../../../shared/common/errors';
 import type { Exit, SpawnErrorCode } from '../../../shared/session/journal';
-
-export interface CommandSpec {
-  command: string;
-  args: string[];
-  env: NodeJS.ProcessEnv;
-  /** Unset, the child stays in ours, even one that has been deleted. */
-  cwd?: string;
-}
+import type { CommandSpec } from './spec';
 
 export class SpawnFailure extends Error {
   constructor(

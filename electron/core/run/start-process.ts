@@ -4,7 +4,8 @@ import { messageOf } from '../../../shared/common/errors';
 import type { ChildOptions } from '../os/exec-gate';
 import { spawnChild } from '../os/spawn';
 import { openPty, type Pty } from './pty';
-import { explainSpawnError, type CommandSpec, type SpawnFailure } from './spawn-failure';
+import { explainSpawnError, type SpawnFailure } from './spawn-failure';
+import type { CommandSpec } from './spec';
 import { guardGroups } from './watchdog';
 
 export interface ProcessOptions {

@@ -115,7 +115,8 @@ export async function diffSides(
     given.map(async (one, at) => {
       if (sides[at] ?? histories[at]) return undefined;
       const { query, request: copy } = request.targetOf(one);
-      const { resolveServer, startOfServer } = await import('./resolve-server');
+      const { resolveServer } = await import('./resolve-server');
+      const { startOfServer } = await import('./server-start');
       const server = await resolveServer(context, query);
       return { server, copy, serverId: (await startOfServer(context, server, copy)).serverId };
     }),

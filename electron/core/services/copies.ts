@@ -3,9 +3,11 @@ import { Masker } from '../../../shared/masking/masker';
 import type { Replay, Replayed } from '../compare/replay';
 import type { Connection } from '../connection/connection';
 import { withServer, type OneShot } from '../instances/one-shot';
-import { secretsOf, type ServerSpec } from '../run/spec';
+import { reachOf } from '../run/reach';
+import type { Overrides, ServerSpec } from '../run/spec';
 import type { Context } from './context';
-import { startOfServer, type Overrides, type ResolvedServer } from './resolve-server';
+import type { ResolvedServer } from './resolve-server';
+import { startOfServer } from './server-start';
 
 export interface CopyRequest
   extends Overrides, Pick<OneShot, 'timeoutMs' | 'signal' | 'eofGraceMs' | 'trial'> {
@@ -39,7 +41,7 @@ export async function withCopy<Result>(
 /** Snapshots get committed, so they are masked like recordings. */
 export function maskedSnapshot(json: string, spec: ServerSpec): string {
   const masker = new Masker();
-  masker.learn(...secretsOf(spec));
+  masker.learn(...reachOf(spec).secrets());
   return masker.json(json, 'inventory');
 }
 

@@ -5,6 +5,7 @@ import type { CommandDefinition } from '../../../shared/servers/definition';
 import { thisMachine, type Machine } from '../os/machine';
 import { builtFile, dataPaths, type DataPaths } from '../os/paths';
 import { Run } from '../run/run';
+import type { CommandSpec } from '../run/spec';
 import { Settings } from '../settings/settings';
 
 export interface Demo {
@@ -60,7 +61,13 @@ export async function startDemo(): Promise<Demo> {
   }
 
   const env = { ...process.env, ...AS_NODE, MCPDECK_HOME: paths.root };
-  const spec = { command: process.execPath, args: [builtFile('demo-clients.cjs')], env, cwd: paths.root };
+  const spec: CommandSpec = {
+    kind: 'command',
+    command: process.execPath,
+    args: [builtFile('demo-clients.cjs')],
+    env,
+    cwd: paths.root,
+  };
   const clients = await Run.start(spec, { pty: false, onStderr: () => {} });
   // A machine of its own, so that the demo neither shows nor edits anything of the user's.
   const machine = {

@@ -7,16 +7,17 @@ import type { Finding } from '../../../shared/doctor/finding';
 import type { InstanceView } from '../../../shared/health/instance-view';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import type { ServerId } from '../../../shared/servers/identity';
-import { examineCommand, examineUrl } from '../discovery/config-checks';
+import { examineSpec } from '../discovery/config-checks';
 import { Fix } from '../discovery/edits/fix';
 import { examine, type ExamineOptions } from '../doctor/examine';
 import { markMuted, mergeFindings } from '../doctor/merge-findings';
 import { OwnFix } from '../doctor/own-fix';
 import { settingsFile } from '../os/paths';
-import { isUrlSpec } from '../run/spec';
+import type { Overrides } from '../run/spec';
 import type { Context } from './context';
 import { editServer } from './identities';
-import { resolvedOwn, sourceOf, startOfServer, type Overrides, type ResolvedServer } from './resolve-server';
+import { resolvedOwn, type ResolvedServer } from './resolve-server';
+import { sourceOf, startOfServer } from './server-start';
 
 export interface ExamineRequest extends Pick<ExamineOptions, 'timeoutMs' | 'signal' | 'onProgress'> {
   /** The client to imitate. Without one it starts as from the user's shell. */
@@ -37,7 +38,7 @@ export async function definitionFindings(
     return (await context.discovery.findings(given.env)).filter(({ entry }) => entry === server.entryId);
   const machine = { ...context.machine, env: await context.environment() };
   const { spec } = await startOfServer(context, server, given);
-  return isUrlSpec(spec) ? examineUrl(spec, machine) : examineCommand(spec, machine);
+  return examineSpec(spec, machine);
 }
 
 /** With the hints, which a view leaves out. */

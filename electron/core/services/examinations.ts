@@ -2,14 +2,13 @@ import { knownClient } from '../../../shared/clients/registry';
 import type { ServerDiagnosis } from '../../../shared/doctor/api';
 import { stepResultsOf, stepsFor, type Examination } from '../../../shared/doctor/examination';
 import { rootCauses, type Finding } from '../../../shared/doctor/finding';
-import { formatCommandLine } from '../../../shared/servers/command-line';
+import { describeReach } from '../../../shared/servers/reach';
 import type { ServerRef } from '../../../shared/servers/reference';
 import { journalFile } from '../os/paths';
-import { maskedLaunchOf, specOfOwn } from '../run/own-spec';
 import type { BundleParts } from '../transfer/bundle';
 import type { Context } from './context';
 import type { ExamineRequest } from './doctor';
-import type { Definition, ResolvedServer } from './resolve-server';
+import { maskedReachOf, type ResolvedServer } from './resolve-server';
 
 /** Long enough for a first install by `npx`. */
 const TIMEOUT_MS = 60_000;
@@ -62,8 +61,13 @@ export class Examinations {
       ...{ ...finding, server: name, serverId, client, ref },
       remedies: isEditable ? finding.remedies : undefined,
     }));
+    const runs = maskedReachOf(server);
+    const problem =
+      definition.kind === 'unknown' ? definition.problem : 'It has neither a command nor a URL.';
     return {
-      ...{ server: name, examination, runs: describeDefinition(definition) },
+      server: name,
+      examination,
+      runs: describeReach(runs).text ? runs : { problem },
       entry: definition.kind === 'entry' ? definition.entry : undefined,
       wasFixed: this.#fixed.has(entryId),
       hasRun: Boolean(view?.session ?? session),
@@ -77,8 +81,7 @@ export class Examinations {
     request: Pick<ExamineRequest, 'client' | 'fingerprint'>,
   ): Promise<void> {
     if (this.#byEntry.get(server.entryId)?.examination.activity) return;
-    const runs = describeDefinition(server.definition);
-    const ladder = stepResultsOf({}, [], stepsFor('url' in runs ? runs.url : undefined));
+    const ladder = stepResultsOf({}, [], stepsFor(maskedReachOf(server)));
     const last: LastExamination = {
       examination: {
         server: server.name,
@@ -131,17 +134,4 @@ export class Examinations {
     const { env } = this.#byEntry.get(server.entryId) ?? {};
     return { findings, examination, env, journal: session && journalFile(this.context.paths, session) };
   }
-}
-
-function describeDefinition(definition: Definition): ServerDiagnosis['runs'] {
-  if (definition.kind === 'unknown') return { problem: definition.problem };
-  const {
-    command,
-    args = [],
-    url,
-  }: { command?: string; args?: string[]; url?: string } = definition.kind === 'entry'
-    ? definition.entry
-    : maskedLaunchOf(definition.kind === 'own' ? specOfOwn(definition.server) : definition.spec);
-  if (command !== undefined) return { commandLine: formatCommandLine({ command, args }) };
-  return url === undefined ? { problem: 'It has neither a command nor a URL.' } : { url };
 }

@@ -10,7 +10,7 @@ import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/f
 import { mayBeSameServer, type KnownEntry, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
-import { serverIdFor } from '../identity/server-id';
+import { serverIdOfCommand } from '../identity/server-id';
 
 const DECK = clientById(DECK_CLIENT);
 const NOT_LIVE = { live: false, canRestart: false };
@@ -136,7 +136,8 @@ export function observedView(
       );
   const view: ViewWithoutHealth = {
     entryId: entry?.id,
-    serverId: entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdFor(name, observed.launch),
+    serverId:
+      entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdOfCommand(name, observed.launch),
     ...{ key: id, id, name, observed, process: observed, pid: usage.pid, client: clientById(client) },
     ...{ own: false, control: 'observed', state: 'running', live: true, canRestart: false },
   };

@@ -10,7 +10,8 @@ import type { Settings } from '../settings/settings';
 import { Questions } from '../workbench/questions';
 import type { Context } from './context';
 import { editServer, removeServer } from './identities';
-import { resolveServer, startOfServer, type ResolvedServer } from './resolve-server';
+import { resolveServer, type ResolvedServer } from './resolve-server';
+import { startOfServer } from './server-start';
 
 /** The instances that the app starts and is the client of, each under the entry that it was started from. */
 export class LaunchedInstances {

@@ -1,20 +1,19 @@
 import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
 import { DeckError } from '../../../shared/common/errors';
 import type { ConfiguredServer } from '../../../shared/configs/configured';
-import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { InstanceView } from '../../../shared/health/instance-view';
 import type { SessionSummary } from '../../../shared/health/session-summary';
 import { MASK } from '../../../shared/masking/names';
-import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { ServerDefinition } from '../../../shared/servers/definition';
-import { nameIn, originIn, type ServerId } from '../../../shared/servers/identity';
+import { originIn, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
+import { describeReach, type WrittenReach } from '../../../shared/servers/reach';
 import type { ServerRef } from '../../../shared/servers/reference';
 import { belongingTo, entryOfTap, readIdentities } from '../identity/identities';
-import { serverIdFor } from '../identity/server-id';
-import type { DataPaths } from '../os/paths';
-import { maskedLaunchOf, serverIdOfOwn, specOfOwn } from '../run/own-spec';
-import { isUrlSpec, type ServerSpec, type UrlSpec } from '../run/spec';
+import { hashOf } from '../os/hash';
+import { serverIdOfOwn, specOfOwn } from '../run/own-spec';
+import { reachOf } from '../run/reach';
+import type { ServerSpec } from '../run/spec';
 import type { Context } from './context';
 
 /** Which server: as a screen refers to it, by name, or by a command or URL that is in no config. */
@@ -38,13 +37,6 @@ export interface ResolvedServer {
   session?: SessionSummary;
 }
 
-/** What the user gives in place of a definition's own. */
-export interface Overrides {
-  env?: Record<string, string>;
-  cwd?: string;
-  url?: (spec: UrlSpec) => UrlSpec;
-}
-
 export function resolvedOwn(server: ServerDefinition): ResolvedServer {
   const { name } = server;
   const definition = { kind: 'own', server } as const;
@@ -57,8 +49,8 @@ function ofEntry(entry: ConfiguredServer): ResolvedServer {
 }
 
 function ofSpec(name: string, spec: ServerSpec): ResolvedServer {
-  const serverId = serverIdFor(name, spec);
-  const entryId = `copy ${JSON.stringify([name, spec])}`;
+  const serverId = reachOf(spec).serverId(name);
+  const entryId = `copy ${hashOf(name, spec)}`;
   return { name, serverId, entryId, client: DECK_CLIENT, definition: { kind: 'unlisted', spec } };
 }
 
@@ -117,7 +109,7 @@ async function ofInstance(context: Context, key: string, views: InstanceView[]):
   if (command === undefined) return unknown('Its command is not known, so no copy can be started.');
   if ([command, ...args].some((word) => word.includes(MASK)))
     return unknown('It is in no config and its command has a masked secret, so no copy can be started.');
-  return { ...ofSpec(name, { command, args, cwd: cwd || undefined, env: {} }), ...seen };
+  return { ...ofSpec(name, { kind: 'command', command, args, cwd: cwd || undefined, env: {} }), ...seen };
 }
 
 /** What each client would use here: this project's entries before the user's, and other projects' only failing both. */
@@ -182,11 +174,12 @@ async function ofName(context: Context, name: string, client?: string): Promise<
   if (usable) return usable;
   const entry = found[0] && untrusted(found[0]);
   if (entry) {
-    const { file, command, args, url, headers = [], env = [] } = entry;
-    const does =
-      command === undefined
-        ? `connect to: ${[url, ...headers].join(', ')}`
-        : `run: ${[...env, formatCommandLine({ command, args })].join(' ')}`;
+    const { file, headers = [], env = [] } = entry;
+    const { kind, text } = describeReach(entry);
+    const does = {
+      command: `run: ${[...env, text].join(' ')}`,
+      url: `connect to: ${[text, ...headers].join(', ')}`,
+    }[kind];
     const advice = `To run it, add --config ${file}, or launch it once in the app`;
     throw new DeckError('not-trusted', `${name} comes from a project's file and would ${does}\n${advice}`);
   }
@@ -198,51 +191,12 @@ async function ofName(context: Context, name: string, client?: string): Promise<
   );
 }
 
-/** What a copy is started from. A project's entry needs the user's trust, which its `fingerprint` gives. */
-export async function sourceOf(
-  context: Context,
-  { definition }: ResolvedServer,
-  fingerprint?: string,
-): Promise<{ entry: ConfigEntry } | { spec: ServerSpec }> {
-  if (definition.kind === 'unknown') throw new DeckError('no-command', definition.problem);
-  if (definition.kind === 'unlisted') return { spec: definition.spec };
-  if (definition.kind === 'own') return { spec: specOfOwn(definition.server) };
-  const { entry, trust } = await context.discovery.trustedEntry(definition.entry.id, fingerprint);
-  if (trust) await (await context.settings()).update(({ trusted }) => ({ trusted: [...trusted, trust] }));
-  return { entry };
-}
-
-/** All that starting a copy of a server takes. */
-export async function startOfServer(
-  context: Context,
-  server: ResolvedServer,
-  { fingerprint, env, cwd, url }: Overrides & { fingerprint?: string } = {},
-): Promise<{ paths: DataPaths; name: string; serverId: ServerId; spec: ServerSpec }> {
-  const { paths, machine, folder } = context;
-  const inherited = await context.environment();
-  const source = await sourceOf(context, server, fingerprint);
-  const own =
-    'spec' in source
-      ? source.spec
-      : (await import('../discovery/configs/resolve')).resolveEntry(
-          source.entry,
-          { ...machine, env: inherited },
-          env,
-          folder,
-        );
-  const spec = isUrlSpec(own)
-    ? (url?.(own) ?? own)
-    : { ...own, env: { ...inherited, ...own.env, ...env }, cwd: cwd ?? own.cwd ?? folder };
-  return { paths, name: server.name, serverId: serverIdFor(nameIn(server.serverId), spec), spec };
-}
-
 /** One of the user's servers as it would be started, masked. */
-export const shownLaunchOf = (server: ServerDefinition) => maskedLaunchOf(specOfOwn(server));
+export const shownLaunchOf = (server: ServerDefinition) => reachOf(specOfOwn(server)).masked();
 
-export function hasUrl({ definition }: ResolvedServer): boolean {
-  if (definition.kind === 'entry') return definition.entry.command === undefined;
-  return (
-    definition.kind !== 'unknown' &&
-    'url' in (definition.kind === 'own' ? definition.server : definition.spec)
-  );
+/** What a copy would run or connect to, masked. */
+export function maskedReachOf({ definition }: ResolvedServer): WrittenReach {
+  if (definition.kind === 'entry') return definition.entry;
+  if (definition.kind === 'own') return shownLaunchOf(definition.server);
+  return definition.kind === 'unlisted' ? reachOf(definition.spec).masked() : {};
 }

@@ -9,7 +9,7 @@ import type { SavedCall, WORKBENCH_ARGUMENTS, WorkbenchState } from '../../../sh
 import type { Persona } from '../../../shared/workbench/persona';
 import type { Connection } from '../connection/connection';
 import type { LaunchedInstance } from '../instances/launched';
-import { isUrlSpec } from '../run/spec';
+import { reachOf } from '../run/reach';
 import { Exchanges } from '../workbench/exchanges';
 import type { LaunchedInstances } from './launched-instances';
 import type { LiveInstances } from './live-instances';
@@ -21,8 +21,9 @@ const COMPLETIONS_SHOWN = 100;
 /** The words that name it to the CLI. */
 function targetOf({ name, definition }: ResolvedServer): string[] {
   if (definition.kind === 'entry') return [name, '--client', definition.entry.client];
-  if (definition.kind !== 'unlisted' || isUrlSpec(definition.spec)) return [name];
-  const { command, args, cwd } = definition.spec;
+  const typed = definition.kind === 'unlisted' && reachOf(definition.spec).command;
+  if (!typed) return [name];
+  const { command, args, cwd } = typed;
   return [...(cwd ? ['--cwd', cwd] : []), '--', command, ...args];
 }
 

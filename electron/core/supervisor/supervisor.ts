@@ -7,9 +7,9 @@ import { attempt } from '../os/attempt';
 import type { DataPaths } from '../os/paths';
 import type { Relay } from '../relay/relay';
 import { OutputTail } from '../run/output-tail';
-import { Run, type Channel } from '../run/run';
-import { SpawnFailure, type CommandSpec } from '../run/spawn-failure';
-import type { ServerSpec, UrlSpec } from '../run/spec';
+import { Run, type RunChannel } from '../run/run';
+import { SpawnFailure } from '../run/spawn-failure';
+import type { CommandSpec, ServerSpec, UrlSpec } from '../run/spec';
 import { startProcess, type StartedProcess } from '../run/start-process';
 import { Recorder, type RecordedStream, type RecorderOptions } from '../sessions/recorder';
 import { ExtraVariables } from '../settings/extra-variables';
@@ -37,7 +37,7 @@ export interface SupervisorOptions extends Pick<RecorderOptions, 'onRecords' | '
 
 export interface SupervisedRun {
   number: number;
-  run: Channel;
+  run: RunChannel;
   /** The same run, unless it is a connection to a URL. */
   process?: Run;
   startedAt: number;
@@ -57,7 +57,7 @@ export interface SupervisedRun {
 /** Only its restart may end such a run: given the chance, it would save what it loaded over newer data. */
 export const isOnStandby = ({ role }: SupervisedRun) => role === 'standby' || role === 'trial';
 
-export function launchOf({ command, args, cwd, env }: CommandSpec): Launch {
+export function launchOf({ command, args, cwd, env }: Omit<CommandSpec, 'kind'>): Launch {
   // A client can start us in a folder that has since been deleted.
   const folder = cwd ?? attempt(() => process.cwd()) ?? '';
   return { command, args, cwd: folder, envNames: Object.keys(env).sort() };
@@ -113,13 +113,26 @@ export class Supervisor {
   }
 
   /** With `alreadyStarted`, takes over that process instead of starting one. */
-  async startRun(
-    given: ServerSpec,
+  startRun(
+    spec: ServerSpec,
     relay: Relay,
     role: 'serving' | 'standby' | 'trial' = 'serving',
     alreadyStarted?: StartedProcess | SpawnFailure,
   ): Promise<SupervisedRun | SpawnFailure> {
-    if ('url' in given) return this.#connect(given, relay);
+    switch (spec.kind) {
+      case 'command':
+        return this.#spawn(spec, relay, role, alreadyStarted);
+      case 'url':
+        return this.#connect(spec, relay);
+    }
+  }
+
+  async #spawn(
+    given: CommandSpec,
+    relay: Relay,
+    role: SupervisedRun['role'],
+    alreadyStarted?: StartedProcess | SpawnFailure,
+  ): Promise<SupervisedRun | SpawnFailure> {
     const { recorder } = this;
     const { env, status: extraVariables } = this.variables;
     const spec = { ...given, env: { ...given.env, ...env } };

@@ -1,10 +1,9 @@
 <script lang="ts">
   import type { ConfiguredServer } from '../../../shared/configs/configured';
-  import { formatCommandLine } from '../../../shared/servers/command-line';
+  import { describeReach } from '../../../shared/servers/reach';
 
   const { server }: { server: ConfiguredServer } = $props();
-  const { command, args, url, headers, file, scope, project, cwd, envNames, env, overriddenBy, problem } =
-    $derived(server);
+  const { headers, file, scope, project, cwd, envNames, env, overriddenBy, problem } = $derived(server);
   const facts = $derived(
     Object.entries({
       File: file,
@@ -17,9 +16,7 @@
   );
 </script>
 
-{#if problem}<p class="failing">{problem}.</p>{:else}<pre>{command === undefined
-      ? url
-      : formatCommandLine({ command, args })}</pre>{/if}
+{#if problem}<p class="failing">{problem}.</p>{:else}<pre>{describeReach(server).text}</pre>{/if}
 <dl class="facts">
   {#each facts.filter(([, value]) => value) as [name, value] (name)}
     <dt>{name}</dt>

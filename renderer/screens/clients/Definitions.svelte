@@ -1,6 +1,7 @@
 <script lang="ts">
   import { clientById } from '../../../shared/clients/identity';
   import { statusOf } from '../../../shared/configs/configured';
+  import { wordsFor } from '../../../shared/servers/reach';
   import { href } from '../../state/route.svelte';
   import { launch, preview } from './actions';
   import Definition from './Definition.svelte';
@@ -23,13 +24,7 @@
         {#if word !== 'Configured'}<span class={['tag', tone]}>{word}</span>{/if}
         <a class="button small end" href={href('doctor', server.id)}>Doctor</a>
         {#if !server.problem}
-          <button
-            class="small"
-            title={server.command === undefined
-              ? 'Connect with MCP Deck as its client'
-              : 'Start a copy with MCP Deck as its client'}
-            onclick={() => launch(server)}
-          >
+          <button class="small" title={wordsFor(server).launch} onclick={() => launch(server)}>
             Launch
           </button>
         {/if}

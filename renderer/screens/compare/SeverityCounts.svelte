@@ -1,9 +1,9 @@
 <script lang="ts">
-  import { SEVERITIES, SEVERITY_WORDS, type Severity } from '../../../shared/changes/change';
+  import { SEVERITIES, SEVERITY_WORDS, type ChangeSeverity } from '../../../shared/changes/change';
   import { formatCount } from '../../../shared/common/format';
   import { TONES } from './choices';
 
-  const { counts }: { counts: Record<Severity, number> } = $props();
+  const { counts }: { counts: Record<ChangeSeverity, number> } = $props();
 </script>
 
 {#each SEVERITIES.filter((severity) => counts[severity] > 0) as severity (severity)}

@@ -1,5 +1,5 @@
 import { historySideText } from '../../../shared/compare/side';
-import type { Severity } from '../../../shared/changes/change';
+import type { ChangeSeverity } from '../../../shared/changes/change';
 import type { ServerRef } from '../../../shared/servers/reference';
 import type { HistoryEntry, ServerHistory } from '../../../shared/compare/history';
 import { formatDateTime, plural } from '../../../shared/common/format';
@@ -56,7 +56,15 @@ function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
         formatDateTime(first.time),
         plural(first.tools, 'tool'),
       );
-      return { value: `${id}.${run}`, group: 'Runs', name, serverId, version: first.version, time: first.time, label };
+      return {
+        value: `${id}.${run}`,
+        group: 'Runs',
+        name,
+        serverId,
+        version: first.version,
+        time: first.time,
+        label,
+      };
     }),
   );
   return [
@@ -65,7 +73,10 @@ function sessionChoices(session: SessionSummary, isChosen: boolean): Choice[] {
   ];
 }
 
-function historyChoice({ name, serverId }: ServerHistory, { id, label, version, time, tools }: HistoryEntry): Choice {
+function historyChoice(
+  { name, serverId }: ServerHistory,
+  { id, label, version, time, tools }: HistoryEntry,
+): Choice {
   const facts = [label, formatDateTime(time), tools !== undefined && plural(tools, 'tool')];
   return {
     value: historySideText(serverId, id),
@@ -119,7 +130,7 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
   return before || left ? [left, right] : [right, undefined];
 }
 
-export const TONES: Record<Severity, 'failing' | 'warning' | 'ok'> = {
+export const TONES: Record<ChangeSeverity, 'failing' | 'warning' | 'ok'> = {
   breaking: 'failing',
   review: 'warning',
   compatible: 'ok',

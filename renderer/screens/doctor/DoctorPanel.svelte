@@ -2,6 +2,7 @@
   import { CLIENTS } from '../../../shared/clients/registry';
   import type { ServerDiagnosis } from '../../../shared/doctor/api';
   import type { ServerRef } from '../../../shared/servers/reference';
+  import { describeReach, wordsFor } from '../../../shared/servers/reach';
   import Empty from '../../common/Empty.svelte';
   import { load } from '../../common/load.svelte';
   import Pending from '../../common/Pending.svelte';
@@ -40,6 +41,7 @@
     {#if 'problem' in runs}
       <p class="dim">{runs.problem}</p>
     {:else}
+      {const { kind, text } = $derived(describeReach(runs))}
       {const isExamining = $derived(Boolean(examination?.activity))}
       <!-- One button, so that the focus stays as it turns from one into the other. -->
       <button class={{ main: !isExamining }} onclick={() => (isExamining ? cancel() : examine(diagnosis))}>
@@ -47,7 +49,7 @@
       </button>
       {#if isExamining}
         <progress aria-label="Examining"></progress>
-      {:else if 'commandLine' in runs}
+      {:else if kind === 'command'}
         <select
           aria-label="Start it as"
           value={client}
@@ -57,8 +59,7 @@
           {#each CLIENTS as { id, label } (id)}<option value={id}>as {label} would</option>{/each}
         </select>
       {/if}
-      {const target = $derived('url' in runs ? runs.url : runs.commandLine)}
-      <code class="dim clip" title={target}>{target}</code>
+      <code class="dim clip" title={text}>{text}</code>
     {/if}
     <button class="end" onclick={() => (isSavingBundle = true)}>Save failure bundle…</button>
   </div>
@@ -67,7 +68,7 @@
     {#if examination}<ExaminationSteps {examination} />{/if}
     {#snippet clean()}{#if !examination?.activity}
         {const examining = $derived(
-          `Examining ${'url' in runs ? 'opens sessions' : 'starts a copy'} of its own, and calls no tool.`,
+          'problem' in runs ? '' : `Examining ${wordsFor(runs).examining} of its own, and calls no tool.`,
         )}
         {#if examination}
           <Empty title="No problem found">No tool was called, so this says nothing of what they do.</Empty>

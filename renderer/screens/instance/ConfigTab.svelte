@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { InstanceView } from '../../../shared/health/instance-view';
-  import { formatCommandLine } from '../../../shared/servers/command-line';
+  import { describeReach, wordsFor } from '../../../shared/servers/reach';
   import type { SessionSummary } from '../../../shared/health/session-summary';
   import CommandLine from '../../common/CommandLine.svelte';
   import { load } from '../../common/load.svelte';
@@ -27,10 +27,11 @@
 </script>
 
 {#if config.value}
+  {const words = $derived(wordsFor(config.value))}
   <div class="scroll pane">
+    <CommandLine title={words.title} text={describeReach(config.value).text} />
     {#if 'url' in config.value}
-      {const { url, headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
-      <CommandLine title="URL" text={url} />
+      {const { headerNames, transport, caFile, acceptSelfSigned, healthUrl } = $derived(config.value)}
       <dl class="facts">
         <dt>Transport</dt>
         <dd>{transport === 'sse' ? 'HTTP+SSE' : 'Streamable HTTP, or else HTTP+SSE'}</dd>
@@ -49,7 +50,6 @@
       </dl>
     {:else}
       {const { cwd, envNames } = $derived(config.value)}
-      <CommandLine title="Command" text={formatCommandLine(config.value)} />
       <dl class="facts">
         <dt>Working directory</dt>
         <dd><code>{cwd || 'Unknown'}</code></dd>
@@ -64,11 +64,7 @@
         As the process table shows it, with recognised secrets masked. Its environment is not read.
       </p>
     {:else if name === undefined}
-      <p class="dim">
-        {'url' in config.value
-          ? 'As it was reached, with recognised secrets masked.'
-          : 'As it was started. Values of variables are never recorded.'}
-      </p>
+      <p class="dim">{words.recorded}</p>
     {:else}
       <div class="inline">
         <button onclick={() => (dialogs.open = { kind: 'edit', name })}>Edit</button>

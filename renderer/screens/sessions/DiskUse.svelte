@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { DeckState } from '../../../shared/api';
   import { formatBytes, formatCount, plural } from '../../../shared/common/format';
-  import type { SessionPage, SessionQuery, Usage } from '../../../shared/health/sessions-api';
+  import type { SessionPage, SessionQuery, DiskUsage } from '../../../shared/health/sessions-api';
   import { MAX_RECORDINGS_BYTES } from '../../../shared/session/journal';
   import { formatLimit } from '../../../shared/session/recording-settings';
 
@@ -17,7 +17,7 @@
   const { pinned, imported, unreadable } = $derived(page.kinds);
 </script>
 
-{#snippet choice(label: string, own: Scope, { count, bytes }: Usage, hasBar = false)}
+{#snippet choice(label: string, own: Scope, { count, bytes }: DiskUsage, hasBar = false)}
   <button
     aria-pressed={own.server === scope.server && own.kind === scope.kind}
     title="{label}: {plural(count, 'session')}"

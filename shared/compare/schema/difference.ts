@@ -1,4 +1,4 @@
-import type { Severity } from '../../changes/change';
+import type { ChangeSeverity } from '../../changes/change';
 
 /** What a difference does to the set of values that a schema allows. Whether that breaks anyone depends on the direction. */
 export type Effect = 'narrowed' | 'widened' | 'removed' | 'extended' | 'unknown' | 'harmless';
@@ -32,7 +32,7 @@ export function under(path: string, field: string, differences: Difference[]): D
   return differences.map((inner) => ({ ...inner, path: path + inner.path, field: joined(inner.field) }));
 }
 
-export function severityOf(effect: Effect, direction: SchemaRole): Severity {
+export function severityOf(effect: Effect, direction: SchemaRole): ChangeSeverity {
   if (effect === 'unknown') return 'review';
   return effect === 'removed' || effect === (direction === 'input' ? 'narrowed' : 'widened')
     ? 'breaking'

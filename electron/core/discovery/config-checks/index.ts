@@ -9,8 +9,8 @@ import { Masker } from '../../../../shared/masking/masker';
 import { formatWords } from '../../../../shared/servers/command-line';
 import { attempt } from '../../os/attempt';
 import type { Machine } from '../../os/machine';
-import type { CommandSpec } from '../../run/spawn-failure';
-import { secretsOf, type UrlSpec } from '../../run/spec';
+import { reachOf } from '../../run/reach';
+import type { CommandSpec, ServerSpec, UrlSpec } from '../../run/spec';
 import { entryId, maskerFor } from '../configs/present';
 import type { ConfigScan } from '../configs/scan';
 import { TapCheck } from '../edits/tap-check';
@@ -80,8 +80,18 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
   return [...ofFiles, ...ofEntries].sort((a, b) => WORST_FIRST[a.severity] - WORST_FIRST[b.severity]);
 }
 
-/** The same for a server that MCP Deck starts itself. Variables that it only inherits are not judged. */
-export function examineCommand({ command, args, env: all, cwd }: CommandSpec, machine: Machine): Finding[] {
+/** The same for a server that MCP Deck starts or connects to itself. */
+export function examineSpec(spec: ServerSpec, machine: Machine): Finding[] {
+  switch (spec.kind) {
+    case 'command':
+      return examineCommand(spec, machine);
+    case 'url':
+      return examineUrl(spec, machine);
+  }
+}
+
+/** Variables that it only inherits are not judged. */
+function examineCommand({ command, args, env: all, cwd }: CommandSpec, machine: Machine): Finding[] {
   const env = Object.fromEntries(
     Object.entries(all).flatMap(([name, value]) =>
       value === undefined || value === machine.env[name] ? [] : [[name, value] as const],
@@ -101,10 +111,9 @@ export function examineCommand({ command, args, env: all, cwd }: CommandSpec, ma
   return examineServer({ command, args, env, cwd: folder, show }, { ...machine, files: disk }, masker);
 }
 
-/** The same for a URL that MCP Deck connects to itself. */
-export function examineUrl(http: UrlSpec, machine: Machine): Finding[] {
+function examineUrl(http: UrlSpec, machine: Machine): Finding[] {
   const masker = new Masker();
-  masker.learn(...secretsOf(http));
+  masker.learn(...reachOf(http).secrets());
   const show = (spot: EntryPart) => {
     const header = typeof spot === 'object' && 'header' in spot ? spot.header : undefined;
     const line = header ? `${header}: ${maskHeaders(http.headers)[header]}` : maskUrl(http.url);

@@ -9,7 +9,7 @@ import { isSecretVariable } from '../../../../shared/masking/names';
 import { programOf, UNKNOWN_VALUE, type Program } from '../../../../shared/processes/program';
 import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../../shared/servers/address';
 import type { ServerId } from '../../../../shared/servers/identity';
-import { serverIdFor } from '../../identity/server-id';
+import { serverIdOfCommand, serverIdOfUrl } from '../../identity/server-id';
 import { attempt } from '../../os/attempt';
 import type { Machine } from '../../os/machine';
 import { expandHome } from '../../os/paths';
@@ -21,23 +21,21 @@ function expander(
   { home, env }: Machine,
   unresolved: (variable: string) => string,
   project: string | undefined,
-  readFile: VariableContext['readFile'],
+  readFile: VariableContext['readFile'] = () => undefined,
 ) {
   const context = { env, home, project, separator: sep, extension: entry.extension, readFile };
   return (text: string) => expandVariables(text, entry.variables, context, unresolved);
 }
 
+/** It reads no file, and marks what it cannot know. */
+const lenientExpander = (entry: ConfigEntry, machine: Machine) =>
+  expander(entry, machine, () => UNKNOWN_VALUE, entry.project);
+
 /** What an entry's process would look like. The client's environment is not ours, so its variables match anything. */
 export function expectedOf(entry: ConfigEntry, machine: Machine): ExpectedProcess[] {
   if (entry.command === undefined) return [];
   const { variables } = entry;
-  const expand = expander(
-    entry,
-    { ...machine, env: {} },
-    () => UNKNOWN_VALUE,
-    entry.project,
-    () => undefined,
-  );
+  const expand = lenientExpander(entry, { ...machine, env: {} });
   const anyDefault = (word: string) =>
     variables.includes('${V}') ? word.replace(/\$\{\w+:-[^}]*\}/g, UNKNOWN_VALUE) : word;
   const cwd =
@@ -89,7 +87,7 @@ function urlSpecOf(
   const secrets = Object.entries(env).flatMap(([name, value]) =>
     value && isSecretVariable(name) && sent.includes(value) ? value : [],
   );
-  return { url, headers, transport: entry.transport, secrets };
+  return { kind: 'url', url, headers, transport: entry.transport, secrets };
 }
 
 function checked({ name }: ConfigEntry, spec: UrlSpec): UrlSpec {
@@ -142,6 +140,7 @@ export function resolveEntry(
   requireValues(entry, missing);
   try {
     return {
+      kind: 'command',
       command,
       args,
       cwd,
@@ -175,20 +174,11 @@ function nameOfServer({ name, attached, raw }: ConfigEntry): string {
 /** Only its name, if its program turns on a variable or a folder that only its client knows. */
 export function serverIdOfEntry(entry: ConfigEntry, machine: Machine): ServerId {
   const { command, args, url = '', cwd, project } = entry;
-  const expand = expander(
-    entry,
-    machine,
-    () => UNKNOWN_VALUE,
-    project,
-    () => undefined,
-  );
-  const started =
-    command === undefined
-      ? { url: expand(url) }
-      : {
-          command: expand(command),
-          args: args.map(expand),
-          cwd: cwd === undefined ? project : resolve(project ?? machine.home, expand(cwd)),
-        };
-  return serverIdFor(nameOfServer(entry), started);
+  const expand = lenientExpander(entry, machine);
+  if (command === undefined) return serverIdOfUrl(nameOfServer(entry), expand(url));
+  return serverIdOfCommand(nameOfServer(entry), {
+    command: expand(command),
+    args: args.map(expand),
+    cwd: cwd === undefined ? project : resolve(project ?? machine.home, expand(cwd)),
+  });
 }

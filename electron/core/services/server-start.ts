@@ -1,0 +1,40 @@
+import { DeckError } from '../../../shared/common/errors';
+import type { ConfigEntry } from '../../../shared/configs/entries';
+import { nameIn, type ServerId } from '../../../shared/servers/identity';
+import type { DataPaths } from '../os/paths';
+import { specOfOwn } from '../run/own-spec';
+import { reachOf } from '../run/reach';
+import type { Overrides, ServerSpec } from '../run/spec';
+import type { Context } from './context';
+import type { ResolvedServer } from './resolve-server';
+
+/** What a copy is started from. A project's entry needs the user's trust, which its `fingerprint` gives. */
+export async function sourceOf(
+  context: Context,
+  { definition }: ResolvedServer,
+  fingerprint?: string,
+): Promise<{ entry: ConfigEntry } | { spec: ServerSpec }> {
+  if (definition.kind === 'unknown') throw new DeckError('no-command', definition.problem);
+  if (definition.kind === 'unlisted') return { spec: definition.spec };
+  if (definition.kind === 'own') return { spec: specOfOwn(definition.server) };
+  const { entry, trust } = await context.discovery.trustedEntry(definition.entry.id, fingerprint);
+  if (trust) await (await context.settings()).update(({ trusted }) => ({ trusted: [...trusted, trust] }));
+  return { entry };
+}
+
+/** All that starting a copy of a server takes. */
+export async function startOfServer(
+  context: Context,
+  server: ResolvedServer,
+  given: Overrides & { fingerprint?: string } = {},
+): Promise<{ paths: DataPaths; name: string; serverId: ServerId; spec: ServerSpec }> {
+  const { paths, machine, folder } = context;
+  const shell = { ...machine, env: await context.environment() };
+  const source = await sourceOf(context, server, given.fingerprint);
+  const own =
+    'spec' in source
+      ? source.spec
+      : (await import('../discovery/configs/resolve')).resolveEntry(source.entry, shell, given.env, folder);
+  const spec = reachOf(own).withOverrides(given, shell.env, folder);
+  return { paths, name: server.name, serverId: reachOf(spec).serverId(nameIn(server.serverId)), spec };
+}
