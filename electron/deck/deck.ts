@@ -8,6 +8,7 @@ import type { ServerRef } from '../../shared/servers/reference';
 import { limitsOf } from '../../shared/session/recording-settings';
 import { removalProblem } from '../../shared/session/removal';
 import { TRAFFIC_ARGUMENTS } from '../../shared/traffic/api';
+import { TRANSFER_ARGUMENTS } from '../../shared/transfer/api';
 import type { Machine } from '../core/os/machine';
 import type { DataPaths } from '../core/os/paths';
 import { coalesced, settlesWithin } from '../core/os/timing';
@@ -18,7 +19,7 @@ import { addServers } from '../core/services/identities';
 import { LaunchedInstances } from '../core/services/launched-instances';
 import { LiveInstances } from '../core/services/live-instances';
 import { MachineWatch } from '../core/services/machine-watch';
-import { resolveServer, shownLaunchOf, type ResolvedServer } from '../core/services/resolve-server';
+import { resolveServer, type ResolvedServer } from '../core/services/resolve-server';
 import {
   reloadSettings,
   setFolder,
@@ -27,7 +28,7 @@ import {
   setRecordsPayloads,
   setReloadSettings,
 } from '../core/services/server-settings';
-import { TransferThread } from '../core/services/transfer-thread';
+import { shownLaunchOf } from '../core/services/server-start';
 import { Workbench } from '../core/services/workbench';
 import { workerContext } from '../core/services/worker-context';
 import type { SettingsValue } from '../core/settings/format';
@@ -58,6 +59,14 @@ export type DeckSnapshot = Omit<DeckState, 'demo' | 'cli' | 'preferences'>;
 /** The calls that are about more than one deck. */
 export type HostCall = 'state' | 'setDemo' | keyof typeof SETTINGS_ARGUMENTS;
 
+/** A worker's methods for the calls in a table of arguments. */
+function callsIn<Api, Name extends keyof Api>(worker: Api, table: Record<Name, unknown>) {
+  return Object.fromEntries(Object.keys(table).map((name) => [name, worker[name as Name]])) as Pick<
+    Api,
+    Name
+  >;
+}
+
 /** The window's front end for one data folder. It calls the services, and keeps a snapshot of their state fresh. */
 export class Deck {
   snapshot: DeckSnapshot = { instances: [], recordings: { count: 0, bytes: 0 } };
@@ -71,7 +80,6 @@ export class Deck {
   readonly #examinations: Examinations;
   readonly #echo: EchoHost;
   readonly #workbench: Workbench;
-  readonly #transfers: TransferThread;
   readonly #timer: NodeJS.Timeout;
   /** The copies that Compare has started. */
   readonly #copies = new Map<Promise<unknown>, AbortController>();
@@ -81,26 +89,21 @@ export class Deck {
   constructor(readonly options: DeckOptions) {
     const { paths, machine, runtime, openStore, shell } = options;
     const refreshSoon = () => void this.#refresh();
+    const views = () => this.snapshot.instances;
     this.#services = workerContext({ paths, machine, runtime }, shell, openStore);
-    const { context, settings } = this.#services;
+    const { context, settings, transfers } = this.#services;
     this.#launched = new LaunchedInstances(context, settings, refreshSoon);
     this.#instances = new LiveInstances(context, this.#launched, refreshSoon);
     this.#machine = new MachineWatch(this.#instances, shell, this.#refresh);
-    this.#transfers = new TransferThread({ paths, machine, runtime });
     this.#examinations = new Examinations(context, this.#refresh);
     this.#echo = new EchoHost(paths, this.#refresh);
-    this.#workbench = new Workbench(
-      this.#launched,
-      this.#instances,
-      () => this.snapshot.instances,
-      this.#refresh,
-    );
+    this.#workbench = new Workbench(this.#launched, this.#instances, views, this.#refresh);
     this.#timer = setInterval(refreshSoon, REFRESH_MS);
     this.ready = Promise.all([this.#refresh(), settlesWithin(this.#machine.refresh(), FIRST_SURVEY_MS)]);
     void Promise.resolve(options.shown).then(() => this.#launched.autostart());
     this.api = {
       ...this.#echo.api,
-      ...this.#transfers.api,
+      ...callsIn(transfers, TRANSFER_ARGUMENTS),
       ...this.#workbench.api,
       ...this.#serverCalls(),
       ...this.#recordingCalls(),
@@ -123,7 +126,6 @@ export class Deck {
   /** Stops what we launched. Attached instances belong to their clients and are left alone. */
   async close(): Promise<void> {
     await this.#echo.close();
-    await this.#transfers.close();
     await Promise.all([this.#launched.close(), this.#cancelCopies(), this.#examinations.cancel()]);
     clearInterval(this.#timer);
     this.#closed = true;
@@ -160,7 +162,7 @@ export class Deck {
       reloadSettings: (id) => reloadSettings(context, id),
       setReloadSettings: (id, reload) => setReloadSettings(context, instances, id, reload).finally(refresh),
       usageHistory: (id) => Promise.resolve(this.#machine.usage.of(id)),
-      configs: () => discovery.configs(),
+      configs: discovery.configs,
       planAttach: discovery.planAttach,
       applyAttach: (...args) => discovery.applyAttach(...args).finally(survey),
       clientLog: discovery.clientLog,
@@ -171,14 +173,10 @@ export class Deck {
   #recordingCalls() {
     const { context, settings, library } = this.#services;
     const { sessions, report, inventory, toolNames, console, validate } = library;
-    const inLibrary = <Name extends keyof typeof library>(calls: Record<Name, unknown>) =>
-      Object.fromEntries(Object.keys(calls).map((name) => [name, library[name as Name]])) as Pick<
-        typeof library,
-        Name
-      >;
+    const ofSessions = { sessions, report, inventory, toolNames, console, validate };
     return {
-      ...{ sessions, report, inventory, toolNames, console, validate },
-      ...inLibrary({ ...BROWSING_ARGUMENTS, ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
+      ...ofSessions,
+      ...callsIn(library, { ...BROWSING_ARGUMENTS, ...COMPARE_ARGUMENTS, ...TRAFFIC_ARGUMENTS }),
       pastCalls: (id) =>
         Promise.all(this.#launched.all.map((one) => one.flush())).then(() => library.pastCalls(id)),
       limits: () => Promise.resolve(limitsOf(settings.read())),
@@ -202,7 +200,7 @@ export class Deck {
   }
 
   #doctorCalls() {
-    const { context } = this.#services;
+    const { context, transfers } = this.#services;
     const examinations = this.#examinations;
     // Loaded when first asked for, so that the app starts without the rules and parsers.
     const doctor = () => import('../core/services/doctor');
@@ -224,7 +222,7 @@ export class Deck {
         await this.#machine.refresh();
       },
       failureBundle: async (ref) =>
-        this.#transfers.failureBundle(await examinations.bundleParts(await this.#resolve(ref), ref)),
+        transfers.failureBundle(await examinations.bundleParts(await this.#resolve(ref), ref)),
     } satisfies Partial<DeckApi>;
   }
 

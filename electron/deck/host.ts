@@ -25,7 +25,6 @@ import { dataPaths } from '../core/os/paths';
 import { coalesced } from '../core/os/timing';
 import { startDemo } from '../core/services/demo';
 import { commandStatus, installCommand, removeCommand } from '../core/services/install/command';
-import type { OpenStore } from '../core/settings/settings';
 import { Deck, type DeckOptions, type HostCall } from './deck';
 
 function checkArguments(name: string, args: unknown[]): unknown[] {
@@ -47,6 +46,11 @@ interface Desktop {
   setStartsAtLogin(isOn: boolean): void;
 }
 
+interface HostOptions extends Partial<Pick<DeckOptions, 'openStore' | 'runtime'>> {
+  demo: boolean;
+  desktop?: Desktop;
+}
+
 /** Serves the Deck API to any number of renderers, from the user's deck or the demo. */
 export class DeckHost {
   readonly #options: Omit<DeckOptions, 'paths' | 'machine'>;
@@ -58,17 +62,7 @@ export class DeckHost {
   #wantsDemo: boolean;
   #closed = false;
 
-  constructor({
-    openStore,
-    demo,
-    runtime = process.execPath,
-    desktop,
-  }: {
-    openStore?: OpenStore;
-    demo: boolean;
-    runtime?: string;
-    desktop?: Desktop;
-  }) {
+  constructor({ openStore, demo, runtime = process.execPath, desktop }: HostOptions) {
     logErrorsIn(dataPaths());
     this.#options = {
       openStore,

@@ -3,7 +3,7 @@ import type { ReloadSettings } from '../../shared/reload/settings';
 import { splitPair } from '../../shared/servers/pair';
 import { attempt } from '../core/os/attempt';
 
-const OPTIONS = {
+export const TAP_OPTIONS = {
   name: { type: 'string' },
   data: { type: 'string' },
   cwd: { type: 'string' },
@@ -37,7 +37,7 @@ export function parseTapOptions(words: string[]): TapOptions | undefined {
   const dashes = words.indexOf('--');
   const [command, ...args] = words.slice(dashes + 1);
   if (dashes === -1 || !command) return undefined;
-  const values = attempt(() => parseArgs({ args: words.slice(0, dashes), options: OPTIONS }).values);
+  const values = attempt(() => parseArgs({ args: words.slice(0, dashes), options: TAP_OPTIONS }).values);
   if (!values) return undefined;
   const { name, data, cwd, watch, ignore, build, drain, stateless } = values;
   const variables = (values.env ?? []).map(splitPair);

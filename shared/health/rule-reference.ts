@@ -32,16 +32,3 @@ export const RULE_GROUPS: Record<string, RuleEntry[]> = {
   Restarts: RELOAD_RULES,
   Processes: [...PROCESS_RULES, NOT_RECORDING],
 };
-
-export function ruleReference(): string {
-  const sections = Object.entries(RULE_GROUPS).map(([heading, rules]) => {
-    const rows = rules.map(
-      ({ id, severities, when }) =>
-        `| \`${id}\` | ${severities.join(', ')} | ${when.replaceAll('|', '\\|')} |`,
-    );
-    return [`## ${heading}`, '', '| Rule | Severity | When |', '| --- | --- | --- |', ...rows].join('\n');
-  });
-  const lead =
-    'Every rule of the [doctor](doctor.md). Where several severities are given, the client or the evidence decides.\nA rule under "Found by experiment" that is also listed elsewhere is confirmed there on further copies.\n\n<!-- Generated from shared/doctor by: npm test -- unit rule-reference --update -->';
-  return `${['# Rules', lead, ...sections].join('\n\n')}\n`;
-}

@@ -158,19 +158,9 @@ export const stop: CliCommand<PickOptions> = {
       if (orphans && !yes && picked.length > 0)
         await confirm(`Stop ${picked.map(describe).join(', ')}?`, 'Nothing was stopped');
       await Promise.all(picked.map((view) => instances.stop(view)));
-      if (json)
-        printJson(
-          picked.map((view) => ({
-            ...asJson(view),
-            state: 'stopped',
-            health: 'unknown',
-            reason: 'Stopped',
-          })),
-        );
-      else
-        print(
-          picked.map((instance) => `Stopped ${describe(instance)}.`).join('\n') || 'There are no orphans.',
-        );
+      const stopped = { state: 'stopped', health: 'unknown', reason: 'Stopped' };
+      if (json) return printJson(picked.map((view) => ({ ...asJson(view), ...stopped })));
+      print(picked.map((view) => `Stopped ${describe(view)}.`).join('\n') || 'There are no orphans.');
     }),
 };
 

@@ -77,7 +77,7 @@ export const servers: CliCommand<EntryOptions> = {
   options: [CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION],
   examples: ['servers', 'servers --client cursor --json'],
   async run({ options }, context) {
-    const { shownLaunchOf } = await import('../../core/services/resolve-server');
+    const { shownLaunchOf } = await import('../../core/services/server-start');
     await context.discovery.findClients();
     const configs = await context.discovery.configs();
     const own = (await context.settings()).latest.value.servers.map((server): Listed => {

@@ -42,9 +42,8 @@ export async function finished<Result>(
 /** Says on stderr what was lost on the way. */
 export function fileConverter(context: Context): ConvertFile {
   return async (file) => {
-    const { journal, steps } = await (
-      await import('../../core/services/transfer')
-    ).temporaryJournal(context, file);
+    const { temporaryJournal } = await import('../../core/services/transfer');
+    const { journal, steps } = await temporaryJournal(context, file);
     const { notes, unreadable } = await finished(steps);
     const lost = unreadable > 0 ? [`${plural(unreadable, 'unreadable line')} kept as text.`] : [];
     for (const note of [...lost, ...notes]) printError(`${file}: ${note}`);

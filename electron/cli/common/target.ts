@@ -83,7 +83,8 @@ export function parseTarget(invocation: Invocation<TargetOptions>): CopyTarget {
 /** For a command with one target, to which every option must then apply. */
 export async function resolveTarget(invocation: Invocation<TargetOptions>, context: Context) {
   const { query, request } = parseTarget(invocation);
-  const { resolveServer, maskedReachOf } = await import('../../core/services/resolve-server');
+  const { resolveServer } = await import('../../core/services/resolve-server');
+  const { maskedReachOf } = await import('../../core/services/server-start');
   const server = await resolveServer(context, query);
   if (describeReach(maskedReachOf(server)).kind === 'command') refuseUrlOptions(invocation.options);
   return { server, request };

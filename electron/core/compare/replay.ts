@@ -38,38 +38,31 @@ export async function replayCalls(
     );
   // What the user types in must be masked in this recording as it was in the first.
   const secrets = Object.values(choices.values);
-  return withServer(
-    {
-      ...target,
-      secrets,
-      declared,
-      eofGraceMs: requests.length > 0 ? 500 : 20,
-    },
-    async (connection, session) => {
-      const [offered] = await Promise.all(LIST_KINDS.map((kind) => connection.list(kind, target.timeoutMs)));
-      const hasTool = (name: string) => offered?.items.some((tool) => itemKey('tools', tool) === name);
-      const [safeNow, safeThen] = [readOnlyTools(tools, offered?.items ?? []), readOnlyTools(tools)];
-      // A tool that is gone can do no harm, and its error is what the user wants to see.
-      const readOnly = new Set([...safeNow, ...[...safeThen].filter((name) => !hasTool(name))]);
-      const skipped: Replayed['skipped'] = [];
-      let ended: string | undefined;
+  const eofGraceMs = requests.length > 0 ? 500 : 20;
+  return withServer({ ...target, secrets, declared, eofGraceMs }, async (connection, session) => {
+    const [offered] = await Promise.all(LIST_KINDS.map((kind) => connection.list(kind, target.timeoutMs)));
+    const hasTool = (name: string) => offered?.items.some((tool) => itemKey('tools', tool) === name);
+    const [safeNow, safeThen] = [readOnlyTools(tools, offered?.items ?? []), readOnlyTools(tools)];
+    // A tool that is gone can do no harm, and its error is what the user wants to see.
+    const readOnly = new Set([...safeNow, ...[...safeThen].filter((name) => !hasTool(name))]);
+    const skipped: Replayed['skipped'] = [];
+    let ended: string | undefined;
 
-      for (const [index, request] of requests.entries()) {
-        onProgress?.(index, requests.length);
-        const planned = signal?.aborted
-          ? 'The replay was cancelled'
-          : (ended ?? planCall(request, readOnly, choices));
-        if (typeof planned === 'string')
-          skipped.push({ index, name: request.label, arguments: request.detail, reason: planned });
-        else {
-          await connection.request(request.method, planned, target.timeoutMs).catch((error: unknown) => {
-            // Whatever else happens to a call is its outcome, which the recording holds.
-            if (error instanceof DeckError && error.code === 'crashed')
-              ended = `The server ended during ${request.label}`;
-          });
-        }
+    for (const [index, request] of requests.entries()) {
+      onProgress?.(index, requests.length);
+      const planned = signal?.aborted
+        ? 'The replay was cancelled'
+        : (ended ?? planCall(request, readOnly, choices));
+      if (typeof planned === 'string')
+        skipped.push({ index, name: request.label, arguments: request.detail, reason: planned });
+      else {
+        await connection.request(request.method, planned, target.timeoutMs).catch((error: unknown) => {
+          // Whatever else happens to a call is its outcome, which the recording holds.
+          if (error instanceof DeckError && error.code === 'crashed')
+            ended = `The server ended during ${request.label}`;
+        });
       }
-      return { session, skipped };
-    },
-  );
+    }
+    return { session, skipped };
+  });
 }

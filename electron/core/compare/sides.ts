@@ -147,11 +147,9 @@ export function createSides(openCatalogue: () => Promise<SessionCatalogue>) {
     sideOf,
     diffCalls,
 
-    openSnapshot: (label: string, text: string) =>
-      keep({ label, inventory: readSnapshot(text, label) }, text),
-
-    openParsedSnapshot: (label: string, json: unknown) =>
-      keep({ label, inventory: snapshotOf(json, label) }, opened.size),
+    /** `json` spares a caller that has parsed the text already from doing it twice. */
+    openSnapshot: (label: string, text: string, json?: unknown) =>
+      keep({ label, inventory: json ? snapshotOf(json, label) : readSnapshot(text, label) }, text),
 
     /** A journal that is not among the recordings. */
     async openJournal(label: string, file: string): Promise<string> {

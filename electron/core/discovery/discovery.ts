@@ -9,8 +9,9 @@ import type { ConfigFinding } from '../../../shared/doctor/config';
 import { mutedRules } from '../../../shared/doctor/muting';
 import type { Masker } from '../../../shared/masking/masker';
 import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/facts';
-import type { KnownEntry, ServerId } from '../../../shared/servers/identity';
+import type { KnownEntry } from '../../../shared/servers/identity';
 import { hashOf } from '../os/hash';
+import type { Machine } from '../os/machine';
 import { readProcessTable, type ProcessInfo, type ProcessTable } from '../processes/table';
 import { specOfOwn } from '../run/own-spec';
 import { reachOf } from '../run/reach';
@@ -107,13 +108,9 @@ export class Discovery {
   }
 
   findings(given?: NodeJS.ProcessEnv): ConfigFinding[] {
-    const { machine } = this.options;
     const scan = this.scan(true);
     const entries = this.entries(scan);
-    const findings = examineConfigs(scan, {
-      ...machine,
-      env: { ...(this.#shellEnv ?? machine.env), ...given },
-    });
+    const findings = examineConfigs(scan, this.#machineInShell(given));
     return findings.map((finding) => ({
       ...finding,
       serverId: entries.find(({ id }) => id === finding.entry)?.serverId,
@@ -123,22 +120,15 @@ export class Discovery {
   entries(scan = this.scan()): KnownEntry[] {
     return scan.entries.map((entry) => {
       const { name, client, file, project, attached, overriddenBy } = entry;
-      return {
-        id: entryId(entry),
-        serverId: this.#serverIdOf(entry),
-        name,
-        client,
-        file,
-        project,
-        attached,
-        overriddenBy,
-      };
+      const serverId = serverIdOfEntry(entry, this.#machineInShell());
+      return { id: entryId(entry), serverId, name, client, file, project, attached, overriddenBy };
     });
   }
 
-  #serverIdOf(entry: ConfigEntry): ServerId {
+  #machineInShell(given?: NodeJS.ProcessEnv): Machine {
     const { machine } = this.options;
-    return serverIdOfEntry(entry, { ...machine, env: this.#shellEnv ?? machine.env });
+    const env = this.#shellEnv ?? machine.env;
+    return { ...machine, env: given ? { ...env, ...given } : env };
   }
 
   /** With a name, `servers` holds only those that have it. */
@@ -153,7 +143,7 @@ export class Discovery {
         .filter((entry) => name === undefined || entry.name === name)
         .map((entry) => ({
           ...presentEntry(entry, trusted, attachedByUs),
-          serverId: this.#serverIdOf(entry),
+          serverId: serverIdOfEntry(entry, this.#machineInShell()),
           tapProblem: tapCheck.problemOf(entry),
         })),
       problems: scan.problems,
@@ -290,10 +280,7 @@ export class Discovery {
 
   #attachment(direction: Direction, ids: string[]): Attachment {
     const { entries } = this.scan();
-    return new Attachment(
-      this.options,
-      direction,
-      ids.map((id) => this.entry(id, entries)),
-    );
+    const chosen = ids.map((id) => this.entry(id, entries));
+    return new Attachment(this.options, direction, chosen);
   }
 }

@@ -84,6 +84,7 @@ export function withDifferences({ works, fails }: StartPair, differences: StartD
   if (added.length > 0) env[pathName(fails)] = [...new Set([...added, ...foldersOf(fails)])].join(delimiter);
   const { command, args } = namesOf('words').length > 0 ? works : fails;
   return {
+    kind: 'command',
     command,
     args,
     cwd: namesOf('cwd')[0] ?? fails.cwd,

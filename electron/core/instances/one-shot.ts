@@ -13,7 +13,7 @@ export interface OneShot extends CopyOptions {
   /** Values to mask in the recording, wherever they appear. */
   secrets?: string[];
   /** Told of whatever was wrong with a server that did answer. */
-  onProblem: (problem: Health) => void;
+  onProblem?: (problem: Health) => void;
 }
 
 /** Starts a fresh copy of a server, uses it and stops it. A failure is explained as the app would. */
@@ -38,7 +38,7 @@ export async function withServer<T>(
         ? explained(copy.sessionContext, error)
         : error;
     });
-    problemsIn(copy.sessionContext).forEach(onProblem);
+    if (onProblem) problemsIn(copy.sessionContext).forEach(onProblem);
     return result;
   } finally {
     await copy.close();

@@ -32,6 +32,10 @@ export class Thread<Api extends object> {
     readonly workerData: unknown,
   ) {}
 
+  get isRunning(): boolean {
+    return this.#running !== undefined;
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await this.#running?.worker.terminate();

@@ -43,11 +43,12 @@ async function isSessionFile(file: string): Promise<boolean> {
 }
 
 async function openFile(context: Context, file: string, convert: ConvertFile): Promise<string> {
-  const json = attempt(() => tryParseJson(readConfig(file).text));
-  if (isSnapshot(json)) return context.sides.openParsedSnapshot(file, json);
-  if (await isSessionFile(file))
+  // A session can be too large to read whole.
+  const text = attempt(() => readConfig(file).text);
+  const json = tryParseJson(text ?? '');
+  if (!isSnapshot(json) && (await isSessionFile(file)))
     return context.sides.openJournal(file, await journalOfFile(context, file, convert));
-  return context.sides.openSnapshot(file, readConfig(file).text);
+  return context.sides.openSnapshot(file, text ?? readConfig(file).text, json);
 }
 
 /** A side that is on disk already: a file, or a session with or without `.RUN`. */
@@ -136,10 +137,10 @@ export async function diffSides(
   }
   const counterpart = sides.find(Boolean);
   for (const [at, target] of targets.entries())
-    if (target)
-      sides[at] = await (
-        await import('./copies')
-      ).recordInventory(context, target.server, target.copy, counterpart);
+    if (target) {
+      const { recordInventory } = await import('./copies');
+      sides[at] = await recordInventory(context, target.server, target.copy, counterpart);
+    }
   // A fresh copy was only listed, so it has no calls to compare.
   const calls = targets.some(Boolean) ? undefined : { muted: request.muted };
   return context.sides.compare(sides[0] ?? '', sides[1] ?? '', calls);

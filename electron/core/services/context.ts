@@ -61,7 +61,11 @@ export function commandContext({ config = [], keepsBroken, onWarning }: ContextO
     async () => new (await import('../sessions/catalogue')).SessionCatalogue(paths),
   );
   return {
-    ...{ paths, machine, projects, environment, settings },
+    paths,
+    machine,
+    projects,
+    environment,
+    settings,
     folder: projects[0] ?? homedir(),
     namedFiles: named,
     shellEnvironment: environment,
@@ -70,14 +74,8 @@ export function commandContext({ config = [], keepsBroken, onWarning }: ContextO
       // Damaged settings stop only what needs them.
       const { problem } = (await settings()).latest;
       if (problem) onWarning(problem.message);
-      return new Discovery({
-        paths,
-        machine,
-        runtime: process.execPath,
-        folders: projects,
-        named,
-        keepsBroken,
-      });
+      const runtime = process.execPath;
+      return new Discovery({ paths, machine, runtime, folders: projects, named, keepsBroken });
     }),
     sessions: loadedOnDemand(async () =>
       (await import('./sessions')).createSessionService(await catalogue()),

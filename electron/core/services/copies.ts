@@ -9,22 +9,11 @@ import type { Context } from './context';
 import type { ResolvedServer } from './resolve-server';
 import { startOfServer } from './server-start';
 
-export interface CopyRequest
-  extends Overrides, Pick<OneShot, 'timeoutMs' | 'signal' | 'eofGraceMs' | 'trial'> {
-  /** Told of whatever was wrong with a server that did answer. */
-  onProblem?: OneShot['onProblem'];
-}
+export type CopyRequest = Overrides &
+  Pick<OneShot, 'timeoutMs' | 'signal' | 'eofGraceMs' | 'trial' | 'onProblem'>;
 
 async function oneShotOf(context: Context, server: ResolvedServer, request: CopyRequest): Promise<OneShot> {
-  const { timeoutMs, signal, eofGraceMs, trial, onProblem = () => {} } = request;
-  return {
-    ...(await startOfServer(context, server, request)),
-    timeoutMs,
-    signal,
-    eofGraceMs,
-    trial,
-    onProblem,
-  };
+  return { ...request, ...(await startOfServer(context, server, request)) };
 }
 
 /** Starts a fresh copy of a server, uses it and stops it. */
@@ -78,11 +67,7 @@ export async function replay(
   if (stranger) throw new DeckError('usage', `--allow ${stranger}: the session has no call of that name`);
   const copy = await oneShotOf(context, server, { ...request, trial: true });
   const { session, skipped } = await replayCalls(copy, { ...request, ...recorded });
-  await context.sides.noteReplay(
-    side,
-    session,
-    requests.length,
-    skipped.map(({ index }) => index),
-  );
+  const unsent = skipped.map(({ index }) => index);
+  await context.sides.noteReplay(side, session, requests.length, unsent);
   return { session, skipped, calls: requests.length };
 }

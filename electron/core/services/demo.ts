@@ -24,12 +24,7 @@ export async function startDemo(): Promise<Demo> {
     const args = [builtFile('demo-server.cjs'), name];
     return { name, command: process.execPath, args, env: AS_NODE, cwd: paths.root, autostart: true };
   };
-  const missing = {
-    ...server('reports'),
-    command: '/opt/reports/bin/server',
-    args: [],
-    env: {},
-  };
+  const missing = { ...server('reports'), command: '/opt/reports/bin/server', args: [], env: {} };
   await new Settings(paths).update(() => ({ servers: [server('docs'), server('calendar'), missing] }));
 
   const entry = (name: string, env = {}) => ({

@@ -1,4 +1,3 @@
-import { DECK_CLIENT } from '../../../shared/clients/identity';
 import { DeckError } from '../../../shared/common/errors';
 import type { EditStep } from '../../../shared/configs/remedy';
 import type { PlacedFinding } from '../../../shared/doctor/api';
@@ -6,7 +5,6 @@ import type { ConfigFinding } from '../../../shared/doctor/config';
 import type { Finding } from '../../../shared/doctor/finding';
 import type { InstanceView } from '../../../shared/health/instance-view';
 import type { ServerDefinition } from '../../../shared/servers/definition';
-import type { ServerId } from '../../../shared/servers/identity';
 import { examineSpec } from '../discovery/config-checks';
 import { Fix } from '../discovery/edits/fix';
 import { examine, type ExamineOptions } from '../doctor/examine';
@@ -60,26 +58,16 @@ export async function allFindings(
   ofConfigs: ConfigFinding[],
 ): Promise<PlacedFinding[]> {
   const { servers } = (await context.settings()).latest.value;
-  const placed = (
-    findings: Finding[],
-    server: string,
-    serverId: ServerId,
-    client: string,
-    instance: string,
-  ) => findings.map((finding) => ({ ...finding, server, serverId, client, ref: { instance } }));
-  const ofOwn = servers.map(async (own) => {
-    const server = resolvedOwn(own);
-    return placed(
-      await definitionFindings(context, server),
-      own.name,
-      server.serverId,
-      DECK_CLIENT,
-      server.entryId,
-    );
+  const ofOwn = servers.map(resolvedOwn).map(async (own) => {
+    const place = { server: own.name, serverId: own.serverId, client: own.client };
+    const findings = await definitionFindings(context, own);
+    return findings.map((finding) => ({ ...finding, ...place, ref: { instance: own.entryId } }));
   });
-  const ofInstances = views.map(async (view) =>
-    placed(await instanceFindings(context, view), view.name, view.serverId, view.client.id, view.key),
-  );
+  const ofInstances = views.map(async (view) => {
+    const place = { server: view.name, serverId: view.serverId, client: view.client.id };
+    const findings = await instanceFindings(context, view);
+    return findings.map((finding) => ({ ...finding, ...place, ref: { instance: view.key } }));
+  });
   const others = await Promise.all([...ofOwn, ...ofInstances]);
   return merged(context, [...ofConfigs.map(placeConfigFinding), ...others.flat()]);
 }

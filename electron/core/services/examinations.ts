@@ -8,7 +8,8 @@ import { journalFile } from '../os/paths';
 import type { BundleParts } from '../transfer/bundle';
 import type { Context } from './context';
 import type { ExamineRequest } from './doctor';
-import { maskedReachOf, type ResolvedServer } from './resolve-server';
+import type { ResolvedServer } from './resolve-server';
+import { maskedReachOf } from './server-start';
 
 /** Long enough for a first install by `npx`. */
 const TIMEOUT_MS = 60_000;
@@ -57,8 +58,10 @@ export class Examinations {
       ...(isEditable ? await definitionFindings(context, server) : []),
       ...(seen ? await instanceFindings(context, seen) : []),
     ].filter(({ rule }) => !examined.some((finding) => finding.rule === rule));
+    const place = { server: name, serverId, client, ref };
     const findings = rootCauses([...examined, ...passive]).map((finding) => ({
-      ...{ ...finding, server: name, serverId, client, ref },
+      ...finding,
+      ...place,
       remedies: isEditable ? finding.remedies : undefined,
     }));
     const runs = maskedReachOf(server);

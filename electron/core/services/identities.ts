@@ -14,13 +14,8 @@ import type { Context } from './context';
 
 function ownEntry(paths: DataPaths, server: ServerDefinition): KnownEntry {
   const { name } = server;
-  return {
-    id: ownKey(name),
-    name,
-    serverId: serverIdOfOwn(server),
-    client: DECK_CLIENT,
-    file: settingsFile(paths),
-  };
+  const serverId = serverIdOfOwn(server);
+  return { id: ownKey(name), name, serverId, client: DECK_CLIENT, file: settingsFile(paths) };
 }
 
 const idsOf = (entries: KnownEntry[]) => entries.map(({ serverId }) => serverId);

@@ -13,7 +13,17 @@ import type { InstanceStatus } from '../../../shared/session/lifecycle';
 import { serverIdOfCommand } from '../identity/server-id';
 
 const DECK = clientById(DECK_CLIENT);
+
+/** What every view of a kind has. */
 const NOT_LIVE = { live: false, canRestart: false };
+const OBSERVED = {
+  own: false,
+  control: 'observed',
+  state: 'running',
+  live: true,
+  canRestart: false,
+} as const;
+const STOPPED = { ...NOT_LIVE, own: true, control: 'launched', state: 'stopped', client: DECK } as const;
 
 /** What bears on an instance's health from outside it. */
 export interface HealthContext {
@@ -68,7 +78,7 @@ interface Supervised {
   own: boolean;
 }
 
-function liveView(
+function newLiveView(
   { status, session, process: facts, entryId, own }: Supervised,
   context: HealthContext,
 ): InstanceView {
@@ -78,7 +88,15 @@ function liveView(
     key: own ? ownKey(name) : status.session,
     id: status.session,
     serverId: status.serverId ?? session?.serverId ?? name,
-    ...{ name, own, entryId, control, state, reload, extraVariables, canRestart, session },
+    name,
+    own,
+    entryId,
+    control,
+    state,
+    reload,
+    extraVariables,
+    canRestart,
+    session,
     client: control === 'launched' ? DECK : (onWire ?? clientById(facts?.client ?? UNKNOWN_CLIENT)),
     live: true,
     pid: facts?.usage.pid ?? status.pid,
@@ -95,22 +113,19 @@ function liveView(
   return judged(view, seen, untroubled ?? otherwise, context);
 }
 
-/** Keeps the view of an untroubled instance for as long as nothing about it changes. */
-export class LiveViews {
-  readonly #last = new WeakMap<SessionSummary, { status: InstanceStatus; view: InstanceView }>();
+const lastViews = new WeakMap<SessionSummary, { status: InstanceStatus; view: InstanceView }>();
 
-  of(instance: Supervised, context: HealthContext): InstanceView {
-    const { status, session, process: facts, own } = instance;
-    if (!session) return liveView(instance, context);
-    const last = this.#last.get(session);
-    const isSame =
-      last && last.view.process === facts && last.view.own === own && hasSameFields(last.status, status);
-    // Only findings are judged by what is known from outside, or tell the time.
-    if (isSame && last.view.findings.length === 0) return last.view;
-    const view = liveView(instance, context);
-    this.#last.set(session, { status, view });
-    return view;
-  }
+/** An untroubled instance keeps its view while nothing about it changes, so that it is not sent to the page again. */
+export function liveView(instance: Supervised, context: HealthContext): InstanceView {
+  const { status, session, process: facts, own } = instance;
+  const last = session && lastViews.get(session);
+  const isSame =
+    last && last.view.process === facts && last.view.own === own && hasSameFields(last.status, status);
+  // Only findings are judged by what is known from outside, or tell the time.
+  if (isSame && last.view.findings.length === 0) return last.view;
+  const view = newLiveView(instance, context);
+  if (session) lastViews.set(session, { status, view });
+  return view;
 }
 
 function hasSameFields<Fields extends object>(a: Fields, b: Fields): boolean {
@@ -135,11 +150,17 @@ export function observedView(
         'It is seen only in the process table, which says nothing of whether it answers.',
       );
   const view: ViewWithoutHealth = {
+    ...OBSERVED,
     entryId: entry?.id,
     serverId:
       entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdOfCommand(name, observed.launch),
-    ...{ key: id, id, name, observed, process: observed, pid: usage.pid, client: clientById(client) },
-    ...{ own: false, control: 'observed', state: 'running', live: true, canRestart: false },
+    key: id,
+    id,
+    name,
+    observed,
+    process: observed,
+    pid: usage.pid,
+    client: clientById(client),
   };
   return judged(view, processFindings(observed, Date.now()), health, context);
 }
@@ -149,16 +170,8 @@ export function stoppedView(name: string, serverId: ServerId, recent: SessionSum
   const session = recent.find(
     (last) => mayBeSameServer(last.serverId, serverId) && last.control === 'launched',
   );
-  return {
-    ...{ ...NOT_LIVE, key: ownKey(name), id: session?.id, name, serverId, session, client: DECK },
-    ...{
-      own: true,
-      control: 'launched',
-      state: 'stopped',
-      health: unknown('stopped', 'Stopped'),
-      findings: [],
-    },
-  };
+  const health = unknown('stopped', 'Stopped');
+  return { ...STOPPED, key: ownKey(name), id: session?.id, name, serverId, session, health, findings: [] };
 }
 
 /** A tap ends with its server, so a failure would vanish just when the user comes to look for it. */
@@ -185,14 +198,8 @@ export function failureViews(
     .filter((last) => last.indexed === 1 && !dismissed.includes(last.id) && !wasTriedAgain(last))
     .map((session) => {
       const { id, name, serverId, control, client, crashed, findings, untroubled } = session;
-      const state = crashed ? 'crashed' : 'stopped';
-      const view: ViewWithoutHealth = {
-        ...NOT_LIVE,
-        ...{ id, name, serverId, control, client, state, session },
-        key: id,
-        own: false,
-      };
-      return judged(view, findings, untroubled, context);
+      const view = { ...NOT_LIVE, key: id, id, name, serverId, own: false, control, client, session };
+      return judged({ ...view, state: crashed ? 'crashed' : 'stopped' }, findings, untroubled, context);
     })
     .filter(({ health }) => health.level === 'failing');
 }

@@ -58,7 +58,7 @@ function createLibrary(paths: DataPaths) {
     ...createComparer(sides),
     ...createSessionPages(catalogue),
     ...createTraffic(paths, sessions.liveIds),
-    ...{ inventory, validate },
+    inventory,
     async histories() {
       await catalogue.readFacts(newestFirst(catalogue.list.scan().filter(isOwnRun)), PATIENCE_MS);
       return history.all();
@@ -78,8 +78,8 @@ function createLibrary(paths: DataPaths) {
         filter.search,
         () => new ConsoleIndex(journalFile(paths, id), filter),
       ).chunk(from),
-  } satisfies Partial<Omit<DeckApi, 'validate'>> & { validate: unknown };
-  return { ...sessions, ...sides, ...api };
+  } satisfies Partial<DeckApi>;
+  return { ...sessions, ...sides, ...api, validate };
 }
 
 export type Library = ReturnType<typeof createLibrary>;

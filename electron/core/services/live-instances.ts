@@ -11,7 +11,7 @@ import { belongingTo, entryOfTap, readIdentities, type IdChange } from '../ident
 import { logged } from '../os/error-log';
 import { serverIdOfOwn } from '../run/own-spec';
 import type { Context } from './context';
-import { failureViews, LiveViews, observedView, stoppedView, type HealthContext } from './instance-views';
+import { failureViews, liveView, observedView, stoppedView, type HealthContext } from './instance-views';
 import type { LaunchedInstances } from './launched-instances';
 import type { Overview } from './sessions';
 
@@ -29,7 +29,6 @@ export class LiveInstances {
   overview: Omit<Overview, 'sessions'> = { recordings: { count: 0, bytes: 0 } };
   readonly #remote: RemoteInstances;
   readonly #unpacker = new Unpacker<SessionSummary>();
-  readonly #views = new LiveViews();
   #sessions = new Map<string, SessionSummary>();
 
   constructor(
@@ -96,10 +95,8 @@ export class LiveInstances {
       const entryId = this.launched?.entryOf(status.session);
       const own = entryId === ownKey(status.name) && servers.some(({ name }) => name === status.name);
       const process = supervised?.get(status.pid ?? -1);
-      return this.#views.of(
-        { status, session: this.#sessions.get(status.session), process, entryId, own },
-        health,
-      );
+      const session = this.#sessions.get(status.session);
+      return liveView({ status, session, process, entryId, own }, health);
     });
     const live = [...running, ...observed.map((instance) => observedView(instance, entries, health))];
     if (!withEnded) return live;

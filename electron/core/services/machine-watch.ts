@@ -39,10 +39,7 @@ export class MachineWatch {
     const { context, launched } = this.instances;
     const ours = launched?.all ?? [];
     try {
-      const statuses = (await this.instances.discover()).map(({ status: { session, pid } }) => ({
-        session,
-        pid,
-      }));
+      const statuses = (await this.instances.discover()).map(({ status }) => ({ ...status }));
       const pids = statuses.flatMap(({ pid }) => pid ?? []);
       const packed = await context.discovery.packedSurvey(pids, ours.length > 0);
       const facts = this.#unpacker.unpack(packed.supervised);
@@ -65,10 +62,7 @@ export class MachineWatch {
     await this.onChange();
   });
 
-  #noteUsage(
-    { time, supervised, observed }: Survey,
-    statuses: Pick<InstanceStatus, 'session' | 'pid'>[],
-  ): void {
+  #noteUsage({ time, supervised, observed }: Survey, statuses: InstanceStatus[]): void {
     const since = this.survey?.time ?? 0;
     if (time - since > LONGEST_SPAN_MS) return;
     const loadOf = (id: string, usage?: Usage): [string, Load][] =>

@@ -7,7 +7,7 @@ import { MASK } from '../../../shared/masking/names';
 import type { ServerDefinition } from '../../../shared/servers/definition';
 import { originIn, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
-import { describeReach, type WrittenReach } from '../../../shared/servers/reach';
+import { describeReach } from '../../../shared/servers/reach';
 import type { ServerRef } from '../../../shared/servers/reference';
 import { belongingTo, entryOfTap, readIdentities } from '../identity/identities';
 import { hashOf } from '../os/hash';
@@ -43,7 +43,7 @@ export function resolvedOwn(server: ServerDefinition): ResolvedServer {
   return { name, serverId: serverIdOfOwn(server), entryId: ownKey(name), client: DECK_CLIENT, definition };
 }
 
-function ofEntry(entry: ConfiguredServer): ResolvedServer {
+function resolvedEntry(entry: ConfiguredServer): ResolvedServer {
   const { name, serverId, id: entryId, client } = entry;
   return { name, serverId, entryId, client, definition: { kind: 'entry', entry } };
 }
@@ -71,7 +71,7 @@ export async function resolveServer(
   }
   const entry = (await context.discovery.configs()).servers.find(({ id }) => id === query.configured);
   if (!entry) throw new DeckError('not-found', "That server is no longer in its client's config");
-  return ofEntry(entry);
+  return resolvedEntry(entry);
 }
 
 async function ofInstance(context: Context, key: string, views: InstanceView[]): Promise<ResolvedServer> {
@@ -97,7 +97,7 @@ async function ofInstance(context: Context, key: string, views: InstanceView[]):
     servers.find(({ id }) => id === view?.entryId) ??
     (control === 'attached' ? entryOfTap({ ...session, serverId, client }, servers, changes) : undefined);
   if (entry)
-    return { ...ofEntry(entry), view, session, client: control === 'launched' ? client : entry.client };
+    return { ...resolvedEntry(entry), view, session, client: control === 'launched' ? client : entry.client };
   const isLaunchedFrom = (server: ServerDefinition) =>
     view?.own
       ? server.name === name
@@ -133,10 +133,10 @@ export async function serversNamed(
   const isWanted = (id: string) => client === undefined || client === id;
   const namesakes = (await context.discovery.configs(name)).servers.filter((entry) => isWanted(entry.client));
   const inNamedFile = namesakes.filter(({ file }) => context.namedFiles.includes(file));
-  if (inNamedFile.length > 0) return inNamedFile.map(ofEntry);
+  if (inNamedFile.length > 0) return inNamedFile.map(resolvedEntry);
   return [
     ...own.filter((server) => server.name === name && isWanted(DECK_CLIENT)).map(resolvedOwn),
-    ...inEffect(namesakes, context.projects).map(ofEntry),
+    ...inEffect(namesakes, context.projects).map(resolvedEntry),
   ];
 }
 
@@ -164,16 +164,14 @@ async function ofName(context: Context, name: string, client?: string): Promise<
   );
   if (new Set(fingerprints).size > 1 || ofEntries.size > 1) throw ambiguous(name, found);
 
-  const untrusted = ({ definition }: ResolvedServer) =>
+  const isUntrusted = ({ definition }: ResolvedServer) =>
     definition.kind === 'entry' &&
     definition.entry.needsTrust &&
-    !context.namedFiles.includes(definition.entry.file)
-      ? definition.entry
-      : undefined;
-  const usable = found.find((server) => !untrusted(server));
+    !context.namedFiles.includes(definition.entry.file);
+  const usable = found.find((server) => !isUntrusted(server));
   if (usable) return usable;
-  const entry = found[0] && untrusted(found[0]);
-  if (entry) {
+  if (found[0]?.definition.kind === 'entry') {
+    const { entry } = found[0].definition;
     const { file, headers = [], env = [] } = entry;
     const { kind, text } = describeReach(entry);
     const does = {
@@ -189,14 +187,4 @@ async function ofName(context: Context, name: string, client?: string): Promise<
     'not-found',
     `There is no server named ${name}${client ? ` for ${client}` : ''}. See mcpdeck servers${unread}`,
   );
-}
-
-/** One of the user's servers as it would be started, masked. */
-export const shownLaunchOf = (server: ServerDefinition) => reachOf(specOfOwn(server)).masked();
-
-/** What a copy would run or connect to, masked. */
-export function maskedReachOf({ definition }: ResolvedServer): WrittenReach {
-  if (definition.kind === 'entry') return definition.entry;
-  if (definition.kind === 'own') return shownLaunchOf(definition.server);
-  return definition.kind === 'unlisted' ? reachOf(definition.spec).masked() : {};
 }

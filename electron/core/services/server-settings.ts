@@ -85,12 +85,9 @@ export async function setFolder(context: Context, path: string, isWanted: boolea
   const folder = resolve(given);
   if (isWanted && !(isAbsolute(given) && statSync(folder, { throwIfNoEntry: false })?.isDirectory()))
     throw new DeckError('not-found', `${path} is not the full path of a folder`);
-  await (
-    await context.settings()
-  ).update(({ folders }) => ({
-    folders: [
-      ...folders.filter((other) => other !== folder && other !== path),
-      ...(isWanted ? [folder] : []),
-    ],
-  }));
+  const settings = await context.settings();
+  await settings.update(({ folders }) => {
+    const others = folders.filter((other) => other !== folder && other !== path);
+    return { folders: isWanted ? [...others, folder] : others };
+  });
 }

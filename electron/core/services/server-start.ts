@@ -1,6 +1,8 @@
 import { DeckError } from '../../../shared/common/errors';
 import type { ConfigEntry } from '../../../shared/configs/entries';
+import type { ServerDefinition } from '../../../shared/servers/definition';
 import { nameIn, type ServerId } from '../../../shared/servers/identity';
+import type { WrittenReach } from '../../../shared/servers/reach';
 import type { DataPaths } from '../os/paths';
 import { specOfOwn } from '../run/own-spec';
 import { reachOf } from '../run/reach';
@@ -37,4 +39,14 @@ export async function startOfServer(
       : (await import('../discovery/configs/resolve')).resolveEntry(source.entry, shell, given.env, folder);
   const spec = reachOf(own).withOverrides(given, shell.env, folder);
   return { paths, name: server.name, serverId: reachOf(spec).serverId(nameIn(server.serverId)), spec };
+}
+
+/** One of the user's servers as it would be started, masked. */
+export const shownLaunchOf = (server: ServerDefinition) => reachOf(specOfOwn(server)).masked();
+
+/** What a copy would run or connect to, masked. */
+export function maskedReachOf({ definition }: ResolvedServer): WrittenReach {
+  if (definition.kind === 'entry') return definition.entry;
+  if (definition.kind === 'own') return shownLaunchOf(definition.server);
+  return definition.kind === 'unlisted' ? reachOf(definition.spec).masked() : {};
 }

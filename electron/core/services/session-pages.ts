@@ -17,7 +17,13 @@ function rowOf(session: ListedSession & DiskUse, label: string | undefined): Ses
   const { id, header, pinned, live, bytes, facts, problem } = session;
   const startedAt = startOf(session);
   return {
-    ...{ id, pinned, live, bytes, label, problem, startedAt },
+    id,
+    pinned,
+    live,
+    bytes,
+    label,
+    problem,
+    startedAt,
     name: header?.name ?? id,
     imported: header?.imported !== undefined,
     facts: facts && {
@@ -87,7 +93,11 @@ export function createSessionPages(
       const shown = matching(rows, query);
       const start = Math.max(0, Math.min(from, shown.length - count));
       return {
-        ...{ start, unread, shown: shown.length, total: rows.length, ...usageOf(rows) },
+        start,
+        unread,
+        shown: shown.length,
+        total: rows.length,
+        ...usageOf(rows),
         rows: shown.slice(start, start + count),
         pruned: readPruned(paths),
       };

@@ -7,7 +7,7 @@ import { checkCount, convert, importSession, type Steps } from '../transfer/impo
 import { SourceFile } from '../transfer/source-file';
 import type { Context } from './context';
 
-// The window does the same in a worker, through `TransferThread`.
+// The window does the same in a worker, with `TransferJobs`.
 
 export async function importFiles(
   { paths, discovery }: Context,

@@ -41,10 +41,6 @@ export class Workbench {
     const { context, settings } = launched;
     const find = (ref: ServerRef) => resolveServer(context, ref, views());
     this.#exchanges = new Exchanges(() => void onChange());
-    const connected = async (ref: ServerRef) => {
-      const instance = await this.#open(await find(ref));
-      return [instance.subscriptions, await this.#connection(instance)] as const;
-    };
     this.api = {
       bench: async (ref) => this.#bench(await find(ref)),
       openBench: async (ref, { fingerprint }) => {
@@ -69,21 +65,19 @@ export class Workbench {
           .flatMap((value) => asString(value) ?? []);
       },
       subscribe: async (ref, uri, isWanted) => {
-        const [subscriptions, connection] = await connected(ref);
-        await subscriptions.set(connection, uri, isWanted);
+        const instance = await this.#open(await find(ref));
+        await instance.subscriptions.set(await this.#connection(instance), uri, isWanted);
       },
       setLogLevel: async (ref, level) => {
-        const [subscriptions, connection] = await connected(ref);
-        await subscriptions.setLogLevel(connection, level);
+        const instance = await this.#open(await find(ref));
+        await instance.subscriptions.setLogLevel(await this.#connection(instance), level);
       },
       answerQuestion: (id, json) => Promise.resolve(launched.questions.answer(id, json)).then(onChange),
       setPersona: (id, persona) => this.#setPersona(id, persona),
       saveCall: async (id, label, ask) => {
         await settings.setFor('calls', id, (saved: SavedCall[] = []) => {
-          const [at, call] = [
-            saved.findIndex((other) => other.label === label),
-            ask ? [{ label, ...ask }] : [],
-          ];
+          const at = saved.findIndex((other) => other.label === label);
+          const call = ask ? [{ label, ...ask }] : [];
           return at === -1 ? [...saved, ...call] : saved.toSpliced(at, 1, ...call);
         });
         await onChange();

@@ -75,7 +75,9 @@ export const diff: CliCommand<DiffOptions> = {
     if (operands.length !== (command ? 1 : 2))
       throw new DeckError('usage', "Give two sides. Write a command as 'cmd:COMMAND LINE', or last after --");
     const report = await diffSides(context, command ? [...operands, command] : operands, {
-      ...{ client: options.client, muted: options.mute, convert: fileConverter(context) },
+      client: options.client,
+      muted: options.mute,
+      convert: fileConverter(context),
       targetOf: (side) => targetOf(side, options),
     });
     return printReport(report, options);
@@ -101,14 +103,11 @@ export const replay: CliCommand<ReplayOptions> = {
     const before = await sideToReplay(context, word, fileConverter(context));
     const { server, request } = await resolveTarget({ operands, command, options }, context);
     const status = statusLine();
-    const { session, skipped, calls } = await (
-      await import('../../../core/services/copies')
-    )
-      .replay(context, before, server, {
-        ...request,
-        choices: { allowed: options.all || (options.allow ?? []), values: options.set ?? {} },
-        onProgress: (done, total) => status.show(`Call ${done + 1} of ${total}`),
-      })
+    const copies = await import('../../../core/services/copies');
+    const choices = { allowed: options.all || (options.allow ?? []), values: options.set ?? {} };
+    const onProgress = (done: number, total: number) => status.show(`Call ${done + 1} of ${total}`);
+    const { session, skipped, calls } = await copies
+      .replay(context, before, server, { ...request, choices, onProgress })
       .finally(status.clear);
     const report = await context.sides.compare(before, session, { muted: options.mute });
     const notes = [

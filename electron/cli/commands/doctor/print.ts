@@ -90,23 +90,13 @@ export function printAnnotated(report: DoctorReport): void {
   }
 }
 
+function asJson(finding: PlacedFinding) {
+  const { rule, severity, title, cause, evidence, fix } = finding;
+  const { server = null, client = null, location = null, remedies = [] } = finding;
+  return { rule, severity, server, client, title, cause, evidence, fix, location, remedies };
+}
+
 export function printReportJson({ findings, examination }: DoctorReport): void {
-  const asJson = ({
-    rule,
-    severity,
-    server,
-    client,
-    title,
-    cause,
-    evidence,
-    fix,
-    location,
-    remedies,
-  }: PlacedFinding) => ({
-    ...{ rule, severity, server: server ?? null, client: client ?? null, title, cause, evidence, fix },
-    location: location ?? null,
-    remedies: remedies ?? [],
-  });
   const { client = null, startedAs, ladder, session = null } = examination ?? {};
   printJson({
     findings: findings.filter(({ muted }) => !muted).map(asJson),

@@ -72,17 +72,16 @@ async function examineTarget(invocation: Invocation<DoctorOptions>, context: Con
   const client = asked === 'shell' ? undefined : (asked ?? usual);
   const progress = statusLine();
   const { examination, env } = await examineServer(context, server, {
-    ...{ client, given, timeoutMs },
+    client,
+    given,
+    timeoutMs,
     onProgress: ({ activity }) => progress.show(activity ?? ''),
   }).finally(progress.clear);
+  const place = { server: name, serverId, client: client ?? DECK_CLIENT };
   return {
-    ...{ examination, env },
-    findings: examination.findings.map((finding) => ({
-      ...finding,
-      server: name,
-      serverId,
-      client: client ?? DECK_CLIENT,
-    })),
+    examination,
+    env,
+    findings: examination.findings.map((finding) => ({ ...finding, ...place })),
     journal: examination.session && journalFile(context.paths, examination.session),
     editable: definition.kind === 'unlisted' ? undefined : server,
   };
@@ -92,14 +91,8 @@ async function reportOf(invocation: Invocation<DoctorOptions>, context: Context)
   const { operands, command, options } = invocation;
   const [operand] = operands;
   const mayBeSession = operand && !command && !looksLikeUrl(operand);
-  const journal =
-    mayBeSession &&
-    (await findJournal(
-      context,
-      onlyOperand(invocation, 'one server or session'),
-      fileConverter(context),
-      false,
-    ));
+  const word = mayBeSession && onlyOperand(invocation, 'one server or session');
+  const journal = word && (await findJournal(context, word, fileConverter(context), false));
   if (operand === 'latest' && !journal) throw noSuchSession(operand);
   if (!journal && (operand !== undefined || command)) return examineTarget(invocation, context);
   if (options.fix) throw new DeckError('usage', '--fix needs the name of a server');
