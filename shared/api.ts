@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { CHART_ARGUMENTS, type ChartResults } from './charts/api';
+import { index, safeId as id } from './common/argument-shapes';
 import type { Packed } from './common/packing';
 import type { ServerHistory } from './compare/history';
 import type { Skipped } from './compare/report';
@@ -68,11 +69,9 @@ export interface ClientLog {
   isCut: boolean;
 }
 
-const id = z.string().check(z.regex(/^[\w-]{1,64}$/));
 const session = id;
 const direction = z.enum(['attach', 'detach']);
 const name = z.string().check(z.maxLength(200));
-const index = z.int().check(z.minimum(0));
 const texts = z.array(z.string());
 const side = z.string().check(z.maxLength(5400));
 const callsQuery = z.object({ before: side, after: side, muted: texts, folds: z.boolean() });

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { index } from '../common/argument-shapes';
 
 const text = z.string().check(z.maxLength(32_768));
-const index = z.int().check(z.minimum(0));
 
 /**
  * One change to a server's entry. Steps name places instead of repeating the entry, whose words may hold

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { ClientIdentity } from '../clients/identity';
+import { index } from '../common/argument-shapes';
 import { MAX_LIMIT_MIB, type Limits, type Pruned } from '../session/recording-settings';
 import type { Removal } from '../session/removal';
 import type { Health } from './health';
@@ -49,7 +50,6 @@ export interface SessionPage {
 /** Any name, so that a stray file can be deleted. It is looked for among the sessions, and never used as a path. */
 const id = z.string().check(z.maxLength(255));
 const ids = z.array(id);
-const index = z.int().check(z.minimum(0));
 const server = z.string().check(z.maxLength(4096));
 const SIZE = `must be a whole number of MiB from 1 to ${MAX_LIMIT_MIB}`;
 const mib = z.optional(z.int(SIZE).check(z.minimum(1, SIZE), z.maximum(MAX_LIMIT_MIB, SIZE)));

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { safeId } from '../common/argument-shapes';
 
 export const serverId = z.string().check(z.maxLength(5000));
 
@@ -8,7 +9,7 @@ export const serverId = z.string().check(z.maxLength(5000));
  */
 export const serverRef = z.union([
   z.object({ instance: z.string().check(z.regex(/^(server:.{1,200}|[\w-]{1,64})$/s)) }),
-  z.object({ configured: z.string().check(z.regex(/^[\w-]{1,64}$/)) }),
+  z.object({ configured: safeId }),
   z.object({ own: z.string().check(z.maxLength(200)) }),
   z.object({ command: z.string() }),
 ]);

@@ -12,8 +12,15 @@ const START = {
   commit: someText,
 };
 const EXCHANGE = {
-  ...{ method: text, url: text, purpose: text, took: number, sent: mapOf(text), received: mapOf(text) },
-  ...{ status: someNumber, body: someText, redirectedFrom: someText },
+  method: text,
+  url: text,
+  purpose: text,
+  took: number,
+  sent: mapOf(text),
+  received: mapOf(text),
+  status: someNumber,
+  body: someText,
+  redirectedFrom: someText,
   error: maybe(object({ code: text, message: text })),
 };
 const CHANGE = object({

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { index, safeId as session } from '../common/argument-shapes';
 import type { HttpExchange } from '../session/http';
 import type { JournalRecord, Mark } from '../session/journal';
 import { MAX_FILTER_LENGTH } from './filter';
@@ -91,8 +92,6 @@ export interface TrafficStats {
   indexed: number;
 }
 
-const session = z.string().check(z.regex(/^[\w-]{1,64}$/));
-const index = z.int().check(z.minimum(0));
 /** Some sessions merged by time, or those that are live, or every recording. */
 const scope = z.union([z.array(session), z.enum(['live', 'all'])]);
 const query = z.object({

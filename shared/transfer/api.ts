@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { index as count, safeId as id } from '../common/argument-shapes';
 import { plural } from '../common/format';
 import type { MaskingReview } from '../masking/review';
 
@@ -38,8 +39,6 @@ export function describeImport({ name, messages, runs, unreadable, existed }: Im
   return `${existed ? 'Already imported as' : 'Imported'} ${name}: ${held}, ${lost}.`;
 }
 
-const id = z.string().check(z.regex(/^[\w-]{1,64}$/));
-const count = z.int().check(z.minimum(0));
 const file = z.object({ name: z.string().check(z.maxLength(1024)), bytes: count, modifiedAt: z.number() });
 
 export type Upload = z.output<typeof file>;

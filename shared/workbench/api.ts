@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { safeId as id } from '../common/argument-shapes';
 import type { JsonObject } from '../common/json';
 import type { ConfiguredServer } from '../configs/configured';
 import type { Era } from '../protocol/messages';
@@ -83,7 +84,6 @@ export interface Violation {
   message: string;
 }
 
-const id = z.string().check(z.regex(/^[\w-]{1,64}$/));
 const name = z.string().check(z.maxLength(200));
 /** Of the entry that the user saw, if it needed their trust. */
 const fingerprint = z.optional(id);

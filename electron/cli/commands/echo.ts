@@ -20,16 +20,8 @@ const recordingOptions = () => ({
   onProblem: (reason: string) => printError(`warning: A session is not being recorded: ${reason}`),
 });
 
-function describe({
-  time,
-  method,
-  url,
-  status = 0,
-  session,
-  sent,
-  requestBody,
-  body,
-}: LoggedRequest): string {
+function describe(request: LoggedRequest): string {
+  const { time, method, url, status = 0, session, sent, requestBody, body } = request;
   const heading = `${formatClock(time)} ${method} ${url} → ${status}  (recording ${session})`;
   const lines = [
     styled(heading, status < 400 ? 'bold' : 'red'),

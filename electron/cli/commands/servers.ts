@@ -21,23 +21,9 @@ import { print, printJson, printTable, warnOfUnreadable } from '../common/output
 
 type Listed = Omit<ConfiguredServer, 'id' | 'serverId' | 'fingerprint' | 'needsTrust'>;
 
-function asJson({
-  name,
-  client,
-  file,
-  command,
-  args,
-  url,
-  attached,
-  tapProblem,
-  scope,
-  project,
-  envNames,
-  disabled,
-  overwritten,
-  overriddenBy,
-  problem,
-}: Listed) {
+function asJson(server: Listed) {
+  const { name, client, file, args, attached, scope, envNames, disabled, overwritten } = server;
+  const { command, url, project, overriddenBy, problem, tapProblem } = server;
   const optional = Object.entries({ command, url, project, overriddenBy, problem, tapProblem }).map(
     ([key, value]) => [key, value ?? null] as const,
   );

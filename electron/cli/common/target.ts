@@ -37,7 +37,7 @@ export interface TargetOptions extends EntryOptions, UrlOptions {
   timeout: number;
 }
 
-export const TARGET_OPTIONS = [
+export const targetOptions = (timeoutMs: number) => [
   CLIENT_OPTION,
   CONFIG_OPTION,
   ENV_OPTION,
@@ -45,9 +45,11 @@ export const TARGET_OPTIONS = [
   ...URL_OPTIONS,
   new Option('--timeout <ms>', 'how long to wait for each answer')
     .argParser(wholeNumber(1, 2 ** 31 - 1))
-    .default(DEFAULT_TIMEOUT_MS),
+    .default(timeoutMs),
   JSON_OPTION,
 ];
+
+export const TARGET_OPTIONS = targetOptions(DEFAULT_TIMEOUT_MS);
 
 function queryOf(invocation: Invocation<TargetOptions>): ServerQuery {
   const { operands, options } = invocation;

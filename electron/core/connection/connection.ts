@@ -79,7 +79,9 @@ export class Connection {
       for (const end of ends) end.addEventListener('abort', abort);
       if (ends.some(({ aborted }) => aborted)) abort();
       return converse(method, progressToken ? { ...params, _meta: { progressToken } } : params, {
-        ...{ client, answer: questions.answer, signal: over.signal },
+        client,
+        answer: questions.answer,
+        signal: over.signal,
         onTask: (task) => update({ task }),
       }).finally(() => {
         stopListening();

@@ -8,6 +8,7 @@ import { caller, overChannel, type Callee } from '../../../shared/common/rpc';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
 import { attempt } from '../os/attempt';
 import { controlAddress, LISTEN_AGAIN_SIGNAL, socketChannel } from '../os/control-socket';
+import { logged } from '../os/error-log';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
 import { namesIn } from '../sessions/files';
@@ -83,7 +84,7 @@ export class RemoteInstances {
 
   /** Resolves once its supervisor has answered or ended. */
   async #connect(session: string): Promise<void> {
-    const socket = await this.#openSocket(session).catch(() => undefined);
+    const socket = await this.#openSocket(session).catch(logged('Opening a control socket'));
     if (!socket || this.#closed) {
       socket?.destroy();
       return this.#forget(session);

@@ -112,7 +112,10 @@ async function compareWithShell(
   const { run } = attempt.copy.sessionContext.state;
   const trialMs = Math.max(MIN_TRIAL_MS, PATIENCE * (Date.now() - startedAt));
   const { findings } = await narrow({
-    ...{ works: spec, fails, client, shell: shell.env },
+    works: spec,
+    fails,
+    client,
+    shell: shell.env,
     stderr: run.stderrTail,
     failedTwice: run.number > 1,
     trial: (tried) => works(tried, timeLimit(trialMs, signal)),

@@ -49,7 +49,9 @@ export function replyOf(exchange: HttpExchange, said?: string): ProbeReply {
   const { method, purpose, status, body = '', error, redirectedFrom } = exchange;
   const text = said ?? error?.message ?? errorMessageIn(body) ?? plainText(body);
   return {
-    ...{ asked: `${method} ${purpose}`, status, said: truncate(text, SAID_LENGTH) || undefined },
+    asked: `${method} ${purpose}`,
+    status,
+    said: truncate(text, SAID_LENGTH) || undefined,
     wasRedirected: redirectedFrom !== undefined,
   };
 }
@@ -123,7 +125,11 @@ export class UrlProbeClient {
   #post(url: string, headers: Record<string, string>, method: string, params?: JsonObject): ProbeRequest {
     const id = ++this.#lastId;
     return {
-      ...{ url, id, method: 'POST', purpose: method, wants: [JSON_TYPE, EVENT_STREAM] },
+      url,
+      id,
+      method: 'POST',
+      purpose: method,
+      wants: [JSON_TYPE, EVENT_STREAM],
       headers: { accept: `${JSON_TYPE}, ${EVENT_STREAM}`, 'content-type': JSON_TYPE, ...headers },
       body: JSON.stringify({ jsonrpc: '2.0', id, method, params }),
     };

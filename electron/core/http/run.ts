@@ -26,9 +26,8 @@ import type { RunChannel } from '../run/run';
 import type { UrlSpec } from '../run/spec';
 import { HttpCaller, Undelivered } from './caller';
 import { pollHealth } from './health-url';
-import { listToolsFor } from './internal-requests';
 import { LegacySse } from './legacy-sse';
-import { ModernHeaders, modernVersionOf } from './modern-headers';
+import { listToolsFor, ModernHeaders, modernVersionOf } from './modern-headers';
 import { Streamable } from './streamable';
 import type { HttpTransport, HttpTransportHost, Outgoing } from './transport';
 

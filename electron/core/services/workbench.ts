@@ -8,6 +8,7 @@ import type { ServerRef } from '../../../shared/servers/reference';
 import type { SavedCall, WORKBENCH_ARGUMENTS, WorkbenchState } from '../../../shared/workbench/api';
 import type { Persona } from '../../../shared/workbench/persona';
 import type { Connection } from '../connection/connection';
+import { logUnlessOfServer } from '../connection/sdk';
 import type { LaunchedInstance } from '../instances/launched';
 import { reachOf } from '../run/reach';
 import { Exchanges } from '../workbench/exchanges';
@@ -59,7 +60,7 @@ export class Workbench {
         // Before 2025-03-26 there was no capability to declare, and an error costs nothing.
         const result = await connection
           ?.request('completion/complete', params, COMPLETION_MS)
-          .catch(() => undefined);
+          .catch(logUnlessOfServer('Asking for completions'));
         return asArray(asObject(result?.completion).values)
           .slice(0, COMPLETIONS_SHOWN)
           .flatMap((value) => asString(value) ?? []);

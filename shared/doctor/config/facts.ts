@@ -159,7 +159,15 @@ export function factsOf(examined: EntryUnderCheck, host: Host): EntryFacts {
 
   return {
     ...examined,
-    ...{ host, client, words, expand, program, programAt, startsIn, runsIn, folderAt },
+    host,
+    client,
+    words,
+    expand,
+    program,
+    programAt,
+    startsIn,
+    runsIn,
+    folderAt,
     label: client?.label ?? (entry?.client === UNKNOWN_CLIENT ? 'the client' : 'MCP Deck'),
     habits: entry ? (client?.config ?? {}) : { expandsNoMore: true },
     script: scriptOf(words, program, programAt),

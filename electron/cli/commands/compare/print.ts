@@ -5,13 +5,13 @@ import { print, printJson, printTable, type Style } from '../../common/output';
 
 const STYLES: Record<string, Style> = { breaking: 'red', review: 'yellow', compatible: 'green' };
 
-/** Gives the exit status. */
 export interface ReportOptions extends JsonOption {
   markdown?: boolean;
   showHidden?: boolean;
   failOn?: string;
 }
 
+/** Gives the exit status. */
 export function printReport(
   report: Report,
   { json, markdown, showHidden, failOn = 'breaking' }: ReportOptions,

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { CLIENTS } from '../../../../shared/clients/registry';
 import { wholeNumber, type CliCommand } from '../../common/command';
-import { TARGET_OPTIONS } from '../../common/target';
+import { targetOptions } from '../../common/target';
 import type { DoctorOptions } from './run';
 
 /** What Claude Code and opencode give a server to start. */
@@ -34,10 +34,7 @@ With no operand it reads every config, running server and live recording, and st
     new Option('--write-secrets', "let that edit put a secret's value into the file"),
     new Option('--mute-rule <rule>', 'stop counting this rule for the server, from now on'),
     new Option('--unmute-rule <rule>', 'count it again'),
-    new Option('--timeout <ms>', 'how long to wait for each answer')
-      .argParser(wholeNumber(1, 2 ** 31 - 1))
-      .default(DEFAULT_TIMEOUT_MS),
-    ...TARGET_OPTIONS.filter(({ long }) => long !== '--timeout'),
+    ...targetOptions(DEFAULT_TIMEOUT_MS),
   ],
   examples: [
     'doctor',

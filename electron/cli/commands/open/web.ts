@@ -40,13 +40,8 @@ export async function serveToBrowser({ demo = false, port = 0, browser, json }: 
   if (json) printJson({ url: server.url });
   else
     print(`MCP Deck is at ${server.url}\nWhoever has this address can run commands as you. Ctrl+C stops it.`);
-  // If no browser opens, the address has been printed.
-  if (browser)
-    openInBrowser(server.singleUseUrl).then(
-      (child) => child.on('error', () => {}),
-      () => {},
-    );
-
+  const failed = logged('Opening a browser');
+  if (browser) openInBrowser(server.singleUseUrl).then((child) => child.on('error', failed), failed);
   await signalled;
   server.close();
   await theHost().close();

@@ -73,7 +73,10 @@ export function examineConfigs(scan: ConfigScan, machine: Machine): ConfigFindin
       masker,
     ).map((finding) => ({
       ...finding,
-      ...{ file, client, server: name, entry: entryId(entry) },
+      file,
+      client,
+      server: name,
+      entry: entryId(entry),
     }));
   });
   for (const examined of examinedFiles.values()) examined.dropText();

@@ -55,7 +55,16 @@ export function presentEntry(
     entry;
   const masker = maskerFor([entry]);
   return {
-    ...{ name, client, file, scope, project, cwd, attached, disabled, overriddenBy, problem },
+    name,
+    client,
+    file,
+    scope,
+    project,
+    cwd,
+    attached,
+    disabled,
+    overriddenBy,
+    problem,
     id: entryId(entry),
     command: command && masker.text(command),
     args: masker.args(entry.args),

@@ -13,6 +13,7 @@ import {
   type ConfigEntry,
   type ConfigSource,
 } from '../../../../shared/configs/entries';
+import { attempt } from '../../os/attempt';
 import type { Machine } from '../../os/machine';
 import type { ConfigFiles } from './config-files';
 import { pathsOf } from './locations';
@@ -47,12 +48,8 @@ const OWN_FILE_NAME = /\/(claude_desktop_config|cline_mcp_settings)\.json$/;
 
 function asFolder(value: unknown): string[] {
   if (typeof value !== 'string') return [];
-  try {
-    const path = value.startsWith('file:') ? fileURLToPath(value) : value;
-    return isAbsolute(path) ? [resolve(path)] : [];
-  } catch {
-    return [];
-  }
+  const path = value.startsWith('file:') ? attempt(() => fileURLToPath(value)) : value;
+  return path && isAbsolute(path) ? [resolve(path)] : [];
 }
 
 /** Reads every client's config files. One that is broken is reported and hides no other. */
