@@ -1,7 +1,6 @@
 import type { Scope } from '../clients/client';
 import type { ErrorData } from '../common/errors';
 import { groupBy } from '../common/group-by';
-import { wordsFor } from '../servers/reach';
 
 /** Why an attached entry does not start the tap. */
 export interface TapProblem {
@@ -145,7 +144,7 @@ type Status = { word: string; tone: 'failing' | 'warning' | 'accent' | 'dim' | '
 export function statusOf(
   server: Pick<
     ConfiguredServer,
-    'problem' | 'overwritten' | 'overriddenBy' | 'disabled' | 'attached' | 'tapProblem' | 'command' | 'url'
+    'problem' | 'overwritten' | 'overriddenBy' | 'disabled' | 'attached' | 'tapProblem' | 'command'
   >,
 ): Status {
   if (server.problem) return { word: 'Invalid', tone: 'failing' };
@@ -155,5 +154,5 @@ export function statusOf(
   if (server.tapProblem?.startsServer) return { word: 'Not recorded', tone: 'warning' };
   if (server.tapProblem) return { word: 'Cannot start', tone: 'failing' };
   if (server.attached) return { word: 'Attached', tone: 'accent' };
-  return { word: wordsFor(server).status, tone: 'plain' };
+  return { word: server.command === undefined ? 'URL' : 'Configured', tone: 'plain' };
 }

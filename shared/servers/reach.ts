@@ -18,7 +18,6 @@ export function describeReach({ command, args = [], url }: WrittenReach): { kind
 
 const COMMAND_WORDS = {
   title: 'Command',
-  status: 'Configured',
   launch: 'Start a copy with MCP Deck as its client',
   risk: 'It would run as you.',
   examining: 'starts a copy',
@@ -30,7 +29,6 @@ const WORDS: Record<ReachKind, typeof COMMAND_WORDS> = {
   command: COMMAND_WORDS,
   url: {
     title: 'URL',
-    status: 'URL',
     launch: 'Connect with MCP Deck as its client',
     risk: 'Its URL would be sent the variables named below.',
     examining: 'opens sessions',

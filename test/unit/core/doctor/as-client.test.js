@@ -58,7 +58,7 @@ test('an unknown client is like the SDK, and the summary says so', async () => {
   const own = {
     entry: undefined,
     client: 'mine',
-    spec: { command: 'node', args: [], env: SHELL },
+    spec: { kind: 'command', command: 'node', args: [], env: SHELL },
     given: { A: '1' },
   };
   const { spec, summary } = await start('codex', {}, own);
