@@ -6,7 +6,7 @@ import { Fix } from '../../electron/core/discovery/edits/fix';
 import { ConfigFiles } from '../../electron/core/discovery/configs/config-files';
 import { presentEntry } from '../../electron/core/discovery/configs/present';
 import { scanConfigs } from '../../electron/core/discovery/configs/scan';
-import { examineCommand, examineConfigs } from '../../electron/core/discovery/config-checks';
+import { examineSpec, examineConfigs } from '../../electron/core/discovery/config-checks';
 import { disk } from '../../electron/core/discovery/config-checks/disk';
 import { dataPaths } from '../../electron/core/os/paths';
 import { CONFIG_RULES, examineServer } from '../../shared/doctor/config';
@@ -416,7 +416,7 @@ test('a bare command gets the entry rules, but not for what it inherits', ({ box
   const { machine } = setUp(box, {});
   machine.env.API_KEY = 'YOUR_API_KEY';
   const rulesFor = (line) =>
-    summary(examineCommand({ ...entryOf(line), env: machine.env, cwd: box.home }, machine));
+    summary(examineSpec({ kind: 'command', ...entryOf(line), env: machine.env, cwd: box.home }, machine));
   expect(rulesFor('node app/s.js')).toEqual([]);
   expect(rulesFor('node s.js')).toEqual(['entry-file-not-found error']);
   expect(rulesFor('docker run image')).toEqual(['docker-no-stdin error']);

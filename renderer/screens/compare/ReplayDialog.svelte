@@ -9,13 +9,13 @@
 
   interface Props {
     side: string;
-    name?: string;
+    serverId?: string;
     tried?: string;
     ondone: (session: string, skipped: Skipped[]) => void;
     onclose: () => void;
   }
 
-  const { side, name, tried, ondone, onclose }: Props = $props();
+  const { side, serverId, tried, ondone, onclose }: Props = $props();
   const offer = load(() => api.replayOffer(side));
   let allowed = $state<string[]>([]);
   const values = $state<Record<string, string>>({});
@@ -31,7 +31,7 @@
   }
 </script>
 
-<TargetDialog title="Replay calls" confirm="Replay" {name} {tried} disabled={!hasCalls} {run} {onclose}>
+<TargetDialog title="Replay calls" confirm="Replay" {serverId} {tried} disabled={!hasCalls} {run} {onclose}>
   {#if offer.value}
     {const { tools, others, maskedFields } = $derived(offer.value)}
     <section>
