@@ -3,6 +3,7 @@ import type { ServerHistory } from '../compare/history';
 import type { Finding } from '../doctor/finding';
 import { mutedRules, type Muted } from '../doctor/muting';
 import type { InstanceView } from '../health/instance-view';
+import type { ServerId } from '../servers/identity';
 
 export const NOTICE_KINDS = [
   { id: 'notifyCrash', label: 'A server crashes' },

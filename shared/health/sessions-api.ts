@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { ClientIdentity } from '../clients/identity';
+import { index } from '../common/argument-shapes';
 import { MAX_LIMIT_MIB, type Limits, type Pruned } from '../session/recording-settings';
 import type { Removal } from '../session/removal';
 import type { Health } from './health';
@@ -27,7 +28,7 @@ export interface SessionRow {
   };
 }
 
-export interface Usage {
+export interface DiskUsage {
   count: number;
   bytes: number;
 }
@@ -40,16 +41,15 @@ export interface SessionPage {
   /** How many are still to be read; ask again. */
   unread: number;
   /** Largest first. `bytes` is what counts towards the limit. */
-  servers: (Usage & { name: string })[];
+  servers: (DiskUsage & { name: string })[];
   clients: { id: string; label: string }[];
-  kinds: Record<'pinned' | 'imported' | 'unreadable', Usage>;
+  kinds: Record<'pinned' | 'imported' | 'unreadable', DiskUsage>;
   pruned: Pruned[];
 }
 
 /** Any name, so that a stray file can be deleted. It is looked for among the sessions, and never used as a path. */
 const id = z.string().check(z.maxLength(255));
 const ids = z.array(id);
-const index = z.int().check(z.minimum(0));
 const server = z.string().check(z.maxLength(4096));
 const SIZE = `must be a whole number of MiB from 1 to ${MAX_LIMIT_MIB}`;
 const mib = z.optional(z.int(SIZE).check(z.minimum(1, SIZE), z.maximum(MAX_LIMIT_MIB, SIZE)));

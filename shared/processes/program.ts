@@ -16,9 +16,10 @@ interface Runner {
 
 const NODE_OPTIONS = /^(-r|-C|--(require|import|loader|experimental-loader|env-file|conditions|tsconfig))$/;
 const UV_OPTIONS =
-  /^(-p|-w|--(from|with|with-requirements|python|directory|project|index|index-url|env-file|extra|group))$/;
+  /^(-p|-w|--(from|with|with-requirements|python|directory|project|(default-)?index|(extra-)?index-url|find-links|env-file|extra|group|with-editable|constraints?|package|prerelease|exclude-newer))$/;
+/** Docker has too many options with a value to list, and few without. */
 const DOCKER_OPTIONS =
-  /^(-[evpwulhm]|--(env|env-file|volume|mount|name|network|net|publish|workdir|user|label|hostname|memory|cpus|platform|entrypoint|pull|add-host|cap-add|cap-drop|security-opt|context))$/;
+  /^(-[evpwulhm]|--(?!(rm|init|interactive|tty|detach|privileged|read-only|quiet|publish-all|no-healthcheck|debug|tls|tlsverify|no-deps|service-ports|no-TTY|build|remove-orphans)$)[\w-]+)$/;
 
 const RUNNERS: Runner[] = [
   { name: /^(node|nodejs|tsx|ts-node)$/, verbs: { watch: 'script', '': 'script' }, takesValue: NODE_OPTIONS },

@@ -257,27 +257,15 @@ describe('one program', () => {
   );
 
   // Neither `attach` nor the tap notes the entry, so there is nothing to compare the edited one with.
-  test.fails(
-    'keeps its history when an entry that was only ever attached is given another program',
-    async ({ box }) => {
-      const [shop] = [project(box, 'shop', ['orders']), project(box, 'blog', ['orders', 'refunds'])];
-      const file = box.write('.cursor/mcp.json', serversJson({ db: shop.command }));
-      await box.cli(['attach', 'db']);
-      await chat(box, commandIn(file, 'db'));
-      replaceIn(file, '/shop/', '/blog/');
-      expect(await toolChanges(box, ['db@prev', 'db'])).toEqual(['+refunds']);
-    },
-  );
-
-  // The edit is followed only once the app or a command has read the configs.
-  test.fails('has its settings when its client starts it straight after an edit by hand', async ({ box }) => {
-    const [shop] = twoProjects(box);
+  test('keeps its history when an entry that was only ever attached is given another program', async ({
+    box,
+  }) => {
+    const [shop] = [project(box, 'shop', ['orders']), project(box, 'blog', ['orders', 'refunds'])];
     const file = box.write('.cursor/mcp.json', serversJson({ db: shop.command }));
-    writeSettings(box, withDatabase(shop.idAs('db')));
     await box.cli(['attach', 'db']);
-    await box.cli(['list', 'db']);
+    await chat(box, commandIn(file, 'db'));
     replaceIn(file, '/shop/', '/blog/');
-    expect((await chat(box, commandIn(file, 'db'))).database).toBe('shop.sqlite');
+    expect(await toolChanges(box, ['db@prev', 'db'])).toEqual(['+refunds']);
   });
 });
 

@@ -69,7 +69,7 @@ describe.skipIf(process.platform === 'win32')('a home folder written by bf5f432'
   });
 
   // An import has only a name, and `serverOfHistory` takes that for the server, so namesakes' histories are mixed.
-  test.fails('compares an export with the history of the server that the name picks', async ({ box }) => {
+  test('compares an export with the history of the server that the name picks', async ({ box }) => {
     const args = ['db@prev', join(box.home, 'export.ndjson')];
     expect(await toolChanges(box, args, within(box, 'shop'))).toEqual(['+refunds']);
   });

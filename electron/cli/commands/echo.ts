@@ -3,8 +3,8 @@ import { DeckError } from '../../../shared/common/errors';
 import { formatClock } from '../../../shared/common/format';
 import { ECHO_PORT } from '../../../shared/echo/port';
 import type { LoggedRequest } from '../../core/echo/exchange';
-import { serveEchoOnHttp, serveEchoOnStdio } from '../../core/services/echo';
 import { dataPaths } from '../../core/os/paths';
+import { serveEchoOnHttp, serveEchoOnStdio } from '../../core/services/echo';
 import { wholeNumber, type CliCommand, type JsonOption } from '../common/command';
 import { print, printError, printJson, styled } from '../common/output';
 import { endSignal } from '../common/signals';
@@ -19,16 +19,8 @@ const recordingOptions = () => ({
   onProblem: (reason: string) => printError(`warning: A session is not being recorded: ${reason}`),
 });
 
-function describe({
-  time,
-  method,
-  url,
-  status = 0,
-  session,
-  sent,
-  requestBody,
-  body,
-}: LoggedRequest): string {
+function describe(request: LoggedRequest): string {
+  const { time, method, url, status = 0, session, sent, requestBody, body } = request;
   const heading = `${formatClock(time)} ${method} ${url} → ${status}  (recording ${session})`;
   const lines = [
     styled(heading, status < 400 ? 'bold' : 'red'),

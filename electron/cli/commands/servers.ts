@@ -7,7 +7,8 @@ import {
   tapProblemsOf,
   type ConfiguredServer,
 } from '../../../shared/configs/configured';
-import { formatCommandLine, formatWords } from '../../../shared/servers/command-line';
+import { formatWords } from '../../../shared/servers/command-line';
+import { describeReach } from '../../../shared/servers/reach';
 import { settingsFile } from '../../core/os/paths';
 import {
   CLIENT_OPTION,
@@ -20,23 +21,9 @@ import { print, printJson, printTable, warnOfUnreadable } from '../common/output
 
 type Listed = Omit<ConfiguredServer, 'id' | 'serverId' | 'fingerprint' | 'needsTrust'>;
 
-function asJson({
-  name,
-  client,
-  file,
-  command,
-  args,
-  url,
-  attached,
-  tapProblem,
-  scope,
-  project,
-  envNames,
-  disabled,
-  overwritten,
-  overriddenBy,
-  problem,
-}: Listed) {
+function asJson(server: Listed) {
+  const { name, client, file, args, attached, scope, envNames, disabled, overwritten } = server;
+  const { command, url, project, overriddenBy, problem, tapProblem } = server;
   const optional = Object.entries({ command, url, project, overriddenBy, problem, tapProblem }).map(
     ([key, value]) => [key, value ?? null] as const,
   );
@@ -76,7 +63,7 @@ export const servers: CliCommand<EntryOptions> = {
   options: [CLIENT_OPTION, CONFIG_OPTION, JSON_OPTION],
   examples: ['servers', 'servers --client cursor --json'],
   async run({ options }, context) {
-    const { shownLaunchOf } = await import('../../core/services/resolve-server');
+    const { shownLaunchOf } = await import('../../core/services/server-start');
     await context.discovery.findClients();
     const configs = await context.discovery.configs();
     const own = (await context.settings()).latest.value.servers.map((server): Listed => {
@@ -107,10 +94,9 @@ export const servers: CliCommand<EntryOptions> = {
       );
     printTable(
       listed.map((server) => {
-        const { name, client, scope, project, command, args, url } = server;
+        const { name, client, scope, project, problem = '' } = server;
         const { word, tone } = statusOf(server);
-        const runs =
-          command === undefined ? (url ?? server.problem ?? '') : formatCommandLine({ command, args });
+        const runs = describeReach(server).text || problem;
         return [
           name,
           clientById(client).label,

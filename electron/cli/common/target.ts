@@ -4,6 +4,7 @@ import { DeckError } from '../../../shared/common/errors';
 import { explainHealth } from '../../../shared/health/health';
 import { looksLikeUrl, nameOfUrl } from '../../../shared/servers/address';
 import { suggestName } from '../../../shared/servers/name';
+import { describeReach } from '../../../shared/servers/reach';
 import type { Connection } from '../../core/connection/connection';
 import type { ServerSpec } from '../../core/run/spec';
 import type { CopyTarget } from '../../core/services/compare';
@@ -36,7 +37,7 @@ export interface TargetOptions extends EntryOptions, UrlOptions {
   timeout: number;
 }
 
-export const TARGET_OPTIONS = [
+export const targetOptions = (timeoutMs: number) => [
   CLIENT_OPTION,
   CONFIG_OPTION,
   ENV_OPTION,
@@ -44,9 +45,11 @@ export const TARGET_OPTIONS = [
   ...URL_OPTIONS,
   new Option('--timeout <ms>', 'how long to wait for each answer')
     .argParser(wholeNumber(1, 2 ** 31 - 1))
-    .default(DEFAULT_TIMEOUT_MS),
+    .default(timeoutMs),
   JSON_OPTION,
 ];
+
+export const TARGET_OPTIONS = targetOptions(DEFAULT_TIMEOUT_MS);
 
 function queryOf(invocation: Invocation<TargetOptions>): ServerQuery {
   const { operands, options } = invocation;
@@ -58,12 +61,12 @@ function queryOf(invocation: Invocation<TargetOptions>): ServerQuery {
     );
   if (command) {
     const cwd = resolve(options.cwd ?? '');
-    return { name: suggestName(command, args, cwd), spec: { command, args, cwd, env: {} } };
+    return { name: suggestName(command, args, cwd), spec: { kind: 'command', command, args, cwd, env: {} } };
   }
   const name = onlyOperand(invocation, 'a server name, a URL, or -- and a command');
   if (!looksLikeUrl(name)) return { name, client: options.client };
   const url = validUrl(name);
-  return { name: nameOfUrl(url), spec: { url, headers: {} } };
+  return { name: nameOfUrl(url), spec: { kind: 'url', url, headers: {} } };
 }
 
 /** The server that TARGET names, and what the options add to it. */
@@ -82,9 +85,10 @@ export function parseTarget(invocation: Invocation<TargetOptions>): CopyTarget {
 /** For a command with one target, to which every option must then apply. */
 export async function resolveTarget(invocation: Invocation<TargetOptions>, context: Context) {
   const { query, request } = parseTarget(invocation);
-  const { resolveServer, hasUrl } = await import('../../core/services/resolve-server');
+  const { resolveServer } = await import('../../core/services/resolve-server');
+  const { maskedReachOf } = await import('../../core/services/server-start');
   const server = await resolveServer(context, query);
-  if (!hasUrl(server)) refuseUrlOptions(invocation.options);
+  if (describeReach(maskedReachOf(server)).kind === 'command') refuseUrlOptions(invocation.options);
   return { server, request };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { dependsOnFolder, programOf } from '../../../shared/processes/program';
-import type { CommandSpec } from '../run/spawn-failure';
+import type { CommandSpec } from '../run/spec';
 import { foldersOf, locate, pathName, programsOf } from './narrow-programs';
 
 /** One way in which the start that works differs from the one that fails. */
@@ -84,6 +84,7 @@ export function withDifferences({ works, fails }: StartPair, differences: StartD
   if (added.length > 0) env[pathName(fails)] = [...new Set([...added, ...foldersOf(fails)])].join(delimiter);
   const { command, args } = namesOf('words').length > 0 ? works : fails;
   return {
+    kind: 'command',
     command,
     args,
     cwd: namesOf('cwd')[0] ?? fails.cwd,

@@ -135,9 +135,17 @@ function originOf(words: string[], cwd: string | undefined): string | undefined 
   return runsProject ? ofFolder() : ofProgram(publishedName(program));
 }
 
+const idOf = (name: string, origin?: string) =>
+  serverIdOf(name, origin?.includes(UNKNOWN_VALUE) || origin?.includes(MASK) ? undefined : origin);
+
 /** It leaves out versions, arguments and variables, so that a server stays the same through an upgrade or an edit. */
-export function serverIdFor(name: string, started: Started): ServerId {
-  const origin =
-    'url' in started ? originOfUrl(started.url) : originOf([started.command, ...started.args], started.cwd);
-  return serverIdOf(name, origin?.includes(UNKNOWN_VALUE) || origin?.includes(MASK) ? undefined : origin);
+export function serverIdOfCommand(
+  name: string,
+  started: { command: string; args: string[]; cwd?: string },
+): ServerId {
+  return idOf(name, originOf([started.command, ...started.args], started.cwd));
+}
+
+export function serverIdOfUrl(name: string, url: string): ServerId {
+  return idOf(name, originOfUrl(url));
 }

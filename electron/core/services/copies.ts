@@ -3,26 +3,17 @@ import { Masker } from '../../../shared/masking/masker';
 import type { Replay, Replayed } from '../compare/replay';
 import type { Connection } from '../connection/connection';
 import { withServer, type OneShot } from '../instances/one-shot';
-import { secretsOf, type ServerSpec } from '../run/spec';
+import { reachOf } from '../run/reach';
+import type { Overrides, ServerSpec } from '../run/spec';
 import type { Context } from './context';
-import { startOfServer, type Overrides, type ResolvedServer } from './resolve-server';
+import type { ResolvedServer } from './resolve-server';
+import { startOfServer } from './server-start';
 
-export interface CopyRequest
-  extends Overrides, Pick<OneShot, 'timeoutMs' | 'signal' | 'eofGraceMs' | 'trial'> {
-  /** Told of whatever was wrong with a server that did answer. */
-  onProblem?: OneShot['onProblem'];
-}
+export type CopyRequest = Overrides &
+  Pick<OneShot, 'timeoutMs' | 'signal' | 'eofGraceMs' | 'trial' | 'onProblem'>;
 
 async function oneShotOf(context: Context, server: ResolvedServer, request: CopyRequest): Promise<OneShot> {
-  const { timeoutMs, signal, eofGraceMs, trial, onProblem = () => {} } = request;
-  return {
-    ...(await startOfServer(context, server, request)),
-    timeoutMs,
-    signal,
-    eofGraceMs,
-    trial,
-    onProblem,
-  };
+  return { ...request, ...(await startOfServer(context, server, request)) };
 }
 
 /** Starts a fresh copy of a server, uses it and stops it. */
@@ -39,7 +30,7 @@ export async function withCopy<Result>(
 /** Snapshots get committed, so they are masked like recordings. */
 export function maskedSnapshot(json: string, spec: ServerSpec): string {
   const masker = new Masker();
-  masker.learn(...secretsOf(spec));
+  masker.learn(...reachOf(spec).secrets());
   return masker.json(json, 'inventory');
 }
 
@@ -76,11 +67,7 @@ export async function replay(
   if (stranger) throw new DeckError('usage', `--allow ${stranger}: the session has no call of that name`);
   const copy = await oneShotOf(context, server, { ...request, trial: true });
   const { session, skipped } = await replayCalls(copy, { ...request, ...recorded });
-  await context.sides.noteReplay(
-    side,
-    session,
-    requests.length,
-    skipped.map(({ index }) => index),
-  );
+  const unsent = skipped.map(({ index }) => index);
+  await context.sides.noteReplay(side, session, requests.length, unsent);
   return { session, skipped, calls: requests.length };
 }

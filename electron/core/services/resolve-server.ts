@@ -1,20 +1,19 @@
 import { DECK_CLIENT, UNKNOWN_CLIENT } from '../../../shared/clients/identity';
 import { DeckError } from '../../../shared/common/errors';
 import type { ConfiguredServer } from '../../../shared/configs/configured';
-import type { ConfigEntry } from '../../../shared/configs/entries';
 import type { InstanceView } from '../../../shared/health/instance-view';
 import type { SessionSummary } from '../../../shared/health/session-summary';
 import { MASK } from '../../../shared/masking/names';
-import { formatCommandLine } from '../../../shared/servers/command-line';
 import type { ServerDefinition } from '../../../shared/servers/definition';
-import { nameIn, originIn, type ServerId } from '../../../shared/servers/identity';
+import { originIn, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
+import { describeReach } from '../../../shared/servers/reach';
 import type { ServerRef } from '../../../shared/servers/reference';
 import { belongingTo, entryOfTap, readIdentities } from '../identity/identities';
-import { serverIdFor } from '../identity/server-id';
-import type { DataPaths } from '../os/paths';
-import { maskedLaunchOf, serverIdOfOwn, specOfOwn } from '../run/own-spec';
-import { isUrlSpec, type ServerSpec, type UrlSpec } from '../run/spec';
+import { hashOf } from '../os/hash';
+import { serverIdOfOwn, specOfOwn } from '../run/own-spec';
+import { reachOf } from '../run/reach';
+import type { ServerSpec } from '../run/spec';
 import type { Context } from './context';
 
 /** Which server: as a screen refers to it, by name, or by a command or URL that is in no config. */
@@ -38,27 +37,20 @@ export interface ResolvedServer {
   session?: SessionSummary;
 }
 
-/** What the user gives in place of a definition's own. */
-export interface Overrides {
-  env?: Record<string, string>;
-  cwd?: string;
-  url?: (spec: UrlSpec) => UrlSpec;
-}
-
 export function resolvedOwn(server: ServerDefinition): ResolvedServer {
   const { name } = server;
   const definition = { kind: 'own', server } as const;
   return { name, serverId: serverIdOfOwn(server), entryId: ownKey(name), client: DECK_CLIENT, definition };
 }
 
-function ofEntry(entry: ConfiguredServer): ResolvedServer {
+function resolvedEntry(entry: ConfiguredServer): ResolvedServer {
   const { name, serverId, id: entryId, client } = entry;
   return { name, serverId, entryId, client, definition: { kind: 'entry', entry } };
 }
 
 function ofSpec(name: string, spec: ServerSpec): ResolvedServer {
-  const serverId = serverIdFor(name, spec);
-  const entryId = `copy ${JSON.stringify([name, spec])}`;
+  const serverId = reachOf(spec).serverId(name);
+  const entryId = `copy ${hashOf(name, spec)}`;
   return { name, serverId, entryId, client: DECK_CLIENT, definition: { kind: 'unlisted', spec } };
 }
 
@@ -79,7 +71,7 @@ export async function resolveServer(
   }
   const entry = (await context.discovery.configs()).servers.find(({ id }) => id === query.configured);
   if (!entry) throw new DeckError('not-found', "That server is no longer in its client's config");
-  return ofEntry(entry);
+  return resolvedEntry(entry);
 }
 
 async function ofInstance(context: Context, key: string, views: InstanceView[]): Promise<ResolvedServer> {
@@ -105,7 +97,7 @@ async function ofInstance(context: Context, key: string, views: InstanceView[]):
     servers.find(({ id }) => id === view?.entryId) ??
     (control === 'attached' ? entryOfTap({ ...session, serverId, client }, servers, changes) : undefined);
   if (entry)
-    return { ...ofEntry(entry), view, session, client: control === 'launched' ? client : entry.client };
+    return { ...resolvedEntry(entry), view, session, client: control === 'launched' ? client : entry.client };
   const isLaunchedFrom = (server: ServerDefinition) =>
     view?.own
       ? server.name === name
@@ -117,7 +109,7 @@ async function ofInstance(context: Context, key: string, views: InstanceView[]):
   if (command === undefined) return unknown('Its command is not known, so no copy can be started.');
   if ([command, ...args].some((word) => word.includes(MASK)))
     return unknown('It is in no config and its command has a masked secret, so no copy can be started.');
-  return { ...ofSpec(name, { command, args, cwd: cwd || undefined, env: {} }), ...seen };
+  return { ...ofSpec(name, { kind: 'command', command, args, cwd: cwd || undefined, env: {} }), ...seen };
 }
 
 /** What each client would use here: this project's entries before the user's, and other projects' only failing both. */
@@ -141,10 +133,10 @@ export async function serversNamed(
   const isWanted = (id: string) => client === undefined || client === id;
   const namesakes = (await context.discovery.configs(name)).servers.filter((entry) => isWanted(entry.client));
   const inNamedFile = namesakes.filter(({ file }) => context.namedFiles.includes(file));
-  if (inNamedFile.length > 0) return inNamedFile.map(ofEntry);
+  if (inNamedFile.length > 0) return inNamedFile.map(resolvedEntry);
   return [
     ...own.filter((server) => server.name === name && isWanted(DECK_CLIENT)).map(resolvedOwn),
-    ...inEffect(namesakes, context.projects).map(ofEntry),
+    ...inEffect(namesakes, context.projects).map(resolvedEntry),
   ];
 }
 
@@ -172,21 +164,20 @@ async function ofName(context: Context, name: string, client?: string): Promise<
   );
   if (new Set(fingerprints).size > 1 || ofEntries.size > 1) throw ambiguous(name, found);
 
-  const untrusted = ({ definition }: ResolvedServer) =>
+  const isUntrusted = ({ definition }: ResolvedServer) =>
     definition.kind === 'entry' &&
     definition.entry.needsTrust &&
-    !context.namedFiles.includes(definition.entry.file)
-      ? definition.entry
-      : undefined;
-  const usable = found.find((server) => !untrusted(server));
+    !context.namedFiles.includes(definition.entry.file);
+  const usable = found.find((server) => !isUntrusted(server));
   if (usable) return usable;
-  const entry = found[0] && untrusted(found[0]);
-  if (entry) {
-    const { file, command, args, url, headers = [], env = [] } = entry;
-    const does =
-      command === undefined
-        ? `connect to: ${[url, ...headers].join(', ')}`
-        : `run: ${[...env, formatCommandLine({ command, args })].join(' ')}`;
+  if (found[0]?.definition.kind === 'entry') {
+    const { entry } = found[0].definition;
+    const { file, headers = [], env = [] } = entry;
+    const { kind, text } = describeReach(entry);
+    const does = {
+      command: `run: ${[...env, text].join(' ')}`,
+      url: `connect to: ${[text, ...headers].join(', ')}`,
+    }[kind];
     const advice = `To run it, add --config ${file}, or launch it once in the app`;
     throw new DeckError('not-trusted', `${name} comes from a project's file and would ${does}\n${advice}`);
   }
@@ -195,54 +186,5 @@ async function ofName(context: Context, name: string, client?: string): Promise<
   throw new DeckError(
     'not-found',
     `There is no server named ${name}${client ? ` for ${client}` : ''}. See mcpdeck servers${unread}`,
-  );
-}
-
-/** What a copy is started from. A project's entry needs the user's trust, which its `fingerprint` gives. */
-export async function sourceOf(
-  context: Context,
-  { definition }: ResolvedServer,
-  fingerprint?: string,
-): Promise<{ entry: ConfigEntry } | { spec: ServerSpec }> {
-  if (definition.kind === 'unknown') throw new DeckError('no-command', definition.problem);
-  if (definition.kind === 'unlisted') return { spec: definition.spec };
-  if (definition.kind === 'own') return { spec: specOfOwn(definition.server) };
-  const { entry, trust } = await context.discovery.trustedEntry(definition.entry.id, fingerprint);
-  if (trust) await (await context.settings()).update(({ trusted }) => ({ trusted: [...trusted, trust] }));
-  return { entry };
-}
-
-/** All that starting a copy of a server takes. */
-export async function startOfServer(
-  context: Context,
-  server: ResolvedServer,
-  { fingerprint, env, cwd, url }: Overrides & { fingerprint?: string } = {},
-): Promise<{ paths: DataPaths; name: string; serverId: ServerId; spec: ServerSpec }> {
-  const { paths, machine, folder } = context;
-  const inherited = await context.environment();
-  const source = await sourceOf(context, server, fingerprint);
-  const own =
-    'spec' in source
-      ? source.spec
-      : (await import('../discovery/configs/resolve')).resolveEntry(
-          source.entry,
-          { ...machine, env: inherited },
-          env,
-          folder,
-        );
-  const spec = isUrlSpec(own)
-    ? (url?.(own) ?? own)
-    : { ...own, env: { ...inherited, ...own.env, ...env }, cwd: cwd ?? own.cwd ?? folder };
-  return { paths, name: server.name, serverId: serverIdFor(nameIn(server.serverId), spec), spec };
-}
-
-/** One of the user's servers as it would be started, masked. */
-export const shownLaunchOf = (server: ServerDefinition) => maskedLaunchOf(specOfOwn(server));
-
-export function hasUrl({ definition }: ResolvedServer): boolean {
-  if (definition.kind === 'entry') return definition.entry.command === undefined;
-  return (
-    definition.kind !== 'unknown' &&
-    'url' in (definition.kind === 'own' ? definition.server : definition.spec)
   );
 }

@@ -8,7 +8,6 @@ import type { RecordingSettings } from '../../../shared/session/recording-settin
 import { expandHome } from '../os/paths';
 import { withPayloads } from '../settings/server-sections';
 import type { Context } from './context';
-import { syncIdentities } from './identities';
 import { withLiveInstances, type LiveInstances } from './live-instances';
 import { serversNamed } from './resolve-server';
 
@@ -31,7 +30,6 @@ export async function setReloadSettings(
 }
 
 export async function setReloadMode(context: Context, ids: ServerId[], on: boolean): Promise<void> {
-  await syncIdentities(context);
   await withLiveInstances(context, async (instances) => {
     for (const id of new Set(ids)) await setReloadSettings(context, instances, id, { on });
   });
@@ -85,12 +83,9 @@ export async function setFolder(context: Context, path: string, isWanted: boolea
   const folder = resolve(given);
   if (isWanted && !(isAbsolute(given) && statSync(folder, { throwIfNoEntry: false })?.isDirectory()))
     throw new DeckError('not-found', `${path} is not the full path of a folder`);
-  await (
-    await context.settings()
-  ).update(({ folders }) => ({
-    folders: [
-      ...folders.filter((other) => other !== folder && other !== path),
-      ...(isWanted ? [folder] : []),
-    ],
-  }));
+  const settings = await context.settings();
+  await settings.update(({ folders }) => {
+    const others = folders.filter((other) => other !== folder && other !== path);
+    return { folders: isWanted ? [...others, folder] : others };
+  });
 }

@@ -8,8 +8,9 @@ import type { ServerRef } from '../../../shared/servers/reference';
 import type { SavedCall, WORKBENCH_ARGUMENTS, WorkbenchState } from '../../../shared/workbench/api';
 import type { Persona } from '../../../shared/workbench/persona';
 import type { Connection } from '../connection/connection';
+import { logUnlessOfServer } from '../connection/sdk';
 import type { LaunchedInstance } from '../instances/launched';
-import { isUrlSpec } from '../run/spec';
+import { reachOf } from '../run/reach';
 import { Exchanges } from '../workbench/exchanges';
 import type { LaunchedInstances } from './launched-instances';
 import type { LiveInstances } from './live-instances';
@@ -21,8 +22,9 @@ const COMPLETIONS_SHOWN = 100;
 /** The words that name it to the CLI. */
 function targetOf({ name, definition }: ResolvedServer): string[] {
   if (definition.kind === 'entry') return [name, '--client', definition.entry.client];
-  if (definition.kind !== 'unlisted' || isUrlSpec(definition.spec)) return [name];
-  const { command, args, cwd } = definition.spec;
+  const typed = definition.kind === 'unlisted' && reachOf(definition.spec).command;
+  if (!typed) return [name];
+  const { command, args, cwd } = typed;
   return [...(cwd ? ['--cwd', cwd] : []), '--', command, ...args];
 }
 
@@ -40,10 +42,6 @@ export class Workbench {
     const { context, settings } = launched;
     const find = (ref: ServerRef) => resolveServer(context, ref, views());
     this.#exchanges = new Exchanges(() => void onChange());
-    const connected = async (ref: ServerRef) => {
-      const instance = await this.#open(await find(ref));
-      return [instance.subscriptions, await this.#connection(instance)] as const;
-    };
     this.api = {
       bench: async (ref) => this.#bench(await find(ref)),
       openBench: async (ref, { fingerprint }) => {
@@ -62,27 +60,25 @@ export class Workbench {
         // Before 2025-03-26 there was no capability to declare, and an error costs nothing.
         const result = await connection
           ?.request('completion/complete', params, COMPLETION_MS)
-          .catch(() => undefined);
+          .catch(logUnlessOfServer('Asking for completions'));
         return asArray(asObject(result?.completion).values)
           .slice(0, COMPLETIONS_SHOWN)
           .flatMap((value) => asString(value) ?? []);
       },
       subscribe: async (ref, uri, isWanted) => {
-        const [subscriptions, connection] = await connected(ref);
-        await subscriptions.set(connection, uri, isWanted);
+        const instance = await this.#open(await find(ref));
+        await instance.subscriptions.set(await this.#connection(instance), uri, isWanted);
       },
       setLogLevel: async (ref, level) => {
-        const [subscriptions, connection] = await connected(ref);
-        await subscriptions.setLogLevel(connection, level);
+        const instance = await this.#open(await find(ref));
+        await instance.subscriptions.setLogLevel(await this.#connection(instance), level);
       },
       answerQuestion: (id, json) => Promise.resolve(launched.questions.answer(id, json)).then(onChange),
       setPersona: (id, persona) => this.#setPersona(id, persona),
       saveCall: async (id, label, ask) => {
         await settings.setFor('calls', id, (saved: SavedCall[] = []) => {
-          const [at, call] = [
-            saved.findIndex((other) => other.label === label),
-            ask ? [{ label, ...ask }] : [],
-          ];
+          const at = saved.findIndex((other) => other.label === label);
+          const call = ask ? [{ label, ...ask }] : [];
           return at === -1 ? [...saved, ...call] : saved.toSpliced(at, 1, ...call);
         });
         await onChange();

@@ -1,5 +1,5 @@
 import { historySideText } from '../../../shared/compare/side';
-import type { Severity } from '../../../shared/changes/change';
+import type { ChangeSeverity } from '../../../shared/changes/change';
 import type { ServerRef } from '../../../shared/servers/reference';
 import type { HistoryEntry, ServerHistory } from '../../../shared/compare/history';
 import { formatDateTime, plural } from '../../../shared/common/format';
@@ -130,7 +130,7 @@ export function pickSides(choices: Choice[], before: string, after: string): (Ch
   return before || left ? [left, right] : [right, undefined];
 }
 
-export const TONES: Record<Severity, 'failing' | 'warning' | 'ok'> = {
+export const TONES: Record<ChangeSeverity, 'failing' | 'warning' | 'ok'> = {
   breaking: 'failing',
   review: 'warning',
   compatible: 'ok',

@@ -8,6 +8,7 @@ import {
 } from '../../../../shared/configs/configured';
 import { fileProblem } from '../../../core/os/file-problem';
 import type { Context } from '../../../core/services/context';
+import { syncIdentities } from '../../../core/services/identities';
 import {
   CLIENT_OPTION,
   CONFIG_OPTION,
@@ -98,6 +99,7 @@ async function run(
   }
 
   if (!options.json) printPlan(plan);
+  if (!dryRun) await syncIdentities(context);
   const isInReach = ({ file }: { file: string }) =>
     only === undefined || [...unreadable, ...ofClient].some((found) => found.file === file);
   const report: AttachReport = {

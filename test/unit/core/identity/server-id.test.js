@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { split } from 'shlex';
 import { describe, expect, test } from 'vitest';
-import { serverIdFor } from '../../../../electron/core/identity/server-id';
+import { serverIdOfCommand, serverIdOfUrl } from '../../../../electron/core/identity/server-id';
 import { Masker } from '../../../../shared/masking/masker';
 import { nameIn, originIn } from '../../../../shared/servers/identity';
 
@@ -15,6 +15,8 @@ function started(line, cwd) {
   const [command, ...args] = split(line);
   return { command, args, cwd };
 }
+const serverIdFor = (name, start) =>
+  start.url ? serverIdOfUrl(name, start.url) : serverIdOfCommand(name, start);
 const idOf = (line, cwd = HERE) => serverIdFor('db', started(line, cwd));
 
 /** Each program's origin, and ways to start it from `HERE`. */
@@ -145,7 +147,7 @@ const DIFFERENT = [
   ['cmd /c "npx -y one"', 'cmd /c "npx -y two"'],
 ];
 
-describe.skipIf(process.platform === 'win32')('serverIdFor', () => {
+describe.skipIf(process.platform === 'win32')("a server's id", () => {
   test.each(CASES)('%s comes from %s', (line, origin) => {
     expect([nameIn(idOf(line)), originIn(idOf(line))]).toEqual(['db', origin]);
   });
@@ -190,7 +192,7 @@ describe.skipIf(process.platform === 'win32')('serverIdFor', () => {
   });
 
   // `programOf` takes the value of an option that it does not know for the program.
-  test.fails.each([
+  test.each([
     ['uvx --extra-index-url https://pypi.example.test/simple tools', 'tools'],
     ['docker run -i --gpus all mcp/tools', 'mcp/tools'],
     ['docker run -i --shm-size 2g mcp/tools', 'mcp/tools'],
