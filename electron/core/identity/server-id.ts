@@ -18,6 +18,8 @@ const FOLDER_OPTION = /^(-C|--(directory|project|prefix|dir|cwd))$/;
 const SOURCE_FILE = /\.(py|[cm]?[jt]s|rb|go|jar|csproj)(:\w+)?$|Cargo\.toml$/;
 const SHELL_LINE = /^(?:cd\s+(["']?)(.+?)\1\s*(?:&&|;)\s*)?(?:exec\s+)?(.*)$/s;
 
+type Started = { command: string; args: string[]; cwd?: string } | { url: string };
+
 function projectOf(folder: string): string {
   const parent = dirname(folder);
   if (parent !== folder && INNER_FOLDER.test(basename(folder))) return projectOf(parent);
@@ -77,18 +79,11 @@ function originOf(words: string[], cwd: string | undefined): string | undefined 
   return runsProject ? ofFolder() : baseName(subject);
 }
 
-const idOf = (name: string, origin?: string) =>
-  serverIdOf(name, origin?.includes(UNKNOWN_VALUE) ? undefined : origin);
-
 /** It leaves out versions, arguments and variables, so that a server stays the same through an upgrade or an edit. */
-export function serverIdOfCommand(
-  name: string,
-  started: { command: string; args: string[]; cwd?: string },
-): ServerId {
-  return idOf(name, originOf([started.command, ...started.args], started.cwd));
-}
-
-export function serverIdOfUrl(name: string, url: string): ServerId {
-  const origin = attempt(() => new URL(url).origin);
-  return idOf(name, origin);
+export function serverIdFor(name: string, started: Started): ServerId {
+  const origin =
+    'url' in started
+      ? attempt(() => new URL(started.url).origin)
+      : originOf([started.command, ...started.args], started.cwd);
+  return serverIdOf(name, origin?.includes(UNKNOWN_VALUE) ? undefined : origin);
 }

@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { DeckError, messageOf } from '../../../shared/common/errors';
 import type { ReloadSettings } from '../../../shared/reload/settings';
 import type { Exit } from '../../../shared/session/journal';
-import { serverIdOfCommand } from '../identity/server-id';
+import { serverIdFor } from '../identity/server-id';
 import { logErrorsIn, logged } from '../os/error-log';
 import type { DataPaths } from '../os/paths';
 import { settlesWithin, sleep } from '../os/timing';
@@ -72,7 +72,7 @@ export class AttachedInstance {
     this.#supervisor = new Supervisor({
       paths,
       name,
-      serverId: serverIdOfCommand(name, launchOf(spec)),
+      serverId: serverIdFor(name, launchOf(spec)),
       control: 'attached',
       actions,
       descriptors,

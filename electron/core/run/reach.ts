@@ -5,7 +5,7 @@ import type { Era } from '../../../shared/protocol/messages';
 import type { ServerId } from '../../../shared/servers/identity';
 import type { Endpoint } from '../../../shared/session/http';
 import type { Launch } from '../../../shared/session/journal';
-import { serverIdOfCommand, serverIdOfUrl } from '../identity/server-id';
+import { serverIdFor } from '../identity/server-id';
 import type { CommandSpec, Overrides, ServerSpec, UrlSpec } from './spec';
 
 /** What `Masker.learn` and `Recorder.learnSecrets` take. */
@@ -43,7 +43,7 @@ function commandReach(spec: CommandSpec): Reach {
       masker.learn(env, args);
       return { command, args: masker.args(args), cwd: cwd ?? '', envNames: Object.keys(env) };
     },
-    serverId: (name) => serverIdOfCommand(name, spec),
+    serverId: (name) => serverIdFor(name, spec),
     withOverrides: (given, inherited, folder) => ({
       ...spec,
       env: { ...inherited, ...env, ...given.env },
@@ -71,7 +71,7 @@ export function urlReach(spec: UrlSpec) {
       headerNames: Object.keys(headers),
       healthUrl: healthUrl && maskUrl(healthUrl),
     }),
-    serverId: (name) => serverIdOfUrl(name, url),
+    serverId: (name) => serverIdFor(name, { url }),
     withOverrides: (given) => given.url?.(spec) ?? spec,
   } satisfies Reach;
 }

@@ -10,7 +10,7 @@ import type { ObservedInstance, ProcessFacts } from '../../../shared/processes/f
 import { mayBeSameServer, type KnownEntry, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
 import type { InstanceStatus } from '../../../shared/session/lifecycle';
-import { serverIdOfCommand } from '../identity/server-id';
+import { serverIdFor } from '../identity/server-id';
 
 const DECK = clientById(DECK_CLIENT);
 
@@ -152,8 +152,7 @@ export function observedView(
   const view: ViewWithoutHealth = {
     ...OBSERVED,
     entryId: entry?.id,
-    serverId:
-      entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdOfCommand(name, observed.launch),
+    serverId: entries.find((known) => known.id === entry?.id)?.serverId ?? serverIdFor(name, observed.launch),
     key: id,
     id,
     name,

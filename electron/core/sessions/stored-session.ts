@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ServerId } from '../../../shared/servers/identity';
 import { parseRecord, type JournalHeader } from '../../../shared/session/journal';
-import { serverIdOfCommand, serverIdOfUrl } from '../identity/server-id';
+import { serverIdFor } from '../identity/server-id';
 import { attempt } from '../os/attempt';
 import { journalFile, type DataPaths } from '../os/paths';
 import { namesIn } from './files';
@@ -47,8 +47,8 @@ export function serverIdOfJournal(file: string, { name, serverId, imported }: Jo
   const line = start.split('\n').find((one) => /"event":\{"type":"(spawn|spawn-error|connect)"/.test(one));
   const record = line === undefined ? undefined : parseRecord(line);
   const event = record && 'event' in record ? record.event : undefined;
-  if (event?.type === 'connect') return serverIdOfUrl(name, event.url);
-  return event?.type === 'spawn' || event?.type === 'spawn-error' ? serverIdOfCommand(name, event) : name;
+  const isStart = event?.type === 'spawn' || event?.type === 'spawn-error' || event?.type === 'connect';
+  return isStart ? serverIdFor(name, event) : name;
 }
 
 /** Gives `known` itself if the file has not changed, and nothing if it is gone. */

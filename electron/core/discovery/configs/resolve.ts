@@ -9,7 +9,7 @@ import { isSecretVariable } from '../../../../shared/masking/names';
 import { programOf, UNKNOWN_VALUE, type Program } from '../../../../shared/processes/program';
 import { HEADER_NAME, HEADER_VALUE, isHttpUrl, withHeaders } from '../../../../shared/servers/address';
 import type { ServerId } from '../../../../shared/servers/identity';
-import { serverIdOfCommand, serverIdOfUrl } from '../../identity/server-id';
+import { serverIdFor } from '../../identity/server-id';
 import { attempt } from '../../os/attempt';
 import type { Machine } from '../../os/machine';
 import { expandHome } from '../../os/paths';
@@ -175,8 +175,8 @@ function nameOfServer({ name, attached, raw }: ConfigEntry): string {
 export function serverIdOfEntry(entry: ConfigEntry, machine: Machine): ServerId {
   const { command, args, url = '', cwd, project } = entry;
   const expand = lenientExpander(entry, machine);
-  if (command === undefined) return serverIdOfUrl(nameOfServer(entry), expand(url));
-  return serverIdOfCommand(nameOfServer(entry), {
+  if (command === undefined) return serverIdFor(nameOfServer(entry), { url: expand(url) });
+  return serverIdFor(nameOfServer(entry), {
     command: expand(command),
     args: args.map(expand),
     cwd: cwd === undefined ? project : resolve(project ?? machine.home, expand(cwd)),
