@@ -25,8 +25,6 @@ const RELAY_OPTION = /^(-[eFJlopuw]|--(env|env-file|user|workdir))$/;
 /** A long run of letters and digits, or a UUID. The value of an option that we do not know can be taken for the program. */
 const LIKE_A_KEY = /(?=[a-z]*\d)[a-z\d]{20}|[\da-f]{8}(-[\da-f]{4}){3}|=/i;
 
-type Started = { command: string; args: string[]; cwd?: string } | { url: string };
-
 const pathFrom = (from: string | undefined, path: string) =>
   isAbsolute(path) ? resolve(path) : from ? resolve(from, path) : undefined;
 
@@ -35,6 +33,8 @@ function valueOf(option: RegExp, words: string[]): string | undefined {
   const at = parts.findIndex((part) => option.test(part));
   return at === -1 ? undefined : parts[at + 1];
 }
+
+type Started = { command: string; args: string[]; cwd?: string } | { url: string };
 
 function projectOf(folder: string): string {
   const parent = dirname(folder);
@@ -135,17 +135,12 @@ function originOf(words: string[], cwd: string | undefined): string | undefined 
   return runsProject ? ofFolder() : ofProgram(publishedName(program));
 }
 
-const idOf = (name: string, origin?: string) =>
-  serverIdOf(name, origin?.includes(UNKNOWN_VALUE) || origin?.includes(MASK) ? undefined : origin);
-
 /** It leaves out versions, arguments and variables, so that a server stays the same through an upgrade or an edit. */
-export function serverIdOfCommand(
+export function serverIdFor(
   name: string,
-  started: { command: string; args: string[]; cwd?: string },
+  started: { command: string; args: string[]; cwd?: string } | { url: string },
 ): ServerId {
-  return idOf(name, originOf([started.command, ...started.args], started.cwd));
-}
-
-export function serverIdOfUrl(name: string, url: string): ServerId {
-  return idOf(name, originOfUrl(url));
+  const origin =
+    'url' in started ? originOfUrl(started.url) : originOf([started.command, ...started.args], started.cwd);
+  return serverIdOf(name, origin?.includes(UNKNOWN_VALUE) || origin?.includes(MASK) ? undefined : origin);
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { split } from 'shlex';
 import { describe, expect, test } from 'vitest';
-import { serverIdOfCommand, serverIdOfUrl } from '../../../../electron/core/identity/server-id';
+import { serverIdFor } from '../../../../electron/core/identity/server-id';
 import { Masker } from '../../../../shared/masking/masker';
 import { nameIn, originIn } from '../../../../shared/servers/identity';
 
@@ -15,8 +15,6 @@ function started(line, cwd) {
   const [command, ...args] = split(line);
   return { command, args, cwd };
 }
-const serverIdFor = (name, start) =>
-  start.url ? serverIdOfUrl(name, start.url) : serverIdOfCommand(name, start);
 const idOf = (line, cwd = HERE) => serverIdFor('db', started(line, cwd));
 
 /** Each program's origin, and ways to start it from `HERE`. */
