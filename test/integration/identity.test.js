@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { commandIn, serversJson } from '../support/launcher.js';
@@ -39,6 +39,41 @@ async function runOnce({ api, until }, name) {
 }
 
 describe('two programs with one name', () => {
+  test("a name's sessions are those of the project that it is used in", async ({ box }) => {
+    const [shop, blog] = twoProjects(box);
+    const run = ({ folder }, ...args) => box.cli([...args, '--config', '.mcp.json'], { cwd: folder });
+    box.write('shop/.mcp.json', serversJson({ db: shop.command }));
+    box.write('blog/.mcp.json', serversJson({ db: blog.command }));
+    await run(blog, 'call', 'posts', 'db');
+    expect((await run(shop, 'replay', 'db', 'db', '--all')).stderr).toContain('There is no session db');
+    await run(shop, 'call', 'orders', 'db');
+    await run(blog, 'call', 'tags', 'db');
+    expect((await box.cli(['log', 'db', '--json'], { cwd: shop.folder })).stdout).toContain(shop.file);
+    expect((await box.cli(['log', blog.idAs('db'), '--json'], { cwd: shop.folder })).stdout).toContain(
+      blog.file,
+    );
+    const { changes, notes } = JSON.parse((await run(shop, 'replay', 'db', 'db', '--all', '--json')).stdout);
+    expect([changes, notes]).toEqual([[], expect.arrayContaining([expect.stringContaining('1 of 1 calls')])]);
+    expect((await run(shop, 'list', shop.idAs('db'))).stdout).toContain('orders');
+  });
+
+  test('an edit that a release with no server ids recorded keeps its history, and its mutes', async ({
+    box,
+  }) => {
+    const [shop, blog] = [project(box, 'shop', ['orders']), project(box, 'blog', ['orders', 'refunds'])];
+    for (const { command } of [shop, blog]) await chat(box, tapped('db', command));
+    for (const name of readdirSync(join(box.data, 'sessions'))) {
+      const file = join(box.data, 'sessions', name);
+      writeFileSync(file, textOf(file).replace(/"serverId":"[^"]*",/, ''));
+    }
+    for (const folder of ['cache', 'history'])
+      rmSync(join(box.data, folder), { recursive: true, force: true });
+    box.write('.cursor/mcp.json', serversJson({ db: blog.command }));
+    const settings = box.write('.mcpdeck/settings.json', '{"format": 1, "muted": {"db": ["stdout-text"]}}');
+    expect(await toolChanges(box, ['db@prev', 'db'])).toEqual(['+refunds']);
+    expect(JSON.parse(textOf(settings)).muted).toEqual({ [blog.idAs('db')]: ['stdout-text'] });
+  });
+
   test('each entry has its own examination, and a fix goes to its own file', async ({ box }) => {
     const [shop, blog] = twoProjects(box);
     const gone = join(blog.folder, 'gone.cjs');

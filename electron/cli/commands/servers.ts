@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { clientById, DECK_CLIENT } from '../../../shared/clients/identity';
 import { plural, truncate } from '../../../shared/common/format';
 import { groupBy } from '../../../shared/common/group-by';
@@ -65,6 +66,9 @@ export const servers: CliCommand<EntryOptions> = {
   async run({ options }, context) {
     const { shownLaunchOf } = await import('../../core/services/server-start');
     await context.discovery.findClients();
+    // Only where there is something to keep, since a listing should make no data folder.
+    if (existsSync(context.paths.root))
+      await (await import('../../core/services/identities')).syncIdentities(context);
     const configs = await context.discovery.configs();
     const own = (await context.settings()).latest.value.servers.map((server): Listed => {
       const flags = { attached: false, disabled: false, overwritten: false };

@@ -71,7 +71,7 @@ export async function sideToReplay(context: Context, text: string, convert: Conv
   if (stored) return stored;
   const side = parseSide(text);
   const { word, run } = side.kind === 'word' ? side : { word: text, run: undefined };
-  const sides = (await sessionsNamed(context, word)).map((id) => sessionSideText(id, run));
+  const sides = (await sessionsNamed(context, word, true)).map((id) => sessionSideText(id, run));
   for (const one of sides) if (run !== undefined || (await context.sides.hasCalls(one))) return one;
   if (!sides[0]) throw noSuchSession(text);
   return sides[0];

@@ -57,9 +57,13 @@ export async function syncIdentities(context: Context, configured?: KnownEntry[]
   const entries = [...now, ...before.filter(({ file }) => !filesRead.has(file) && existsSync(file))];
   try {
     const names = namesToMigrate(value);
-    const tapped = names.length > 0 ? await sessions.tappedServers(names) : undefined;
-    if (tapped) await settings.update((current) => migrated(current, [...idsOf(entries), ...tapped]));
-    await record(context, entries, changesBetween(before, now, Date.now()));
+    const recorded = names.length > 0 ? await sessions.recordedServers(names) : undefined;
+    if (recorded) await settings.update((current) => migrated(current, [...idsOf(entries), ...recorded]));
+    const isFirstLook = before.length === 0 && now.length > 0 && existsSync(paths.sessions);
+    const edits = isFirstLook
+      ? await sessions.earlierEdits(idsOf(now))
+      : changesBetween(before, now, Date.now());
+    await record(context, entries, edits);
   } catch (error) {
     // A full disk must not keep a server from being listed or started.
     logError('Following the edits to entries', error);
@@ -92,7 +96,7 @@ export async function removeServer(context: Context, name: string): Promise<void
   const settings = await context.settings();
   const id = serverIdOfOwn(settings.server(name));
   const left = (await syncIdentities(context)).filter((entry) => entry.id !== ownKey(name));
-  const tapped = (await context.sessions.tappedServers([name])).filter((other) => other !== id);
+  const tapped = (await context.sessions.recordedServers([name], 'attached')).filter((other) => other !== id);
   await settings.update((current) => ({
     ...withoutServer(current, id, [...idsOf(left), ...tapped]),
     servers: current.servers.filter((server) => server.name !== name),

@@ -5,7 +5,7 @@ import type { InstanceView } from '../../../shared/health/instance-view';
 import type { SessionSummary } from '../../../shared/health/session-summary';
 import { MASK } from '../../../shared/masking/names';
 import type { ServerDefinition } from '../../../shared/servers/definition';
-import { originIn, type ServerId } from '../../../shared/servers/identity';
+import { nameIn, originIn, type ServerId } from '../../../shared/servers/identity';
 import { ownKey } from '../../../shared/servers/name';
 import { describeReach } from '../../../shared/servers/reach';
 import type { ServerRef } from '../../../shared/servers/reference';
@@ -122,7 +122,7 @@ function inEffect(entries: ConfiguredServer[], here: string[]): ConfiguredServer
   return ofProject.length + general.length > 0 ? [...ofProject, ...general] : usable;
 }
 
-/** The definitions that a name stands for here, the user's own first. It throws if the settings cannot be read. */
+/** The definitions that a name or a server id stands for here, the user's own first. It throws if the settings cannot be read. */
 export async function serversNamed(
   context: Context,
   name: string,
@@ -131,7 +131,12 @@ export async function serversNamed(
   const { servers: own } = (await context.settings()).read();
   await (await import('./identities')).syncIdentities(context);
   const isWanted = (id: string) => client === undefined || client === id;
-  const namesakes = (await context.discovery.configs(name)).servers.filter((entry) => isWanted(entry.client));
+  const { servers } = await context.discovery.configs(nameIn(name));
+  const namesakes = servers.filter((entry) => isWanted(entry.client));
+  if (originIn(name))
+    return [...own.map(resolvedOwn), ...namesakes.map(resolvedEntry)].filter(
+      ({ serverId }) => serverId === name,
+    );
   const inNamedFile = namesakes.filter(({ file }) => context.namedFiles.includes(file));
   if (inNamedFile.length > 0) return inNamedFile.map(resolvedEntry);
   return [

@@ -7,16 +7,18 @@ import type { PlacedFinding } from '../../../shared/doctor/api';
 import type { Finding } from '../../../shared/doctor/finding';
 import { inventoryFindings } from '../../../shared/doctor/inventory';
 import type { SessionReport, SessionSummary } from '../../../shared/health/session-summary';
-import type { ServerId } from '../../../shared/servers/identity';
-import type { Launch } from '../../../shared/session/journal';
+import { nameIn, originIn, type ServerId } from '../../../shared/servers/identity';
+import type { Control, Launch } from '../../../shared/session/journal';
 import type { Limits } from '../../../shared/session/recording-settings';
 import type { Removal } from '../../../shared/session/removal';
+import type { IdChange } from '../identity/identities';
 import { attempt } from '../os/attempt';
 import { fileProblem } from '../os/file-problem';
 import { journalFile } from '../os/paths';
 import { EMPTY_JOURNAL, RECENT_MS, type SessionCatalogue } from '../sessions/catalogue';
 import { sessionIdOf, sessionIds } from '../sessions/files';
 import { IndexedSession } from '../sessions/indexed-session';
+import { readHeader } from '../sessions/journal-reader';
 import { isPinned, pinnedIds, readLabels, setLabel, setPinned } from '../sessions/labels';
 import { liveSessions } from '../sessions/liveness';
 import { dismissPruned, pruneRecordings, readPruned } from '../sessions/prune';
@@ -184,16 +186,36 @@ export function createSessionService(catalogue: SessionCatalogue, patienceMs?: n
       return undefined;
     },
 
-    /** The servers with one of these names that a client has started through the tap, be they in a config or not. */
-    tappedServers(names: string[]): ServerId[] {
-      const tapped = list
-        .scanFor(names)
-        .flatMap((one) => (isOwnRun(one) && one.header?.control === 'attached' ? one.header : []));
-      return [
-        ...new Set(
-          tapped.flatMap(({ name, serverId }) => (names.includes(name) && serverId !== name ? serverId : [])),
-        ),
-      ];
+    /** The servers with one of these names that have been recorded, be they in a config or not. */
+    recordedServers(names: string[], control?: Control): ServerId[] {
+      const headers = list.scanFor(names).flatMap(({ header }) => header ?? []);
+      const wanted = headers.filter(
+        (one) => names.includes(one.name) && (control ?? one.control) === one.control,
+      );
+      return [...new Set(wanted.map(({ serverId }) => serverId).filter(originIn))];
+    },
+
+    /**
+     * The edits to these servers that were made while a name was all that told servers apart. Such an edit shows as
+     * one program ending, and another then starting for the same client in the same folder.
+     */
+    async earlierEdits(known: ServerId[]): Promise<IdChange[]> {
+      const runs = newestFirst(list.scanFor(known.map(nameIn)).filter(isOwnRun));
+      const edits: IdChange[] = [];
+      for (const ofName of groupBy(runs, ({ header }) => header?.name).values()) {
+        for (const [at, later] of ofName.entries()) {
+          const earlier = ofName[at + 1];
+          const from = earlier?.header?.serverId;
+          const to = later.header?.serverId;
+          if (!earlier || !from || !to || from === to || known.includes(from)) continue;
+          if (!known.includes(to) && !edits.some((edit) => edit.from === to)) continue;
+          if (readHeader(journalFile(paths, earlier.id))?.serverId !== undefined) continue;
+          const [a, b] = await catalogue.summaries([earlier, later]);
+          if (a && b && a.folder === b.folder && a.client.id === b.client.id)
+            edits.push({ from, to, time: b.startedAt });
+        }
+      }
+      return edits;
     },
 
     /** The servers of a name that have a history. */
