@@ -105,9 +105,21 @@ describe('a build that writes among the watched files', () => {
     const { source } = devProject(box);
     box.write('package.json', '{}');
     box.write('src/index.cjs', source());
-    const spec = { command: NODE, args: [box.write('lib/index.cjs', source())], cwd: box.home, env: box.env };
+    const spec = {
+      kind: 'command',
+      command: NODE,
+      args: [box.write('lib/index.cjs', source())],
+      cwd: box.home,
+      env: box.env,
+    };
     const paths = dataPaths(box.data);
-    const supervisor = new Supervisor({ paths, name: 'dev', control: 'attached', actions: {}, pty: false });
+    const supervisor = new Supervisor({
+      paths,
+      name: 'dev',
+      serverId: 'dev',
+      control: 'attached',
+      actions: {},
+    });
     const [stdin, stdout] = [new PassThrough(), new PassThrough()];
     const relay = new Relay({ input: stdin, output: stdout }, supervisor.recorder);
     const restarts = new AttachedRestarts(supervisor, relay, spec, {
