@@ -38,8 +38,8 @@ const PASSWORD_IN_TEXT = new RegExp(
   'dg',
 );
 
-export const COMMAND_HINTS =
-  'mysql|mariadb|docker login|mongosh|redis-cli|sqlcmd|curl|identified |"-[upP]|"--user';
+/** Each of those has one of these flags, which are far quicker to look for than the programs' names. */
+export const COMMAND_HINT = /[ "]-(?:[upPa]|-user)|IDENTIFIED /;
 
 export function findInCommandText(text: string): Span[] {
   return [...text.matchAll(PASSWORD_IN_TEXT)].flatMap((match) => {

@@ -1,4 +1,4 @@
-import { COMMAND_HINTS, findInCommandText } from './command-line';
+import { COMMAND_HINT, findInCommandText } from './command-line';
 import { COOKIE_HINT, findCookies } from './cookies';
 import { findInManifests } from './manifests';
 import { findNamedValues } from './named-values';
@@ -13,7 +13,8 @@ import { findInXml } from './xml';
 const ESCAPED_ASCII = String.raw`\\u00[2-7]`;
 /** One pattern of them all is slower than these in turn. */
 const HINTS = [
-  ...[NAME_HINTS, `${URL_HINTS}|${ESCAPED_ASCII}`, COMMAND_HINTS].map((hints) => new RegExp(hints, 'i')),
+  ...[NAME_HINTS, `${URL_HINTS}|${ESCAPED_ASCII}`].map((hints) => new RegExp(hints, 'i')),
+  COMMAND_HINT,
   new RegExp(`${TOKEN_HINT.source}|${COOKIE_HINT.source}`),
 ];
 

@@ -44,7 +44,7 @@ export async function startWatchedDeck(box, { caller, overChannel }) {
 
 /** Bundled as the build would, since Node alone cannot import TypeScript. */
 export async function loadShared(box) {
-  const source = ['compare/inventory', 'compare/snapshot', 'rpc'].map(
+  const source = ['compare/inventory', 'compare/snapshot', 'common/rpc'].map(
     (name) => `export * from ${JSON.stringify(join(ROOT, 'shared', name))};`,
   );
   await build({
