@@ -9,7 +9,6 @@ import { readSnapshot, snapshotOf } from '../../../shared/compare/snapshot';
 import type { Inventory } from '../../../shared/inventory/inventory';
 import { mapLists } from '../../../shared/inventory/lists';
 import type { ServerId } from '../../../shared/servers/identity';
-import { hashOf } from '../os/hash';
 import { journalFile } from '../os/paths';
 import type { SessionCatalogue } from '../sessions/catalogue';
 import type { IndexedSession } from '../sessions/indexed-session';
@@ -96,13 +95,16 @@ export type Sides = ReturnType<typeof createSides>;
  * recordings, so all of that is loaded on demand.
  */
 export function createSides(openCatalogue: () => Promise<SessionCatalogue>) {
-  const opened = new Map<string, Side>();
+  const opened = new Map<string, Side & { source: string }>();
   /** The calls of a replay's original: how many it had then, and which of those were not sent. */
   const replays = new Map<string, { count: number; skipped: number[] }>();
 
-  function keep(side: Side, ...content: unknown[]): string {
-    const id = `#${hashOf(side.label, ...content)}`;
-    opened.set(id, side);
+  /** The same file gets the same id when it is opened again. */
+  function keep(side: Side, source: string): string {
+    const [same] =
+      [...opened].find(([, other]) => other.label === side.label && other.source === source) ?? [];
+    const id = same ?? `#${Date.now().toString(36)}${opened.size}`;
+    opened.set(id, { ...side, source });
     return id;
   }
 

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { DeckError } from '../../../shared/common/errors';
-import { nameIn, originIn } from '../../../shared/servers/identity';
-import { belongingTo, readIdentities } from '../identity/identities';
+import { nameIn } from '../../../shared/servers/identity';
 import { attempt } from '../os/attempt';
 import { journalFile } from '../os/paths';
 import { sessionIdOf } from '../sessions/files';
@@ -18,27 +17,6 @@ export const noSuchSession = (word: string) =>
     word === 'latest' ? 'There are no recordings yet' : `There is no session ${word}. See mcpdeck sessions`,
   );
 
-/** Where several servers have had a name, the sessions of the one that it picks here, and never of another in a config. */
-async function ofPickedServer(
-  context: Context,
-  name: string,
-  sessions: StoredSession[],
-): Promise<StoredSession[]> {
-  const isReadable = !(await context.settings()).latest.problem;
-  const named = isReadable ? await (await import('./resolve-server')).serversNamed(context, name) : [];
-  const picked = originIn(name) ? [name] : named.map(({ serverId }) => serverId);
-  if (picked.length === 0) return sessions;
-  const { entries, changes } = readIdentities(context.paths);
-  const tests = picked.map((id) => belongingTo(changes, id));
-  const own = sessions.filter(
-    ({ header }) => header && tests.some((test) => test(header.serverId, header.startedAt)),
-  );
-  if (own.some(isOwnRun) || originIn(name)) return own;
-  return sessions.filter(
-    (one) => own.includes(one) || !entries.some(({ serverId }) => serverId === one.header?.serverId),
-  );
-}
-
 /** The ids of a server's sessions, or for `latest` of all, newest first. `isToBeSent`: a namesake's could do harm. */
 export async function sessionsNamed(context: Context, word: string, isToBeSent = false): Promise<string[]> {
   const list = new (await import('../sessions/session-list')).SessionList(context.paths);
@@ -48,7 +26,7 @@ export async function sessionsNamed(context: Context, word: string, isToBeSent =
   );
   const hasNamesakes = new Set(sessions.filter(isOwnRun).map(({ header }) => header?.serverId)).size > 1;
   if (word !== 'latest' && (isToBeSent || hasNamesakes || word !== name))
-    sessions = await ofPickedServer(context, word, sessions);
+    sessions = await (await import('./picked-sessions')).ofPickedServer(context, word, sessions);
   // An import is as new as its arrival. Under a server's name it yields to the server's own runs, as a trial does.
   const timeOf = ({ header, changedAt }: StoredSession) =>
     header?.imported ? changedAt : (header?.startedAt ?? 0);

@@ -15,8 +15,8 @@ import { startOfServer } from './server-start';
 
 /** The instances that the app starts and is the client of, each under the entry that it was started from. */
 export class LaunchedInstances {
-  /** The sessions that we started, ended ones too. */
-  readonly sessions = new Set<string>();
+  /** The entry of each session that we started, ended ones too. */
+  readonly sessions = new Map<string, string>();
   readonly questions = new Questions(() => this.onChange());
   /** Rises whenever one of them changes. */
   changes = 0;
@@ -38,10 +38,6 @@ export class LaunchedInstances {
   running(entryId: string): LaunchedInstance | undefined {
     const instance = this.#instances.get(entryId);
     return instance?.status.state === 'stopped' ? undefined : instance;
-  }
-
-  entryOf(session: string): string | undefined {
-    return [...this.#instances].find(([, { status }]) => status.session === session)?.[0];
   }
 
   personaOf(id: ServerId): Persona {
@@ -82,7 +78,7 @@ export class LaunchedInstances {
       introduction: () => ({ persona: persona(), answer }),
     });
     this.#instances.set(server.entryId, instance);
-    this.sessions.add(instance.status.session);
+    this.sessions.set(instance.status.session, server.entryId);
   }
 
   /** A running server is started again as it now is. */

@@ -92,7 +92,7 @@ export class LiveInstances {
       },
     };
     const running = statuses.map((status) => {
-      const entryId = this.launched?.entryOf(status.session);
+      const entryId = this.launched?.sessions.get(status.session);
       const own = entryId === ownKey(status.name) && servers.some(({ name }) => name === status.name);
       const process = supervised?.get(status.pid ?? -1);
       const session = this.#sessions.get(status.session);

@@ -4,8 +4,9 @@ import type { SessionPage, SessionQuery, SessionRow } from '../../../shared/heal
 import { PATIENCE_MS, type SessionCatalogue } from '../sessions/catalogue';
 import { readLabels } from '../sessions/labels';
 import { readPruned } from '../sessions/prune';
+import { withDiskUse } from '../sessions/read-stored-session';
 import type { ListedSession } from '../sessions/session-list';
-import { newestFirst, startOf, totalBytes, withDiskUse, type DiskUse } from '../sessions/stored-session';
+import { newestFirst, startOf, totalBytes, type DiskUse } from '../sessions/stored-session';
 
 const KINDS: Record<keyof SessionPage['kinds'], (row: SessionRow) => boolean> = {
   pinned: ({ pinned }) => pinned,

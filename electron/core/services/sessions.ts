@@ -22,9 +22,10 @@ import { readHeader } from '../sessions/journal-reader';
 import { isPinned, pinnedIds, readLabels, setLabel, setPinned } from '../sessions/labels';
 import { liveSessions } from '../sessions/liveness';
 import { dismissPruned, pruneRecordings, readPruned } from '../sessions/prune';
+import { withDiskUse } from '../sessions/read-stored-session';
 import { deleteSessions } from '../sessions/remove';
 import type { ListedSession } from '../sessions/session-list';
-import { countsToLimit, isOwnRun, newestFirst, totalBytes, withDiskUse } from '../sessions/stored-session';
+import { countsToLimit, isOwnRun, newestFirst, totalBytes } from '../sessions/stored-session';
 import { SettingsFile } from '../settings/settings-file';
 
 const RESCAN_MS = 2000;

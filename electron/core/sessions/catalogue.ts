@@ -108,7 +108,7 @@ export class SessionCatalogue {
     for (const { listed, session } of opened) {
       const summary = listed.problem === undefined ? session.summary(listed.live) : undefined;
       if (!summary && !listed.live && this.#isRead(session)) listed.problem ??= EMPTY_JOURNAL;
-      if (summary?.indexed === 1 && (listed.live || !listed.facts)) {
+      if (summary?.indexed === 1 && listed.header && (listed.live || !listed.facts)) {
         const isInHistory = this.#historySavedTo.get(session) === session.tail.offset;
         this.list.note(listed, factsOf(summary), isInHistory && summary.bytes === listed.journalBytes);
       }

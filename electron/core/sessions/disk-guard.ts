@@ -4,7 +4,7 @@ import { spawnChild } from '../os/spawn';
 import { sessionIds } from './files';
 import { liveSessions } from './liveness';
 import { planPruning } from './prune-plan';
-import { readStoredSession, withDiskUse } from './stored-session';
+import { readStoredSession, withDiskUse } from './read-stored-session';
 
 /** A check looks at many sessions, so it is made once per this share of the limit: 16 MiB by default. */
 const INTERVAL_SHARE = 1 / 128;

@@ -23,7 +23,7 @@ import { replaceOwnFile } from '../os/replace-file';
 import { namesIn } from './files';
 import type { IndexedSession } from './indexed-session';
 import { readInventory } from './read-inventory';
-import { readStoredSession } from './stored-session';
+import { readStoredSession } from './read-stored-session';
 
 const HISTORY_FORMAT = 1;
 const LOG_NAME = 'log.ndjson';

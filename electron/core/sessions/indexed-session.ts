@@ -13,7 +13,7 @@ import { tryReplaceFile } from '../os/replace-file';
 import { checkpointFile } from './files';
 import { JournalTail } from './journal-reader';
 import { PayloadFindings } from './payload-findings';
-import { serverIdOfJournal } from './stored-session';
+import { serverIdOfJournal } from './read-stored-session';
 
 /** Less than this is read again faster than a checkpoint is written. */
 const CHECKPOINT_BYTES = 2 ** 18;

@@ -8,8 +8,9 @@ import type { DataPaths } from '../os/paths';
 import { tryReplaceFile } from '../os/replace-file';
 import type { SessionCatalogue } from './catalogue';
 import { planPruning, serverOf } from './prune-plan';
+import { withDiskUse } from './read-stored-session';
 import { removeSessions, removeStrayCaches } from './remove';
-import { withDiskUse, type DiskUse, type StoredSession } from './stored-session';
+import type { DiskUse, StoredSession } from './stored-session';
 
 const PRUNED_SERVERS_KEPT = 200;
 

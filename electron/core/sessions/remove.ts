@@ -8,7 +8,7 @@ import type { SessionCatalogue } from './catalogue';
 import { checkpointFile, indexFile, sessionIds } from './files';
 import { isPinned, setLabel, setPinned } from './labels';
 import { hasSupervisor, liveSessions } from './liveness';
-import { cacheFiles } from './stored-session';
+import { cacheFiles } from './read-stored-session';
 
 interface RemovalOptions {
   /** Deletes a session even if its inventories cannot be saved to the history. */

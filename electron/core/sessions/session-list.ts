@@ -11,7 +11,8 @@ import { makePrivateFolder, PRIVATE_FILE, type DataPaths } from '../os/paths';
 import { tryReplaceFile } from '../os/replace-file';
 import { sessionIds } from './files';
 import { liveSessions } from './liveness';
-import { readStoredSession, type StoredSession } from './stored-session';
+import { readStoredSession } from './read-stored-session';
+import type { StoredSession } from './stored-session';
 
 /** Older journals are taken to be as the index has them. Only pruning looks at them all. */
 const NEWEST_CHECKED = 100;
