@@ -34,8 +34,6 @@ function valueOf(option: RegExp, words: string[]): string | undefined {
   return at === -1 ? undefined : parts[at + 1];
 }
 
-type Started = { command: string; args: string[]; cwd?: string } | { url: string };
-
 function projectOf(folder: string): string {
   const parent = dirname(folder);
   if (parent !== folder && INNER_FOLDER.test(basename(folder))) return projectOf(parent);
@@ -135,11 +133,10 @@ function originOf(words: string[], cwd: string | undefined): string | undefined 
   return runsProject ? ofFolder() : ofProgram(publishedName(program));
 }
 
+type Started = { command: string; args: string[]; cwd?: string } | { url: string };
+
 /** It leaves out versions, arguments and variables, so that a server stays the same through an upgrade or an edit. */
-export function serverIdFor(
-  name: string,
-  started: { command: string; args: string[]; cwd?: string } | { url: string },
-): ServerId {
+export function serverIdFor(name: string, started: Started): ServerId {
   const origin =
     'url' in started ? originOfUrl(started.url) : originOf([started.command, ...started.args], started.cwd);
   return serverIdOf(name, origin?.includes(UNKNOWN_VALUE) || origin?.includes(MASK) ? undefined : origin);
